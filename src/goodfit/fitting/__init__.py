@@ -1,0 +1,1 @@
+"""Least squares: from a design and a source to a Solution."""

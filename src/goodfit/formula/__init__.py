@@ -1,0 +1,1 @@
+"""The text of a model: tokens, expressions, terms and derivatives."""

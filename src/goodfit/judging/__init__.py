@@ -1,0 +1,1 @@
+"""Statistics that say how good a Solution is."""

@@ -1,0 +1,62 @@
+"""A block of consecutive rows: the unit in which data is read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from goodfit.numerics.arrays import Integers, Numbers
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """Text values as codes into `levels`; -1 is missing.
+
+    Two blocks of one column may number their levels differently, and may list unused ones.
+    """
+
+    codes: Integers
+    levels: tuple[str, ...]
+
+    def __getitem__(self, rows: Any) -> Labels:
+        return Labels(self.codes[rows], self.levels)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def copy(self) -> Labels:
+        return Labels(self.codes.copy(), self.levels)
+
+    def counts(self) -> dict[str, int]:
+        """How often each level that occurs does so."""
+        tally = np.bincount(np.add(self.codes, 1, dtype=np.intp))[1:]
+        return {self.levels[code]: int(tally[code]) for code in np.flatnonzero(tally)}
+
+
+# Numbers keep their own type, with NaN for missing. They are the user's: never write to them.
+Values: TypeAlias = Numbers | Labels
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """`size` rows, the first at position `start` (from 0) of the user's table.
+
+    `stride` is above 1 only in a sample.
+    """
+
+    columns: Mapping[str, Values]
+    size: int
+    start: int = 0
+    stride: int = 1
+
+    @property
+    def span(self) -> slice:
+        """Where these rows are in an array as long as the table."""
+        return slice(self.start, self.start + self.size * self.stride, self.stride)
+
+    def row_numbers(self) -> Integers:
+        """The rows as the user counts them, from 1."""
+        return np.arange(self.start + 1, self.span.stop + 1, self.stride)

@@ -1,0 +1,1 @@
+"""Formats records as text, markup and figures. It computes no statistic."""

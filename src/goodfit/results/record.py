@@ -1,0 +1,63 @@
+"""What every result shares: it turns into plain data, and prints itself."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+
+class Record:
+    """Base of the frozen dataclasses that the library returns. Declare them with `repr=False`."""
+
+    __slots__ = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Data that is strict JSON: what is undefined is None."""
+        return _fields(self)
+
+    def to_text(self) -> str:
+        return self._render("text")
+
+    def to_markdown(self) -> str:
+        return self._render("markdown")
+
+    def to_latex(self) -> str:
+        return self._render("latex")
+
+    def to_csv(self) -> str:
+        return self._render("csv")
+
+    def to_html(self) -> str:
+        return self._render("html")
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def _render(self, style: str) -> str:
+        from goodfit.presenting.render import render
+
+        return render(self, style)
+
+
+def plain(value: Any) -> Any:
+    """`value` made of dicts, lists, text, finite numbers and None."""
+    if isinstance(value, Record):
+        return value.to_dict()
+    if is_dataclass(value):
+        return _fields(value)
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {field.name: plain(getattr(record, field.name)) for field in fields(record)}

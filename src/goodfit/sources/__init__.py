@@ -1,0 +1,1 @@
+"""Where rows come from. Every source runs any pass over its blocks."""

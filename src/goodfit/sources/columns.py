@@ -1,0 +1,158 @@
+"""One in-memory column, from whatever holds it: an array, a list or any library's series."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Number
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from goodfit.errors import GoodfitError, RowError
+from goodfit.passes.block import Labels, Values
+from goodfit.sources.source import ColumnType
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_NUMBER, _BOOLEAN = ColumnType("number"), ColumnType("boolean")
+
+
+@dataclass(frozen=True, slots=True)
+class _Sliced:
+    """A series that NumPy cannot view whole, converted a block at a time to spare the memory."""
+
+    series: pl.Series
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def __getitem__(self, rows: slice) -> Values:
+        from goodfit.sources.series import values_of
+
+        return values_of(self.series[rows])
+
+
+class Column(NamedTuple):
+    type: ColumnType
+    values: Values | _Sliced
+
+
+def is_instance(value: object, library: str, *classes: str) -> bool:
+    """`isinstance`, without importing a library that the caller never loaded."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+
+
+def column_of(name: str, values: Any) -> Column:
+    if isinstance(values, np.ndarray):
+        return _from_array(name, values)
+    if is_instance(values, "polars", "Series"):
+        return from_polars(values)
+    if is_instance(values, "pandas", "Series", "Index", "Categorical"):
+        return _from_pandas(name, values)
+    if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
+        return _from_arrow(name, values)
+    if hasattr(values, "__array__"):
+        return _from_array(name, np.asarray(values))
+    if isinstance(values, (str, bytes, dict, set)) or not isinstance(values, Iterable):
+        raise GoodfitError(
+            f"Column '{name}' is of type {type(values).__name__}, not a list or array of values."
+        )
+    return _from_list(name, list(values))
+
+
+def from_polars(series: pl.Series) -> Column:
+    from goodfit.sources.series import type_of, values_of
+
+    column_type = type_of(series.dtype)
+    if column_type.kind == "text":
+        return Column(column_type, values_of(series))
+    return Column(column_type, _Sliced(series))
+
+
+def _from_array(name: str, array: Any) -> Column:
+    if array.ndim == 2 and array.shape[1] == 1:
+        return _from_array(name, np.ravel(array))
+    if array.ndim != 1:
+        raise GoodfitError(f"Column '{name}' has shape {array.shape}. Give one value for each row.")
+    kind = array.dtype.kind
+    if kind in "fiub":
+        if hasattr(array, "mask"):
+            array = array.astype(np.float64).filled(np.nan)
+        return Column(_BOOLEAN if kind == "b" else _NUMBER, array)
+    if kind == "c":
+        raise GoodfitError(f"Column '{name}' holds complex numbers. Use real ones.")
+    if kind in "mM":
+        import polars as pl
+
+        unit = np.datetime_data(array.dtype)[0]
+        unit = "D" if kind == "M" and unit in "YMWD" else "ns" if unit == "ns" else "us"
+        return from_polars(pl.Series(name, array.astype(f"{kind}8[{unit}]")))
+    return _from_list(name, array.tolist())
+
+
+def _from_list(name: str, values: list[Any]) -> Column:
+    types = set(map(type, values))
+    if types <= {float, int}:
+        try:
+            return Column(_NUMBER, np.array(values, dtype=np.float64))
+        except OverflowError:
+            raise GoodfitError(f"Column '{name}' holds a number too large to use.") from None
+
+    import polars as pl
+
+    if types != {str}:
+        values = [_plain(value) for value in values]
+        types = set(map(type, values))
+    if str in types and float in types:
+        row, text = next((i, v) for i, v in enumerate(values, 1) if isinstance(v, str))
+        problem = f"Column '{name}' mixes numbers with the text '{text}'"
+        raise RowError(problem, row, "Correct the value, or use None for a missing one.")
+    try:
+        return from_polars(pl.Series(name, values, dtype=pl.Float64 if float in types else None))
+    except (TypeError, ValueError, pl.exceptions.PolarsError):
+        raise GoodfitError(
+            f"Column '{name}' mixes values of different types. Use numbers, text or dates."
+        ) from None
+
+
+def _plain(value: Any) -> Any:
+    """None for every library's mark of a missing value, and a float for every kind of number."""
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Number) and not isinstance(value, (bool, complex)):
+        number = float(value)  # type: ignore[arg-type]
+        return None if number != number else number
+    return value
+
+
+def _from_pandas(name: str, series: Any) -> Column:
+    dtype = series.dtype
+    if isinstance(dtype, np.dtype):
+        return _from_array(name, series.to_numpy())
+    if dtype.name == "category":
+        categorical = getattr(series, "array", series)
+        levels = tuple(str(level) for level in categorical.categories)
+        return Column(ColumnType("text", levels), Labels(categorical.codes, levels))
+    if dtype.kind in "fiub":
+        numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
+        return Column(_BOOLEAN if dtype.kind == "b" else _NUMBER, numbers)
+    if hasattr(series.array, "__arrow_array__") and "pyarrow" in sys.modules:
+        return _from_arrow(name, series.array.__arrow_array__())
+    return _from_list(name, series.tolist())
+
+
+def _from_arrow(name: str, array: Any) -> Column:
+    import polars as pl
+
+    column = from_polars(pl.Series(name, array))
+    if getattr(array.type, "ordered", False):
+        chunks = getattr(array, "chunks", [array])
+        levels = dict.fromkeys(str(v) for chunk in chunks for v in chunk.dictionary.to_pylist())
+        return Column(ColumnType(column.type.kind, tuple(levels)), column.values)
+    return column

@@ -1,0 +1,59 @@
+"""Turns whatever the user passes as `data` into a source."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from goodfit.errors import GoodfitError
+from goodfit.sources.columns import Column, column_of, from_polars, is_instance
+from goodfit.sources.memory import MemorySource
+from goodfit.sources.source import Source
+
+
+def open_source(data: Any) -> Source:
+    if is_instance(data, "polars", "DataFrame"):
+        # A clone shares the memory, and the caller's later edits to the frame miss it.
+        return MemorySource(data.columns, data.height, partial(_from_polars, data.clone()))
+    if isinstance(data, Source):
+        return data
+    if isinstance(data, Mapping):
+        return MemorySource.of(data)
+    if is_instance(data, "pandas", "DataFrame"):
+        return _labelled(data, list(data.columns))
+    if is_instance(data, "pyarrow", "Table", "RecordBatch"):
+        return _labelled(data, data.column_names)
+    if fields := getattr(getattr(data, "dtype", None), "names", None):
+        return _labelled(data, list(fields))
+    return open_source(_as_polars(data))
+
+
+def _labelled(table: Any, labels: list[Any]) -> Source:
+    names = [str(label) for label in labels]
+    if len(set(names)) < len(names):
+        name, count = Counter(names).most_common(1)[0]
+        raise GoodfitError(f"{count} columns are called '{name}'. Give each its own name.")
+    by_name = dict(zip(names, labels, strict=True))
+    return MemorySource(names, len(table), partial(_from_table, table, by_name))
+
+
+def _from_table(table: Any, labels: dict[str, Any], name: str) -> Column:
+    return column_of(name, table[labels[name]])
+
+
+def _from_polars(frame: Any, name: str) -> Column:
+    return from_polars(frame.get_column(name))
+
+
+def _as_polars(data: Any) -> Any:
+    import narwhals
+
+    try:
+        return narwhals.from_native(data, eager_only=True).to_polars()
+    except TypeError:
+        raise GoodfitError(
+            f"The data is of type {type(data).__name__}. Give a file's path, a dict of columns, "
+            "or a pandas, Polars, Arrow or Dask frame; for arrays, use fit_xy(X, y)."
+        ) from None

@@ -1,0 +1,94 @@
+"""What every source of rows offers."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
+from typing import Literal, NamedTuple, TypeVar
+
+from goodfit.errors import GoodfitError, RowError, suggestion
+from goodfit.passes.block import Block
+from goodfit.passes.contract import Pass, State
+from goodfit.sources.threads import in_order, rows_per_block
+
+Result = TypeVar("Result")
+Kind = Literal["number", "boolean", "text", "date", "datetime", "other"]
+
+# How a block holds the kinds that are not plain numbers.
+TIME_UNITS = {"date": "days since 1970-01-01", "datetime": "seconds since 1970-01-01 00:00 UTC"}
+
+
+class ColumnType(NamedTuple):
+    """`text` comes in blocks as Labels, `other` not at all, and the rest as numbers."""
+
+    kind: Kind
+    declared_levels: tuple[str, ...] | None = None
+
+
+class Source(ABC):
+    """A table that runs passes. It can be scanned any number of times, from several threads."""
+
+    names: tuple[str, ...]
+
+    @abstractmethod
+    def column_type(self, name: str) -> ColumnType: ...
+
+    @abstractmethod
+    def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
+        """For each block of at most `rows` rows, in order, a call that a worker makes to get it."""
+
+    @abstractmethod
+    def sample(self, columns: Sequence[str], rows: int) -> Block:
+        """Up to `rows` rows at little cost, spread over the table where the source allows."""
+
+    def keep(self, columns: Sequence[str]) -> Source:
+        """The source for a fit to hold: the caller's later edits to small data do not reach it."""
+        return self
+
+    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
+        """What was assumed or skipped in reading these columns."""
+        return ()
+
+    def locate(self, row: int) -> str:
+        """Where a row (from 1) is in the user's file, such as `line 7`; empty if nowhere."""
+        return ""
+
+    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+        """`work` done on each block, in row order. It must be picklable."""
+        loaders = self.loaders(columns, rows_per_block(len(columns)))
+        try:
+            yield from in_order(partial(_load_and_work, load, work) for load in loaders)
+        except RowError as error:
+            raise self.located(error) from None
+
+    def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
+        states = self.map(pass_.step, columns)
+        first = next(states, None)
+        return pass_.empty() if first is None else reduce(pass_.merge, states, first)
+
+    def located(self, error: RowError) -> RowError:
+        place = error.place or self.locate(error.row)
+        return RowError(error.problem, error.row, error.remedy, place)
+
+    def find(self, name: str) -> str | None:
+        """The column that `name` means: itself, or the only one that differs in case or spaces."""
+        if name in self.names:
+            return name
+        near = [column for column in self.names if _folded(column) == _folded(name)]
+        return near[0] if len(near) == 1 else None
+
+    def require(self, name: str) -> str:
+        found = self.find(name)
+        if found is None:
+            hint = suggestion(name, self.names, "columns")
+            raise GoodfitError(f"There is no column '{name}'. {hint}")
+        return found
+
+
+def _load_and_work(load: Callable[[], Block], work: Callable[[Block], Result]) -> Result:
+    return work(load())
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.casefold().split())
