@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
@@ -19,6 +20,12 @@ def open_source(data: Any) -> Source:
         return MemorySource(data.columns, data.height, partial(_from_polars, data.clone()))
     if isinstance(data, Source):
         return data
+    if isinstance(data, (str, os.PathLike)):
+        import polars as pl
+
+        if str(data).endswith(".parquet"):
+            return open_source(pl.read_parquet(str(data)))
+        return open_source(pl.read_csv(str(data), infer_schema_length=None, null_values="NA"))
     if isinstance(data, Mapping):
         return MemorySource.of(data)
     if is_instance(data, "pandas", "DataFrame"):
