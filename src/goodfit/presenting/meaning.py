@@ -1,0 +1,43 @@
+"""One plain sentence on what R² and the residual standard error say about these data."""
+
+from __future__ import annotations
+
+import math
+
+from goodfit.presenting.numbers import percent, significant
+from goodfit.results.summary import Estimates
+
+_ROUNDING = 1e-12
+
+
+def meaning(fit: Estimates) -> str:
+    return f"{_explained(fit)}{_missed(fit)}."
+
+
+def _explained(fit: Estimates) -> str:
+    name = fit.response
+    variation = f"the {'weighted ' if fit.weighted else ''}variation in {name}"
+    if math.isnan(fit.r2):
+        return f"R² is undefined, because {name} has no variation to explain"
+    if abs(fit.r2) <= _ROUNDING:
+        return f"The model explains none of {variation} (R² = 0)"
+    if fit.r2 < 0:
+        return f"The model predicts {name} worse than its mean does (R² = {significant(fit.r2)})"
+    if fit.ss_res == 0:
+        return f"The model explains all of {variation} (R² = 1)"
+    if significant(fit.r2) == "1":
+        unexplained = significant(fit.ss_res / fit.ss_tot, 2)
+        return f"The model explains nearly all of {variation} (R² = 1 − {unexplained})"
+    return f"The model explains {percent(fit.r2)} of {variation} (R² = {significant(fit.r2)})"
+
+
+def _missed(fit: Estimates) -> str:
+    if fit.df_resid <= 0:
+        return "; with as many coefficients as rows, nothing is left to measure its error by"
+    if fit.ss_res == 0:
+        return ", and it passes through every point"
+    if math.isnan(fit.rse):
+        return ""
+    row = "a row of weight 1" if fit.weighted else f"an observed {fit.response}"
+    miss = significant(fit.rse, 4)
+    return f", and it typically misses {row} by about {miss} (the residual standard error)"

@@ -1,0 +1,49 @@
+"""Writes a file whole or not at all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from goodfit.errors import GoodfitError
+
+
+@contextmanager
+def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `path` once the block ends without an error.
+
+    After an error or Ctrl-C, what was at `path` is untouched and nothing else is left behind.
+    """
+    try:
+        named = Path(path).expanduser()
+        if named.exists() and not named.is_file():
+            # A pipe or a device must be written to, never replaced.
+            with named.open("wb") as stream:
+                yield stream
+        else:
+            with _replacing(Path(os.path.realpath(named))) as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise GoodfitError(
+            f"Cannot write '{path}': {error.strerror or error}. "
+            "Name a file in a folder that exists and that you may write to."
+        ) from None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    # In the same folder, because a rename is atomic only within one file system.
+    draft = target.parent / f".goodfit-{os.urandom(8).hex()}.tmp"
+    try:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                draft.chmod(target.stat().st_mode)
+            yield file
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
