@@ -1,1 +1,87 @@
-"""The command line."""
+"""The command line. It mirrors the library, and holds no statistics.
+
+`goodfit NAME` runs `command` in `cli/NAME_command.py`, which is imported only then.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any, cast
+
+import click
+
+from goodfit.cli import console
+from goodfit.errors import GoodfitError, suggestion
+
+GATE_FAILED, BAD_INPUT, OUR_FAULT = 1, 2, 70
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+INTERRUPTED, READER_LEFT = 130, 141
+_SUFFIX = "_command.py"
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        files = Path(__file__).parent.glob(f"*{_SUFFIX}")
+        names = (file.name.removesuffix(_SUFFIX) for file in files)
+        return sorted(names, key=lambda name: (name != "fit", name))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        names = self.list_commands(ctx)
+        if cmd_name in names:
+            return cast(click.Command, import_module(f"{__name__}.{cmd_name}_command").command)
+        if ctx.resilient_parsing:
+            return None
+        hint = suggestion(cmd_name, names, "commands")
+        if os.path.isfile(cmd_name):
+            hint = f"Name one before the file, as in: goodfit fit {cmd_name}"
+        raise click.UsageError(f"There is no command '{cmd_name}'. {hint}", ctx)
+
+    def main(self, *args: Any, **settings: Any) -> Any:
+        console.prepare()
+        # Click would expand a model's * against the file names on Windows.
+        return super().main(*args, windows_expand_args=False, **settings)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Every way of stopping becomes an exit status, and at most a short message."""
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            console.abandon_stdout()
+            ctx.exit(READER_LEFT)
+        except (GoodfitError, OSError) as error:
+            console.say(f"Error: {error}")
+        except MemoryError:
+            console.say(
+                "Error: There is not enough memory. Try a model with fewer terms or levels."
+            )
+        except Exception as error:
+            if os.environ.get("GOODFIT_TRACEBACK"):
+                raise
+            console.say(
+                f"Error: This is a fault in goodfit ({type(error).__name__}: {error}). "
+                "Set GOODFIT_TRACEBACK=1 to see where it happened."
+            )
+            ctx.exit(OUR_FAULT)
+        sys.exit(BAD_INPUT)
+
+
+@click.group("goodfit", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(None, "--version", package_name="goodfit", message="goodfit %(version)s")
+def main() -> None:
+    """Fit a regression and say how good the fit is.
+
+    \b
+    Save your points as a table, with the names in the first row. Then:
+      goodfit fit points.csv                      a line through two columns
+      goodfit fit points.csv --curve quadratic    a curve from the menu
+      goodfit fit homes.csv "price ~ area + age"  several predictors
+
+    `goodfit COMMAND --help` has more examples.
+    """

@@ -1,0 +1,68 @@
+"""Prints results in the style that the user asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goodfit.cli import console
+from goodfit.presenting.document import Document, Notes
+from goodfit.presenting.render import STYLES, document_of, render_document
+from goodfit.results.record import Record, plain
+
+if TYPE_CHECKING:
+    from goodfit.presenting.tables import Frames
+
+FORMATS = STYLES
+
+
+@dataclass(frozen=True)
+class Output:
+    """--json and --format."""
+
+    as_json: bool
+    style: str | None
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.style:
+            raise click.UsageError("Give --json or --format, not both.")
+
+    def emit(
+        self, record: Record, blocks: Document = (), keys: Mapping[str, Any] | None = None
+    ) -> None:
+        """Prints a record. What options add to it comes as `blocks` to read and `keys` for JSON."""
+        if self.as_json:
+            self.emit_json(record.to_dict() | dict(keys or {}))
+        else:
+            self.emit_document([*document_of(record), *blocks])
+
+    def emit_json(self, data: Any) -> None:
+        import json
+
+        console.write([json.dumps(plain(data), indent=2, allow_nan=False), "\n"])
+
+    def emit_document(self, document: Document) -> None:
+        console.write([render_document(document, self.style or "text"), "\n"])
+        if self.style == "csv":
+            _mention(note for block in document if isinstance(block, Notes) for note in block.items)
+
+    def emit_frames(self, frames: Frames, to: str | None = None, notes: Iterable[str] = ()) -> None:
+        """Streams a table to stdout, or to a file whose ending names its format."""
+        from goodfit.presenting.tables import frame_text, write_frames
+
+        if to is None or to == "-":
+            console.write(frame_text(frames, "json" if self.as_json else self.style or "text"))
+        elif self.as_json or self.style:
+            raise click.UsageError("With -o the file's ending sets the format: give only -o.")
+        else:
+            write_frames(frames, to)
+        _mention(notes)
+
+
+def _mention(notes: Iterable[str]) -> None:
+    """Notes go to stderr where stdout must hold a table and nothing else."""
+    for note in notes:
+        console.say(f"Note: {note}")

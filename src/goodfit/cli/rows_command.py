@@ -1,0 +1,33 @@
+"""goodfit rows"""
+
+from __future__ import annotations
+
+import click
+
+from goodfit.cli.options import ModelRequest, model_options, output_options
+from goodfit.cli.output import Output
+
+
+@click.command("rows", short_help="List each row's fitted value, residual and influence.")
+@model_options
+@click.option(
+    "-o",
+    "--output",
+    "to",
+    metavar="PATH",
+    help="Write a file instead: .csv, .tsv, .parquet, .arrow, .json, .jsonl, .md or .tex.",
+)
+@output_options
+def command(model: ModelRequest, to: str | None, output: Output) -> None:
+    """List the rows that were fitted, numbered from 1 as they stand in FILE.
+
+    Each has its observed and fitted values, residual, standardised residual, leverage and Cook's
+    distance. The table is streamed, so it may be larger than memory.
+
+    \b
+    Examples:
+      goodfit rows points.csv
+      goodfit rows plants.csv "height ~ water + soil" -o residuals.csv
+    """
+    fit = model.fit()
+    output.emit_frames(fit.row_batches(), to, fit.notes)
