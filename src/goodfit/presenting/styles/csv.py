@@ -30,7 +30,7 @@ def render(document: doc.Document) -> str:
 def escape(cell: str) -> str:
     """An apostrophe makes a spreadsheet take a cell as text."""
     cell = visible(cell, keep=KEPT_CONTROLS)
-    runs = re.search(FORMULA_START, cell) and not re.search(PLAIN_NUMBER, cell)
+    runs = re.search(FORMULA_START, cell) and not re.fullmatch(PLAIN_NUMBER, cell)
     return f"'{cell}" if runs else cell
 
 

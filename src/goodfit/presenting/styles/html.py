@@ -36,7 +36,7 @@ STYLESHEET = """\
 .goodfit.goodfit ul { padding-left: 1.3em; }
 .goodfit.goodfit .gf-findings { list-style: none; padding: 0; }
 .goodfit .gf-findings li { display: flex; gap: .7em; align-items: baseline; margin: .3em 0; }
-.goodfit .gf-status { flex: 0 0 3.8em; border-radius: 1em; text-align: center; font-size: .8em;
+.goodfit .gf-status { flex: 0 0 4.4em; border-radius: 1em; text-align: center; font-size: .8em;
   font-weight: 600; text-transform: uppercase; background: rgba(128, 128, 128, .25); }
 .goodfit .gf-pass { background: #007a5a; color: #fff; }
 .goodfit .gf-warn { background: #f0b429; color: #000; }
