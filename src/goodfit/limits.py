@@ -1,7 +1,10 @@
 """Sizes past which goodfit refuses, rather than exhaust the machine. See docs/limits.md."""
 
 FORMULA_CHARACTERS = 100_000
-FORMULA_NESTING = 100
+FORMULA_NESTING = 120
 TERMS = 5_000
 DESIGN_COLUMNS = 5_000
 POLYNOMIAL_DEGREE = 20
+LINE_BYTES = 4_000_000
+TABLE_COLUMNS = 100_000
+UNSTREAMED_BYTES = 500_000_000  # a workbook's contents or a JSON document, which are read whole

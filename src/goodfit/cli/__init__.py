@@ -13,7 +13,7 @@ from typing import Any, cast
 
 import click
 
-from goodfit.cli import console
+from goodfit.cli import console, waiting
 from goodfit.errors import GoodfitError, suggestion
 
 GATE_FAILED, BAD_INPUT, OUR_FAULT = 1, 2, 70
@@ -47,7 +47,8 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Every way of stopping becomes an exit status, and at most a short message."""
         try:
-            return super().invoke(ctx)
+            with waiting.attended():
+                return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
         except KeyboardInterrupt:

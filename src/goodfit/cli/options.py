@@ -14,7 +14,7 @@ A command that fits no single model takes `file_options`, and receives `file: Da
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
@@ -53,16 +53,38 @@ class DataFile:
     """FILE, and how to read it: one field for each parameter of `file_options`."""
 
     path: str
+    sheet: str | None
+    decimal: str | None
+    dates: str | None
+    separator: str | None
+    encoding: str | None
+    header: int | None
+    missing: tuple[str, ...]
+    missing_as_level: bool
+    as_text: tuple[str, ...]
+    scheduler: str | None
 
     def open(self) -> Any:
         """What the library takes as `data`. Call it once: standard input cannot be read twice."""
-        return self.path
+        from goodfit.api.reading import read
+
+        return read(**asdict(self))
 
 
 file_options = option_group(
     "file",
     DataFile,
     click.argument("path", metavar="FILE"),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
+    click.option("--decimal", metavar=".|,", help="The decimal mark, where 1,234 leaves it open."),
+    click.option("--dates", type=values.Word("dmy", "mdy", "ymd"), help="The order in 03/04/20."),
+    click.option("--separator", metavar="SIGN", help="What parts the cells: a sign, tab or space."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250."),
+    click.option("--header", type=int, metavar="LINE", help="The line of names; 0 if none."),
+    click.option("--missing", metavar="MARK", multiple=True, help="Read this, too, as missing."),
+    click.option("--missing-as-level", is_flag=True, help="Make levels of a blank and of NA."),
+    click.option("--as-text", metavar="COL", multiple=True, help="Read a column as categories."),
+    click.option("--scheduler", metavar="ADDRESS", help="Read the files on this Dask cluster."),
 )
 
 

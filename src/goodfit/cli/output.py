@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from goodfit.cli import console
+from goodfit.cli import console, waiting
 from goodfit.presenting.document import Document, Notes
 from goodfit.presenting.render import STYLES, document_of, render_document
 from goodfit.results.record import Record, plain
@@ -54,6 +54,7 @@ class Output:
         from goodfit.presenting.tables import frame_text, write_frames
 
         if to is None or to == "-":
+            waiting.hide_for_output()
             console.write(frame_text(frames, "json" if self.as_json else self.style or "text"))
         elif self.as_json or self.style:
             raise click.UsageError("With -o the file's ending sets the format: give only -o.")

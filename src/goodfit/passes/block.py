@@ -57,6 +57,12 @@ class Block:
         """Where these rows are in an array as long as the table."""
         return slice(self.start, self.start + self.size * self.stride, self.stride)
 
+    def part(self, first: int, rows: int) -> Block:
+        """Up to `rows` of these rows, from the one at index `first`."""
+        values = {name: column[first : first + rows] for name, column in self.columns.items()}
+        start = self.start + first * self.stride
+        return Block(values, min(rows, self.size - first), start, self.stride)
+
     def row_numbers(self) -> Integers:
         """The rows as the user counts them, from 1."""
         return np.arange(self.start + 1, self.span.stop + 1, self.stride)

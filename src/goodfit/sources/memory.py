@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goodfit.errors import GoodfitError, counted
 from goodfit.passes.block import Block
 from goodfit.sources.columns import Column, column_of
 from goodfit.sources.source import ColumnType, Source
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _COPIED_CELLS = 250_000
 
@@ -62,6 +65,20 @@ class MemorySource(Source):
         rows = slice(start, stop, stride)
         values = {name: self.column(name).values[rows] for name in columns}
         return Block(values, len(range(start, stop, stride)), start, stride)
+
+    def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        import polars as pl
+
+        from goodfit.sources.series import frame_of
+
+        # A Polars series keeps its own type; in a block, dates and large integers are floats.
+        held = {name: getattr(self.column(name).values, "series", None) for name in columns}
+        others = frame_of(
+            self.block([name for name in columns if held[name] is None], 0, self.size)
+        )
+        yield pl.DataFrame(
+            {n: others[n] if series is None else series for n, series in held.items()}
+        )
 
     def keep(self, columns: Sequence[str]) -> Source:
         return self if self.size * len(columns) > _COPIED_CELLS else _Copy(self, columns)

@@ -14,6 +14,12 @@ from goodfit.sources.memory import MemorySource
 from goodfit.sources.source import Source
 
 
+class Opened:
+    """Holds a source for the user to pass on, as the result of `gf.read` does."""
+
+    source: Source
+
+
 def open_source(data: Any) -> Source:
     if is_instance(data, "polars", "DataFrame"):
         # A clone shares the memory, and the caller's later edits to the frame miss it.
@@ -21,17 +27,25 @@ def open_source(data: Any) -> Source:
     if isinstance(data, Source):
         return data
     if isinstance(data, (str, os.PathLike)):
-        import polars as pl
+        from goodfit.sources.files.finding import open_files
 
-        if str(data).endswith(".parquet"):
-            return open_source(pl.read_parquet(str(data)))
-        return open_source(pl.read_csv(str(data), infer_schema_length=None, null_values="NA"))
+        return open_files(data)
+    if isinstance(data, Opened):
+        return data.source
     if isinstance(data, Mapping):
         return MemorySource.of(data)
     if is_instance(data, "pandas", "DataFrame"):
         return _labelled(data, list(data.columns))
     if is_instance(data, "pyarrow", "Table", "RecordBatch"):
         return _labelled(data, data.column_names)
+    if is_instance(data, "polars", "LazyFrame"):
+        from goodfit.sources.lazy import LazySource
+
+        return LazySource(data)
+    if is_instance(data, "dask.dataframe", "DataFrame"):
+        from goodfit.sources.cluster import DaskFrameSource
+
+        return DaskFrameSource(data)
     if fields := getattr(getattr(data, "dtype", None), "names", None):
         return _labelled(data, list(fields))
     return open_source(_as_polars(data))

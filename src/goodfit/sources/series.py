@@ -67,3 +67,14 @@ def _labels(series: pl.Series) -> Labels:
 def block_of(frame: pl.DataFrame, start: int, stride: int = 1) -> Block:
     columns = {series.name: values_of(series) for series in frame.get_columns()}
     return Block(columns, frame.height, start, stride)
+
+
+def frame_of(block: Block) -> pl.DataFrame:
+    return pl.DataFrame([_series_of(name, values) for name, values in block.columns.items()])
+
+
+def _series_of(name: str, values: Values) -> pl.Series:
+    if isinstance(values, Labels):
+        levels = pl.Series(name, [None, *values.levels], dtype=pl.String)
+        return levels.gather(np.add(values.codes, 1, dtype=np.int64))
+    return pl.Series(name, values, nan_to_null=True)

@@ -5,12 +5,15 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
-from typing import Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from goodfit.errors import GoodfitError, RowError, suggestion
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Pass, State
 from goodfit.sources.threads import in_order, rows_per_block
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Result = TypeVar("Result")
 Kind = Literal["number", "boolean", "text", "date", "datetime", "other"]
@@ -54,6 +57,12 @@ class Source(ABC):
         """Where a row (from 1) is in the user's file, such as `line 7`; empty if nowhere."""
         return ""
 
+    def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        """The columns as the user gave them, in batches of any size: an ID such as 007 stays so."""
+        from goodfit.sources.series import frame_of
+
+        return self.map(frame_of, columns)
+
     def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
         """`work` done on each block, in row order. It must be picklable."""
         loaders = self.loaders(columns, rows_per_block(len(columns)))
@@ -75,7 +84,7 @@ class Source(ABC):
         """The column that `name` means: itself, or the only one that differs in case or spaces."""
         if name in self.names:
             return name
-        near = [column for column in self.names if _folded(column) == _folded(name)]
+        near = [column for column in self.names if folded(column) == folded(name)]
         return near[0] if len(near) == 1 else None
 
     def require(self, name: str) -> str:
@@ -90,5 +99,5 @@ def _load_and_work(load: Callable[[], Block], work: Callable[[Block], Result]) -
     return work(load())
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return " ".join(name.casefold().split())

@@ -1,0 +1,222 @@
+"""Sources whose partitions are folded by Dask's workers. Only the small states come back."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from goodfit.errors import GoodfitError
+from goodfit.passes.block import Block
+from goodfit.passes.contract import Pass, State
+from goodfit.sources import partitions
+from goodfit.sources.columns import column_of
+from goodfit.sources.files.cell_source import CellSource
+from goodfit.sources.files.content import Content
+from goodfit.sources.files.finding import matching_paths
+from goodfit.sources.files.formats import source_of
+from goodfit.sources.files.options import ReaderOptions
+from goodfit.sources.opening import open_source
+from goodfit.sources.partitions import FilePartition, Merge, Outcome, Partition, Task
+from goodfit.sources.progress import reporting
+from goodfit.sources.source import ColumnType, Result, Source
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_MERGED_AT_ONCE = 8
+_FETCHED_AT_ONCE = 8  # partitions whose output rows the client holds
+_CONNECT_SECONDS = 10
+
+
+class ClusterSource(Source):
+    def __init__(self, names: Sequence[str], client: Any = None) -> None:
+        self.names, self._client = tuple(names), client
+        self._starts: dict[object, list[int]] = {}
+        self._notes: dict[frozenset[str], tuple[str, ...]] = {}
+
+    @abstractmethod
+    def _partitions(self, columns: Sequence[str]) -> tuple[list[Any], object]:
+        """What the tasks are given, and a key that is the same whenever the split is."""
+
+    def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
+        tasks = self._tasks(partial(partitions.fold_rows, pass_), columns)
+        merge = _delayed(Merge(pass_), "merge")
+        while len(tasks) > 1:
+            groups = range(0, len(tasks), _MERGED_AT_ONCE)
+            tasks = [merge(*tasks[first : first + _MERGED_AT_ONCE]) for first in groups]
+        (outcome,) = self._computed(tasks)
+        self._notes[frozenset(columns)] = outcome.notes
+        state: State = outcome.value
+        return state
+
+    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+        return self._fetched(self._tasks(partial(partitions.map_rows, work), columns))
+
+    def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        task = _delayed(Task(partial(partitions.written_rows, columns), {}), "keep")
+        return self._fetched([task(part, 0) for part in self._partitions(columns)[0]])
+
+    def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
+        """This brings the rows to the client, which `fold` and `map` never do."""
+        for block in self.map(_same, columns):
+            for start in range(0, block.size, rows):
+                yield partial(block.part, start, rows)
+
+    def sample(self, columns: Sequence[str], rows: int) -> Block:
+        for task in self._tasks(partial(partitions.sample_rows, rows), columns):
+            block: Block = self._computed([task])[0].value
+            if block.size:
+                break
+        return block
+
+    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
+        folded = [notes for read, notes in list(self._notes.items()) if read <= set(columns)]
+        return tuple(dict.fromkeys(note for notes in folded for note in notes))
+
+    def _tasks(self, action: Callable[[Partition], Any], columns: Sequence[str]) -> list[Any]:
+        types = {name: self.column_type(name) for name in columns}
+        parts, key = self._partitions(columns)
+        if key not in self._starts:
+            # A block must know its rows' positions, so the partitions are counted first.
+            count = _delayed(Task(partitions.count_rows, {}), "count")
+            sizes = [outcome.value for outcome in self._computed([count(p, 0) for p in parts])]
+            self._starts[key] = [0, *accumulate(sizes[:-1])]
+        task = _delayed(Task(action, types), "step")
+        return [task(*pair) for pair in zip(parts, self._starts[key], strict=True)]
+
+    def _fetched(self, tasks: list[Any]) -> Iterator[Any]:
+        for first in range(0, len(tasks), _FETCHED_AT_ONCE):
+            for outcome in self._computed(tasks[first : first + _FETCHED_AT_ONCE]):
+                yield from outcome.value
+
+    def _computed(self, tasks: list[Any]) -> list[Outcome]:
+        outcomes: list[Outcome] = _compute(tasks, self._client)
+        for outcome in outcomes:
+            if outcome.error:
+                raise outcome.error
+        return outcomes
+
+
+class DaskFrameSource(ClusterSource):
+    """Runs on the caller's current Dask client, or on Dask's local scheduler if there is none."""
+
+    def __init__(self, frame: Any) -> None:
+        self._no_rows = open_source(frame._meta)
+        super().__init__(self._no_rows.names)
+        self._frame = frame.copy()
+        self._labels = dict(zip(self.names, frame.columns, strict=True))
+        self._types: dict[str, ColumnType] = {}
+
+    def column_type(self, name: str) -> ColumnType:
+        if name not in self._types:
+            self._types[name] = self._type_of(name)
+        return self._types[name]
+
+    def _type_of(self, name: str) -> ColumnType:
+        series = self._frame[self._labels[name]]
+        if series.dtype.name == "category" and not series.cat.known:
+            return ColumnType("text")
+        if series.dtype.name == "object":  # only the values can tell
+            for part in series.dropna().to_delayed():
+                if found := _compute([_delayed(partial(_type_in, name), "type")(part)], None)[0]:
+                    return ColumnType(*found)
+        return self._no_rows.column_type(name)
+
+    def _partitions(self, columns: Sequence[str]) -> tuple[list[Any], object]:
+        # Dask may join the partitions differently for another choice of columns.
+        chosen = sorted(set(columns)) or list(self.names[:1])
+        return self._frame[[self._labels[name] for name in chosen]].to_delayed(), tuple(chosen)
+
+
+class ClusterFiles(ClusterSource):
+    """One partition for each file. The client and the workers must see them at the same paths."""
+
+    def __init__(self, pattern: str, options: ReaderOptions, address: str) -> None:
+        if pattern == "-":
+            raise GoodfitError("A cluster cannot read standard input. Give a pattern of files.")
+        self._paths = [os.path.abspath(path) for path in matching_paths(pattern)]
+        self._options = options
+        self._local = source_of([Content.of_path(p, hold=False) for p in self._paths], options)
+        super().__init__(self._local.names, _connect(address))
+        weakref.finalize(self, _disconnect, self._client)
+
+    def column_type(self, name: str) -> ColumnType:
+        return self._local.column_type(name)
+
+    def sample(self, columns: Sequence[str], rows: int) -> Block:
+        return self._local.sample(columns, rows)
+
+    def _partitions(self, columns: Sequence[str]) -> tuple[list[Any], object]:
+        local = self._local
+        readings = {n: local.reading(n) for n in columns} if isinstance(local, CellSource) else {}
+        return [FilePartition(path, self._options, readings) for path in self._paths], None
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise GoodfitError("A scheduler needs Dask: pip install 'goodfit[dask]'.") from None
+    connect: Any = Client
+    try:
+        client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError):
+        raise GoodfitError(
+            f"No Dask scheduler answers at '{address}'. Start one with `dask scheduler`, and give "
+            "the address that it prints."
+        ) from None
+    try:
+        client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+    except TimeoutError:
+        client.close()
+        raise GoodfitError(
+            f"The scheduler has no workers. Start some with `dask worker {address}`."
+        ) from None
+    return client
+
+
+def _disconnect(client: Any) -> None:
+    with suppress(Exception):  # at exit, Dask may have closed it already
+        client.close()
+
+
+def _delayed(call: Callable[..., Any], name: str) -> Any:
+    from dask.delayed import delayed
+
+    return partial(_call_later, delayed(call, name=f"goodfit-{name}-{os.urandom(8).hex()}"), name)
+
+
+def _call_later(call: Any, name: str, *arguments: Any) -> Any:
+    return call(*arguments, dask_key_name=f"goodfit-{name}-{os.urandom(8).hex()}")
+
+
+def _compute(tasks: list[Any], client: Any) -> list[Any]:
+    import dask
+
+    library: Any = dask
+    with reporting() as report:
+        report(0, None)
+        try:
+            return list(library.compute(*tasks, scheduler=client))
+        except (GoodfitError, MemoryError):
+            raise
+        except Exception as error:  # from the caller's own graph, or from the cluster
+            cause = " ".join(str(error).split())[:500]
+            raise GoodfitError(
+                f"Dask could not compute the data ({type(error).__name__}: {cause}). Check that "
+                "the data can be computed, and that every worker has goodfit installed."
+            ) from error
+
+
+def _type_in(name: str, series: Any) -> ColumnType | None:
+    return column_of(name, series.iloc[:1]).type if len(series) else None
+
+
+def _same(block: Block) -> Block:
+    return block

@@ -1,0 +1,199 @@
+"""Cuts a text file into runs of whole lines."""
+
+from __future__ import annotations
+
+import io
+from abc import abstractmethod
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from goodfit import limits
+from goodfit.errors import GoodfitError
+from goodfit.sources.files.content import Content
+from goodfit.sources.files.options import option
+from goodfit.sources.files.table import Notes, Piece, Table, Wanted
+
+HEAD_BYTES = 1 << 17
+CHUNK_BYTES = 4_000_000
+FOOTER_BYTES = 1 << 15
+_HEAD_LINES = 50
+_LINES_IN_A_CELL = 1_000
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932"),
+)
+
+
+class Chunk(NamedTuple):
+    """`encoding` is None while the file has shown nothing but ASCII."""
+
+    data: bytes
+    encoding: str | None
+    first_line: int
+    line_ends: int
+    is_last: bool
+    share: float
+
+
+def encoding_of(data: bytes) -> str | None:
+    if data.isascii() and b"\0" not in data:
+        return None  # chardet takes longer to load than a small fit takes to run
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
+
+
+class TextFile:
+    def __init__(self, content: Content, encoding: str | None) -> None:
+        self.content = content
+        start = content.first(HEAD_BYTES)
+        self._is_guess = encoding is None
+        self.encoding = encoding or encoding_of(start)
+        self.notes: Notes = self._noted(self.encoding)
+        has_bare_returns = start.count(b"\r") > start.count(b"\r\n") + 1 or b"\n" not in start
+        self._is_recoded = has_bare_returns or self.encoding not in (None, "utf-8")
+
+    def chunks(self, quoted: bool) -> Generator[Chunk, None, None]:
+        """The first is short, to learn the layout from, and so is the last, with any footnotes."""
+        encoding = "utf-8" if self._is_recoded else self.encoding
+        with self.content.open() as (stream, stored):
+            if self._is_recoded:
+                stream = io.BufferedReader(_Recoded(stream, self.encoding or "utf-8"))
+            try:
+                line = 1
+                for data, is_last in _runs(stream, quoted):
+                    line_ends = count_of(data, "\n")
+                    share = 1.0 if is_last else stored.tell() / self.content.size
+                    yield Chunk(data, encoding, line, line_ends, is_last, share)
+                    line += line_ends
+            except _LongLine as long_line:
+                raise GoodfitError(
+                    f"Line {line + long_line.args[0]} of '{self.content.name}' is longer than the "
+                    f"limit of {limits.LINE_BYTES:,} bytes. Check that the file is a table with "
+                    "one row on each line."
+                ) from None
+            except UnicodeError:
+                raise self._undecodable(self.encoding) from None
+
+    def start(self) -> str:
+        """The first text, good enough to tell the format by."""
+        try:
+            text = self.content.first(HEAD_BYTES).decode(self.encoding or "ascii", errors="replace")
+        except UnicodeError:
+            raise self._undecodable(self.encoding) from None
+        return text.removeprefix("\ufeff")
+
+    def text(self, chunk: Chunk, notes: Notes) -> str:
+        encoding = chunk.encoding or encoding_of(chunk.data)
+        notes.update(self._noted(encoding))
+        try:
+            text = chunk.data.decode(encoding or "ascii")
+        except UnicodeError:
+            raise self._undecodable(encoding) from None
+        # Ctrl-Z ends the files of old DOS programs.
+        return text.removeprefix("\ufeff").removesuffix("\x1a")
+
+    def _noted(self, encoding: str | None) -> Notes:
+        if not self._is_guess or encoding is None or encoding.startswith("utf"):
+            return {}
+        return {
+            (None, "encoding"): f"The text was read as {encoding}. If letters look wrong, name "
+            f"the encoding, as in {option('encoding', 'cp1250')}."
+        }
+
+    def _undecodable(self, encoding: str | None) -> GoodfitError:
+        return GoodfitError(
+            f"'{self.content.name}' is not {encoding or 'utf-8'} text throughout. If it is a text "
+            f"file, name its encoding, as in {option('encoding', 'cp1252')}."
+        )
+
+
+class ChunkedTable(Table):
+    """A table in a text file. Its head is the first chunk."""
+
+    def _begin(self, file: TextFile, quoted: bool) -> Chunk:
+        self._file, self._quoted, self.notes = file, quoted, dict(file.notes)
+        with closing(file.chunks(quoted)) as chunks:
+            first = next(chunks)
+        self.is_whole = first.is_last
+        return first
+
+    @abstractmethod
+    def _parse(self, chunk: Chunk, wanted: Wanted) -> Piece: ...
+
+    def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
+        yield partial(self.piece_of, self.head, wanted, {}), float(self.is_whole)
+        if not self.is_whole:
+            with closing(self._file.chunks(self._quoted)) as chunks:
+                for chunk in islice(chunks, 1, None):
+                    yield partial(self._parse, chunk, wanted), chunk.share
+
+
+class _LongLine(Exception):
+    """Its argument is the number of lines before it that are read but not yet given out."""
+
+
+def _runs(stream: IO[bytes], quoted: bool) -> Iterator[tuple[bytes, bool]]:
+    """Runs of whole rows, each with whether it is the last."""
+    data = _whole_rows(stream, HEAD_BYTES, quoted, _HEAD_LINES, b"")
+    is_head = True
+    while True:
+        following = _whole_rows(stream, FOOTER_BYTES if is_head else CHUNK_BYTES, quoted, 1, data)
+        if len(following) < FOOTER_BYTES:
+            break
+        yield data, False
+        data, is_head = following, False
+    data += following
+    cut = 0 if is_head else data.rfind(b"\n", 0, max(0, len(data) - FOOTER_BYTES)) + 1
+    if cut and not (quoted and data.count(b'"', 0, cut) % 2):
+        yield data[:cut], False
+        data = data[cut:]
+    yield data, True
+
+
+def _whole_rows(stream: IO[bytes], size: int, quoted: bool, lines: int, before: bytes) -> bytes:
+    """About `size` bytes and at least `lines` lines, not ending inside a quoted cell."""
+    parts = [stream.read(min(size, limits.LINE_BYTES))]
+    begun = len(parts[0]) - parts[0].rfind(b"\n") - 1
+    is_open = quoted and b'"' in parts[0] and count_of(parts[0], '"') % 2 == 1
+    lacking = max(1, lines - parts[0].count(b"\n")) if lines > 1 else 1
+    extra = 0
+    while (lacking > 0 or is_open) and (more := stream.readline(limits.LINE_BYTES + 1)):
+        if begun + len(more) > limits.LINE_BYTES:
+            raise _LongLine(sum(part.count(b"\n") for part in [before, *parts]))
+        parts.append(more)
+        begun, lacking, extra = 0, lacking - 1, extra + len(more)
+        is_open ^= quoted and more.count(b'"') % 2 == 1
+        if len(parts) > _LINES_IN_A_CELL or extra > limits.LINE_BYTES:
+            break  # the quote is a lone one, as in 5" pipe
+    return b"".join(parts)
+
+
+def count_of(data: bytes, sign: str) -> int:
+    """Several times as fast as bytes.count, and other threads run meanwhile."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(sign)))
+
+
+class _Recoded(io.RawIOBase):
+    """Any text as UTF-8 with Unix line ends."""
+
+    def __init__(self, stream: IO[bytes], encoding: str) -> None:
+        self._text = io.TextIOWrapper(stream, encoding, newline=None)
+        self._ready = io.BytesIO()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._ready.readinto(buffer):
+            return count
+        self._ready = io.BytesIO(self._text.read(1 << 16).encode())
+        return self._ready.readinto(buffer)

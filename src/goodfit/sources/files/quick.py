@@ -1,0 +1,136 @@
+"""Parses a regular chunk with Polars. What is not plain is left to the careful reader."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from goodfit.passes.block import Labels
+from goodfit.sources.files.chunks import Chunk, count_of
+from goodfit.sources.files.readings import Reading
+from goodfit.sources.files.splitting import SPACES
+from goodfit.sources.files.table import Cells
+from goodfit.sources.series import values_of
+
+_ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?Z?$"
+
+
+def parse_regular(
+    chunk: Chunk,
+    separator: str,
+    width: int,
+    columns: Mapping[str, tuple[int, Reading]],
+    has_own_marks: bool,
+) -> tuple[int, dict[str, Cells]] | None:
+    """The number of rows and the cells, or None if any line is not a full row of data.
+
+    Polars pads short rows, and overlooks long ones unless it reads every column. So separators
+    are counted here, and the rows are the same whichever columns are read.
+    """
+    data = chunk.data
+    if separator == SPACES:
+        if b'"' in data:
+            return None
+        data, separator = _single_spaced(data), "\t"
+    rows = _full_rows(data, chunk.line_ends, separator, width)
+    if rows is None:
+        return None
+
+    positions = sorted({position for position, _ in columns.values()}) or [0]
+    plain = {at for at, reading in columns.values() if reading.is_plain_number}
+    frame = None
+    if plain and not has_own_marks:
+        frame = _parsed(data, separator, width, positions, plain)
+    if frame is None:
+        frame = _parsed(data, separator, width, positions, set())
+    if frame is None or frame.height != rows or _has_empty_row(frame, data, separator):
+        return None
+    return rows, {
+        name: cells_of(frame.get_column(str(position)), reading, has_own_marks)
+        for name, (position, reading) in columns.items()
+    }
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """One tab between cells, and none around them."""
+    signs = np.frombuffer(data.translate(bytes.maketrans(b" \r", b"\t\t")), np.uint8)
+    is_gap = signs == ord("\t")
+    before_gap = np.append(is_gap[1:] | (signs[1:] == ord("\n")), True)
+    single: bytes = signs[~(is_gap & before_gap)].tobytes()
+    return single.replace(b"\n\t", b"\n").removeprefix(b"\t")
+
+
+def _full_rows(data: bytes, line_ends: int, separator: str, width: int) -> int | None:
+    """The number of rows, if there are as many separators outside quotes as they should have."""
+    if b'"' not in data:
+        rows, separators = line_ends, count_of(data, separator)
+    else:
+        if separator.encode() + b' "' in data:
+            return None
+        signs = np.frombuffer(data, np.uint8)
+        outside = ~np.logical_xor.accumulate(signs == ord('"'))
+        rows = int(np.count_nonzero(outside & (signs == ord("\n"))))
+        separators = int(np.count_nonzero(outside & (signs == ord(separator))))
+    return rows if separators == rows * (width - 1) else None
+
+
+def _parsed(
+    data: bytes, separator: str, width: int, positions: list[int], numeric: set[int]
+) -> pl.DataFrame | None:
+    schema = {str(at): pl.Float64 if at in numeric else pl.String for at in range(width)}
+    scan = pl.scan_csv(data, has_header=False, separator=separator, schema=schema)
+    try:
+        return scan.select(map(str, positions)).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+
+
+def _has_empty_row(frame: pl.DataFrame, data: bytes, separator: str) -> bool:
+    for series in frame.get_columns():
+        if series.dtype == pl.String:
+            series = series.str.strip_chars(" \t\r-=_:").replace("", None)
+        if not series.has_nulls():
+            return False
+    empty = rb'\n[-=_: \t\r"' + re.escape(separator).encode() + rb"]*\n"
+    return re.search(empty, b"\n" + data) is not None
+
+
+def cells_of(series: pl.Series, reading: Reading, has_own_marks: bool) -> Cells:
+    if series.dtype != pl.String:
+        return Cells(series.to_numpy(), None)
+    numbers = None if has_own_marks else _plain_values(series, reading)
+    if numbers is None:
+        return Cells(None, _labels(series.fill_null("")))
+    is_unread = numbers.is_null() & series.is_not_null()
+    if not is_unread.any():
+        return Cells(numbers.to_numpy(), None)
+    unread = _labels(series.filter(is_unread))
+    codes = np.full(len(series), -1, dtype=np.int32)
+    codes[is_unread.to_numpy()] = unread.codes
+    return Cells(numbers.to_numpy(), Labels(codes, unread.levels))
+
+
+def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
+    """The values of the commonest spellings, and null for any other."""
+    cell = pl.first().str.strip_chars()
+    if reading.is_plain_number:
+        value = cell.cast(pl.Float64, strict=False)
+    elif reading.form == "number" and reading.decimal == ",":
+        pointed = cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        value = pl.when(~cell.str.contains(".", literal=True)).then(pointed)
+    elif reading.form == "datetime":
+        text = cell.str.replace("T", " ", literal=True).str.strip_suffix("Z")
+        time = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
+        value = pl.when(cell.str.contains(_ISO)).then(time.to_physical() / 1e6)
+    else:
+        return None
+    return series.to_frame().select(value).to_series()
+
+
+def _labels(series: pl.Series) -> Labels:
+    labels = values_of(series)
+    assert isinstance(labels, Labels)
+    return labels

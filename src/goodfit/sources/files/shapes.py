@@ -1,0 +1,26 @@
+"""A row's shape: one letter for each cell, saying what sort of thing it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from goodfit.sources.files.dates import moment_in
+from goodfit.sources.files.numbers import is_missing_mark, is_symbol, number_in
+from goodfit.sources.files.readings import cleaned
+
+BLANK, MARK, VALUE, WORDS = " ", "?", "9", "a"
+
+
+def shape_of(cells: Iterable[str]) -> str:
+    return "".join(map(_sort_of, cells))
+
+
+def _sort_of(cell: str) -> str:
+    text = cleaned(cell)
+    if not text:
+        return BLANK
+    if number := number_in(text):
+        return VALUE if not number.unit or is_symbol(number.unit) else WORDS
+    if is_missing_mark(text):
+        return MARK
+    return VALUE if moment_in(text) else WORDS

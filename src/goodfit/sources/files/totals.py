@@ -1,0 +1,42 @@
+"""Notices a row of totals, which would dominate any fit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from goodfit.passes.block import Labels, Values
+from goodfit.sources.files.body import TOTAL
+from goodfit.sources.files.shapes import BLANK, WORDS, shape_of
+from goodfit.sources.files.table import Notes, Row, shown
+
+_FEWEST_ROWS = 4
+_ROUNDING = 1e-3
+
+
+def total_notes(rows: list[Row], numbers: Mapping[str, Values]) -> Notes:
+    """For a whole table: its first or last row, if so labelled or if it is the others' sum."""
+    if len(rows) < _FEWEST_ROWS:
+        return {}
+    columns = [column for column in numbers.values() if not isinstance(column, Labels)]
+    for index in (len(rows) - 1, 0):
+        cells = rows[index].cells
+        shape = shape_of(cells)
+        if WORDS not in shape and BLANK not in shape:
+            continue
+        at = shape.find(WORDS)
+        label = cells[at].strip() if at >= 0 else ""
+        is_labelled = TOTAL.fullmatch(label) and [r.cells[at] for r in rows].count(cells[at]) == 1
+        with np.errstate(all="ignore"):
+            sums = [
+                abs(np.nansum(column) - 2 * column[index]) < _ROUNDING * abs(column[index])
+                for column in columns
+            ]
+        if is_labelled or (len(sums) > 1 and all(sums)):
+            row = f"Row {index + 1} ({shown(label)})" if label else f"Row {index + 1}"
+            return {
+                (None, "total"): f"{row} looks like a total of the other rows. It counts as data "
+                f"unless you leave it out with --exclude {index + 1} (exclude=[{index + 1}])."
+            }
+    return {}
