@@ -30,6 +30,7 @@ class LazySource(StreamedSource):
         with polars_errors(description):
             self._schema = frame.collect_schema()
         self.names = tuple(self._schema)
+        self.remarks: dict[str, str] = {}  # by column
 
     @cached_property
     def _size(self) -> int | None:
@@ -39,6 +40,9 @@ class LazySource(StreamedSource):
 
     def column_type(self, name: str) -> ColumnType:
         return type_of(self._schema[name])
+
+    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
+        return tuple(self.remarks[name] for name in columns if name in self.remarks)
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         if self._check_unchanged:

@@ -33,12 +33,15 @@ class StreamedSource(Source):
     def stream(self, columns: Sequence[str]) -> Stream:
         """Every row, in blocks of any size above 0."""
 
+    @abstractmethod
     def first_rows(self, columns: Sequence[str], rows: int) -> Block:
         """A few leading rows, or a block of none with the right types."""
-        with closing(self.stream(columns)) as blocks:
-            return next((block.part(0, rows) for block, _ in blocks), self.no_rows(columns))
 
-    def no_rows(self, columns: Sequence[str]) -> Block:
+    def joined(self, parts: list[Block], columns: Sequence[str], stride: int = 1) -> Block:
+        """A sample, from its parts."""
+        if parts:
+            values = {name: _joined([part.columns[name] for part in parts]) for name in columns}
+            return Block(values, sum(part.size for part in parts), 0, stride)
         no_labels = Labels(np.empty(0, np.int32), ())
         kinds = {name: self.column_type(name).kind for name in columns}
         return Block({n: no_labels if k == "text" else np.empty(0) for n, k in kinds.items()}, 0)
@@ -67,10 +70,7 @@ class StreamedSource(Source):
         stride = -(-copy.size // rows) | 1
         spans = (span[-span.start % stride :: stride] for span in copy.spans)
         parts = [copy.read(index, columns, span) for index, span in enumerate(spans) if span]
-        if not parts:
-            return self.no_rows(columns)
-        values = {name: _joined([part.columns[name] for part in parts]) for name in columns}
-        return Block(values, sum(part.size for part in parts), 0, stride)
+        return self.joined(parts, columns, stride)
 
     def _copy_with(self, columns: Sequence[str]) -> Copy | None:
         copy = self._copy

@@ -11,7 +11,9 @@ from goodfit.sources.files.shapes import BLANK, VALUE, WORDS, shape_of
 from goodfit.sources.files.table import Notes, Row, shown
 
 TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|average|mean|overall):?", re.IGNORECASE)
-_RULE = re.compile(r"\s*:?[-=_]{3,}:?\s*|\s*")  # also the line under a Markdown table's header
+_RULE = re.compile(
+    r"\s*(?::?[-=_]{3,}:?|:-+:?|-+:)\s*|\s*"
+)  # also the line under a Markdown table's header
 _REMARK = re.compile(r"[#*†‡©`]|(foot)?notes?\b|sources?\b|[^\W\d][\w ]{1,30}:( |$)", re.IGNORECASE)
 _PROSE_WORDS = 5
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from goodfit.errors import GoodfitError, RowError, listed
@@ -19,7 +20,7 @@ from goodfit.sources.files.readings import QUOTED_COMMA, UNPROVEN, Reading, clea
 from goodfit.sources.files.table import Notes, Piece, Table, Wanted
 from goodfit.sources.files.totals import total_notes
 from goodfit.sources.progress import reporting
-from goodfit.sources.source import ColumnType, folded
+from goodfit.sources.source import ColumnType, find_column
 from goodfit.sources.streamed import Stream, StreamedSource
 from goodfit.sources.threads import in_order
 
@@ -86,14 +87,23 @@ class CellSource(StreamedSource):
             f"In {listed(names)}, {what}" if names else what for what, names in said.items()
         )
 
-    def stream(self, columns: Sequence[str]) -> Stream:
+    def stream(self, columns: Sequence[str], read_ahead: bool = True) -> Stream:
         wanted = {name: self.reading(name) for name in columns}
-        with closing(self._parsed(wanted)) as pieces:
+        with closing(self._parsed(wanted, read_ahead)) as pieces:
             for start, parsed in pieces:
                 if faults := self._accept(parsed, start):
                     raise min(faults.values(), key=lambda fault: fault.row)
                 if parsed.size:
                     yield Block(parsed.values, parsed.size, start), parsed.share
+
+    def first_rows(self, columns: Sequence[str], rows: int) -> Block:
+        parts = []
+        with closing(self.stream(columns, read_ahead=False)) as blocks:
+            for block, _ in islice(blocks, 2):
+                parts.append(block.part(0, rows - block.start))
+                if block.start + block.size >= rows:
+                    break
+        return self.joined(parts, columns)
 
     def fold_readable(
         self, pass_: Pass[State], columns: Sequence[str]
@@ -183,10 +193,12 @@ class CellSource(StreamedSource):
                 raise
             raise GoodfitError(f"In '{content.name}': {error}") from None
 
-    def _parsed(self, wanted: Wanted) -> Generator[tuple[int, _Parsed], None, None]:
+    def _parsed(
+        self, wanted: Wanted, read_ahead: bool = True
+    ) -> Generator[tuple[int, _Parsed], None, None]:
         """Each piece, with the number of rows before it."""
-        start = 0
-        for parsed in in_order(self._jobs(wanted)):
+        start, jobs = 0, self._jobs(wanted)
+        for parsed in in_order(jobs) if read_ahead else (job() for job in jobs):
             yield start, parsed
             start += parsed.size
 
@@ -230,12 +242,10 @@ class CellSource(StreamedSource):
 
 def _own_name(name: str, table: Table, content: Content) -> str:
     """What this file calls a column that the first file calls `name`."""
-    if name in table.positions:
-        return name
-    near = [own for own in table.positions if folded(own) == folded(name)]
-    if len(near) != 1:
+    own = name if name in table.positions else find_column(name, tuple(table.positions))
+    if own is None:
         raise GoodfitError(
             f"'{content.name}' has no column '{name}', unlike the first file. "
             "Give a pattern that matches only files with the same columns."
         )
-    return near[0]
+    return own

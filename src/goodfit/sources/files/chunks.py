@@ -18,22 +18,20 @@ from goodfit.sources.files.content import Content
 from goodfit.sources.files.options import option
 from goodfit.sources.files.table import Notes, Piece, Table, Wanted
 
-HEAD_BYTES = 1 << 17
+START_BYTES = 1 << 17  # tells the format and encoding; a file no longer than this is one chunk
+HEAD_BYTES = 1 << 15
 CHUNK_BYTES = 4_000_000
-FOOTER_BYTES = 1 << 15
+FOOTER_BYTES = 1 << 14
 _HEAD_LINES = 50
 _LINES_IN_A_CELL = 1_000
-_ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932"),
-)
+# With a second code page to choose from, chardet takes a short table's "café" for Cyrillic.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 class Chunk(NamedTuple):
-    """`encoding` is None while the file has shown nothing but ASCII."""
+    """Lines in UTF-8, whatever the file's encoding."""
 
     data: bytes
-    encoding: str | None
     first_line: int
     line_ends: int
     is_last: bool
@@ -54,25 +52,29 @@ def encoding_of(data: bytes) -> str | None:
 class TextFile:
     def __init__(self, content: Content, encoding: str | None) -> None:
         self.content = content
-        start = content.first(HEAD_BYTES)
-        self._is_guess = encoding is None
-        self.encoding = encoding or encoding_of(start)
-        self.notes: Notes = self._noted(self.encoding)
-        has_bare_returns = start.count(b"\r") > start.count(b"\r\n") + 1 or b"\n" not in start
+        start = content.first(START_BYTES)
+        self._head_bytes = START_BYTES if len(start) < START_BYTES else HEAD_BYTES
+        self.notes: Notes = {}
+        self.encoding = encoding or self._found(encoding_of(start))
+        has_bare_returns = start.count(b"\r", 0, -1) > start.count(b"\r\n")
         self._is_recoded = has_bare_returns or self.encoding not in (None, "utf-8")
 
     def chunks(self, quoted: bool) -> Generator[Chunk, None, None]:
         """The first is short, to learn the layout from, and so is the last, with any footnotes."""
-        encoding = "utf-8" if self._is_recoded else self.encoding
+        encoding = self.encoding and "utf-8"
         with self.content.open() as (stream, stored):
             if self._is_recoded:
-                stream = io.BufferedReader(_Recoded(stream, self.encoding or "utf-8"))
+                stream = io.BufferedReader(_Recoded(stream, self.encoding))
             try:
                 line = 1
-                for data, is_last in _runs(stream, quoted):
+                for data, is_last in _runs(stream, self._head_bytes, quoted):
+                    # A file that began as ASCII shows its encoding only now.
+                    encoding = encoding or self._found(encoding_of(data))
+                    if encoding not in (None, "utf-8"):
+                        data = data.decode(encoding).encode()
                     line_ends = count_of(data, "\n")
                     share = 1.0 if is_last else stored.tell() / self.content.size
-                    yield Chunk(data, encoding, line, line_ends, is_last, share)
+                    yield Chunk(data, line, line_ends, is_last, share)
                     line += line_ends
             except _LongLine as long_line:
                 raise GoodfitError(
@@ -86,28 +88,35 @@ class TextFile:
     def start(self) -> str:
         """The first text, good enough to tell the format by."""
         try:
-            text = self.content.first(HEAD_BYTES).decode(self.encoding or "ascii", errors="replace")
+            text = self.content.first(START_BYTES).decode(
+                self.encoding or "ascii", errors="replace"
+            )
         except UnicodeError:
             raise self._undecodable(self.encoding) from None
         return text.removeprefix("\ufeff")
 
-    def text(self, chunk: Chunk, notes: Notes) -> str:
-        encoding = chunk.encoding or encoding_of(chunk.data)
-        notes.update(self._noted(encoding))
+    def text(self, chunk: Chunk) -> str:
+        return self._decoded(chunk.data, "utf-8")
+
+    def whole(self, limit: int, advice: str) -> str:
+        data = self.content.whole(limit, advice)
+        return self._decoded(data, self.encoding or self._found(encoding_of(data)) or "ascii")
+
+    def _decoded(self, data: bytes, encoding: str) -> str:
         try:
-            text = chunk.data.decode(encoding or "ascii")
+            text = data.decode(encoding)
         except UnicodeError:
             raise self._undecodable(encoding) from None
         # Ctrl-Z ends the files of old DOS programs.
         return text.removeprefix("\ufeff").removesuffix("\x1a")
 
-    def _noted(self, encoding: str | None) -> Notes:
-        if not self._is_guess or encoding is None or encoding.startswith("utf"):
-            return {}
-        return {
-            (None, "encoding"): f"The text was read as {encoding}. If letters look wrong, name "
-            f"the encoding, as in {option('encoding', 'cp1250')}."
-        }
+    def _found(self, encoding: str | None) -> str | None:
+        if encoding and not encoding.startswith("utf"):
+            self.notes[None, "encoding"] = (
+                f"The text was read as {encoding}. If letters look wrong, name the encoding, "
+                f"as in {option('encoding', 'cp1250')}."
+            )
+        return encoding
 
     def _undecodable(self, encoding: str | None) -> GoodfitError:
         return GoodfitError(
@@ -120,7 +129,7 @@ class ChunkedTable(Table):
     """A table in a text file. Its head is the first chunk."""
 
     def _begin(self, file: TextFile, quoted: bool) -> Chunk:
-        self._file, self._quoted, self.notes = file, quoted, dict(file.notes)
+        self._file, self._quoted, self.notes = file, quoted, file.notes
         with closing(file.chunks(quoted)) as chunks:
             first = next(chunks)
         self.is_whole = first.is_last
@@ -141,12 +150,12 @@ class _LongLine(Exception):
     """Its argument is the number of lines before it that are read but not yet given out."""
 
 
-def _runs(stream: IO[bytes], quoted: bool) -> Iterator[tuple[bytes, bool]]:
+def _runs(stream: IO[bytes], head_bytes: int, quoted: bool) -> Iterator[tuple[bytes, bool]]:
     """Runs of whole rows, each with whether it is the last."""
-    data = _whole_rows(stream, HEAD_BYTES, quoted, _HEAD_LINES, b"")
+    data = _whole_rows(stream, head_bytes, quoted, _HEAD_LINES, b"")
     is_head = True
     while True:
-        following = _whole_rows(stream, FOOTER_BYTES if is_head else CHUNK_BYTES, quoted, 1, data)
+        following = _whole_rows(stream, START_BYTES if is_head else CHUNK_BYTES, quoted, 1, data)
         if len(following) < FOOTER_BYTES:
             break
         yield data, False
@@ -183,10 +192,11 @@ def count_of(data: bytes, sign: str) -> int:
 
 
 class _Recoded(io.RawIOBase):
-    """Any text as UTF-8 with Unix line ends."""
+    """Text with Unix line ends: in UTF-8 if its encoding is known, and else byte for byte."""
 
-    def __init__(self, stream: IO[bytes], encoding: str) -> None:
-        self._text = io.TextIOWrapper(stream, encoding, newline=None)
+    def __init__(self, stream: IO[bytes], encoding: str | None) -> None:
+        self._text = io.TextIOWrapper(stream, encoding or "latin-1", newline=None)
+        self._target = "utf-8" if encoding else "latin-1"
         self._ready = io.BytesIO()
 
     def readable(self) -> bool:
@@ -195,5 +205,5 @@ class _Recoded(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if count := self._ready.readinto(buffer):
             return count
-        self._ready = io.BytesIO(self._text.read(1 << 16).encode())
+        self._ready = io.BytesIO(self._text.read(1 << 16).encode(self._target))
         return self._ready.readinto(buffer)

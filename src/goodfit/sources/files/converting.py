@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from goodfit.errors import RowError
+from goodfit.numerics.arrays import Floats
 from goodfit.passes.block import Labels, Values
 from goodfit.sources.files.dates import DAY, moment_in
 from goodfit.sources.files.numbers import Number, is_missing_mark, is_symbol, number_in
@@ -67,6 +69,11 @@ class Converter:
             index = int(np.isin(codes, list(faults)).argmax())
             problem, remedy = faults[int(codes[index])].args
             raise RowError(problem, index + 1, remedy)
+        if self.reading.form == "number":
+            # -999.0 is the mark -999 too.
+            marks = [mark.with_point for mark in map(number_in, self.options.missing) if mark]
+            lookup[np.isin(lookup, [mark for mark in marks if mark is not None])] = np.nan
+            self._note_serial_dates(lookup[~np.isnan(lookup)])
         read = lookup[codes]
         return read if cells.numbers is None else np.where(codes < 0, cells.numbers, read)
 
@@ -81,6 +88,15 @@ class Converter:
     def _note(self, topic: str, sentence: str) -> None:
         """The column's name will be put in front of the sentence."""
         self.notes.setdefault((self.name, topic), sentence)
+
+    def _note_serial_dates(self, numbers: Floats) -> None:
+        is_named_so = re.search(r"(\b|_)(date|datum|fecha)(\b|_)", self.name, re.IGNORECASE)
+        if is_named_so and len(numbers) and numbers.min() > 20_000 and numbers.max() < 60_000:
+            self._note(
+                "serial",
+                "the numbers were read as they stand. If they are a spreadsheet's dates, "
+                "they count days since 1899-12-30.",
+            )
 
     def _labels(self, cells: Labels) -> Labels:
         absent = {*self.options.missing, *(() if self.options.missing_as_level else ("", "NA"))}

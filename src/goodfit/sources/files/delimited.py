@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from goodfit.errors import GoodfitError
 from goodfit.sources.files.chunks import Chunk, ChunkedTable, TextFile
 from goodfit.sources.files.header import layout_of, positions_of
 from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.files.splitting import SPACES, rows_in, separator_of
 from goodfit.sources.files.table import Notes, Piece, Row, Wanted
+from goodfit.sources.files.totals import last_line_notes
 
+# A textbook's (1, 2), alone on its line.
+_POINT = re.compile(r"^ *\(([^(),;\n]+[,;][^()\n]+)\),? *\r?$", re.MULTILINE)
 _CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 31)])
 
 
@@ -19,7 +24,9 @@ class DelimitedTable(ChunkedTable):
         self._has_own_marks = bool(options.missing)
         first = self._begin(file, quoted=True)
         _refuse_binary(first.data, file.content.name)
-        text = file.text(first, self.notes)
+        text = file.text(first)
+        if first.is_last and len(_POINT.findall(text)) >= max(2, text.strip().count("\n")):
+            text = _POINT.sub(r"\1", text)
         self.separator = options.separator or separator_of(text)
         rows = rows_in(text, self.separator)
         if text[:5].lstrip('"').lower().startswith("sep="):
@@ -43,8 +50,11 @@ class DelimitedTable(ChunkedTable):
         return Piece(*found, lambda index: self._rows(chunk, {})[index].line)
 
     def _rows(self, chunk: Chunk, notes: Notes) -> list[Row]:
-        rows = rows_in(self._file.text(chunk, notes), self.separator, chunk.first_line)
-        return self._layout.body(rows, chunk.is_last, notes)
+        rows = rows_in(self._file.text(chunk), self.separator, chunk.first_line)
+        rows = self._layout.body(rows, chunk.is_last, notes)
+        if chunk.is_last:
+            notes |= last_line_notes(rows)
+        return rows
 
 
 def _refuse_binary(data: bytes, name: str) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.sources.files.cell_source import CellSource
-from goodfit.sources.files.chunks import HEAD_BYTES, TextFile
+from goodfit.sources.files.chunks import START_BYTES, TextFile
 from goodfit.sources.files.content import Content
 from goodfit.sources.files.delimited import DelimitedTable
 from goodfit.sources.files.options import ReaderOptions
@@ -50,6 +50,7 @@ def source_of(
     description = f"'{contents[0].name}'" + " or a file after it" * (len(contents) > 1)
     with polars_errors(description):
         frames = [_scan(content) for content in contents]
+        held = [set(frame.collect_schema()) for frame in frames]
         frame = pl.concat(frames, how="diagonal_relaxed") if len(frames) > 1 else frames[0]
     source = LazySource(frame, description, check_unchanged)
     if options.as_text:
@@ -57,6 +58,11 @@ def source_of(
         frame = frame.with_columns(pl.nth(sorted(set(positions))).cast(pl.String))
         source = LazySource(frame, description, check_unchanged)
     source.is_small = all(content.is_held for content in contents)
+    for content, names in zip(contents, held, strict=True):
+        for name in set(source.names) - names:
+            source.remarks.setdefault(
+                name, f"'{content.name}' has no column '{name}', so its rows lack that value."
+            )
     return source
 
 
@@ -81,7 +87,7 @@ def _scan(content: Content) -> pl.LazyFrame:
 
 
 def _table(content: Content, options: ReaderOptions) -> Table:
-    start = content.first(HEAD_BYTES)
+    start = content.first(START_BYTES)
     if _is_columnar(start):
         raise _unlike_the_first(content)
     if start.startswith(_WORKBOOKS):
@@ -100,7 +106,7 @@ def _table(content: Content, options: ReaderOptions) -> Table:
     if _JSON.match(text):
         from goodfit.sources.files.json_tables import json_table
 
-        return json_table(file, text)
+        return json_table(file, text, options)
     if re.match(r"\s*<(!doctype|html|\?xml|table)", text, re.IGNORECASE):
         raise GoodfitError(
             f"'{content.name}' is a web page or XML, not a table. Download or save it as CSV."

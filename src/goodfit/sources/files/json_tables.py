@@ -8,6 +8,7 @@ from typing import Any
 from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.sources.files.chunks import Chunk, ChunkedTable, TextFile
+from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.files.table import Notes, Piece, Row, Table, Wanted, WholeTable
 
 _ADVICE = "Save it as JSON Lines, CSV or Parquet, which are streamed."
@@ -19,14 +20,12 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 Records = list[tuple[int, dict[str, str]]]
 
 
-def json_table(file: TextFile, start: str) -> Table:
+def json_table(file: TextFile, start: str, options: ReaderOptions) -> Table:
     """`start` is the file's first text, which tells one document from one on each line."""
     first, _, rest = start.strip().partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
-        return _LinesTable(file)
-    data = file.content.whole(limits.UNSTREAMED_BYTES, _ADVICE)
-    notes = dict(file.notes)
-    document = _decoded(file.text(Chunk(data, file.encoding, 1, 0, True, 1.0), notes), 1)
+        return _LinesTable(file, options)
+    document, notes = _decoded(file.whole(limits.UNSTREAMED_BYTES, _ADVICE), 1), file.notes
     records = [(n, _flat(record)) for n, record in enumerate(_records(document, notes), 1)]
     positions = _positions(records)
     table = WholeTable(positions, _rows(records, positions), notes)
@@ -37,18 +36,22 @@ def json_table(file: TextFile, start: str) -> Table:
 class _LinesTable(ChunkedTable):
     """Its columns are the keys that occur in the head."""
 
-    def __init__(self, file: TextFile) -> None:
-        records = self._records(self._begin(file, quoted=False), self.notes)
+    def __init__(self, file: TextFile, options: ReaderOptions) -> None:
+        self._has_own_marks = bool(options.missing)
+        records = self._records(self._begin(file, quoted=False))
         self.positions = _positions(records)
         self.head = _rows(records, self.positions)
 
     def _parse(self, chunk: Chunk, wanted: Wanted) -> Piece:
-        notes: Notes = {}
-        return self.piece_of(_rows(self._records(chunk, notes), self.positions), wanted, notes)
+        from goodfit.sources.files.quick import parse_flat_json
 
-    def _records(self, chunk: Chunk, notes: Notes) -> Records:
+        if wanted and (found := parse_flat_json(chunk.data, wanted, self._has_own_marks)):
+            return Piece(*found, lambda index: self._records(chunk)[index][0])
+        return self.piece_of(_rows(self._records(chunk), self.positions), wanted, {})
+
+    def _records(self, chunk: Chunk) -> Records:
         records = []
-        for line, text in enumerate(self._file.text(chunk, notes).split("\n"), chunk.first_line):
+        for line, text in enumerate(self._file.text(chunk).split("\n"), chunk.first_line):
             if text.strip():
                 record = _decoded(text, line)
                 if not isinstance(record, dict):
@@ -119,8 +122,10 @@ def _flat(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str,
             cells |= _flat(value, f"{prefix}{key}.", depth + 1)
         elif isinstance(value, (dict, list)):
             cells[_valid(prefix + key)] = "[…]"
+        elif isinstance(value, bool):
+            cells[_valid(prefix + key)] = str(value).lower()
         else:
-            cells[_valid(prefix + key)] = "" if value is None else _valid(str(value))
+            cells[_valid(prefix + key)] = "" if value is None else _valid(value)
     return cells
 
 

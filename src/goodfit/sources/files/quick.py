@@ -12,7 +12,7 @@ from goodfit.passes.block import Labels
 from goodfit.sources.files.chunks import Chunk, count_of
 from goodfit.sources.files.readings import Reading
 from goodfit.sources.files.splitting import SPACES
-from goodfit.sources.files.table import Cells
+from goodfit.sources.files.table import Cells, Wanted
 from goodfit.sources.series import values_of
 
 _ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?Z?$"
@@ -35,8 +35,8 @@ def parse_regular(
         if b'"' in data:
             return None
         data, separator = _single_spaced(data), "\t"
-    rows = _full_rows(data, chunk.line_ends, separator, width)
-    if rows is None:
+    is_quoted = b'"' in data
+    if is_quoted and separator.encode() + b' "' in data:
         return None
 
     positions = sorted({position for position, _ in columns.values()}) or [0]
@@ -46,11 +46,39 @@ def parse_regular(
         frame = _parsed(data, separator, width, positions, plain)
     if frame is None:
         frame = _parsed(data, separator, width, positions, set())
-    if frame is None or frame.height != rows or _has_empty_row(frame, data, separator):
+    if frame is None or _has_empty_row(frame, data, separator):
+        return None
+    if is_quoted:
+        rows, separators = _outside_quotes(data, separator)
+    elif len(positions) == width and not frame.to_series(-1).has_nulls():
+        rows, separators = chunk.line_ends, chunk.line_ends * (width - 1)  # Polars has checked
+    else:
+        rows, separators = chunk.line_ends, count_of(data, separator)
+    if frame.height != rows or separators != rows * (width - 1):
         return None
     return rows, {
-        name: cells_of(frame.get_column(str(position)), reading, has_own_marks)
+        name: _cells(frame.get_column(str(position)), reading, has_own_marks)
         for name, (position, reading) in columns.items()
+    }
+
+
+def parse_flat_json(
+    data: bytes, wanted: Wanted, has_own_marks: bool
+) -> tuple[int, dict[str, Cells]] | None:
+    """The same for JSON Lines, unless a wanted value is nested, or Polars would respell it."""
+    if any("." in name for name in wanted):
+        return None
+    try:
+        frame = pl.read_ndjson(data, schema=dict.fromkeys(wanted, pl.String))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    for name, reading in wanted.items():
+        is_label = reading.form in ("text", "written")
+        if is_label and frame.get_column(name).cast(pl.Float64, strict=False).count():
+            return None  # 1.0 would come back as 1
+    return frame.height, {
+        name: _cells(frame.get_column(name), reading, has_own_marks)
+        for name, reading in wanted.items()
     }
 
 
@@ -63,18 +91,14 @@ def _single_spaced(data: bytes) -> bytes:
     return single.replace(b"\n\t", b"\n").removeprefix(b"\t")
 
 
-def _full_rows(data: bytes, line_ends: int, separator: str, width: int) -> int | None:
-    """The number of rows, if there are as many separators outside quotes as they should have."""
-    if b'"' not in data:
-        rows, separators = line_ends, count_of(data, separator)
-    else:
-        if separator.encode() + b' "' in data:
-            return None
-        signs = np.frombuffer(data, np.uint8)
-        outside = ~np.logical_xor.accumulate(signs == ord('"'))
-        rows = int(np.count_nonzero(outside & (signs == ord("\n"))))
-        separators = int(np.count_nonzero(outside & (signs == ord(separator))))
-    return rows if separators == rows * (width - 1) else None
+def _outside_quotes(data: bytes, separator: str) -> tuple[int, int]:
+    """How many line ends and separators are not within a quoted cell."""
+    signs = np.frombuffer(data, np.uint8)
+    outside = ~np.logical_xor.accumulate(signs == ord('"'))
+    line_ends, separators = (
+        np.count_nonzero(outside & (signs == ord(s))) for s in "\n" + separator
+    )
+    return int(line_ends), int(separators)
 
 
 def _parsed(
@@ -98,7 +122,7 @@ def _has_empty_row(frame: pl.DataFrame, data: bytes, separator: str) -> bool:
     return re.search(empty, b"\n" + data) is not None
 
 
-def cells_of(series: pl.Series, reading: Reading, has_own_marks: bool) -> Cells:
+def _cells(series: pl.Series, reading: Reading, has_own_marks: bool) -> Cells:
     if series.dtype != pl.String:
         return Cells(series.to_numpy(), None)
     numbers = None if has_own_marks else _plain_values(series, reading)

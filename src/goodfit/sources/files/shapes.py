@@ -9,6 +9,7 @@ from goodfit.sources.files.numbers import is_missing_mark, is_symbol, number_in
 from goodfit.sources.files.readings import cleaned
 
 BLANK, MARK, VALUE, WORDS = " ", "?", "9", "a"
+_ALSO_NAMES = ("Na", "Nd", "Missing", "missing")  # sodium is likelier here than a gap
 
 
 def shape_of(cells: Iterable[str]) -> str:
@@ -21,6 +22,6 @@ def _sort_of(cell: str) -> str:
         return BLANK
     if number := number_in(text):
         return VALUE if not number.unit or is_symbol(number.unit) else WORDS
-    if is_missing_mark(text):
+    if is_missing_mark(text) and text not in _ALSO_NAMES:
         return MARK
     return VALUE if moment_in(text) else WORDS

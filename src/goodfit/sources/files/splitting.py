@@ -19,7 +19,7 @@ from goodfit.sources.files.table import Row
 SPACES = " "
 _CANDIDATES = (",", "\t", ";", "|", SPACES)
 _TRIED_LINES, _TRIED_CHARACTERS, _TRIED_CELLS = 150, 30_000, 50
-_SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
+_SPACED_CELL = re.compile(r'"([^"]*)"|([^ \t\n]+)')
 _UNSPLIT = re.compile(r"[;\t|]|[0-9] +[-+]?[0-9]+[.,]?$|[0-9]  +[-+.0-9]")
 _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\r?\n', re.IGNORECASE)  # Excel's first line
 _NO_SEPARATOR = "\x1f"
@@ -43,7 +43,7 @@ def rows_in(text: str, separator: str, first_line: int = 1) -> list[Row]:
 
 def _spaced(line: str) -> list[str]:
     if '"' not in line:
-        return line.split()
+        return list(filter(None, line.rstrip("\n").replace("\t", " ").split(" ")))
     return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line)]
 
 
@@ -87,7 +87,7 @@ def _merit(lines: list[str], separator: str) -> float:
         return 0.0
     regular = [i for i in data if len(rows[i]) == width]
     worth = [
-        1 if kind == VALUE else -1 if _UNSPLIT.search(cell) else 0
+        1 if kind == VALUE else -2 if _UNSPLIT.search(cell) else 0
         for i in regular
         for kind, cell in zip(shapes[i], rows[i], strict=False)
     ]

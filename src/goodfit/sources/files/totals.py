@@ -27,16 +27,33 @@ def total_notes(rows: list[Row], numbers: Mapping[str, Values]) -> Notes:
             continue
         at = shape.find(WORDS)
         label = cells[at].strip() if at >= 0 else ""
-        is_labelled = TOTAL.fullmatch(label) and [r.cells[at] for r in rows].count(cells[at]) == 1
         with np.errstate(all="ignore"):
             sums = [
                 abs(np.nansum(column) - 2 * column[index]) < _ROUNDING * abs(column[index])
                 for column in columns
             ]
-        if is_labelled or (len(sums) > 1 and all(sums)):
+        if _is_labelled(rows, index) or (len(sums) > 1 and all(sums)):
             row = f"Row {index + 1} ({shown(label)})" if label else f"Row {index + 1}"
             return {
                 (None, "total"): f"{row} looks like a total of the other rows. It counts as data "
                 f"unless you leave it out with --exclude {index + 1} (exclude=[{index + 1}])."
             }
     return {}
+
+
+def last_line_notes(rows: list[Row]) -> Notes:
+    """For the end of a streamed table, where only a label can tell."""
+    if not rows or not _is_labelled(rows, -1):
+        return {}
+    return {
+        (None, "total"): f"The last row (line {rows[-1].line}) is labelled as a total. "
+        "It counts as data unless you leave it out with --exclude or --where."
+    }
+
+
+def _is_labelled(rows: list[Row], index: int) -> bool:
+    """A label that other rows have too, as in Men, Women, Total for each year, is a level."""
+    return any(
+        TOTAL.fullmatch(cell.strip()) and [row.cells[at] for row in rows].count(cell) == 1
+        for at, cell in enumerate(rows[index].cells)
+    )

@@ -1,0 +1,34 @@
+"""What the tests of sources share: a source's contents as plain lists."""
+
+import polars as pl
+
+from goodfit.sources.files import chunks, content
+from goodfit.sources.files.finding import open_upload
+from goodfit.sources.files.options import ReaderOptions
+from goodfit.sources.opening import open_source
+from goodfit.sources.series import frame_of
+
+
+def upload(data, **options):
+    return open_upload(data, "table.csv", ReaderOptions(**options))
+
+
+def values(data, *names):
+    """Each column as the passes see it, with None for a missing value."""
+    source = open_source(data)
+    names = names or source.names
+    frames = list(source.map(frame_of, names))
+    return pl.concat(frames).to_dict(as_series=False) if frames else {name: [] for name in names}
+
+
+def notes(source):
+    values(source)
+    return " ".join(source.notes(source.names))
+
+
+def stream_small_files(monkeypatch, chunk=600):
+    """Makes a file of a few kilobytes take every path that one of many gigabytes does."""
+    monkeypatch.setattr(content, "HELD_BYTES", 1_000)
+    monkeypatch.setattr("goodfit.sources.spilling.MEMORY_BYTES", 1_000)
+    for name, size in {"START": 300, "HEAD": 200, "FOOTER": 150, "CHUNK": chunk}.items():
+        monkeypatch.setattr(chunks, f"{name}_BYTES", size)
