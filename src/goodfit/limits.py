@@ -8,3 +8,4 @@ POLYNOMIAL_DEGREE = 20
 LINE_BYTES = 4_000_000
 TABLE_COLUMNS = 100_000
 UNSTREAMED_BYTES = 500_000_000  # a workbook's contents or a JSON document, which are read whole
+UNSTREAMED_CELLS = 100_000_000

@@ -7,6 +7,7 @@ import json
 
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sources.tables import stream_small_files, upload, values
@@ -100,11 +101,21 @@ def test_polars_and_the_careful_reader_agree(monkeypatch, junk, separator):
                 assert quick == outcome(text, names)
 
 
+def far_flung_sheet():
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "x")
+        sheet.write("XFD1048576", 1)
+    return buffer.getvalue()
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
         (lambda: gzip.compress(b"x\n1\n" + b"7" * 3 * limits.LINE_BYTES, 1), "Line 3 .* longer"),
         (lambda: b"1," * (limits.TABLE_COLUMNS + 1), "the limit is 100,000"),
+        (far_flung_sheet, "reaches to the cell XFD1048576"),
         (lambda: b"[" * 100_000, "nested too deeply"),
         (lambda: json.dumps([{f"k{i}": 1} for i in range(20_000)]), "same keys"),
     ],

@@ -13,7 +13,6 @@ from goodfit.sources.files.table import Notes, Piece, Row, Table, Wanted, WholeT
 
 _ADVICE = "Save it as JSON Lines, CSV or Parquet, which are streamed."
 _DEEPEST = 8
-_MOST_CELLS = 50_000_000
 # Numbers stay as they were written, like any other file's cells.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
@@ -144,7 +143,7 @@ def _positions(records: Records) -> dict[str, int]:
 
 def _check_size(rows: int, columns: int) -> None:
     """Records that each have keys of their own would make a huge, nearly empty table."""
-    if columns > limits.TABLE_COLUMNS or rows * columns > _MOST_CELLS:
+    if columns > limits.TABLE_COLUMNS or rows * columns > limits.UNSTREAMED_CELLS:
         raise GoodfitError(
             f"The JSON makes a table of {rows:,} rows and {columns:,} columns, which is too large "
             f"to read whole. Give every record the same keys. {_ADVICE}"

@@ -15,6 +15,7 @@ from goodfit.sources.files.options import ReaderOptions, option
 from goodfit.sources.files.table import Row, Table, WholeTable
 
 _ADVICE = "Save the sheet as CSV or Parquet, which are streamed."
+_FAR_CORNER = re.compile(r'<dimension ref="[A-Z0-9]+:([A-Z]+)([0-9]+)"')
 _ROUNDED = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 # A workbook has one type for dates, times of day and both together.
 _NEEDLESS = re.compile(r"^1899-12-3[01] (?=\d\d:)|(?<=^\d{4}-\d\d-\d\d) 00:00:00$")
@@ -26,9 +27,7 @@ def workbook_table(content: Content, options: ReaderOptions) -> Table:
     data = content.whole(limits.UNSTREAMED_BYTES, _ADVICE)
     try:
         if data.startswith(b"PK"):
-            unpacked = sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).filelist)
-            if unpacked > limits.UNSTREAMED_BYTES:
-                raise too_large(content.name, limits.UNSTREAMED_BYTES, _ADVICE)
+            _check_size(zipfile.ZipFile(io.BytesIO(data)), content.name)
         book = fastexcel.read_excel(data)
         sheet, rows = _chosen(book, options.sheet)
     except (GoodfitError, KeyboardInterrupt, SystemExit):
@@ -50,6 +49,25 @@ def workbook_table(content: Content, options: ReaderOptions) -> Table:
     table = WholeTable(positions_of(names, layout.width, body, notes), body, notes)
     table.line_word = layout.line_word
     return table
+
+
+def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+    """A small file can unpack to a huge one, and a sheet is held with all its empty cells."""
+    if sum(entry.file_size for entry in archive.filelist) > limits.UNSTREAMED_BYTES:
+        raise too_large(name, limits.UNSTREAMED_BYTES, _ADVICE)
+    for entry in archive.namelist():
+        if entry.startswith("xl/worksheets/") and entry.endswith(".xml"):
+            with archive.open(entry) as sheet:
+                corner = _FAR_CORNER.search(sheet.read(4096).decode(errors="replace"))
+            if corner is None:
+                continue
+            width = sum((ord(c) - ord("A") + 1) * 26**i for i, c in enumerate(corner[1][::-1]))
+            if width * int(corner[2]) > limits.UNSTREAMED_CELLS:
+                raise GoodfitError(
+                    f"A sheet of '{name}' reaches to the cell {corner[1]}{corner[2]}, past the "
+                    f"limit of {limits.UNSTREAMED_CELLS:,} cells. Delete its unused rows and "
+                    "columns, or save it as CSV."
+                )
 
 
 def _chosen(book: Any, asked: str | int | None) -> tuple[str, list[Row]]:
