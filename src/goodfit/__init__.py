@@ -1,0 +1,43 @@
+"""Fit a regression and say how good the fit is.
+
+>>> import goodfit as gf
+>>> round(gf.fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}).r2, 6)
+0.691429
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from goodfit.errors import GoodfitError as GoodfitError
+from goodfit.errors import GoodfitWarning as GoodfitWarning
+
+if TYPE_CHECKING:
+    from goodfit.api.fitting import fit as fit
+    from goodfit.api.fitting import fit_xy as fit_xy
+    from goodfit.api.model import Fit as Fit
+    from goodfit.api.reading import read as read
+
+# Each name's module is imported when the name is first used, which keeps the start quick.
+_HOMES = {
+    "Fit": "model",
+    "fit": "fitting",
+    "fit_xy": "fitting",
+    "read": "reading",
+}
+
+__all__ = ["GoodfitError", "GoodfitWarning", *_HOMES]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("goodfit")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'goodfit' has no attribute '{name}'")
+        globals()[name] = value = getattr(import_module(f"goodfit.api.{_HOMES[name]}"), name)
+        return value

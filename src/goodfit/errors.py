@@ -10,6 +10,10 @@ class GoodfitError(ValueError):
     """Bad input. The message names the cause, the place and the remedy."""
 
 
+class GoodfitWarning(UserWarning):
+    """Said where a result has no `notes` to say it in."""
+
+
 class RowError(GoodfitError):
     """A bad value in one row, counted from 1. A text file adds its line as `place`."""
 

@@ -33,7 +33,10 @@ class Labels:
     def counts(self) -> dict[str, int]:
         """How often each level that occurs does so."""
         tally = np.bincount(np.add(self.codes, 1, dtype=np.intp))[1:]
-        return {self.levels[code]: int(tally[code]) for code in np.flatnonzero(tally)}
+        counts: dict[str, int] = {}
+        for code in np.flatnonzero(tally).tolist():
+            counts[self.levels[code]] = counts.get(self.levels[code], 0) + int(tally[code])
+        return counts
 
 
 # Numbers keep their own type, with NaN for missing. They are the user's: never write to them.

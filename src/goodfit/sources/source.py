@@ -81,18 +81,25 @@ class Source(ABC):
         return RowError(error.problem, error.row, error.remedy, place)
 
     def find(self, name: str) -> str | None:
-        """The column that `name` means: itself, or the only one that differs in case or spaces."""
-        if name in self.names:
-            return name
-        near = [column for column in self.names if folded(column) == folded(name)]
-        return near[0] if len(near) == 1 else None
+        return find_column(name, self.names)
 
     def require(self, name: str) -> str:
         found = self.find(name)
         if found is None:
-            hint = suggestion(name, self.names, "columns")
-            raise GoodfitError(f"There is no column '{name}'. {hint}")
+            raise GoodfitError(no_such_column(name, self.names))
         return found
+
+
+def find_column(name: str, names: Sequence[str]) -> str | None:
+    """The column that `name` means: itself, or the only one that differs in case or spaces."""
+    if name in names:
+        return name
+    near = [column for column in names if folded(column) == folded(name)]
+    return near[0] if len(near) == 1 else None
+
+
+def no_such_column(name: str, names: Sequence[str]) -> str:
+    return f"There is no column '{name}'. {suggestion(name, names, 'columns')}".strip()
 
 
 def _load_and_work(load: Callable[[], Block], work: Callable[[Block], Result]) -> Result:

@@ -1,0 +1,178 @@
+"""Fit: a thin front, whose methods hand over to the layers below."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+
+from goodfit.api.frames import Path, delivered, frame_of
+from goodfit.api.inputs import new_rows
+from goodfit.errors import GoodfitError
+from goodfit.fitting.inference import Measures, estimates_of, measures_of, tests_of
+from goodfit.fitting.scanning import Fitted
+from goodfit.fitting.solution import Solution
+from goodfit.numerics.distributions import checked_level
+from goodfit.results.record import Record
+from goodfit.results.summary import Estimates, Summary
+from goodfit.sources.source import Source
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from goodfit.results.anova import Anova
+
+Value = TypeVar("Value")
+
+
+class _Measure(Generic[Value]):
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, fit: Fit, owner: type | None = None) -> Value:
+        return self if fit is None else getattr(fit._measures, self._name)  # type: ignore[no-any-return]
+
+
+class Fit(Record):
+    """A fitted model. Its attributes never read the data again; docs/statistics.md defines them."""
+
+    n = _Measure[int]()
+    n_dropped = _Measure[int]()
+    df_model = _Measure[int]()
+    df_resid = _Measure[int]()
+    r2 = _Measure[float]()
+    adj_r2 = _Measure[float]()
+    r = _Measure[float]()
+    rse = _Measure[float]()
+    rmse = _Measure[float]()
+    ss_res = _Measure[float]()
+    ss_reg = _Measure[float]()
+    ss_tot = _Measure[float]()
+    f = _Measure[float]()
+    f_p = _Measure[float]()
+    aic = _Measure[float]()
+    aicc = _Measure[float]()
+    bic = _Measure[float]()
+    r2_uncentered = _Measure[float]()
+    r2_log = _Measure[float]()
+
+    _solution: Solution
+    _source: Source | None
+
+    def __init__(self, solution: Solution, source: Source | None) -> None:
+        vars(self).update(_solution=solution, _source=source)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"A Fit cannot be changed, so '{name}' cannot be set.")
+
+    @cached_property
+    def _measures(self) -> Measures:
+        return measures_of(self._solution)
+
+    @property
+    def _fitted(self) -> Fitted:
+        if self._source is None:
+            raise GoodfitError(
+                "This needs the rows that the model was fitted to, and a saved model holds none. "
+                "Fit it to the data again."
+            )
+        return Fitted(self._solution, self._source)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        """Every attribute, as one record."""
+        return estimates_of(self._solution)
+
+    @property
+    def coef(self) -> dict[str, float]:
+        """The estimates by term. A redundant term's is NaN."""
+        return dict(zip(self._solution.names, self._solution.estimates.tolist(), strict=True))
+
+    @property
+    def coefficients(self) -> pl.DataFrame:
+        """`term estimate std_error t p ci_low ci_high`, with 95% intervals."""
+        return frame_of({"term": self._solution.names} | tests_of(self._solution)._asdict())
+
+    @property
+    def equation(self) -> str:
+        return self.estimates.equation
+
+    @property
+    def x0(self) -> float:
+        """The origin that the equation is written about, or NaN if it needs none."""
+        return self.estimates.x0
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.estimates.notes
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.estimates.to_dict()
+
+    def _render(self, style: str) -> str:
+        return self.estimates._render(style)
+
+    def confint(self, level: float = 0.95) -> pl.DataFrame:
+        """`term low high`: the coefficients' confidence intervals at any level."""
+        tests = tests_of(self._solution, checked_level(level))
+        return frame_of({"term": self._solution.names, "low": tests.ci_low, "high": tests.ci_high})
+
+    def summary(self) -> Summary:
+        """R's `summary(lm())`. The residuals' exact quartiles take another look at the rows."""
+        from goodfit.judging.residual_spread import summary_of
+
+        return summary_of(self._fitted, self.estimates)
+
+    def anova(self, type: int = 1) -> Anova:
+        """Type 1 adds the terms in turn, as R does; type 2 adds each last, as `car::Anova` does."""
+        from goodfit.judging.variance_table import anova_of
+
+        return anova_of(self._solution, type)
+
+    def with_errors(self, kind: str) -> Fit:
+        """The same fit with "HC0" to "HC3" standard errors, or with "classical" ones again."""
+        from goodfit.judging.robust import with_errors
+
+        return Fit(with_errors(self._fitted, kind), self._source)
+
+    @overload
+    def rows(self, *, to: None = None) -> pl.DataFrame: ...
+    @overload
+    def rows(self, *, to: Path) -> None: ...
+    def rows(self, *, to: Path | None = None) -> Any:
+        """`row observed fitted residual std_residual leverage cooks_d` for each row used."""
+        return delivered(self.row_batches(), to)
+
+    def row_batches(self) -> Iterator[pl.DataFrame]:
+        """`rows()` in pieces, for tables larger than memory."""
+        from goodfit.judging.row_table import row_columns
+
+        return map(frame_of, self._fitted.map(row_columns))
+
+    @overload
+    def predict(
+        self, new: Any, interval: str | None = None, level: float = 0.95, *, to: None = None
+    ) -> pl.DataFrame: ...
+    @overload
+    def predict(
+        self, new: Any, interval: str | None = None, level: float = 0.95, *, to: Path
+    ) -> None: ...
+    def predict(
+        self, new: Any, interval: str | None = None, level: float = 0.95, *, to: Path | None = None
+    ) -> Any:
+        """`predicted`, `low high` for a "confidence" or "prediction" interval, and `extrapolated`.
+
+        `new` is a table, or for one predictor a number or a list. There is one row for each of
+        its rows, null where a value is missing or the data did not determine the answer.
+        """
+        return delivered(self.prediction_batches(new, interval, level), to)
+
+    def prediction_batches(
+        self, new: Any, interval: str | None = None, level: float = 0.95
+    ) -> Iterator[pl.DataFrame]:
+        """`predict()` in pieces, for tables larger than memory."""
+        from goodfit.fitting.predicting import predictions, predictor_for
+
+        source = new_rows(new, list(self._solution.predictors))
+        predictor = predictor_for(self._solution, source, interval, level)
+        return (frame_of(part._asdict()) for part in predictions(predictor, source))

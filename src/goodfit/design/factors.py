@@ -1,0 +1,157 @@
+"""Factors: their levels, the order of these, and each row's code."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from goodfit import limits
+from goodfit.design.usable import Rows
+from goodfit.errors import GoodfitError, RowError, listed
+from goodfit.formula.syntax import Expr
+from goodfit.numerics.arrays import Floats, Integers
+from goodfit.passes.block import Block, Labels
+from goodfit.sources.source import Kind, Source
+
+_NARROW_RANGE = 2048
+_NUMERIC_SHARE, _MANY_LEVELS = 0.8, 5
+
+
+@dataclass(frozen=True)
+class Factor:
+    """`levels` is in coding order, the reference first. Until learnt, it is the declared order."""
+
+    label: str
+    expression: Expr
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    reference: str | int | None = None  # relevel's: a level, or a position from 1
+
+    def labels(self, rows: Rows) -> Labels:
+        return labels_of(rows.values(self.expression), self.kind)
+
+    def codes(self, rows: Rows) -> Integers:
+        labels = self.labels(rows)
+        lookup = np.array([self._positions.get(label, -1) for label in labels.levels], np.intp)
+        codes = lookup.take(labels.codes)
+        if lookup.min(initial=0) < 0 and codes.min(initial=0) < 0:
+            at = int(codes.argmin())
+            problem = f"'{self.label}' is '{labels.levels[labels.codes[at]]}'"
+            raise rows.error(at, problem, f"The model knows only {listed(self.levels)}.")
+        return codes
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {level: code for code, level in enumerate(self.levels)}
+
+    def learnt(self, present: Iterable[str]) -> Factor:
+        """With the levels that occur, in order."""
+        present = set(present)
+        if self.kind == "boolean":
+            levels = list(self.levels or ("FALSE", "TRUE"))
+        elif self.levels:
+            levels = [level for level in self.levels if level in present]
+        else:
+            levels = sorted_levels(present, self.kind)
+        reference = self.reference
+        if isinstance(reference, int) and 0 < reference <= len(levels):
+            reference = levels[reference - 1]
+        if reference is not None:
+            if reference not in levels:
+                raise GoodfitError(
+                    f"{self.label} asks for the level {reference!r}, which no row in use has. "
+                    f"The levels are {listed(levels)}; name one, in quotes."
+                )
+            levels.insert(0, levels.pop(levels.index(str(reference))))
+        return replace(self, levels=tuple(levels), reference=None)
+
+
+def labels_of(values: Floats | Labels, kind: Kind) -> Labels:
+    """Any column as labels. Numbers must be finite."""
+    if isinstance(values, Labels):
+        return values
+    low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
+    if 0 <= high - low < min(len(values), _NARROW_RANGE):
+        codes = (values - low).astype(np.intp)
+        if (codes + low == values).all():
+            distinct = low + np.arange(int(high - low) + 1)
+            return Labels(codes, tuple(level_text(value, kind) for value in distinct.tolist()))
+    distinct, codes = np.unique(values, return_inverse=True)
+    return Labels(codes, tuple(level_text(value, kind) for value in distinct.tolist()))
+
+
+def level_text(value: float, kind: Kind) -> str:
+    if kind == "boolean":
+        return "TRUE" if value else "FALSE"
+    if kind == "date":
+        return str(np.datetime64(int(value), "D"))
+    if kind == "datetime":
+        return str(np.datetime64(round(value * 1e6), "us")).removesuffix(".000000")
+    return f"{value + 0.0:.0f}" if value.is_integer() and abs(value) < 1e19 else f"{value:.15g}"
+
+
+def sorted_levels(levels: Iterable[str], kind: Kind) -> list[str]:
+    return sorted(levels, key=float if kind == "number" else _alphabetical)
+
+
+def _alphabetical(label: str) -> tuple[str, str]:
+    letters = unicodedata.normalize("NFKD", label.casefold())
+    return "".join(c for c in letters if not unicodedata.combining(c)), label.swapcase()
+
+
+@dataclass(frozen=True)
+class LevelCounts:
+    """How many usable rows have each level of a factor."""
+
+    factor: Factor
+
+    def empty(self) -> Counter[str]:
+        return Counter()
+
+    def step(self, rows: Rows) -> Counter[str]:
+        return Counter(self.factor.labels(rows).counts())
+
+    def merge(self, left: Counter[str], right: Counter[str]) -> Counter[str]:
+        # Past the limit the count no longer matters, and an ID column would fill the memory.
+        return left if len(left) > limits.DESIGN_COLUMNS else left + right
+
+
+def is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def looks_numeric(levels: Iterable[str]) -> bool:
+    """Whether these are measurements with a typo among them, rather than categories."""
+    numeric = [is_number(level) for level in levels]
+    return len(numeric) >= _MANY_LEVELS and _NUMERIC_SHARE <= sum(numeric) / len(numeric) < 1
+
+
+def first_word(source: Source, column: str, remedy: str) -> RowError | None:
+    """The error that names the first value of a text column that is not a number."""
+    for found in source.map(_FirstWord(column), [column]):
+        if found:
+            problem = f"Column '{column}' should hold numbers, but has '{found[1]}'"
+            return source.located(RowError(problem, found[0], remedy))
+    return None
+
+
+@dataclass(frozen=True)
+class _FirstWord:
+    column: str
+
+    def __call__(self, block: Block) -> tuple[int, str] | None:
+        labels: Any = block.columns[self.column]
+        words = np.array([*(not is_number(level) for level in labels.levels), False])[labels.codes]
+        for at in np.flatnonzero(words)[:1]:
+            return int(block.row_numbers()[at]), labels.levels[labels.codes[at]]
+        return None

@@ -1,0 +1,115 @@
+"""The rows of a block that a model uses, and the count of those that it does not."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.design.evaluation import evaluate, why_undefined
+from goodfit.errors import RowError, counted
+from goodfit.formula.syntax import Expr, Name
+from goodfit.numerics.arrays import Floats, Integers
+from goodfit.passes.block import Block, Labels, Values
+
+
+class Tally(NamedTuple):
+    """What became of the rows seen. `low` and `high` span the used values of each number column."""
+
+    seen: int
+    used: int
+    low: Floats
+    high: Floats
+    excluded: int = 0
+    filtered: int = 0
+    missing: int = 0
+    weightless: int = 0
+    missing_in: tuple[tuple[str, int], ...] = ()
+
+    def merged(self, other: Tally) -> Tally:
+        return Tally(
+            self.seen + other.seen,
+            self.used + other.used,
+            np.minimum(self.low, other.low),
+            np.maximum(self.high, other.high),
+            self.excluded + other.excluded,
+            self.filtered + other.filtered,
+            self.missing + other.missing,
+            self.weightless + other.weightless,
+            tuple((Counter(dict(self.missing_in)) + Counter(dict(other.missing_in))).items()),
+        )
+
+    def notes(self) -> list[str]:
+        if self.used == self.seen:
+            return []
+        by_column = ", ".join(f"{count:,} in '{name}'" for name, count in sorted(self.missing_in))
+        reasons = (
+            (self.excluded, "left out by exclude"),
+            (self.filtered, "left out by where"),
+            (self.missing, "dropped for missing values" + (by_column and f": {by_column}")),
+            (self.weightless, "dropped for a weight of 0"),
+        )
+        return [f"{counted(count, 'row')} {reason}." for count, reason in reasons if count]
+
+
+@dataclass(slots=True)
+class Rows:
+    """The usable rows of one block.
+
+    `columns` holds the model's columns with nothing missing, numbers as finite float64. These are
+    the rows of `table` after its first, which is all ones. `kept` is None when every row is.
+    """
+
+    block: Block
+    kept: Integers | None
+    table: Floats
+    columns: dict[str, Any]
+    weights: Floats | None
+    tally: Tally
+
+    @property
+    def size(self) -> int:
+        return self.tally.used
+
+    def numbers(self) -> Integers:
+        """The rows as the user counts them."""
+        return self.of(self.block.row_numbers())  # type: ignore[no-any-return]
+
+    def of(self, values: Values) -> Any:
+        """The usable rows' part of any column of the block."""
+        return values if self.kept is None else values[self.kept]
+
+    def values(self, node: Expr) -> Any:
+        """A checked expression on each row. A value that is not finite is an error."""
+        if isinstance(node, Name):
+            return self.columns[node.name]
+        values = evaluate(node, self.columns)
+        if isinstance(values, Labels):
+            return Labels(np.broadcast_to(values.codes, self.size), values.levels)
+        values = values if values.shape == (self.size,) else np.full(self.size, values)
+        if not (finite := np.isfinite(values)).all():
+            index = int(finite.argmin())
+            row = {name: column[index : index + 1] for name, column in self.columns.items()}
+            problem, remedy = why_undefined(node, row)
+            raise self.error(index, problem, remedy)
+        return values
+
+    def pieces(self, most: int) -> Iterator[Rows]:
+        """These rows, at most `most` at a time."""
+        kept = np.arange(self.size) if self.kept is None else self.kept
+        for start in range(0, self.size, most):
+            part = slice(start, start + most)
+            yield Rows(
+                self.block,
+                kept[part],
+                self.table[:, part],
+                {name: column[part] for name, column in self.columns.items()},
+                None if self.weights is None else self.weights[part],
+                self.tally._replace(used=len(kept[part])),
+            )
+
+    def error(self, index: int, problem: str, remedy: str) -> RowError:
+        return RowError(problem, int(self.numbers()[index]), remedy)

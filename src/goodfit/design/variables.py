@@ -1,0 +1,132 @@
+"""What each variable of a formula is: a factor, or numbers made of powers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from goodfit import limits
+from goodfit.design.binding import FACTOR_CALLS, Schema, arguments_of, flag_of, items_of
+from goodfit.design.factors import Factor, level_text
+from goodfit.formula.syntax import (
+    Binary,
+    Call,
+    Expr,
+    Logical,
+    Name,
+    Number,
+    SpotError,
+    Text,
+    Unary,
+    bare,
+    deparse,
+    names_in,
+)
+
+
+class Power(NamedTuple):
+    """`orthogonal` is the degree of the `poly` that this belongs to, or 0 for a plain power."""
+
+    label: str
+    expression: Expr
+    degree: int = 1
+    orthogonal: int = 0
+
+
+@dataclass(frozen=True)
+class Numeric:
+    """Each column is a name and the powers that multiply to give it."""
+
+    label: str
+    columns: tuple[tuple[str, tuple[Power, ...]], ...]
+
+
+def label_of(node: Expr) -> str:
+    return deparse(node).replace("pi()", "pi")
+
+
+def variable_of(node: Expr, schema: Schema) -> Factor | Numeric:
+    """`node` has its names resolved."""
+    label = label_of(node)
+    if not names_in(node):
+        hint = "A column's name goes in backticks, not quotes." if isinstance(node, Text) else ""
+        raise SpotError(f"This term uses no column. {hint}".strip(), node.span)
+    if isinstance(node, Binary) and node.operator == "|":
+        raise SpotError("goodfit has no random effects. Add the group as a factor.", node.span)
+    if isinstance(node, Call) and node.function == "poly":
+        return _polynomial(node, label, schema)
+    is_call = isinstance(node, Call) and node.function in FACTOR_CALLS
+    if is_call or schema.checked(node)[1] in ("text", "boolean"):
+        return _factor(node, label, schema)
+    return Numeric(label, ((label, _powers(node, schema)),))
+
+
+def is_single_number(node: Expr, schema: Schema) -> bool:
+    variable = variable_of(node, schema)
+    return isinstance(variable, Numeric) and len(variable.columns) == 1
+
+
+def _powers(node: Expr, schema: Schema) -> tuple[Power, ...]:
+    """Seeing x and I(x^2) as powers of one thing lets the fit centre it."""
+    match bare(node):
+        case Binary("*", left, right) if names_in(left) and names_in(right):
+            return _powers(left, schema) + _powers(right, schema)
+        case Binary("^", base, Number(k)) if k in range(2, limits.POLYNOMIAL_DEGREE + 1):
+            return (_power(base, schema)._replace(degree=int(k)),)
+    return (_power(node, schema),)
+
+
+def _power(node: Expr, schema: Schema) -> Power:
+    node = bare(node)
+    label = label_of(node)
+    return Power(f"({label})" if isinstance(node, (Binary, Unary)) else label, schema.number(node))
+
+
+def _polynomial(call: Call, label: str, schema: Schema) -> Numeric:
+    given = arguments_of(call, "x", "degree", "raw")
+    degree = given.get("degree", Number(1))
+    if not isinstance(degree, Number) or degree.value not in range(1, limits.POLYNOMIAL_DEGREE + 1):
+        problem = f"The degree of poly is a whole number from 1 to {limits.POLYNOMIAL_DEGREE}."
+        raise SpotError(problem, degree.span)
+    top = int(degree.value)
+    power = _power(given["x"], schema)
+    if not flag_of(given, "raw", False):
+        power = power._replace(orthogonal=top)
+    columns = (
+        (f"{label}{k if top > 1 else ''}", (power._replace(degree=k),)) for k in range(1, top + 1)
+    )
+    return Numeric(label, tuple(columns))
+
+
+def _factor(node: Expr, label: str, schema: Schema) -> Factor:
+    if not (isinstance(node, Call) and node.function in FACTOR_CALLS):
+        expression, kind = schema.checked(node)
+        declared = schema.types[node.name].declared_levels if isinstance(node, Name) else None
+        return Factor(label, expression, kind, declared or ())
+    given = arguments_of(node, "x", "ref" if node.function == "relevel" else "levels")
+    factor = _factor(given["x"], label, schema)
+    if "levels" in given:
+        levels = dict.fromkeys(_level(item) for item in items_of(given["levels"]))
+        return replace(factor, levels=tuple(levels))
+    if node.function != "relevel":
+        return factor
+    if "ref" not in given:
+        raise SpotError('Name the reference level, as in relevel(g, ref = "b").', node.span)
+    reference = given["ref"]
+    by_position = isinstance(reference, Number) and reference.value.is_integer()
+    return replace(
+        factor, reference=int(_level(reference)[:18]) if by_position else _level(reference)
+    )
+
+
+def _level(node: Expr) -> str:
+    match node:
+        case Text(text):
+            return text
+        case Number(value):
+            return level_text(min(value, 1e18), "number")
+        case Unary("-", Number(value)):
+            return level_text(-value, "number")
+        case Logical(flag):
+            return level_text(flag, "boolean")
+    raise SpotError("A level is a number, or text in quotes.", node.span)

@@ -1,0 +1,118 @@
+"""The equation of a linear model, in the notation that goodfit itself reads."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from goodfit.design.factors import Factor
+from goodfit.design.layout import Design
+from goodfit.design.origins import expanded, is_expandable, shifted_powers, top_degree
+from goodfit.design.orthogonal import Recurrence
+from goodfit.fitting.equation_text import (
+    TEXTBOOK_DIGITS,
+    about,
+    digits_needed,
+    origin_note,
+    signed_sum,
+    tolerance,
+)
+from goodfit.fitting.solution import EXACT, Equation, Solution
+from goodfit.formula.syntax import PRECEDENCE, Binary, Number, Text, Unary, bare, deparse
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.double_double import DoubleDouble
+
+
+def linear_equation(
+    solution: Solution, design: Design, triangle: Floats, coefficients: Floats
+) -> Equation:
+    """`triangle` and `coefficients` are for the design's columns about their origins."""
+    # The bases that can be written as plain powers, about zero or about an origin.
+    origins = {
+        index: base.origin if base.recurrence is None else float(f"{base.recurrence.centre:.12g}")
+        for index, base in enumerate(design.bases)
+        if base.origin or (base.recurrence and is_expandable(design, index))
+    }
+    chosen = dict.fromkeys(origins, 0.0)
+    values, digits = _rewritten(solution, design, triangle, coefficients, chosen)
+    if digits > TEXTBOOK_DIGITS and origins:
+        chosen = origins
+        values, digits = _rewritten(solution, design, triangle, coefficients, chosen)
+    texts = dict(_column_texts(design, chosen))
+    right = signed_sum(((value, texts[at]) for at, value in enumerate(values.tolist())), digits)
+    if design.offset is not None:
+        right += f" + {deparse(design.offset, PRECEDENCE['+'])}"
+    moved = {design.bases[index].label: origin for index, origin in chosen.items() if origin}
+    return Equation(
+        f"{solution.response.label} = {right}",
+        next(iter(moved.values())) if len(moved) == 1 else math.nan,
+        tuple(origin_note(label, origin) for label, origin in moved.items()),
+    )
+
+
+def _rewritten(
+    solution: Solution,
+    design: Design,
+    triangle: Floats,
+    coefficients: Floats,
+    origins: dict[int, float],
+) -> tuple[Floats, int]:
+    if origins:
+        both = DoubleDouble(np.column_stack([coefficients, np.eye(len(coefficients))]))
+        for index, origin in origins.items():
+            base = design.bases[index]
+            table = (
+                _orthogonal_powers(base.recurrence, origin)
+                if base.recurrence
+                else shifted_powers(base.origin - origin, top_degree(design, index))
+            )
+            both = expanded(design, index, table, both)
+        coefficients = both.high[:, 0]
+        triangle = np.linalg.solve(both.high[:, 1:].T, triangle.T).T  # type: ignore[assignment]
+    sums = solution.sums
+    sizes = np.abs(coefficients) * np.linalg.norm(triangle, axis=0)
+    allowed = tolerance(sums)
+    noise = min(10 * EXACT * math.sqrt(sums.ss_tot + sums.weight * sums.mean**2), allowed / 100)
+    values = np.where(sizes > noise, coefficients, 0.0)
+    # Whoever evaluates the equation rounds each of its terms.
+    unavoidable = EXACT * float(sizes.sum()) if origins else 0.0
+
+    def error(rounded: Floats) -> float:
+        return float(np.linalg.norm(triangle @ (rounded - values))) + unavoidable
+
+    return values, digits_needed(values, error, allowed)
+
+
+def _orthogonal_powers(recurrence: Recurrence, origin: float) -> DoubleDouble:
+    from numpy.polynomial import Polynomial
+
+    table = np.eye(len(recurrence.squares))
+    for row, each in enumerate(recurrence.columns(Polynomial([origin, 1]), Polynomial([1])), 1):
+        table[row, : len(each.coef)] = each.coef
+    return DoubleDouble(table)
+
+
+def _column_texts(design: Design, origins: dict[int, float]) -> Iterator[tuple[int, str]]:
+    for strip in design.strips:
+        numbers = []
+        for index, degree in strip.powers:
+            base = design.bases[index]
+            if base.recurrence and index not in origins:
+                numbers.append(f"poly({base.label}, {len(base.recurrence.alphas)}){degree}")
+            else:
+                numbers.append(
+                    about(base.label, origins.get(index, 0)) + f"^{degree}" * (degree > 1)
+                )
+        factors = [design.factors[index] for index, _ in strip.factors]
+        for column, cell in zip(strip.columns, design.cells(strip), strict=True):
+            yield column, "*".join([*numbers, *map(_indicator, factors, cell)])
+
+
+def _indicator(factor: Factor, level: str) -> str:
+    subject = bare(factor.expression)
+    if factor.kind == "boolean":
+        return f"({deparse(subject if level == 'TRUE' else Unary('!', subject))})"
+    value = Number(float(level)) if factor.kind == "number" else Text(level)
+    return f"({deparse(Binary('==', subject, value))})"

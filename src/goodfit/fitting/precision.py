@@ -1,0 +1,228 @@
+"""Factorises a linear model's columns, paying for more precision only when digits were lost.
+
+One pass in double precision is the rule. A sample supplies the shifts, and for correlated columns
+or an R² near 1 also a mix that makes them nearly orthogonal. The small matrix then tells how many
+digits were lost; if too many, the pass is repeated in double-double.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from goodfit.design.selection import Selection, fold_rows
+from goodfit.design.usable import Rows, Tally
+from goodfit.errors import GoodfitError
+from goodfit.fitting.moments import Columns, Moments
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.double_double import ALL_SLICES, rounded
+from goodfit.numerics.triangular import (
+    Factorisation,
+    amplification,
+    factorise,
+    factorise_precisely,
+    inverse_of,
+)
+from goodfit.sources.source import Source
+
+# The most that rounding may be amplified before the pass is repeated.
+_WHEN_CHEAP, _WHEN_COSTLY = 1e3, 1e5
+_MIX_FROM, _AFTER_MIX = 3e3, 1e12
+_ONE_EXTRA_SLICE = 1e9
+# Beyond this, measured on the unshifted columns, one may be redundant or the fit exact.
+_NEAR_REDUNDANT = 1e22
+_CHEAP_PRODUCTS, _CHEAP_COLUMNS = 2_000_000, 60
+_SMALLEST, _LARGEST = 1e-140, 1e290
+
+
+@dataclass(slots=True)
+class Factorised:
+    """`factors` is of the shifted design columns and target; `products` of all the columns.
+
+    `shifts` and `squares` (unshifted) have an entry for each of the former. `residual_products`
+    is the residual vector times each of the latter.
+    """
+
+    columns: Columns
+    tally: Tally
+    log_weights: float
+    dense_shifts: Floats
+    products: Any
+    shifts: Floats
+    squares: Floats
+    factors: Factorisation
+    loss: float
+    residual_products: Any = None
+    spans_constant: bool = True
+
+    @property
+    def precise(self) -> bool:
+        return not isinstance(self.products, np.ndarray)
+
+    @property
+    def cheap(self) -> bool:
+        """Whether repeating the pass would go unnoticed."""
+        size = len(self.shifts)
+        return size <= _CHEAP_COLUMNS and self.tally.used * size * size <= _CHEAP_PRODUCTS
+
+
+def factorised(
+    columns: Columns, selection: Selection, source: Source, sample: Rows, whole: bool
+) -> Factorised:
+    """`whole` says that the sample is every row. It is overwritten."""
+    dense, coded = columns.of(sample)
+    if whole:
+        tally = sample.tally
+        # Taken about the first row, the mean of a constant column is exact.
+        first = dense[:, 0]
+        moments = Moments(columns, columns.allowed(first + (dense.T - first).sum(0) / sample.size))
+        parts, log_weights = moments.of(dense, coded, sample.weights)
+    else:
+        moments = _prepared(columns, dense, sample.weights)
+        tally, (parts, log_weights) = fold_rows(source, selection, moments)
+    products = columns.whole(parts)
+    _check_magnitudes(products, tally, selection)
+    found = _in_double(moments, tally, log_weights, products)
+    if found and found.loss <= (_WHEN_CHEAP if found.cheap else _WHEN_COSTLY):
+        return found
+    enough = found and not found.cheap and found.loss <= _ONE_EXTRA_SLICE
+    shifts = moments.shifts
+    if moments.mix is None:
+        shifts = columns.allowed(shifts + parts[0][0] / parts[0][0, 0])
+    return factorised_precisely(columns, selection, source, shifts, 2 if enough else ALL_SLICES)
+
+
+def factorised_precisely(
+    columns: Columns, selection: Selection, source: Source, dense_shifts: Floats, slices: int
+) -> Factorised:
+    moments = Moments(columns, dense_shifts, slices=slices)
+    tally, (parts, log_weights) = fold_rows(source, selection, moments)
+    products, fitted = columns.whole(parts), columns.fitted
+    shifts = _spread_out(columns, dense_shifts)
+    reach = shifts + _origins(columns)
+    squares = _unshifted_squares(products.high, fitted, reach)
+    factors = factorise_precisely(products[fitted, fitted], reach, np.sqrt(squares))
+    found = Factorised(
+        columns, tally, log_weights, dense_shifts, products, shifts, squares, factors, 1.0
+    )
+    if columns.spares:
+        found.residual_products = _residual_products(products, fitted, factors)
+    if not columns.design.spans_constant:
+        norms = np.sqrt([*squares[:-1], products.high[0, 0], squares[-1]])
+        order = [*range(1, fitted.stop - 1), 0, fitted.stop - 1]
+        with_constant = factorise_precisely(products[np.ix_(order, order)], 0 * norms, norms)
+        found.spans_constant = not with_constant.kept[-2]
+    return found
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _prepared(columns: Columns, dense: Floats, weights: Floats | None) -> Moments:
+    if not dense.shape[1]:
+        return Moments(columns, np.zeros(len(dense)))
+    about_first = dense - dense[:, :1]
+    means = dense[:, 0] + about_first.mean(axis=1)
+    # Shifting costs a sweep, and gains nothing for a column that is already about zero.
+    far = np.abs(means) > about_first.std(axis=1) / 2
+    moments = Moments(columns, columns.allowed(np.where(far, means, 0.0)))
+    (products,), _ = moments.of(dense, (), weights)
+    part = slice(columns.fitted.start, columns.dense_target + 1)
+    inner = products[part, part]
+    # The ridge keeps the mix bounded where the sample has a redundant column.
+    factors = factorise(inner + np.diag(inner.diagonal() * 1e-13))
+    if factors is None or dense.shape[1] < 2 * len(inner):
+        return moments
+    inverse = rounded(factors.inverse)
+    if not amplification(inner.diagonal(), inverse) > _MIX_FROM:
+        return moments
+    mix = np.eye(len(dense))
+    mix[part, part] += np.triu(inverse * rounded(factors.triangle).diagonal(), 1)
+    return Moments(columns, moments.shifts, mix)
+
+
+def _in_double(
+    moments: Moments, tally: Tally, log_weights: float, products: Floats
+) -> Factorised | None:
+    columns, fitted = moments.columns, moments.columns.fitted
+    inner = products[fitted, fitted]
+    if (factors := factorise(inner)) is None:
+        return None
+    triangle, inverse = rounded(factors.triangle), rounded(factors.inverse)
+    loss = amplification(inner.diagonal(), inverse)
+    residual_products = _residual_products(products, fitted, factors) if columns.spares else None
+    if not columns.design.spans_constant:
+        outside = products[0, 0] - np.sum((products[0, fitted] @ inverse[:, :-1]) ** 2)
+        loss = max(loss, products[0, 0] / outside if outside > 0 else np.inf)
+    unmixed = products
+    if moments.mix is not None:
+        mix = np.eye(len(products))
+        mix[np.ix_(columns.dense_places, columns.dense_places)] = moments.mix
+        undo = inverse_of(mix)
+        unmixed = undo.T @ products @ undo
+        triangle, inverse = triangle @ undo[fitted, fitted], mix[fitted, fitted] @ inverse
+        if amplification(unmixed.diagonal()[fitted], inverse) > _AFTER_MIX:
+            return None
+    shifts = _spread_out(columns, moments.shifts)
+    squares = _unshifted_squares(unmixed, fitted, shifts + _origins(columns))
+    if amplification(squares, inverse) > _NEAR_REDUNDANT:
+        return None
+    return Factorised(
+        columns,
+        tally,
+        log_weights,
+        moments.shifts,
+        unmixed,
+        shifts,
+        squares,
+        Factorisation(triangle, inverse, factors.kept),
+        loss,
+        residual_products,
+        columns.design.spans_constant,
+    )
+
+
+def _residual_products(products: Any, fitted: slice, factors: Factorisation) -> Any:
+    return (products[:, fitted] @ factors.inverse[:, -1]) * factors.triangle[-1, -1]
+
+
+def _spread_out(columns: Columns, dense_shifts: Floats) -> Floats:
+    if not columns.design.coded_strips:
+        return dense_shifts[columns.fitted]
+    shifts = np.zeros(columns.fitted.stop + columns.spares)
+    shifts[columns.dense_places] = dense_shifts
+    return shifts[columns.fitted]
+
+
+def _origins(columns: Columns) -> Floats | float:
+    """A variable's own column is judged at its true size, since that sets its rounding."""
+    design = columns.design
+    if not any(base.origin for base in design.bases):
+        return 0.0
+    origins = np.zeros(len(design.names) + 1)
+    for powers, factors, places in design.strips:
+        if len(powers) == 1 and powers[0][1] == 1 and not factors:
+            origins[places[0]] = design.bases[powers[0][0]].origin
+    return origins
+
+
+def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Floats:
+    cross = 2 * products[0, fitted] + shifts * products[0, 0]
+    return np.abs(products.diagonal()[fitted] + shifts * cross)  # type: ignore[no-any-return]
+
+
+def _check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> None:
+    """Squares beyond a double's range would come out as infinite, or as a constant column."""
+    sizes = np.maximum(tally.high, -tally.low).tolist()
+    for name, size in zip(selection.numbers, sizes, strict=True):
+        if size and not _SMALLEST < size < 1 / _SMALLEST:
+            raise GoodfitError(
+                f"The values of '{name}' are about {size:.0e}, too {'large' if size > 1 else 'small'}"
+                " to square. Express them in other units."
+            )
+    diagonal = products.diagonal()
+    if not diagonal.max() < _LARGEST or diagonal[diagonal > 0].min(initial=1) < 1 / _LARGEST:
+        raise GoodfitError(
+            "A term's values or the weights are too large or too small to square. "
+            "Express the columns in other units."
+        )

@@ -1,0 +1,140 @@
+"""A solution's predictions for new rows, with their intervals."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.design.factors import first_word, labels_of
+from goodfit.design.selection import Selection
+from goodfit.errors import GoodfitError, GoodfitWarning, listed
+from goodfit.fitting.scanning import whitened_runs
+from goodfit.fitting.solution import Solution
+from goodfit.formula.syntax import Expr, names_in
+from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.distributions import checked_level, t_multiplier
+from goodfit.passes.block import Block, Labels, Values
+from goodfit.sources.source import Kind, Source
+
+INTERVALS = ("confidence", "prediction")
+_KINDS = {"number": "numbers", "boolean": "numbers", "text": "text", "date": "dates"}
+
+
+class Predicted(NamedTuple):
+    """One entry for each row of the block; NaN where there is no prediction."""
+
+    predicted: Floats
+    low: Floats | None
+    high: Floats | None
+    extrapolated: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """`columns` gives the new table's name for each column that the selection reads."""
+
+    solution: Solution
+    selection: Selection
+    columns: dict[str, str]
+    interval: str | None = None
+    level: float = 0.95
+
+    def __call__(self, block: Block) -> Predicted:
+        solution = self.solution
+        columns = {name: self._values(name, block) for name in self.columns}
+        rows = self.selection.rows(replace(block, columns=columns))
+        above_baseline, derive = solution.form.at(rows)
+        predicted = above_baseline + solution.form.baseline
+        if self.interval or np.isnan(solution.estimates).any():
+            jacobian = derive()
+            if (unknown := solution.form.undetermined(jacobian)) is not None:
+                predicted[unknown] = np.nan
+        outside = np.zeros(rows.size, dtype=bool)
+        for name, (low, high) in self.selection.ranges(rows.tally).items():
+            least, greatest = solution.ranges[name]
+            if low < least or high > greatest:
+                outside |= (rows.columns[name] < least) | (rows.columns[name] > greatest)
+
+        def placed(values: Floats, otherwise: float = np.nan) -> Floats:
+            if rows.kept is None:
+                return values
+            whole = np.full(block.size, otherwise, dtype=values.dtype)
+            whole[rows.kept] = values
+            return whole
+
+        flags: Flags = placed(outside, False)  # type: ignore[arg-type, assignment]
+        if not self.interval:
+            return Predicted(placed(predicted), None, None, flags)
+        variance = np.empty(rows.size)
+        for part, whitened in whitened_runs(solution, jacobian):
+            variance[part] = solution.variances(whitened.T)
+        if self.interval == "prediction":
+            variance += solution.sums.variance / (1 if rows.weights is None else rows.weights)
+        reach = t_multiplier(self.level, solution.sums.df_resid) * np.sqrt(variance)
+        return Predicted(*map(placed, (predicted, predicted - reach, predicted + reach)), flags)  # type: ignore[call-arg, arg-type]
+
+    def _values(self, name: str, block: Block) -> Values:
+        values = block.columns[self.columns[name]]
+        if name not in self.selection.texts or isinstance(values, Labels):
+            return values
+        # Levels such as 1 and 2 are read as numbers from a table that holds no others.
+        missing = np.isnan(values)
+        kind: Kind = "boolean" if values.dtype == bool else "number"
+        labels = labels_of(np.where(missing, 0.0, values), kind)
+        return Labels(np.where(missing, -1, labels.codes), labels.levels)
+
+
+def predictor_for(
+    solution: Solution, source: Source, interval: str | None, level: float
+) -> Predictor:
+    if interval is not None and interval not in INTERVALS:
+        raise GoodfitError(f"interval is {interval!r}. The choices are {listed(INTERVALS)}.")
+    selection = Selection.of(solution.predictors)
+    if interval == "prediction" and solution.selection.weights is not None:
+        selection = replace(selection, weights=_new_weights(solution, source))
+    columns = {name: source.require(name) for name in selection.reads}
+    for name, fitted in solution.predictors.items():
+        _check_kind(source, columns[name], fitted.kind)
+    return Predictor(solution, selection, columns, interval, checked_level(level))
+
+
+def predictions(predictor: Predictor, source: Source) -> Iterator[Predicted]:
+    """At least one part, so that a table with no rows still has its columns."""
+    columns = tuple(dict.fromkeys(predictor.columns.values()))
+    parts = source.map(predictor, columns)
+    yield next(parts, None) or predictor(source.sample(columns, 1))
+    yield from parts
+
+
+def _check_kind(source: Source, column: str, fitted: Kind) -> None:
+    given = source.column_type(column).kind
+    was, now = (_KINDS.get(kind, "dates with times") for kind in (fitted, given))
+    if was == now or (now == "numbers" and given != "other"):
+        return
+    if (
+        was == "numbers"
+        and given == "text"
+        and (error := first_word(source, column, "Correct it."))
+    ):
+        raise error
+    raise GoodfitError(
+        f"Column '{column}' held {was} when the model was fitted, and holds "
+        f"{'something else' if given == 'other' else now} now. Convert it to {was}."
+    )
+
+
+def _new_weights(solution: Solution, source: Source) -> Expr | None:
+    weights = solution.selection.weights
+    if isinstance(weights, Expr) and all(map(source.find, names_in(weights))):
+        return weights
+    warnings.warn(
+        "The fit is weighted and the new rows have no weights, so the prediction interval is for "
+        "an observation of weight 1.",
+        GoodfitWarning,
+        stacklevel=4,
+    )
+    return None

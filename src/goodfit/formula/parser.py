@@ -1,0 +1,207 @@
+"""Parses formulas, equations and expressions. Nothing is ever evaluated as Python."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+
+from goodfit import limits
+from goodfit.errors import GoodfitError
+from goodfit.formula.syntax import (
+    PRECEDENCE,
+    UNARY_PRECEDENCE,
+    Binary,
+    Call,
+    Dot,
+    Expr,
+    Group,
+    Logical,
+    Name,
+    Number,
+    SpotError,
+    Text,
+    Unary,
+    children,
+)
+from goodfit.formula.tokens import Token, tokenize
+
+_LOGICALS = {"TRUE": True, "True": True, "FALSE": False, "False": False}
+_TOO_DEEP = (
+    f"This is nested more than {limits.FORMULA_NESTING} deep. Compute part of it as a column first."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedModel:
+    """`left ~ right`, a formula, or `left = right`, an equation."""
+
+    text: str
+    left: Expr
+    right: Expr
+    is_equation: bool
+
+
+@contextmanager
+def pointing_into(text: str) -> Iterator[None]:
+    """Show `text`, with the spot marked, under any SpotError."""
+    try:
+        yield
+    except SpotError as error:
+        raise error.pointing(text) from None
+
+
+@lru_cache(maxsize=256)
+def parse_model(text: str) -> ParsedModel:
+    with pointing_into(text):
+        parser = _Parser(text)
+        if not any(token[:2] in (("operator", "~"), ("operator", "=")) for token in parser.tokens):
+            raise SpotError(
+                "A model is a formula, such as 'y ~ x', or an equation, such as 'y = a*x + b'. "
+                "This has neither ~ nor =.",
+                (0, len(text)),
+            )
+        if parser.at("~", "="):
+            raise SpotError("Put the response on the left, as in 'y ~ x'.", parser.next.span)
+        left = parser.expression()
+        is_equation = parser.expect("~", "=").text == "="
+        right = parser.expression()
+        parser.finish()
+        # A formula's top-level sum is walked in a loop, so it may be as long as it likes.
+        for part in (left, *([right] if is_equation else (p for _, p in summands(right)))):
+            _check_depth(part)
+        return ParsedModel(text, left, right, is_equation)
+
+
+@lru_cache(maxsize=256)
+def parse_expression(text: str) -> Expr:
+    with pointing_into(text):
+        parser = _Parser(text)
+        node = parser.expression()
+        if parser.at("="):
+            raise SpotError("To compare two values, write ==.", parser.next.span)
+        parser.finish()
+        _check_depth(node)
+        return node
+
+
+def summands(node: Expr) -> list[tuple[str, Expr]]:
+    """The parts of `a + b - c`, each with the sign before it."""
+    parts = []
+    while isinstance(node, Binary) and node.operator in ("+", "-"):
+        parts.append((node.operator, node.right))
+        node = node.left
+    return [("+", node), *reversed(parts)]
+
+
+def _check_depth(node: Expr) -> None:
+    level = [node]
+    for _ in range(limits.FORMULA_NESTING):
+        if not (level := [child for parent in level for child in children(parent)]):
+            return
+    raise SpotError(_TOO_DEEP, node.span)
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        if len(text) > limits.FORMULA_CHARACTERS:
+            raise GoodfitError(
+                f"The model's text has {len(text):,} characters, and the limit is "
+                f"{limits.FORMULA_CHARACTERS:,}. 'y ~ .' stands for all the other columns."
+            )
+        self.tokens = tokenize(text)
+        self._position = 0
+        self._depth = 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self._position]
+
+    def at(self, *operators: str) -> bool:
+        return self.next.kind == "operator" and self.next.text in operators
+
+    def take(self) -> Token:
+        self._position += 1
+        return self.tokens[self._position - 1]
+
+    def expect(self, *operators: str) -> Token:
+        if not self.at(*operators):
+            raise self._unexpected()
+        return self.take()
+
+    def finish(self) -> None:
+        if self.next.kind != "end":
+            raise self._unexpected()
+
+    def expression(self, weakest: int = 0) -> Expr:
+        self._depth += 1
+        if self._depth > limits.FORMULA_NESTING:
+            raise SpotError(_TOO_DEEP, self.next.span)
+        node = self._operand()
+        while self.next.kind == "operator" and PRECEDENCE.get(self.next.text, -1) >= weakest:
+            operator = self.take().text
+            right = self.expression(PRECEDENCE[operator] + (operator != "^"))
+            node = Binary(operator, node, right, span=(node.span[0], right.span[1]))
+        self._depth -= 1
+        return node
+
+    def _operand(self) -> Expr:
+        kind, text, span = token = self.take()
+        if kind == "number":
+            if math.isinf(float(text)):
+                raise SpotError("This number is too large.", span)
+            return Number(float(text), span=span)
+        if kind == "text":
+            return Text(text, span=span)
+        if kind == "name" and self.at("("):
+            return self._call(token)
+        if kind == "name" and text in _LOGICALS:
+            return Logical(_LOGICALS[text], span=span)
+        if kind == "name" and text == ".":
+            return Dot(span=span)
+        if kind in ("name", "column"):
+            return Name(text, span=span)
+        if text == "(":
+            inner = self.expression()
+            return Group(inner, span=(span[0], self._close(token)))
+        if text in UNARY_PRECEDENCE:
+            operand = self.expression(UNARY_PRECEDENCE[text])
+            return Unary(text, operand, span=(span[0], operand.span[1]))
+        place = "at the end" if kind == "end" else f"before '{text}'"
+        raise SpotError(f"A name or a number is missing {place}.", span)
+
+    def _call(self, name: Token) -> Call:
+        opening = self.take()
+        arguments: list[Expr] = []
+        keywords: list[str] = []
+        while not self.at(")") and self.next.kind != "end":
+            if arguments:
+                self.expect(",")
+            named = self.next.kind == "name" and self.tokens[self._position + 1][:2] == (
+                "operator",
+                "=",
+            )
+            keywords.append(self.take().text if named else "")
+            self._position += named
+            arguments.append(self.expression())
+        span = (name.span[0], self._close(opening))
+        return Call(name.text, tuple(arguments), tuple(keywords), span=span)
+
+    def _close(self, opening: Token) -> int:
+        if self.next.kind == "end":
+            raise SpotError("This bracket is never closed.", opening.span)
+        return self.expect(")").span[1]
+
+    def _unexpected(self) -> SpotError:
+        kind, text, span = self.next
+        if kind == "end":
+            return SpotError("The text ends too soon.", span)
+        if kind == "operator" and text != "(":
+            return SpotError(f"'{text}' is not expected here.", span)
+        return SpotError(
+            f"An operator is missing before '{text}'. Write a product as 2*x, and put a column's "
+            "name in backticks if it has spaces or signs in it: `like this`.",
+            span,
+        )

@@ -1,0 +1,144 @@
+"""Expands the right side of a formula into terms, in R's order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from goodfit import limits
+from goodfit.formula.parser import summands
+from goodfit.formula.syntax import (
+    Binary,
+    Call,
+    Dot,
+    Expr,
+    Group,
+    Name,
+    Number,
+    SpotError,
+    Unary,
+    deparse,
+    ungrouped,
+)
+
+_Term = frozenset[int]
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Each term is the positions in `variables` that it multiplies, in rising order."""
+
+    variables: tuple[Expr, ...]
+    terms: tuple[tuple[int, ...], ...]
+    offsets: tuple[Expr, ...]
+    intercept: bool
+
+
+def expand(right: Expr, others: Sequence[str], is_number: Callable[[Expr], bool]) -> Terms:
+    """`others` is what `.` stands for; `is_number` says whether `v^2` is a square."""
+    expansion = _Expansion(others, is_number)
+    terms = sorted(expansion.of(right, adding=True), key=len)
+    return Terms(
+        tuple(expansion.variables),
+        tuple(tuple(sorted(term)) for term in terms),
+        tuple(expansion.offsets),
+        expansion.intercept,
+    )
+
+
+class _Expansion:
+    def __init__(self, others: Sequence[str], is_number: Callable[[Expr], bool]) -> None:
+        self.variables: dict[Expr, int] = {}
+        self.offsets: dict[Expr, None] = {}
+        self.intercept = True
+        self._others = others
+        self._is_number = is_number
+
+    def of(self, node: Expr, adding: bool) -> list[_Term]:
+        match node:
+            case Group(inner) | Unary("+", inner):
+                return self.of(inner, adding)
+            case Unary("-", operand):
+                if self.of(operand, not adding):
+                    raise _arithmetic("There is nothing before this to remove it from.", node)
+                return []
+            case Number(value) if value in (0, 1):
+                self.intercept = bool(value) == adding
+                return []
+            case Number():
+                raise _arithmetic("A number other than 0 or 1 is not a term.", node)
+            case Dot():
+                return [self._variable(Name(name, span=node.span)) for name in self._others]
+            case Call("offset", (offset,)):
+                self.offsets[offset] = None
+                return []
+            case Binary("+" | "-"):
+                return self._sum(node, adding)
+            case Binary("^"):
+                return self._power(node, adding)
+            case Binary(":" | "*" | "/" | "%in%"):
+                return self._crossing(node, adding)
+        return [self._variable(node)]
+
+    def _variable(self, node: Expr) -> _Term:
+        return frozenset([self.variables.setdefault(node, len(self.variables))])
+
+    def _sum(self, node: Expr, adding: bool) -> list[_Term]:
+        terms: dict[_Term, None] = {}
+        for sign, part in summands(node):
+            for term in self.of(part, adding == (sign == "+")):
+                if sign == "+":
+                    terms[term] = None
+                else:
+                    terms.pop(term, None)
+            _check_count(len(terms), node)
+        return list(terms)
+
+    def _crossing(self, node: Binary, adding: bool) -> list[_Term]:
+        left, right = self.of(node.left, adding), self.of(node.right, adding)
+        if not left or not right:
+            raise _arithmetic(f"In a formula, {node.operator} joins two terms.", node)
+        if node.operator == "/":
+            nest = frozenset().union(*left)
+            return _distinct(chain(left, (nest | term for term in right)), node)
+        if node.operator == "%in%":
+            nest = frozenset().union(*right)
+            return _distinct((term | nest for term in left), node)
+        products = (a | b for a in left for b in right)
+        return _distinct(chain(left, right, products) if node.operator == "*" else products, node)
+
+    def _power(self, node: Binary, adding: bool) -> list[_Term]:
+        base = ungrouped(node.left)
+        if isinstance(base, (Name, Call)) and self._is_number(base):
+            return [self._variable(Call("I", (node,), span=node.span))]
+        order = ungrouped(node.right)
+        if not isinstance(order, Number) or order.value < 1 or order.value % 1:
+            raise _arithmetic("A power of several terms is a whole number from 1.", node)
+        terms = bases = self.of(base, adding)
+        if len(bases) < 2 and isinstance(base, (Binary, Unary)):
+            raise _arithmetic("In a formula, ^ crosses several terms.", node)
+        for _ in range(min(int(order.value), len(bases)) - 1):
+            before, terms = terms, _distinct((a | b for a in bases for b in terms), node)
+            if terms == before:
+                break
+        return terms
+
+
+def _distinct(terms: Iterable[_Term], node: Expr) -> list[_Term]:
+    seen: dict[_Term, None] = {}
+    for term in terms:
+        seen[term] = None
+        _check_count(len(seen), node)
+    return list(seen)
+
+
+def _check_count(count: int, node: Expr) -> None:
+    if count > limits.TERMS:
+        message = f"This expands to more than {limits.TERMS:,} terms. Cross fewer variables."
+        raise SpotError(message, node.span)
+
+
+def _arithmetic(problem: str, node: Expr) -> SpotError:
+    example = "I(2*x)" if isinstance(node, Number) else f"I({deparse(node)})"
+    return SpotError(f"{problem} For arithmetic, wrap it in I(), as in {example}.", node.span)

@@ -1,0 +1,46 @@
+"""The residuals as R's summary shows them: their exact quartiles, or all of a few."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Generic
+
+from goodfit.fitting.scanning import Fitted, Residuals
+from goodfit.numerics.arrays import Floats
+from goodfit.passes.contract import Fold, State
+from goodfit.passes.quantiles import exact_quantiles
+from goodfit.results.summary import Estimates, Summary
+
+_SAMPLE_ROWS = 32_768
+_LISTED_UP_TO_DF = 5
+
+
+@dataclass(frozen=True)
+class OnScaled(Generic[State]):
+    """A fold over numbers, run on the weighted residuals."""
+
+    fold: Fold[Floats, State]
+
+    def empty(self) -> State:
+        return self.fold.empty()
+
+    def step(self, block: Residuals) -> State:
+        return self.fold.step(block.scaled)
+
+    def merge(self, left: State, right: State) -> State:
+        return self.fold.merge(left, right)
+
+
+def summary_of(fitted: Fitted, estimates: Estimates) -> Summary:
+    quantiles = exact_quantiles(
+        lambda fold: fitted.fold(OnScaled(fold)),
+        estimates.n,
+        fitted.sample(_SAMPLE_ROWS).scaled,
+        (0.25, 0.5, 0.75),
+    )
+    blocks = fitted.map(_by_row) if estimates.df_resid <= _LISTED_UP_TO_DF else ()
+    return Summary(estimates, quantiles, {row: value for pairs in blocks for row, value in pairs})
+
+
+def _by_row(block: Residuals) -> list[tuple[int, float]]:
+    return list(zip(block.rows.numbers().tolist(), block.scaled.tolist(), strict=True))

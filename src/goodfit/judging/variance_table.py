@@ -1,0 +1,90 @@
+"""Analysis of variance, from the small triangle alone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from goodfit.design.layout import Term
+from goodfit.errors import GoodfitError, listed
+from goodfit.fitting.inference import undefined_notes
+from goodfit.fitting.linear_form import LinearForm
+from goodfit.fitting.solution import Solution, denoised
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.distributions import f_upper
+from goodfit.results.anova import Anova, AnovaRow
+
+_DEPENDENT = 1e-10
+
+
+def anova_of(solution: Solution, type: int) -> Anova:
+    if type not in (1, 2):
+        raise GoodfitError(f"type is {type!r}. It is 1 (terms in turn) or 2 (each term last).")
+    form, sums = solution.form, solution.sums
+    notes = [note for note in undefined_notes(solution) if not note.startswith("AICc")]
+    if isinstance(form, LinearForm):
+        terms = form.design.terms
+        shares = _sequential(form) if type == 1 else [_added_last(form, term) for term in terms]
+        parts = [(term.label, *share) for term, share in zip(terms, shares, strict=True)]
+    else:
+        parts = [("Model", max(sums.rank - 1, 0), sums.ss_tot - sums.ss_res)]
+        notes.append(
+            "The model is not linear, so its line is SStot − SSres, and F against the mean is "
+            "approximate."
+        )
+    raw_squares = sums.ss_tot + sums.weight * sums.mean**2
+    rows = []
+    for label, df, ss in parts:
+        if df:
+            ss = ss if sums.ss_res else denoised(ss, raw_squares)
+            f = ss / df / sums.variance if sums.ss_res and ss >= 0 else math.nan
+            rows.append(AnovaRow(label, df, ss, ss / df, f, float(f_upper(f, df, sums.df_resid))))
+    if idle := [label for label, df, _ in parts if not df]:
+        notes.append(f"No line for {listed(idle)}: the other terms leave nothing to add.")
+    if solution.robust:
+        notes.append(f"These F tests assume constant variance; they ignore {solution.robust.name}.")
+    rows.append(AnovaRow("Residuals", sums.df_resid, sums.ss_res, sums.variance, *[math.nan] * 2))
+    return Anova(solution.response.label, type, tuple(rows), tuple(notes))
+
+
+def _sequential(form: LinearForm) -> list[tuple[int, float]]:
+    effects = np.zeros(len(form.kept))
+    square = form.reported_triangle[:, form.kept]
+    # Not triangular only if a power came before a lower one.
+    rotated = _rotated(square, form.effects) if np.tril(square, -1).any() else form.effects
+    effects[form.kept] = rotated
+    columns = (list(term.columns) for term in form.design.terms)
+    return [(int(form.kept[at].sum()), float(effects[at] @ effects[at])) for at in columns]
+
+
+def _added_last(form: LinearForm, term: Term) -> tuple[int, float]:
+    """After every term that does not contain this one."""
+    others = (t for t in form.design.terms if not set(term.variables) <= set(t.variables))
+    return gain(form, [column for other in others for column in other.columns], term.columns)
+
+
+def gain(form: LinearForm, given: Sequence[int], added: Iterable[int]) -> tuple[int, float]:
+    """The degrees of freedom and the sum of squares that columns add to the `given` ones."""
+    first = int(form.design.intercept)
+    # Dropping the intercept's row centres every column.
+    columns, effects = form.reported_triangle[first:, [*given, *added]], form.effects[first:]
+    useful = np.ones(columns.shape[1], dtype=bool) if form.kept.all() else _independent(columns)
+    rotated = _rotated(columns[:, useful], effects)[useful[: len(given)].sum() :]
+    return len(rotated), float(rotated @ rotated)
+
+
+def _rotated(columns: Floats, effects: Floats) -> Floats:
+    return np.linalg.qr(np.column_stack([columns, effects]), mode="r")[: columns.shape[1], -1]  # type: ignore[return-value]
+
+
+def _independent(columns: Floats) -> Floats:
+    basis = np.zeros(columns.shape)
+    for index, column in enumerate(columns.T):
+        rest = column
+        for _ in range(2):  # once more removes the first sweep's rounding
+            rest = rest - basis[:, :index] @ (rest @ basis[:, :index])
+        if (norm := np.linalg.norm(rest)) > _DEPENDENT * np.linalg.norm(column):
+            basis[:, index] = rest / norm
+    return basis.any(axis=0)  # type: ignore[return-value]

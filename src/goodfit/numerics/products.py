@@ -1,0 +1,46 @@
+"""Sums of products over the rows of a block, in double or double-double precision."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from goodfit.numerics.arrays import Floats, Integers
+from goodfit.numerics.double_double import DoubleDouble, joined, total
+
+_RUN = 512
+_FEW, _MANY = 5, 40
+
+
+def cross_products(columns: Floats) -> Floats:
+    """`columns @ columns.T` for an array of shape (columns, rows).
+
+    Short runs of rows stay in the fastest cache and round less than one long sum. They also
+    make the result large enough that NumPy lets go of the GIL.
+    """
+    count, rows = columns.shape
+    if rows < 4 * _RUN or count > _MANY:
+        return columns @ columns.T
+    whole = rows - rows % _RUN
+    runs = columns[:, :whole].reshape(count, -1, _RUN).transpose(1, 0, 2)
+    if count <= _FEW:
+        parts = np.vecdot(runs[:, :, None], runs[:, None], order="C")
+    else:
+        parts = runs @ runs.transpose(0, 2, 1)
+    rest = columns[:, whole:]
+    # NumPy adds pairwise only along the last axis.
+    return np.ascontiguousarray(parts.transpose(1, 2, 0)).sum(axis=2) + rest @ rest.T  # type: ignore[no-any-return]
+
+
+def precise_cross_products(columns: DoubleDouble, slices: int) -> DoubleDouble:
+    """The same to 53 + 20·(slices − 1) bits, for at most EXACT_TERMS rows."""
+    stacked = columns.sliced(slices).reshape(slices * len(columns), -1)
+    return joined(cross_products(stacked), slices)
+
+
+def sums_by_code(codes: Integers, values: Any, size: int, slices: int = 1) -> Any:
+    """The sum of `values` for each code below `size`; None counts the rows."""
+    if isinstance(values, DoubleDouble):
+        return total([np.bincount(codes, part, size) for part in values.sliced(slices)[::-1]])
+    return np.bincount(codes, values, size).astype(np.float64, copy=False)

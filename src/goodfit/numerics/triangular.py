@@ -1,0 +1,102 @@
+"""Triangular factors of a matrix of cross-products."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.double_double import DoubleDouble, Reals
+
+REDUNDANT = 1e-14
+_DIRECT_INVERSE = 48
+
+
+class Factorisation(NamedTuple):
+    """`triangle.T @ triangle` is the matrix, and `inverse` is the triangle's.
+
+    A redundant column has a row of zeros in the triangle, and a column of them in the inverse.
+    """
+
+    triangle: Reals
+    inverse: Reals
+    kept: Flags
+
+
+def inverse_of(triangle: Floats) -> Floats:
+    """The inverse of an upper triangle."""
+    size = len(triangle)
+    if size <= _DIRECT_INVERSE:
+        return np.linalg.inv(triangle)  # type: ignore[return-value]
+    half = size // 2
+    inverse = np.zeros_like(triangle)
+    inverse[:half, :half] = first = inverse_of(triangle[:half, :half])
+    inverse[half:, half:] = second = inverse_of(triangle[half:, half:])
+    inverse[:half, half:] = -(first @ triangle[:half, half:]) @ second
+    return inverse
+
+
+def factorise(products: Floats) -> Factorisation | None:
+    """Cholesky's factor, skipping columns of zeros. None if rounding leaves it without one."""
+    kept = products.diagonal() > 0
+    whole = kept.all()
+    try:
+        triangle = np.linalg.cholesky(products if whole else products + np.diag(~kept)).T
+    except np.linalg.LinAlgError:
+        return None
+    inverse = inverse_of(triangle)  # type: ignore[arg-type]
+    if not whole:
+        triangle[~kept] = inverse[~kept] = 0
+    return Factorisation(triangle, inverse, kept)  # type: ignore[arg-type]
+
+
+def amplification(squares: Floats, inverse: Floats) -> float:
+    """How many times its own rounding the worst column's unexplained part may be wrong by.
+
+    `squares` holds each column's sum of squares. For one predictor this is about 1/(1 − R²).
+    """
+    return float((squares @ (inverse * inverse)).max(initial=1))
+
+
+def redundancy_scale(combinations: Floats, shifts: Floats, norms: Floats) -> Floats:
+    """‖z‖ + Σ|b|‖x‖ for each combination z − Xb of shifted columns, in the unshifted ones.
+
+    Where any is shifted, column 0 is the constant. `norms` are of the unshifted columns.
+    """
+    unshifted = combinations.copy()
+    unshifted[0] -= shifts @ combinations
+    return norms @ np.abs(unshifted)
+
+
+def factorise_precisely(products: DoubleDouble, shifts: Floats, norms: Floats) -> Factorisation:
+    """Cholesky's factor in double-double, leaving out each column that the earlier ones give.
+
+    The last column is the target of a fit, and is kept whenever anything is left of it.
+    """
+    size = len(products)
+    # Eliminating [products | I] leaves [triangle | inverse.T].
+    work = DoubleDouble(
+        np.hstack([products.high, np.eye(size)]), np.hstack([products.low, np.zeros((size, size))])
+    )
+    kept = np.zeros(size, dtype=bool)
+
+    def pivot(row: int) -> None:
+        left_over = work.high[row, row]
+        scale = redundancy_scale(work.high[row, size:], shifts, norms)
+        kept[row] = left_over > (0 if row == size - 1 else (REDUNDANT * scale) ** 2)
+        work[row] = work[row] / work[row, row].sqrt() if kept[row] else 0.0
+        work[row, :row] = 0.0
+
+    def eliminate(start: int, stop: int) -> None:
+        if stop - start == 1:
+            pivot(start)
+            return
+        middle = (start + stop) // 2
+        eliminate(start, middle)
+        done, rest, reach = slice(start, middle), slice(middle, stop), slice(middle, size + middle)
+        work[rest, reach] = work[rest, reach] - work[done, rest].T @ work[done, reach]
+        eliminate(middle, stop)
+
+    eliminate(0, size)
+    return Factorisation(work[:, :size], work[:, size:].T, kept)

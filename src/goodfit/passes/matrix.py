@@ -1,0 +1,50 @@
+"""A block of a model matrix, with its wide factors held as codes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.numerics.arrays import Floats, Integers
+
+
+class Coded(NamedTuple):
+    """Columns of which at most one is not zero in each row.
+
+    Code 0 is none of them, and code k is `columns[k - 1]`. `values` None means ones.
+    """
+
+    codes: Integers
+    values: Any
+    columns: Integers
+
+
+@dataclass(frozen=True, slots=True)
+class Matrix:
+    """`dense` has shape (its columns, rows), and `dense_columns` says where each belongs."""
+
+    dense: Floats
+    dense_columns: Integers
+    coded: tuple[Coded, ...] = ()
+
+    @classmethod
+    def of(cls, dense: Floats) -> Matrix:
+        return cls(dense, np.arange(len(dense)))
+
+    def __getitem__(self, rows: Any) -> Matrix:
+        coded = tuple(
+            Coded(codes[rows], None if values is None else values[rows], columns)
+            for codes, values, columns in self.coded
+        )
+        return Matrix(self.dense[:, rows], self.dense_columns, coded)
+
+    def times(self, weights: Floats) -> Floats:
+        """(X @ weights).T: shape (rows,) for a vector, and (k, rows) for shape (columns, k)."""
+        product: Floats = np.dot(weights[self.dense_columns].T, self.dense)
+        for codes, values, columns in self.coded:
+            table = np.insert(weights[columns], 0, 0, axis=0).T
+            picked = table.take(codes, axis=-1)
+            product += picked if values is None else picked * values
+        return product
