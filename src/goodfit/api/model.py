@@ -94,6 +94,11 @@ class Fit(Record):
         return frame_of({"term": self._solution.names} | tests_of(self._solution)._asdict())
 
     @property
+    def predictors(self) -> dict[str, str]:
+        """The columns that `predict` needs, and what each holds: "number", "text" and so on."""
+        return {name: column.kind for name, column in self._solution.predictors.items()}
+
+    @property
     def equation(self) -> str:
         return self.estimates.equation
 
@@ -108,9 +113,6 @@ class Fit(Record):
 
     def to_dict(self) -> dict[str, Any]:
         return self.estimates.to_dict()
-
-    def _render(self, style: str) -> str:
-        return self.estimates._render(style)
 
     def confint(self, level: float = 0.95) -> pl.DataFrame:
         """`term low high`: the coefficients' confidence intervals at any level."""

@@ -47,7 +47,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Every way of stopping becomes an exit status, and at most a short message."""
         try:
-            with waiting.attended():
+            with waiting.attended(), console.warnings_as_notes():
                 return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise

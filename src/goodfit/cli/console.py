@@ -6,7 +6,9 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 _PLAIN = {
     "²": "^2",
@@ -54,6 +56,14 @@ def say(message: str) -> None:
     from goodfit.presenting.styles.characters import visible
 
     print(visible(message, keep="\n\t"), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[None]:
+    """The library's warnings are shown without Python's file name and line of source."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_place, **_stream: say(f"Note: {message}")
+        yield
 
 
 def abandon_stdout() -> None:

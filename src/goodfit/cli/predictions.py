@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Callable
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
 from goodfit.cli import values
-from goodfit.presenting.document import Table
-from goodfit.presenting.numbers import percent, significant, text_column
+from goodfit.errors import GoodfitError, listed
+from goodfit.presenting.document import Column, Table
+from goodfit.presenting.meaning import plain_name
+from goodfit.presenting.numbers import percent, text_column
 
 if TYPE_CHECKING:
     from goodfit.api.model import Fit
 
-Points = list[float] | dict[str, list[str]]
+Points = list[str] | dict[str, list[str]]
+
+_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "number": (values.number, "a number"),
+    "boolean": (lambda text: bool(["false", "true"].index(text.lower())), "true or false"),
+    "date": (date.fromisoformat, "a date such as 2024-03-31"),
+    "datetime": (datetime.fromisoformat, "a time such as 2024-03-31T14:30"),
+}
 
 at_option = click.option(
     "--at",
@@ -32,28 +41,51 @@ def predictions(
     """A table to read, and its rows for JSON."""
     from goodfit.presenting.tables import frame_table
 
-    new: Any = at
-    if isinstance(at, dict):
-        typed = at
-        new = {name: _column(texts) for name, texts in at.items()}
-    else:
-        typed = {"at": [significant(value, 15) for value in at]}
+    typed = _by_predictor(at, list(fit.predictors))
+    kinds = fit.predictors
+    new = {name: [_value(name, kinds.get(name), t) for t in texts] for name, texts in typed.items()}
     frame = fit.predict(new, interval=interval, level=level)
-    caption = f"Predicted {fit.estimates.response}"
+    caption = f"Predicted {plain_name(fit.estimates.response)}"
     caption += f", with {percent(level, 6)} {interval} intervals:" if interval else ":"
-    inputs = [text_column(name, texts)._replace(align="right") for name, texts in typed.items()]
-    rows = frame.to_dicts()
-    for index, row in enumerate(rows):
-        row["at"] = {name: new[name][index] for name in at} if isinstance(at, dict) else at[index]
-    return Table([*inputs, *frame_table(frame).columns], caption), rows
+    columns = [text_column(name, texts)._replace(align="right") for name, texts in typed.items()]
+    columns += frame_table(frame.drop("extrapolated")).columns
+    outside = frame["extrapolated"].to_list()
+    remarks = ["outside the fitted range" if beyond else "" for beyond in outside]
+    only: Literal["data"] | None = None if any(outside) else "data"
+    columns.append(Column("", remarks, outside, "left", "extrapolated", only))
+    rows = [
+        {"at": {name: _for_json(column[index]) for name, column in new.items()}} | row
+        for index, row in enumerate(frame.to_dicts())
+    ]
+    return Table(columns, caption), rows
 
 
-def _column(texts: list[str]) -> list[Any]:
-    for read in (float, _boolean, date.fromisoformat, datetime.fromisoformat):
-        with suppress(ValueError):
-            return [read(text) for text in texts]
-    return texts
+def _by_predictor(at: Points, predictors: list[str]) -> dict[str, list[str]]:
+    """The typed values under the model's own names, which may have been typed in another case."""
+    if isinstance(at, list):
+        if len(predictors) <= 1:
+            return {next(iter(predictors), "at"): at}
+        at = {}
+    folded = {name.casefold(): name for name in predictors}
+    typed = {n if n in predictors else folded.get(n.casefold(), n): v for n, v in at.items()}
+    if missing := [name for name in predictors if name not in typed]:
+        example = ",".join(f"{name}=..." for name in predictors)
+        raise GoodfitError(f"--at needs a value for {listed(missing)}. Write: --at {example}")
+    return typed
 
 
-def _boolean(text: str) -> bool:
-    return bool(["false", "true"].index(text.lower()))
+def _value(name: str, kind: str | None, text: str) -> Any:
+    """A level stays as typed, so that 007 is not 7. A name that is no predictor may be a weight."""
+    if kind == "text":
+        return text
+    read, expected = _READERS[kind or "number"]
+    try:
+        return read(text)
+    except (ValueError, click.BadParameter):
+        if kind is None:
+            return text
+        raise GoodfitError(f"--at gives '{text}' for '{name}', which takes {expected}.") from None
+
+
+def _for_json(value: Any) -> Any:
+    return value.isoformat() if isinstance(value, date) else value

@@ -71,13 +71,13 @@ def bounds(
 
 def points(
     _ctx: click.Context, _option: click.Parameter, texts: Sequence[str]
-) -> list[float] | dict[str, list[str]] | None:
-    """`1,2,3`, or columns of text from `x=1,2,g=a`: each value belongs to the name before it.
+) -> list[str] | dict[str, list[str]] | None:
+    """The items of `1,2,3`, or the columns of `x=1,2,g=a`: a value goes with the name before it.
 
     A name with one value is held at it. Repeating the option adds more rows.
     """
     if not any("=" in text for text in texts):
-        return [number(item) for item in items(texts)] or None
+        return [_unquoted(item) for item in items(texts)] or None
     columns: dict[str, list[str]] = {}
     name = ""
     for item in items(texts):

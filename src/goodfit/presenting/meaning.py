@@ -14,8 +14,13 @@ def meaning(fit: Estimates) -> str:
     return f"{_explained(fit)}{_missed(fit)}."
 
 
+def plain_name(label: str) -> str:
+    """A column's name without the backticks that a formula needs. An expression keeps them."""
+    return label[1:-1] if label.count("`") == 2 and label[0] == label[-1] == "`" else label
+
+
 def _explained(fit: Estimates) -> str:
-    name = fit.response
+    name = plain_name(fit.response)
     variation = f"the {'weighted ' if fit.weighted else ''}variation in {name}"
     if math.isnan(fit.r2):
         return f"R² is undefined, because {name} has no variation to explain"
@@ -33,11 +38,11 @@ def _explained(fit: Estimates) -> str:
 
 def _missed(fit: Estimates) -> str:
     if fit.df_resid <= 0:
-        return "; with as many coefficients as rows, nothing is left to measure its error by"
+        return "; with as many coefficients as rows, its error cannot be estimated"
     if fit.ss_res == 0:
         return ", and it passes through every point"
     if math.isnan(fit.rse):
         return ""
-    row = "a row of weight 1" if fit.weighted else f"an observed {fit.response}"
+    row = "a row of weight 1" if fit.weighted else f"an observed {plain_name(fit.response)}"
     miss = significant(fit.rse, 4)
     return f", and it typically misses {row} by about {miss} (the residual standard error)"

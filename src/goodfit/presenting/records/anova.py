@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from goodfit.presenting import r_numbers as r
 from goodfit.presenting.document import Column, Document, Heading, Notes, Table
+from goodfit.presenting.meaning import plain_name
 from goodfit.presenting.numbers import text_column
 from goodfit.results.anova import Anova
 
@@ -15,10 +16,9 @@ def present_anova(anova: Anova) -> Document:
     df = Column("Df", [str(row.df) for row in rows], key="df")
     ss = _squares("Sum Sq", "ss", [row.ss for row in rows])
     ms = _squares("Mean Sq", "ms", [row.ms for row in rows])
-    # The residuals have no test, nor has a term that adds no column.
-    tested = [row if row.df else None for row in rows[:-1]] + [None]
-    f = [row.f if row else None for row in tested]
-    p_columns = r.p_columns("Pr(>F)", [row.p if row else None for row in tested], DIGITS, na="")
+    # The residuals have no test.
+    f = [*(row.f for row in rows[:-1]), None]
+    p_columns = r.p_columns("Pr(>F)", [*(row.p for row in rows[:-1]), None], DIGITS, na="")
     data_only = [column._replace(only="data") for column in (df, ss, ms)]
     columns = [
         text_column("", (row.term for row in rows), key="term"),
@@ -30,7 +30,7 @@ def present_anova(anova: Anova) -> Document:
     legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
     return [
         Heading("Analysis of Variance Table" if sequential else "Anova Table (Type II tests)"),
-        Table(columns, f"Response: {anova.response}", legend, gap=1),
+        Table(columns, f"Response: {plain_name(anova.response)}", legend, gap=1),
         Notes(anova.notes),
     ]
 
