@@ -51,6 +51,7 @@ new_rows <- c(1, 2, 14, 25, 34)
 new <- d[new_rows, ]
 new$x <- new$x + 0.25
 new$z <- new$z - 0.5
+new$twice <- 2 * new$x
 
 # `r` is how R must be asked where goodfit's spelling differs. `only` limits what `.` stands for.
 model <- function(formula, r = formula, ...) list(formula = formula, r = r, ...)
@@ -140,9 +141,10 @@ record <- function(m) {
   limits <- confint(fit)
   ahead <- if (is.null(m$where)) new else new[eval(str2lang(m$where), new), ]
   for (name in m$factors) ahead[[name]] <- factor(ahead[[name]], levels(data[[name]]))
+  ahead_weights <- if (is.null(m$weights)) 1 else eval(str2lang(m$weights), ahead)
   interval <- function(kind, level) {
     as.list(data.frame(suppressWarnings(
-      predict(fit, ahead, interval = kind, level = level, weights = 1)
+      predict(fit, ahead, interval = kind, level = level, weights = ahead_weights)
     )))
   }
   text <- printed(s)
@@ -157,6 +159,7 @@ record <- function(m) {
       df_model = df_model, rse = s$sigma, rmse = sqrt(deviance(fit) / sum(
         if (is.null(weights)) nobs(fit) else weights(fit))),
       ss_res = deviance(fit), ss_tot = deviance(mean_only),
+      ss_reg = sum((fitted(fit) - coef(mean_only))^2 * if (is.null(weights)) 1 else weights(fit)),
       r2 = if (as_r) s$r.squared else 1 - deviance(fit) / deviance(mean_only),
       adj_r2 = if (as_r) s$adj.r.squared else 1 - (s$sigma / sigma(mean_only))^2,
       r2_uncentered = if (!spans_constant) s$r.squared else NA,
