@@ -160,4 +160,4 @@ class _Parts:
         widths = [len(kept_levels(factors[index], skip)) for index, skip in strip.factors]
         places = [self._codes[index] - skip for index, skip in strip.factors]
         cell = 1 + sum(place * prod(widths[:k]) for k, place in enumerate(places))
-        return cell * (reduce(np.minimum, places) >= 0)  # type: ignore[no-any-return]
+        return cell * (reduce(np.minimum, places) >= 0)

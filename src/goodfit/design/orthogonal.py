@@ -87,7 +87,7 @@ class _SomeDistinct:
     def merge(self, left: Floats, right: Floats) -> Floats:
         distinct = np.union1d(left, right)
         places = np.linspace(0, len(distinct) - 1, min(self.most, len(distinct)))
-        return distinct[places.round().astype(int)]
+        return distinct.take(places.round().astype(np.intp))
 
 
 def learn_recurrence(source: Source, node: Expr, degree: int, label: str) -> Recurrence:

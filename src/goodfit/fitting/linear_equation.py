@@ -70,7 +70,7 @@ def _rewritten(
             )
             both = expanded(design, index, table, both)
         coefficients = both.high[:, 0]
-        triangle = np.linalg.solve(both.high[:, 1:].T, triangle.T).T  # type: ignore[assignment]
+        triangle = np.linalg.solve(both.high[:, 1:].T, triangle.T).T
     sums = solution.sums
     sizes = np.abs(coefficients) * np.linalg.norm(triangle, axis=0)
     allowed = tolerance(sums)

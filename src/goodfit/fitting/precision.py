@@ -33,7 +33,9 @@ _MIX_FROM, _AFTER_MIX = 3e3, 1e12
 _ONE_EXTRA_SLICE = 1e9
 # Beyond this, measured on the unshifted columns, one may be redundant or the fit exact.
 _NEAR_REDUNDANT = 1e22
-_CHEAP_PRODUCTS, _CHEAP_COLUMNS = 2_000_000, 60
+_CHEAP_ROWS, _CHEAP_COLUMNS = 2_000, 60
+# Sums over factors alone add the same few values again and again, so their roundings pile up.
+_CHEAP_FACTOR_ROWS = 50_000
 _SMALLEST, _LARGEST = 1e-140, 1e290
 
 
@@ -64,8 +66,16 @@ class Factorised:
     @property
     def cheap(self) -> bool:
         """Whether repeating the pass would go unnoticed."""
-        size = len(self.shifts)
-        return size <= _CHEAP_COLUMNS and self.tally.used * size * size <= _CHEAP_PRODUCTS
+        most = _CHEAP_FACTOR_ROWS if self.factors_only else _CHEAP_ROWS
+        return len(self.shifts) <= _CHEAP_COLUMNS and self.tally.used <= most
+
+    @property
+    def factors_only(self) -> bool:
+        return bool(self.columns.design.factors) and not self.columns.design.bases
+
+    @property
+    def most_loss(self) -> float:
+        return _WHEN_COSTLY if not self.cheap else 0.0 if self.factors_only else _WHEN_CHEAP
 
 
 def factorised(
@@ -85,7 +95,7 @@ def factorised(
     products = columns.whole(parts)
     _check_magnitudes(products, tally, selection)
     found = _in_double(moments, tally, log_weights, products)
-    if found and found.loss <= (_WHEN_CHEAP if found.cheap else _WHEN_COSTLY):
+    if found and found.loss <= found.most_loss:
         return found
     enough = found and not found.cheap and found.loss <= _ONE_EXTRA_SLICE
     shifts = moments.shifts
@@ -216,9 +226,10 @@ def _check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> N
     sizes = np.maximum(tally.high, -tally.low).tolist()
     for name, size in zip(selection.numbers, sizes, strict=True):
         if size and not _SMALLEST < size < 1 / _SMALLEST:
+            extreme = "large" if size > 1 else "small"
             raise GoodfitError(
-                f"The values of '{name}' are about {size:.0e}, too {'large' if size > 1 else 'small'}"
-                " to square. Express them in other units."
+                f"The values of '{name}' are about {size:.0e}, too {extreme} to square. "
+                "Express them in other units."
             )
     diagonal = products.diagonal()
     if not diagonal.max() < _LARGEST or diagonal[diagonal > 0].min(initial=1) < 1 / _LARGEST:

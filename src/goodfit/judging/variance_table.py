@@ -12,7 +12,7 @@ from goodfit.errors import GoodfitError, listed
 from goodfit.fitting.inference import undefined_notes
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.solution import Solution, denoised
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import f_upper
 from goodfit.results.anova import Anova, AnovaRow
 
@@ -76,10 +76,11 @@ def gain(form: LinearForm, given: Sequence[int], added: Iterable[int]) -> tuple[
 
 
 def _rotated(columns: Floats, effects: Floats) -> Floats:
-    return np.linalg.qr(np.column_stack([columns, effects]), mode="r")[: columns.shape[1], -1]  # type: ignore[return-value]
+    triangle = np.asarray(np.linalg.qr(np.column_stack([columns, effects]), mode="r"))
+    return triangle[: columns.shape[1], -1]
 
 
-def _independent(columns: Floats) -> Floats:
+def _independent(columns: Floats) -> Flags:
     basis = np.zeros(columns.shape)
     for index, column in enumerate(columns.T):
         rest = column

@@ -50,10 +50,10 @@ class DoubleDouble:
         return DoubleDouble(*_two_sum(total, error + (self.low + low)))
 
     def __sub__(self, other: Any) -> DoubleDouble:
-        return self + -other
+        return self.__add__(-other)
 
     def __rsub__(self, other: Any) -> DoubleDouble:
-        return -self + other
+        return (-self).__add__(other)
 
     def __mul__(self, other: Any) -> DoubleDouble:
         high, low = _parts(other)
