@@ -48,7 +48,7 @@ class Selection:
         return replace(
             self,
             weights=None if weights is None else _weights(weights, source),
-            where=None if where is None else _option(where, source, condition=True),
+            where=None if where is None else option_expression(where, source, condition=True),
             exclude=None if exclude is None else _row_numbers(exclude),
         )
 
@@ -212,7 +212,7 @@ def _unequal_weights(count: int) -> GoodfitError:
     return GoodfitError(f"There are {count:,} weights. Give exactly one for each row of the table.")
 
 
-def _option(text: str, source: Source, condition: bool = False) -> Expr:
+def option_expression(text: str, source: Source, condition: bool = False) -> Expr:
     column = source.find(text)
     node = parse_expression(text) if column is None else Name(column)
     schema = Schema.of(source, names_in(node))
@@ -228,7 +228,7 @@ def _option(text: str, source: Source, condition: bool = False) -> Expr:
 
 def _weights(weights: Any, source: Source) -> Expr | Floats:
     if isinstance(weights, str):
-        return _option(weights, source)
+        return option_expression(weights, source)
     column = column_of("weights", weights)
     if column.type.kind not in ("number", "boolean"):
         raise GoodfitError("weights is a column's name, an expression, or one number for each row.")

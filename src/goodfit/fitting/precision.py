@@ -93,7 +93,7 @@ def factorised(
         moments = _prepared(columns, dense, sample.weights)
         tally, (parts, log_weights) = fold_rows(source, selection, moments)
     products = columns.whole(parts)
-    _check_magnitudes(products, tally, selection)
+    check_magnitudes(products, tally, selection)
     found = _in_double(moments, tally, log_weights, products)
     if found and found.loss <= found.most_loss:
         return found
@@ -221,7 +221,7 @@ def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Float
     return np.abs(products.diagonal()[fitted] + shifts * cross)  # type: ignore[no-any-return]
 
 
-def _check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> None:
+def check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> None:
     """Squares beyond a double's range would come out as infinite, or as a constant column."""
     sizes = np.maximum(tally.high, -tally.low).tolist()
     for name, size in zip(selection.numbers, sizes, strict=True):
