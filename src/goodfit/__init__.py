@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from goodfit.api.fitting import fit_xy as fit_xy
     from goodfit.api.model import Fit as Fit
     from goodfit.api.reading import read as read
+    from goodfit.api.scoring import r2 as r2
+    from goodfit.api.scoring import score as score
 
 # Each name's module is imported when the name is first used, which keeps the start quick.
 _HOMES = {
@@ -23,6 +25,8 @@ _HOMES = {
     "fit": "fitting",
     "fit_xy": "fitting",
     "read": "reading",
+    "r2": "scoring",
+    "score": "scoring",
 }
 
 __all__ = ["GoodfitError", "GoodfitWarning", *_HOMES]

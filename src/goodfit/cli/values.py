@@ -5,8 +5,12 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from goodfit.sources.source import Source
 
 _MOST_EXCLUDED = 10_000_000
 # Commas part the items, except between quotes or backticks.
@@ -26,6 +30,12 @@ class Word(click.Choice):  # type: ignore[type-arg]
 def items(texts: Sequence[str]) -> list[str]:
     """The comma-separated items of an option that may also be repeated."""
     return [item.strip() for text in texts for item in _ITEM.findall(text) if item.strip()]
+
+
+def column_names(texts: Sequence[str], source: Source) -> list[str]:
+    """Commas part the names, except in a column's own name or a function's arguments."""
+    parted = ([text] if source.find(text) or "(" in text else items([text]) for text in texts)
+    return [name for names in parted for name in names]
 
 
 def number(text: str) -> float:

@@ -26,13 +26,17 @@ _BAD_WEIGHT = "A weight is an inverse variance: a finite number, 0 or more."
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """A row is used only if it has a value in each of `numbers` and `texts`."""
+    """A row is used only if it has a value in each of `numbers` and `texts`.
+
+    Blocks also hold the `carried` columns, such as the keys of groups, where gaps do not count.
+    """
 
     numbers: tuple[str, ...]
     texts: tuple[str, ...] = ()
     weights: Expr | Floats | None = None
     where: Expr | None = None
     exclude: Integers | None = None
+    carried: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, types: Mapping[str, ColumnType]) -> Selection:
@@ -56,7 +60,9 @@ class Selection:
     def reads(self) -> tuple[str, ...]:
         """Every column that a block must hold."""
         options = [each for each in (self.weights, self.where) if isinstance(each, Expr)]
-        return tuple(dict.fromkeys((*self.numbers, *self.texts, *names_in(*options))))
+        return tuple(
+            dict.fromkeys((*self.numbers, *self.texts, *names_in(*options), *self.carried))
+        )
 
     def nothing(self) -> Tally:
         return Tally(0, 0, np.full(len(self.numbers), np.inf), np.full(len(self.numbers), -np.inf))

@@ -1,0 +1,149 @@
+"""`score` and `r2`."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from goodfit.api.inputs import predictor_columns
+from goodfit.errors import GoodfitError, GoodfitWarning, RowError, counted
+from goodfit.judging.column_scores import ScoreRequest, scored
+from goodfit.judging.quick_r2 import quick_r2
+from goodfit.results.scores import Score
+from goodfit.sources.columns import column_of
+from goodfit.sources.memory import MemorySource
+from goodfit.sources.opening import open_source
+
+
+def score(
+    observed: Any,
+    predicted: Any,
+    data: Any = None,
+    *,
+    weights: Any = None,
+    n_predictors: int | None = None,
+    baseline: Any = None,
+    by: Any = None,
+    where: str | None = None,
+    exclude: Iterable[int] | None = None,
+) -> Any:
+    """Score anyone's predictions: R² (which may be negative), r, RMSE, MAE and bias.
+
+    `observed` and `predicted` are arrays, or with `data` its columns or expressions in them.
+    `n_predictors` gives adjusted R². `baseline`, a number or a column, is what R² measures the
+    predictions against in place of the observed mean. A row with a gap is dropped, with a note.
+
+    The result is a Score. For several outputs, rival predictions or `by`, it is Scores.
+
+    >>> score([1, 2, 3], [11, 12, 13]).r2
+    -149.0
+    """
+    if n_predictors is not None and (not isinstance(n_predictors, Integral) or n_predictors < 0):
+        raise GoodfitError(f"n_predictors is {n_predictors!r}. Give a whole number, 0 or more.")
+    if isinstance(baseline, Real) and not math.isfinite(baseline := float(baseline)):
+        raise GoodfitError(f"baseline is {baseline}. Give a finite number, or a column.")
+    if data is not None:
+        source = open_source(data)
+        observed, predicted = _names("observed", observed), _names("predicted", predicted)
+        if not isinstance(baseline, str | float | None):
+            raise GoodfitError("With data, baseline is a number or the name of a column.")
+    else:
+        if any(isinstance(each, str) for each in (observed, predicted, baseline, by)):
+            raise GoodfitError("Columns are named, so give their table too: score('y', 'p', data).")
+        columns: dict[str, Any] = {}
+        observed = _added(columns, "observed", observed)
+        predicted = _added(columns, "predicted", predicted)
+        if not isinstance(baseline, float | None):
+            baseline = _added(columns, "baseline", column_of("baseline", baseline).values[:])[0]
+        by = None if by is None else _added(columns, "group", by)
+        source = MemorySource.of(columns)
+    if not observed or not predicted or len(observed) not in (1, len(predicted)):
+        raise GoodfitError(
+            f"There are {counted(len(observed), 'observed column')} and {len(predicted)} "
+            "predicted. Give a prediction for each output, or rival predictions of one."
+        )
+    request = ScoreRequest(observed, predicted, weights, n_predictors, baseline, by, where, exclude)
+    return scored(request, source)
+
+
+def r2(observed: Any, predicted: Any, *, sample_weight: Any = None) -> float:
+    """1 − SSres/SStot, never clipped. For several outputs it is the mean of theirs.
+
+    A missing value is an error. Where R² is undefined the result is NaN, with a warning.
+
+    >>> r2([1, 2, 3], [1, 2, 4])
+    0.5
+    """
+    actual, guessed = _vector(observed), _vector(predicted)
+    if actual is not None and guessed is not None and len(actual) == len(guessed):
+        weights = None if sample_weight is None else _vector(sample_weight)
+        if sample_weight is None or (weights is not None and len(weights) == len(actual)):
+            weights = None if weights is None else weights.astype(np.float64, copy=False)
+            if (value := quick_r2(actual, guessed, weights)) is not None:
+                return value
+    return _r2_with_care(observed, predicted, sample_weight)
+
+
+def _r2_with_care(observed: Any, predicted: Any, weights: Any) -> float:
+    if isinstance(observed, str) or isinstance(predicted, str):
+        raise GoodfitError("r2 takes arrays. For columns, use score('y', 'p', data).r2.")
+    result = score(observed, predicted, weights=weights)
+    rows = (result,) if isinstance(result, Score) else result.rows
+    if len({row.observed for row in rows}) < len(rows):
+        raise GoodfitError(
+            f"There is one observed column and {len(rows)} predicted. Use score to rate rivals."
+        )
+    for row in rows:
+        if row.n_dropped:
+            raise _first_gap(row)
+        if math.isnan(row.r2):
+            reason = next(note for note in row.notes if "undefined" in note)
+            warnings.warn(reason.replace(" and r are", " is"), GoodfitWarning, stacklevel=3)
+    return math.fsum(row.r2 for row in rows) / len(rows)
+
+
+def _first_gap(row: Score) -> RowError:
+    source, weights = row.pairs.source, row.pairs.selection.weights
+    columns = {name: source.column(name).values[:] for name in (row.predicted, row.observed)}
+    gaps = {name: np.isnan(values) for name, values in columns.items()}
+    name = next((name for name in gaps if gaps[name].any()), "sample_weight")
+    at = int((gaps[name] if name in gaps else np.isnan(weights)).argmax())
+    return RowError(f"'{name}' is missing", at + 1, "Use score, which drops such rows and says so.")
+
+
+def _vector(values: Any) -> Any:
+    """A plain array of one number for each row, or None for anything that needs more thought."""
+    if type(values) is not np.ndarray:
+        if isinstance(values, np.ma.MaskedArray) or not hasattr(values, "__len__"):
+            return None
+        try:
+            values = np.asarray(values)
+        except (TypeError, ValueError):
+            return None
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    return values if values.ndim == 1 and values.dtype.kind in "fiub" else None
+
+
+def _names(role: str, given: Any) -> list[str]:
+    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not all(isinstance(name, str) for name in names):
+        raise GoodfitError(f"With data, {role} is the name of a column, or a list of names.")
+    return names
+
+
+def _added(columns: dict[str, Any], role: str, values: Any) -> list[str]:
+    """Puts a vector, or each column of a matrix or frame, into `columns`, and gives their names."""
+    named = isinstance(values, Mapping) or hasattr(values, "columns")
+    found = predictor_columns(values)
+    names = []
+    for at, (label, column) in enumerate(found.items(), 1):
+        name = str(label) if named else role if len(found) == 1 else f"{role}{at}"
+        names.append(f"{name} ({role})" if name in columns else name)
+        columns[names[-1]] = column
+    return names

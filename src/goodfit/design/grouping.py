@@ -1,0 +1,147 @@
+"""Groups of rows that share the values of some key columns. A missing key is a value too."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from goodfit.design.keys import Key, KeyValues, distinct, key_of
+from goodfit.design.selection import Selection
+from goodfit.errors import GoodfitError, listed
+from goodfit.numerics.arrays import Integers
+from goodfit.passes.block import Block
+from goodfit.passes.contract import Fold, State, Together
+from goodfit.sources.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The groups are numbered from 0 in the order of their keys.
+
+    `cells` lists the combinations that occur, where there are several keys. `chosen` holds
+    `where` and `exclude`: a row that they leave out is in no group.
+    """
+
+    keys: tuple[Key, ...]
+    chosen: Selection
+    cells: Integers | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(key.name for key in self.keys)
+
+    @property
+    def size(self) -> int:
+        return self.keys[0].size if self.cells is None else len(self.cells)
+
+    def codes(self, block: Block, kept: Integers | None) -> Integers:
+        """The group of each of the `kept` rows, which must all be chosen ones."""
+        columns = (block.columns[name] for name in self.names)
+        parts = [
+            key.codes(column if kept is None else column[kept])
+            for key, column in zip(self.keys, columns, strict=True)
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        cells: Integers = np.ravel_multi_index(parts, [key.size for key in self.keys])
+        return cells if self.cells is None else self.cells.searchsorted(cells)
+
+    def members(self, block: Block) -> tuple[Integers | None, Integers]:
+        """The chosen rows of a block (None for all), and their groups."""
+        kept = chosen_rows(self.chosen, block)
+        return kept, self.codes(block, kept)
+
+    def labels(self) -> dict[str, list[Any]]:
+        """Each key's value for each group; None where it is missing."""
+        if self.cells is None:
+            return {self.keys[0].name: self.keys[0].labels()}
+        places = np.unravel_index(self.cells, [key.size for key in self.keys])
+        return {
+            key.name: np.array(key.labels(), dtype=object)[at].tolist()
+            for key, at in zip(self.keys, places, strict=True)
+        }
+
+
+def key_names(by: Any, source: Source) -> tuple[str, ...]:
+    names = [by] if isinstance(by, str) else list(by) if isinstance(by, Iterable) else []
+    if not names or not all(isinstance(name, str) for name in names):
+        raise GoodfitError("by is the name of a column, or a list of names, such as by='store'.")
+    found = tuple(dict.fromkeys(map(source.require, names)))
+    if unusable := [name for name in found if source.column_type(name).kind == "other"]:
+        raise GoodfitError(f"{listed(unusable)} cannot name groups. Use numbers, text or dates.")
+    return found
+
+
+def grouping_of(source: Source, names: Sequence[str], selection: Selection) -> Grouping:
+    """One look at the keys, and a second if there are several."""
+    chosen = Selection((), where=selection.where, exclude=selection.exclude)
+    reads = tuple(dict.fromkeys((*names, *chosen.reads)))
+    finding = Together(tuple(KeyValues(name) for name in names))
+    found = source.fold(_OnChosen(chosen, finding), reads)
+    keys = tuple(
+        key_of(name, source.column_type(name), values)
+        for name, values in zip(names, found, strict=True)
+    )
+    grouping = Grouping(keys, chosen)
+    if not grouping.size:
+        raise GoodfitError("No rows are left to group: the table is empty, or where keeps none.")
+    if len(keys) == 1:
+        return grouping
+    if math.prod(key.size for key in keys) >= 2**63:
+        raise GoodfitError(f"{listed(names)} have too many values between them. Use fewer keys.")
+    return replace(grouping, cells=source.fold(_Cells(grouping), reads))
+
+
+def chosen_rows(chosen: Selection, block: Block) -> Integers | None:
+    return None if chosen.where is None and chosen.exclude is None else chosen.rows(block).kept
+
+
+@dataclass(frozen=True)
+class _OnChosen:
+    chosen: Selection
+    fold: Fold[Block, Any]
+
+    def empty(self) -> Any:
+        return self.fold.empty()
+
+    def step(self, block: Block) -> Any:
+        if (kept := chosen_rows(self.chosen, block)) is not None:
+            block = Block({name: column[kept] for name, column in block.columns.items()}, len(kept))
+        return self.fold.step(block)
+
+    def merge(self, left: State, right: State) -> Any:
+        return self.fold.merge(left, right)
+
+
+@dataclass(frozen=True)
+class _Cells:
+    grouping: Grouping
+
+    def empty(self) -> Integers:
+        return np.empty(0, np.intp)
+
+    def step(self, block: Block) -> Integers:
+        return distinct(self.grouping.members(block)[1])
+
+    def merge(self, left: Integers, right: Integers) -> Integers:
+        return distinct(np.concatenate([left, right]))
+
+
+@dataclass(frozen=True)
+class GroupSizes:
+    """How many chosen rows each group has, usable or not."""
+
+    grouping: Grouping
+
+    def empty(self) -> Integers:
+        return np.zeros(self.grouping.size, np.intp)
+
+    def step(self, block: Block) -> Integers:
+        return np.bincount(self.grouping.members(block)[1], minlength=self.grouping.size)
+
+    def merge(self, left: Integers, right: Integers) -> Integers:
+        return left + right

@@ -1,0 +1,161 @@
+"""A column whose values name groups: the values that occur, their order, and each row's code."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.design.factors import sorted_levels
+from goodfit.numerics.arrays import Flags, Integers, Numbers
+from goodfit.passes.block import Block, Labels
+from goodfit.sources.source import ColumnType, Kind
+
+# Whole numbers within this span are looked up in a table, which beats sorting or searching.
+_TABLE_SPAN = 1 << 20
+
+
+class _Levels(NamedTuple):
+    """`present[0]` is for the missing value, and the rest follow `levels`."""
+
+    levels: tuple[str, ...]
+    present: Flags
+
+    def used(self) -> list[str]:
+        return list(compress(self.levels, self.present[1:].tolist()))
+
+
+@dataclass(frozen=True)
+class KeyValues:
+    """Finds a column's distinct values."""
+
+    name: str
+
+    def empty(self) -> Any:
+        return None
+
+    def step(self, block: Block) -> Any:
+        values = block.columns[self.name]
+        if not isinstance(values, Labels):
+            return distinct(values)
+        present = np.zeros(len(values.levels) + 1, dtype=bool)
+        present[np.add(values.codes, 1, dtype=np.intp)] = True
+        return _Levels(values.levels, present)
+
+    def merge(self, left: Any, right: Any) -> Any:
+        if left is None or right is None:
+            return right if left is None else left
+        if not isinstance(left, _Levels):
+            return distinct(np.concatenate([left, right]))
+        if left.levels is right.levels:
+            return _Levels(left.levels, left.present | right.present)
+        levels = tuple({*left.used(), *right.used()})
+        missing = left.present[0] or right.present[0]
+        return _Levels(levels, np.concatenate([[missing], np.ones(len(levels), dtype=bool)]))
+
+
+@dataclass(frozen=True, eq=False)
+class NumberKey:
+    """`values` is sorted, with NaN last."""
+
+    name: str
+    kind: Kind
+    values: Numbers
+    table: Integers | None
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    def codes(self, column: Any) -> Integers:
+        if self.table is None:
+            return self.values.searchsorted(column)
+        return self.table.take(_above(column, self.values[0]))
+
+    def labels(self) -> list[Any]:
+        values = self.values[~np.isnan(self.values)]
+        if self.kind == "boolean":
+            values = values.astype(bool)
+        elif self.kind == "date":
+            values = values.astype(np.int64).astype("M8[D]")
+        elif self.kind == "datetime":
+            values = np.round(values * 1e6).astype(np.int64).astype("M8[us]")
+        elif (
+            values.dtype.kind == "f" and ((abs(values) < 2**53) & (values == values.round())).all()
+        ):
+            values = values.astype(np.int64)
+        return [*values.tolist(), *[None] * (self.size - len(values))]
+
+
+@dataclass(frozen=True, eq=False)
+class TextKey:
+    name: str
+    positions: dict[str | None, int]
+    # The blocks of a table in memory share their levels, so one lookup serves them all.
+    _latest: list[tuple[Any, Any]] = field(default_factory=lambda: [(None, None)])
+
+    @property
+    def size(self) -> int:
+        return len(self.positions)
+
+    def codes(self, column: Any) -> Integers:
+        levels, lookup = self._latest[0]
+        if levels is not column.levels:
+            lookup = np.array([self.positions.get(level, 0) for level in (*column.levels, None)])
+            self._latest[0] = column.levels, lookup
+        return lookup.take(column.codes)  # type: ignore[no-any-return]
+
+    def labels(self) -> list[Any]:
+        return list(self.positions)
+
+
+Key = NumberKey | TextKey
+
+
+def key_of(name: str, column_type: ColumnType, found: Any) -> Key:
+    """From the state of KeyValues. Text is in its declared order, or sorted as a factor is."""
+    if found is None:
+        return TextKey(name, {})
+    if isinstance(found, _Levels):
+        used = set(found.used())
+        declared = [level for level in column_type.declared_levels or () if level in used]
+        ordered = [*declared, *sorted_levels(used.difference(declared), "text")]
+        missing = [None] if found.present[0] else []
+        return TextKey(name, {level: code for code, level in enumerate([*ordered, *missing])})
+    table = None
+    if (offsets := _whole_offsets(found)) is not None:
+        table = np.zeros(offsets[-1] + 1, np.intp)
+        table[offsets] = np.arange(len(found))
+    return NumberKey(name, column_type.kind, found, table)
+
+
+def distinct(values: Numbers) -> Numbers:
+    """Sorted, with one NaN at most."""
+    offsets = _whole_offsets(values)
+    if offsets is None:
+        ordered = np.sort(values)
+        new = np.ones(len(ordered), dtype=bool)
+        new[1:] = (ordered[1:] != ordered[:-1]) & ~np.isnan(ordered[:-1])
+        return ordered[new]
+    by_offset = np.full(offsets.max() + 1, -1)
+    by_offset[offsets] = np.arange(len(values))
+    return values[by_offset[by_offset >= 0]]
+
+
+def _whole_offsets(values: Numbers) -> Integers | None:
+    """Each value less the least, if they are whole numbers of a narrow range."""
+    if not len(values):
+        return None
+    low = values.min()
+    if not values.max().item() - low.item() < _TABLE_SPAN:
+        return None
+    whole = values.dtype.kind != "f" or (values == values.round()).all()
+    return _above(values, low) if whole else None
+
+
+def _above(values: Numbers, low: Any) -> Integers:
+    if values.dtype.itemsize < 8:
+        values = values.astype(np.float64 if values.dtype.kind == "f" else np.int64)
+    return (values - low).astype(np.intp, copy=False)  # type: ignore[no-any-return]
