@@ -10,9 +10,10 @@ from harness import GOODFIT, ROOT, Result, main, output_of, race
 import goodfit as gf
 
 STATSMODELS_SCRIPT = """
-import sys
+import sys, warnings
 import pandas as pd
 import statsmodels.formula.api as smf
+warnings.simplefilter("ignore")
 print(smf.ols("y ~ x", pd.read_csv(sys.argv[1])).fit().summary())
 """
 
@@ -43,7 +44,9 @@ def polars_ds(frame, predictors):
 
     report = frame.select(pds.lin_reg_report(*predictors, target="y", add_bias=True))
     report = report.to_series().struct.unnest().head(len(predictors))
-    return answer(report["beta"], report["std_err"], report["p>|t|"], report["r2"][0])
+    # polars-ds 0.13 takes SStot as n times the sample variance, where n - 1 is right.
+    r2 = 1 - (1 - report["r2"][0]) * frame.height / (frame.height - 1)
+    return answer(report["beta"], report["std_err"], report["p>|t|"], r2)
 
 
 def against_polars_ds(work, rows, width, target, **settings):
@@ -106,7 +109,7 @@ def whole_process():
     def r2_printed_by(*command):
         return round(float(output_of(*command).split("R-squared:")[1].split()[0].strip(",")), 3)
 
-    script = [sys.executable, "-W", "ignore", "-c", STATSMODELS_SCRIPT, file]
+    script = [sys.executable, "-c", STATSMODELS_SCRIPT, file]
     return race(
         "goodfit fit on six rows, whole process",
         lambda: r2_printed_by(GOODFIT, "fit", file, "y ~ x"),
