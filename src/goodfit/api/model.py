@@ -131,6 +131,15 @@ class Fit(Record):
 
         return anova_of(self._solution, type)
 
+    def predicted_r2(self) -> float:
+        """1 − PRESS/SStot: R² when each row is predicted by the model fitted without it.
+
+        It is exact for a formula, and linearised for a curve. It is NaN if a row has leverage 1.
+        """
+        from goodfit.judging.leave_one_out import predicted_r2_of
+
+        return predicted_r2_of(self._fitted)
+
     def with_errors(self, kind: str) -> Fit:
         """The same fit with "HC0" to "HC3" standard errors, or with "classical" ones again."""
         from goodfit.judging.robust import with_errors

@@ -1,0 +1,58 @@
+"""Whether a model is adequate, and the checks behind that verdict."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from goodfit.errors import GoodfitError, suggestion
+from goodfit.results.record import Record
+
+Verdict = Literal["adequate", "doubtful", "inadequate", "too_few_points"]
+CheckStatus = Literal["pass", "warn", "fail", "not_applicable"]
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """`message` is complete: the finding, its numbers, and last `advice`, what to try next.
+
+    `rows` are the rows that it names. `details` has its other numbers; docs/checks.md lists them.
+    """
+
+    name: str
+    status: CheckStatus
+    statistic: float
+    p: float
+    message: str
+    advice: str = ""
+    rows: tuple[int, ...] = ()
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def flagged(self) -> bool:
+        return self.status in ("warn", "fail")
+
+
+@dataclass(frozen=True, repr=False)
+class Adequacy(Record):
+    """`summary` gives the verdict's reason. `cause` names the check behind it, which comes first.
+
+    `adequacy["linearity"]` is one check.
+    """
+
+    model: str
+    n: int
+    verdict: Verdict
+    summary: str
+    cause: str | None
+    field: str
+    order: str | None
+    checks: tuple[Check, ...]
+    notes: tuple[str, ...]
+
+    def __getitem__(self, name: str) -> Check:
+        named = {check.name: check for check in self.checks}
+        if name not in named:
+            hint = suggestion(str(name), named, "checks")
+            raise GoodfitError(f"There is no check '{name}'. {hint}")
+        return named[name]
