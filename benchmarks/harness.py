@@ -88,9 +88,10 @@ def best_times(contenders: Sequence[Callable[[], Any]], rounds: int, calls: int 
 
 
 def output_of(*command: object) -> str:
-    """What a whole process prints."""
+    """What a whole process prints. It may cache its bytecode, as it would on a user's machine."""
     words = list(map(str, command))
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    return subprocess.check_output(words, env=environment, encoding="utf-8")
 
 
 def duration(seconds: float) -> str:
