@@ -147,6 +147,8 @@ def test_every_format_serves_every_table(d, command, style, mark):
         (["fit", PLANTS, "height ~ soil", "--at", "soil=peat"], "peat"),
         (["fit", PLANTS, "height ~ .", "--at", "12"], "water"),
         (["fit", CALCULATOR, "--at", "twelve"], "twelve"),
+        (["fit", CALCULATOR, "--at", "inf"], "finite"),
+        (["fit", CALCULATOR, "--at", "x=1,z=2"], "'z'"),
         (["fit", CALCULATOR, "--at", "1", "--interval", "prediction", "--level", "95"], "0.95"),
         (["fit", CALCULATOR, "--interval", "prediction"], "--at"),
         (["fit", CALCULATOR, "--exclude", "9-5"], "9-5"),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Points = list[str] | dict[str, list[str]]
 
 _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "number": (values.number, "a number"),
+    "number": (values.finite, "a finite number"),
     "boolean": (lambda text: bool(["false", "true"].index(text.lower())), "true or false"),
     "date": (date.fromisoformat, "a date such as 2024-03-31"),
     "datetime": (datetime.fromisoformat, "a time such as 2024-03-31T14:30"),
@@ -43,6 +43,8 @@ def predictions(
 
     typed = _by_predictor(at, list(fit.predictors))
     kinds = fit.predictors
+    if isinstance(at, dict) and not fit.estimates.weighted and (extra := typed.keys() - kinds):
+        raise GoodfitError(f"--at names {listed(sorted(extra))}, which the model does not use.")
     new = {name: [_value(name, kinds.get(name), t) for t in texts] for name, texts in typed.items()}
     frame = fit.predict(new, interval=interval, level=level)
     caption = f"Predicted {plain_name(fit.estimates.response)}"

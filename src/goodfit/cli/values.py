@@ -48,8 +48,14 @@ def number(text: str) -> float:
     return value
 
 
+def finite(text: str) -> float:
+    if math.isinf(value := number(text)):
+        raise click.BadParameter(f"{text!r} is not a finite number.")
+    return value
+
+
 def numbers(_ctx: click.Context, _option: click.Parameter, texts: Sequence[str]) -> list[float]:
-    return [number(item) for item in items(texts)]
+    return [finite(item) for item in items(texts)]
 
 
 def row_numbers(
@@ -70,7 +76,7 @@ def row_numbers(
 def starts(
     _ctx: click.Context, _option: click.Parameter, texts: Sequence[str]
 ) -> dict[str, float] | None:
-    return {name: number(value) for name, value in _pairs(texts, "a=1").items()} or None
+    return {name: finite(value) for name, value in _pairs(texts, "a=1").items()} or None
 
 
 def bounds(

@@ -37,12 +37,13 @@ def _explained(fit: Estimates) -> str:
 
 
 def _missed(fit: Estimates) -> str:
+    subject = "the model" if math.isnan(fit.r2) else "it"
     if fit.df_resid <= 0:
         return "; with as many coefficients as rows, its error cannot be estimated"
     if fit.ss_res == 0:
-        return ", and it passes through every point"
+        return f", and {subject} passes through every point"
     if math.isnan(fit.rse):
         return ""
     row = "a row of weight 1" if fit.weighted else f"an observed {plain_name(fit.response)}"
     miss = significant(fit.rse, 4)
-    return f", and it typically misses {row} by about {miss} (the residual standard error)"
+    return f", and {subject} typically misses {row} by about {miss} (the residual standard error)"
