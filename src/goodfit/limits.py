@@ -9,3 +9,7 @@ LINE_BYTES = 4_000_000
 TABLE_COLUMNS = 100_000
 UNSTREAMED_BYTES = 500_000_000  # a workbook's contents or a JSON document, which are read whole
 UNSTREAMED_CELLS = 100_000_000
+PAGE_REQUEST_BYTES = 30_000_000
+PAGE_CELLS = 1_000_000  # the browser holds the whole table, and sends it with each request
+PAGE_COLUMNS = 200
+PAGE_SECONDS = 30
