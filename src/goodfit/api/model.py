@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
-from goodfit.api.frames import Path, delivered, frame_of
+from goodfit.api.frames import Path, delivered, frame_of, term_frame
 from goodfit.api.inputs import new_rows
 from goodfit.errors import GoodfitError
 from goodfit.fitting.inference import Measures, estimates_of, measures_of, tests_of
@@ -91,7 +91,7 @@ class Fit(Record):
     @property
     def coefficients(self) -> pl.DataFrame:
         """`term estimate std_error t p ci_low ci_high`, with 95% intervals."""
-        return frame_of({"term": self._solution.names} | tests_of(self._solution)._asdict())
+        return term_frame(self._solution.names, tests_of(self._solution)._asdict())
 
     @property
     def predictors(self) -> dict[str, str]:
@@ -117,7 +117,7 @@ class Fit(Record):
     def confint(self, level: float = 0.95) -> pl.DataFrame:
         """`term low high`: the coefficients' confidence intervals at any level."""
         tests = tests_of(self._solution, checked_level(level))
-        return frame_of({"term": self._solution.names, "low": tests.ci_low, "high": tests.ci_high})
+        return term_frame(self._solution.names, {"low": tests.ci_low, "high": tests.ci_high})
 
     def summary(self) -> Summary:
         """R's `summary(lm())`. The residuals' exact quartiles take another look at the rows."""

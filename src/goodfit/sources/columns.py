@@ -32,7 +32,9 @@ class _Sliced:
     def __getitem__(self, rows: slice) -> Values:
         from goodfit.sources.series import values_of
 
-        return values_of(self.series[rows])
+        start, stop, stride = rows.indices(len(self.series))
+        part = self.series.slice(start, max(stop - start, 0))
+        return values_of(part if stride == 1 else part.gather_every(stride))
 
 
 class Column(NamedTuple):
@@ -65,6 +67,13 @@ def column_of(name: str, values: Any) -> Column:
 
 
 def from_polars(series: pl.Series) -> Column:
+    if (
+        type(series.dtype).__name__ == "Float64"
+        and series.n_chunks() == 1
+        and not series.null_count()
+    ):
+        return Column(_NUMBER, series.to_numpy())
+
     from goodfit.sources.series import type_of, values_of
 
     column_type = type_of(series.dtype)
