@@ -90,19 +90,6 @@ def test_a_long_sum_is_not_deep():
 
 LEAVES = ["x", "z", "g", "flag", "y", ".", "0", "1", "2", "0.5", "1e300", '"a"', "TRUE", "pi"]
 CALLS = ["", "I", "log", "exp", "factor", "scale", "offset", "poly", "relevel", "is.na", "c"]
-    "",
-    "I",
-    "log",
-    "exp",
-    "sqrt",
-    "factor",
-    "scale",
-    "offset",
-    "poly",
-    "relevel",
-    "is.na",
-    "c",
-]
 OPERATORS = ["+", "+", "-", "*", "/", ":", "^", "%in%", "==", "<", "&", "|", "%%"]
 expressions = st.recursive(
     st.sampled_from(LEAVES),
