@@ -16,7 +16,7 @@ from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import f_upper
 from goodfit.results.anova import Anova, AnovaRow
 
-_DEPENDENT = 1e-10
+DEPENDENT = 1e-10
 
 
 def anova_of(solution: Solution, type: int) -> Anova:
@@ -86,6 +86,6 @@ def _independent(columns: Floats) -> Flags:
         rest = column
         for _ in range(2):  # once more removes the first sweep's rounding
             rest = rest - basis[:, :index] @ (rest @ basis[:, :index])
-        if (norm := np.linalg.norm(rest)) > _DEPENDENT * np.linalg.norm(column):
+        if (norm := np.linalg.norm(rest)) > DEPENDENT * np.linalg.norm(column):
             basis[:, index] = rest / norm
     return basis.any(axis=0)  # type: ignore[return-value]

@@ -48,3 +48,13 @@ class Matrix:
             picked = table.take(codes, axis=-1)
             product += picked if values is None else picked * values
         return product
+
+    def times_own(self, weights: Floats, choice: Integers) -> Floats:
+        """Each row times the column of `weights` that `choice` names for it."""
+        product = np.zeros(len(choice))
+        for values, column in zip(self.dense, self.dense_columns, strict=True):
+            product += values * weights[column].take(choice)
+        for codes, values, columns in self.coded:
+            picked = np.insert(weights[columns], 0, 0, axis=0)[codes, choice]
+            product += picked if values is None else picked * values
+        return product
