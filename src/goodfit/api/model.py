@@ -19,6 +19,7 @@ from goodfit.sources.source import Source
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
     from goodfit.results.anova import Anova
 
@@ -187,3 +188,34 @@ class Fit(Record):
         source = new_rows(new, list(self._solution.predictors))
         predictor = predictor_for(self._solution, source, interval, level)
         return (frame_of(part._asdict()) for part in predictions(predictor, source))
+
+    def plot(self, kind: str = "fit", ax: Any = None) -> Figure:
+        """A figure: "fit", "residuals_vs_mean", "squares", "diagnostics" or "shares".
+
+        `ax` is a Matplotlib axes to draw in, or for several panels one for each.
+        """
+        from goodfit.api.plotting import Plotter
+
+        return Plotter(self).figure(kind, ax)
+
+    def image(self, kind: str = "fit", format: str = "png", *, dpi: float = 200) -> bytes:
+        """`plot(kind)` as the contents of a "png", "svg" or "pdf" file."""
+        from goodfit.api.plotting import Plotter
+
+        return Plotter(self).image(kind, format, dpi)
+
+    def report(
+        self,
+        path: Path | None = None,
+        *,
+        title: str | None = None,
+        field: str = "general",
+        order: str | None = None,
+    ) -> Any:
+        """Write one self-contained HTML file; with no `path`, return its text.
+
+        `field` and `order` are those of `check`.
+        """
+        from goodfit.api.reporting import report
+
+        return report(self, path, title, field, order)

@@ -1,0 +1,50 @@
+"""A fit's figures: what each kind shows is computed, and then drawn."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from goodfit.errors import GoodfitError, suggestion
+from goodfit.judging.plot_diagnostics import diagnostics_of
+from goodfit.judging.plot_scene import Scene, response_axis, scene_of
+from goodfit.presenting.figures.canvas import FILE_DPI, checked_format, image_of
+from goodfit.presenting.figures.diagnostics import draw_diagnostics
+from goodfit.presenting.figures.distances import draw_distances
+from goodfit.presenting.figures.fit import draw_fit
+from goodfit.presenting.figures.shares import draw_shares
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from goodfit.api.model import Fit
+
+KINDS = ("fit", "residuals_vs_mean", "squares", "diagnostics", "shares")
+
+
+class Plotter:
+    """Draws one fit's figures. The kinds that show the same rows read them once between them."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+
+    def figure(self, kind: str, ax: Any = None) -> Figure:
+        fit = self._fit
+        match kind:
+            case "fit":
+                return draw_fit(self._scene, fit.estimates, ax)
+            case "residuals_vs_mean" | "squares":
+                return draw_distances(self._scene, fit.estimates, ax, squares=kind == "squares")
+            case "diagnostics":
+                shown = diagnostics_of(fit._fitted)
+                return draw_diagnostics(shown, fit.estimates, response_axis(fit._solution), ax)
+            case "shares":
+                return draw_shares(fit.r2_shares(), fit.r2, response_axis(fit._solution), ax)
+        raise GoodfitError(f"There is no figure '{kind}'. {suggestion(str(kind), KINDS, 'kinds')}")
+
+    def image(self, kind: str, format: str, dpi: float = FILE_DPI) -> bytes:
+        return image_of(self.figure(kind), checked_format(format), dpi)
+
+    @cached_property
+    def _scene(self) -> Scene:
+        return scene_of(self._fit._fitted)

@@ -1,0 +1,50 @@
+"""goodfit plot"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from goodfit.cli import values
+from goodfit.cli.options import ModelRequest, model_options
+
+
+@click.command("plot", short_help="Draw the fit, its squares or its diagnostics.")
+@model_options
+@click.option(
+    "--kind",
+    type=values.Word("fit", "residuals_vs_mean", "squares", "diagnostics", "shares"),
+    default="fit",
+    show_default=True,
+    help="Which figure to draw.",
+)
+@click.option(
+    "-o", "--output", "to", metavar="PATH", required=True, help="A .png, .svg or .pdf file."
+)
+@click.option(
+    "--dpi", type=click.IntRange(30, 1200), default=200, show_default=True, help="Dots per inch."
+)
+def command(model: ModelRequest, kind: str, to: str, dpi: int) -> None:
+    """Fit MODEL to the table in FILE, and draw it.
+
+    \b
+    The kinds:
+      fit                the points, the curve and its 95% bands
+      residuals_vs_mean  distances to the curve, beside distances to the mean
+      squares            those distances as squares: R² is a ratio of areas
+      diagnostics        four views of the residuals, with notable rows named
+      shares             each term's share of R²
+
+    \b
+    Examples:
+      goodfit plot points.csv -o fit.png
+      goodfit plot points.csv --curve quadratic --kind squares -o squares.pdf
+    """
+    from goodfit.presenting.figures.canvas import checked_format
+    from goodfit.sources.writing import atomic_write
+
+    ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
+    image = model.fit().image(kind, ending, dpi=dpi)
+    with atomic_write(to) as file:
+        file.write(image)

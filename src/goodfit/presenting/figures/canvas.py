@@ -1,0 +1,76 @@
+"""A figure of our own or the caller's axes to draw in, and a figure as a file's bytes."""
+
+from __future__ import annotations
+
+import io
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.gridspec import GridSpec
+
+from goodfit.errors import GoodfitError, suggestion
+
+FORMATS = ("png", "svg", "pdf")
+_SCREEN_DPI, FILE_DPI = 100, 200
+# Without the date, the same figure makes the same PDF.
+_METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+class Picture(Figure):
+    """A figure that shows itself in a notebook, where a plain one needs pyplot to."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return image_of(self, "png"), {"width": round(self.get_figwidth() * _SCREEN_DPI)}
+
+
+class Canvas(NamedTuple):
+    """Only a figure that is our `own` is given a headline and a caption."""
+
+    figure: Figure
+    axes: list[Axes]
+    own: bool
+
+
+def canvas_for(ax: Any, size: tuple[float, float], rows: int = 1, columns: int = 1) -> Canvas:
+    """`ax` is None, an axes for each panel, or one axes whose room the panels then share."""
+    count = rows * columns
+    if ax is None:
+        figure = Picture(figsize=size, dpi=_SCREEN_DPI, layout="constrained")
+        FigureCanvasAgg(figure)
+        figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.09)
+        return Canvas(figure, list(figure.subplots(rows, columns, squeeze=False).flat), True)
+    axes = list(np.array(ax, dtype=object).flat)
+    if len(axes) not in (1, count) or not all(isinstance(each, Axes) for each in axes):
+        several = f", or {count} of them: one for each panel" if count > 1 else ""
+        raise GoodfitError(f"ax is one Matplotlib axes{several}. Leave it out for a new figure.")
+    if len(axes) < count:
+        axes = _divided(axes[0], rows, columns)
+    return Canvas(cast(Figure, axes[0].figure.figure), axes, False)
+
+
+def image_of(figure: Figure, format: str, dpi: float = FILE_DPI) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format=checked_format(format), dpi=dpi, metadata=_METADATA.get(format))
+    return file.getvalue()
+
+
+def checked_format(format: str) -> str:
+    if format not in FORMATS:
+        hint = suggestion(str(format), FORMATS, "formats")
+        raise GoodfitError(f"A figure cannot be written as '{format}'. {hint}")
+    return format
+
+
+def _divided(ax: Axes, rows: int, columns: int) -> list[Axes]:
+    # A layout engine makes room for the labels itself.
+    gaps = {} if ax.figure.figure.get_constrained_layout() else {"wspace": 0.3, "hspace": 0.6}
+    if (place := ax.get_subplotspec()) is not None:
+        grid: Any = place.subgridspec(rows, columns, **gaps)
+    else:
+        left, bottom, right, top = ax.get_position().extents
+        grid = GridSpec(rows, columns, None, left, bottom, right, top, wspace=0.3, hspace=0.6)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(ax.figure.add_subplot(grid[index]) for index in range(1, rows * columns))]

@@ -1,0 +1,126 @@
+"""The points, the fitted curve and its bands, under the equation and R²."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from goodfit.judging.plot_axes import Trace
+from goodfit.judging.plot_scene import Scene
+from goodfit.presenting.figures import marks
+from goodfit.presenting.figures.canvas import canvas_for
+from goodfit.presenting.figures.lettering import equation_heading, legend_below
+from goodfit.presenting.typesetting import number, r2_text
+from goodfit.results.summary import Estimates
+from goodfit.sources.source import TIME_UNITS
+
+SIZE = (7.2, 5.0)
+_CONFIDENCE, _PREDICTION = 0.24, 0.09  # the bands' opacities
+_DASHES = (0, (4, 3))
+
+
+def draw_fit(scene: Scene, fit: Estimates, ax: Any = None) -> Figure:
+    figure, (ax,), _ = canvas_for(ax, SIZE)
+    set_scene(ax, scene)
+    entries = curves(ax, scene)
+    if scene.groups is None:
+        entries.insert(0, marks.points_key(scene.cloud))
+    entries += _bands(ax, scene)
+    equation_heading(ax, fit.equation, "  ·  ".join(_figures(scene, fit)))
+    legend_below(ax, entries)
+    return figure
+
+
+def set_scene(ax: Axes, scene: Scene, *also_high: Any) -> None:
+    """The frame and the points, with limits that hold them, the curves and `also_high`."""
+    marks.frame(ax, scene.x, scene.y)
+    marks.points(ax, scene.cloud, scene.x, grouped=scene.groups is not None)
+    x, y = marks.extent(scene.cloud)
+    x_limits = marks.padded(x, *(trace.x for trace in scene.traces))
+    ax.set_xlim(*marks.along(scene.x, x_limits))
+    ax.set_ylim(marks.padded(y, *also_high, _near(scene, [t.y for t in scene.traces], 3)))
+
+
+def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
+    """Draws the traces, and gives their entries for a legend."""
+    entries: list[tuple[Artist, str]] = []
+    for trace in scene.traces:
+        colour = _colour(scene, trace)
+        x = marks.along(scene.x, trace.x)
+        ax.plot(
+            x, trace.y, color=colour, linewidth=2, zorder=3, gid="curve", scalex=False, scaley=False
+        )
+        if scene.groups is not None:
+            key = Line2D([], [], color=colour, marker=marks.MARKERS[trace.group], linewidth=2)
+            entries.append((key, f"{scene.groups.name} = {scene.groups.levels[trace.group]}"))
+    label = "observed = predicted" if scene.against_fitted else "fit"
+    return entries or [(Line2D([], [], color=marks.BLUE, linewidth=2), label)]
+
+
+def _colour(scene: Scene, trace: Trace) -> str:
+    return marks.BLUE if scene.groups is None else marks.PALETTE[trace.group]
+
+
+def _bands(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
+    entries: dict[str, Artist] = {}
+    edges = []
+    key_colour = marks.BLUE if scene.groups is None else marks.GREY
+    for trace in scene.traces:
+        x, colour = marks.along(scene.x, trace.x), _colour(scene, trace)
+        if trace.confidence is not None:
+            edges += trace.confidence
+            ax.fill_between(
+                x,
+                *trace.confidence,
+                color=colour,
+                alpha=_CONFIDENCE,
+                lw=0,
+                zorder=2,
+                gid="confidence",
+            )
+            entries["95% confidence"] = Patch(color=key_colour, alpha=_CONFIDENCE + 0.08, lw=0)
+        if trace.prediction is not None:
+            edges += trace.prediction
+            style: dict[str, Any] = {"linestyle": _DASHES, "linewidth": 0.9, "alpha": 0.75}
+            for edge in trace.prediction:
+                ax.plot(x, edge, color=colour, zorder=3, gid="prediction", **style)
+            if scene.groups is None:
+                ax.fill_between(x, *trace.prediction, color=colour, alpha=_PREDICTION, lw=0)
+            entries["95% prediction"] = Line2D([], [], color=key_colour, **style)
+    low, high = ax.get_ylim()
+    band_low, band_high = marks.padded((low + high) / 2, _near(scene, edges, 0.6), margin=0.03)
+    if edges:
+        ax.set_ylim(min(low, band_low), max(high, band_high))
+    return [(artist, label) for label, artist in entries.items()]
+
+
+def _near(scene: Scene, lines: list[Any], spans: float) -> Any:
+    """The lines' heights, up to `spans` times the data's range beyond it: a pole is cut off."""
+    low, high = marks.padded(marks.extent(scene.cloud)[1], scene.measured["fitted"])
+    reach = spans * (high - low)
+    return np.clip(np.concatenate([[], *lines]), low - reach, high + reach)
+
+
+def _figures(scene: Scene, fit: Estimates) -> list[str]:
+    parts = [r2_statement(fit.r2)]
+    if not math.isnan(fit.r2_uncentered):
+        parts.append(f"uncentred R² = {r2_text(fit.r2_uncentered)}")
+    if not math.isnan(fit.r2_log):
+        parts.append(f"R² of the log fit = {r2_text(fit.r2_log)}")
+    if not math.isnan(fit.rse):
+        parts.append(f"RSE = {number(fit.rse, 4)}")
+    parts.append(f"n = {fit.n:,}" + ", weighted" * fit.weighted)
+    if scene.x.kind in TIME_UNITS:
+        parts.append(f"{scene.x.name} in {TIME_UNITS[scene.x.kind]}")
+    return parts
+
+
+def r2_statement(r2: float) -> str:
+    return "R² is undefined" if math.isnan(r2) else f"R² = {r2_text(r2)}"

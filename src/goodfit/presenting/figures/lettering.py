@@ -1,0 +1,165 @@
+"""Words on a figure. All pass through `written`, so that a user's text is shown as typed."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from functools import lru_cache
+
+from matplotlib import font_manager, rcParams
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.text import Text
+from matplotlib.transforms import Transform, offset_copy
+
+from goodfit.errors import counted
+from goodfit.presenting.figures.canvas import Canvas
+from goodfit.presenting.styles.characters import visible
+from goodfit.presenting.typesetting import terms_of, with_caret
+
+TITLE, BODY, SMALL = 13.0, 10.5, 9.5
+MUTED = 0.72  # an opacity, which suits a dark background too
+_BUNDLED_FONT = "DejaVu Sans"
+_LETTER_WIDTH = 0.57  # in ems
+_EQUATION_LINES = 3
+
+
+def written(artist: Text, words: str, most: int = 90) -> Text:
+    """`words` on one line, cut short past `most` characters."""
+    return _set(artist, shortened(words, most))
+
+
+def shortened(words: str, most: int) -> str:
+    words = visible(words)
+    return words if len(words) <= most else words[: most - 1] + "…"
+
+
+def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Text:
+    """A title at the left, and under it a quieter line, each wrapped to the axes' width."""
+    lines = _wrapped(subtitle, _room(ax, SMALL))
+    if lines:
+        above = offset_copy(ax.transAxes, ax.figure.figure, y=7, units="points")
+        _set(ax.text(0, 1, "", transform=above, va="bottom", size=SMALL, alpha=MUTED), *lines)
+    artist = ax.set_title("", loc="left", size=size, pad=11 + 1.25 * SMALL * len(lines))
+    return _set(artist, *_wrapped(title, _room(ax, size)))
+
+
+def equation_heading(ax: Axes, equation: str, subtitle: str) -> None:
+    # Matplotlib's maths has no font fallback, and takes $ and \ for its own.
+    safe = equation.isascii() and equation.isprintable() and not set(equation) & set('$\\`"_')
+    terms = terms_of(equation, _in_maths if safe else with_caret)
+    size = TITLE if len(" ".join(terms)) <= _room(ax, TITLE) else BODY
+    lines = _packed(terms, _room(ax, size))
+    title = _set(heading(ax, "", subtitle, size), *lines)
+    title.set_parse_math(safe and all(line.count("$") % 2 == 0 for line in lines))
+
+
+def headline(canvas: Canvas, title: str, caption: str = "") -> None:
+    """Above and below all the panels of a figure of our own."""
+    if not canvas.own:
+        return
+    figure = canvas.figure
+    points = 72 * figure.get_figwidth() - 30
+    _set(figure.suptitle("", size=TITLE + 1.5), *_wrapped(title, _fitting(points, TITLE + 1.5)))
+    if caption:
+        lines = _wrapped(caption, _fitting(points, SMALL))
+        _set(figure.supxlabel("", size=SMALL, alpha=MUTED), *lines)
+
+
+def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
+    """Under the axes, where it can hide no point."""
+    labels = [shortened(label, 40) for _, label in entries]
+    widest = max(map(len, labels))
+    fits = sum(len(label) + 6 for label in labels) <= _room(ax, SMALL)
+    columns = len(labels) if fits else max(_room(ax, SMALL) // (widest + 6), 1)
+    legend = ax.legend(
+        [artist for artist, _ in entries],
+        ["-"] * len(labels),
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=_under(ax),
+        ncols=columns,
+        frameon=False,
+        fontsize=SMALL,
+        handlelength=1.6,
+        handletextpad=0.6,
+        columnspacing=1.5,
+    )
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        _set(text, label)
+
+
+def _under(ax: Axes) -> Transform:
+    slanted = [len(t.get_text()) for t in ax.get_xticklabels() if t.get_rotation()]
+    drop = 32 + 0.65 * _LETTER_WIDTH * SMALL * max(slanted, default=0)
+    return offset_copy(ax.transAxes, ax.figure.figure, y=-drop, units="points")
+
+
+def _set(artist: Text, *lines: str) -> Text:
+    words = "\n".join(lines)
+    artist.set(text=words, parse_math=False, usetex=False)
+    if not words.isascii():
+        unusual = "".join(sorted(set(words) - {"\n"}))
+        artist.set_fontfamily([*rcParams["font.family"], *_families_for(unusual)])
+    return artist
+
+
+@lru_cache(maxsize=256)
+def _families_for(characters: str) -> tuple[str, ...]:
+    """Installed fonts that between them have these characters."""
+    lacking = set(characters)
+    families: list[str] = []
+    fonts = font_manager.fontManager.ttflist
+    upright = [f for f in fonts if f.style == "normal" and f.weight in (400, "normal")]
+    for font in sorted(
+        upright, key=lambda f: (f.name != _BUNDLED_FONT, "Sans" not in f.name, f.name)
+    ):
+        if not lacking:
+            break
+        if font.name.startswith("Last Resort"):
+            continue  # It has a box for every character.
+        try:
+            face = font_manager.get_font(font.fname)
+        except (OSError, RuntimeError):
+            continue  # Matplotlib's list outlives a font that is removed.
+        if has := {character for character in lacking if face.get_char_index(ord(character))}:
+            families.append(font.name)
+            lacking -= has
+    return tuple(families)
+
+
+def _in_maths(exponent: str) -> str:
+    plain = set(exponent) <= set("0123456789.−+·/()") | set(filter(str.isalpha, exponent))
+    return f"$^{{\\mathregular{{{exponent}}}}}$" if plain else with_caret(exponent)
+
+
+def _room(ax: Axes, size: float) -> int:
+    """How many characters fit across the axes. Our own layout will widen them a little."""
+    return _fitting(72 * ax.bbox.width / ax.figure.figure.dpi * 1.08, size)
+
+
+def _fitting(points: float, size: float) -> int:
+    return max(int(points / (_LETTER_WIDTH * size)), 12)
+
+
+def _wrapped(words: str, room: int) -> list[str]:
+    return textwrap.wrap(visible(words), room, max_lines=4, placeholder=" …")
+
+
+def _packed(terms: list[str], room: int) -> list[str]:
+    def length(line: str) -> int:
+        return len(line.replace("$^{\\mathregular{", "").replace("}}$", ""))
+
+    lines: list[str] = []
+    for index, term in enumerate(terms):
+        last = len(lines) == _EQUATION_LINES
+        reserve = 20 if last and index < len(terms) - 1 else 0
+        if lines and length(lines[-1]) + length(term) + reserve < room:
+            lines[-1] += f" {term}"
+        elif last:
+            lines[-1] += f" + … ({counted(len(terms) - index, 'more term')})"
+            break
+        else:
+            fitting = term if length(term) <= room + 5 else shortened(term, room)
+            lines.append("    " * bool(lines) + fitting)
+    return lines

@@ -1,0 +1,56 @@
+"""Each term's share of R², as bars."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from goodfit.errors import counted
+from goodfit.judging.plot_scene import Axis
+from goodfit.presenting.figures import marks
+from goodfit.presenting.figures.canvas import canvas_for
+from goodfit.presenting.figures.fit import r2_statement
+from goodfit.presenting.figures.lettering import SMALL, heading, shortened, written
+from goodfit.presenting.typesetting import terms_of
+
+MOST_BARS = 20
+
+
+def draw_shares(shares: Mapping[str, float], r2: float, response: Axis, ax: Any = None) -> Figure:
+    ranked = sorted(shares.items(), key=lambda pair: -pair[1])
+    bars = [(_name(term), share) for term, share in ranked]
+    if len(bars) > MOST_BARS:
+        rest = [share for _, share in bars[MOST_BARS - 1 :]]
+        bars[MOST_BARS - 1 :] = [(counted(len(rest), "other term"), math.fsum(rest))]
+    bars.append(("unexplained", 1 - r2))
+    names, values = zip(*bars, strict=True)
+    places = [*range(len(bars) - 1), len(bars) - 0.7]
+
+    figure, (ax,), _ = canvas_for(ax, (7.2, 1.5 + 0.36 * len(bars)))
+    marks.frame(ax, Axis(f"share of the variation in {response.name}"), Axis(""))
+    drawn = ax.barh(places, values, 0.68, color=[marks.BLUE] * (len(bars) - 1) + ["#C3C8CD"])
+    ax.bar_label(
+        drawn, [_percentage(value) for value in values], padding=4, size=SMALL, usetex=False
+    )
+    ax.set_yticks(places, [shortened(name, 32) for name in names])
+    for label, name in zip(ax.get_yticklabels(), names, strict=True):
+        written(label, name, 32)
+    ax.tick_params(axis="y", length=0)
+    ax.yaxis.grid(False)
+    ax.xaxis.set_major_formatter(lambda value, _: f"{100 * value:g}%".replace("-", "−"))
+    ax.set(xlim=(1.2 * min(0, *values), 1.14 * max(values)), ylim=(places[-1] + 0.6, -0.6))
+    heading(ax, f"Shares of {r2_statement(r2)}", "What each term adds, averaged over every order")
+    return figure
+
+
+def _name(term: str) -> str:
+    """`I(x^2)` as x², and a column without its backticks."""
+    inner = term[2:-1] if term.startswith("I(") and term.endswith(")") and ":" not in term else term
+    return " ".join(terms_of(inner))
+
+
+def _percentage(share: float) -> str:
+    return f"{share:.1%}".replace("-", "−")

@@ -1,0 +1,95 @@
+"""One HTML file that needs nothing else: no script, no link and no font."""
+
+from __future__ import annotations
+
+import base64
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from goodfit.presenting.document import Document, Heading, Maths, Notes
+from goodfit.presenting.meaning import meaning
+from goodfit.presenting.styles import html
+from goodfit.presenting.styles.characters import visible
+from goodfit.presenting.typesetting import number, r2_text, terms_of
+from goodfit.results.adequacy import Adequacy
+from goodfit.results.summary import Estimates
+
+_VERDICTS = {
+    "adequate": "The model is adequate",
+    "doubtful": "The model is doubtful",
+    "inadequate": "The model is inadequate",
+    "too_few_points": "Too few points to judge",
+}
+_CAPTIONS = {
+    "fit": "The data and the fit.",
+    "residuals_vs_mean": "How far the data lie from the fit, and from their mean.",
+    "squares": "R² as a ratio of areas.",
+    "diagnostics": "The residuals, seen four ways.",
+    "shares": "How R² divides among the terms.",
+}
+
+
+class Section(NamedTuple):
+    title: str
+    document: Document
+
+
+def report_of(
+    fit: Estimates,
+    adequacy: Adequacy,
+    figures: dict[str, bytes],
+    sections: Sequence[Section],
+    title: str | None,
+) -> str:
+    """`figures` has the SVG of each kind."""
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["visible"] = visible
+    terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
+    return environment.get_template("report.html").render(
+        title=title or fit.model,
+        model=fit.model if title else "",
+        stylesheet=Markup(html.STYLESHEET),
+        verdict=adequacy.verdict,
+        verdict_words=_VERDICTS[adequacy.verdict],
+        reason=adequacy.summary,
+        meaning=meaning(fit),
+        measures=_measures(fit),
+        terms=list(map(Markup, terms)),
+        notes=Markup(html.body([Notes(fit.notes)])) if fit.notes else "",
+        # As images, so that their names cannot clash and nothing in them can run.
+        figures=[
+            (_CAPTIONS[kind], base64.b64encode(svg).decode(), kind) for kind, svg in figures.items()
+        ],
+        sections=[(each.title, _body(each.document, fit)) for each in sections],
+    )
+
+
+def _measures(fit: Estimates) -> list[tuple[str, str]]:
+    optional = {"uncentred R²": fit.r2_uncentered, "R² of the log fit": fit.r2_log}
+    return [
+        ("R²", r2_text(fit.r2)),
+        ("adjusted R²", r2_text(fit.adj_r2)),
+        *((name, r2_text(value)) for name, value in optional.items() if not math.isnan(value)),
+        ("residual standard error", number(fit.rse, 4)),
+        ("rows" + f", {fit.n_dropped:,} more dropped" * bool(fit.n_dropped), f"{fit.n:,}"),
+    ]
+
+
+def _body(document: Document, fit: Estimates) -> Markup:
+    """Without its own title, or what the top of the report has said."""
+    blocks = list(document[1:] if document and isinstance(document[0], Heading) else document)
+    for index, block in enumerate(blocks):
+        if isinstance(block, Notes):
+            blocks[index] = block._replace(items=[n for n in block.items if n not in fit.notes])
+    return Markup(html.body([block for block in blocks if block != Maths(fit.equation)]))

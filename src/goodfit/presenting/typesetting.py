@@ -1,0 +1,112 @@
+"""An equation as a textbook prints it: `0.5*x^2 - 3e-07*x` becomes 0.5x² − 3×10⁻⁷x."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from goodfit.formula.syntax import SpotError
+from goodfit.formula.tokens import Token, tokenize
+from goodfit.presenting.numbers import significant
+from goodfit.presenting.styles.characters import visible
+
+_RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_SIGNS = {"-": "−", "==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "!": "not ", ",": ", "}
+_SPACED = {"+", "-", "=", "==", "!=", "<", "<=", ">", ">=", "&", "|", "%in%", "~"}
+
+
+def number(value: float, digits: int = 6) -> str:
+    return _number(significant(value, digits))
+
+
+def r2_text(r2: float, digits: int = 4) -> str:
+    """With more digits where fewer would round to a perfect fit."""
+    while r2 != 1 and digits < 16 and significant(r2, digits) == "1":
+        digits += 1
+    return number(r2, digits)
+
+
+def with_caret(exponent: str) -> str:
+    return f"^{exponent}" if re.fullmatch(r"[\w.]+", exponent) else f"^({exponent})"
+
+
+def terms_of(
+    equation: str,
+    raised: Callable[[str], str] = with_caret,
+    escape: Callable[[str], str] = visible,
+) -> list[str]:
+    """The pieces between which a line may break, each but the first starting with its sign.
+
+    `raised` sets an exponent that is not a whole number, and `escape` is given all else.
+    """
+    try:
+        tokens = tokenize(equation)[:-1]
+    except SpotError:
+        return [escape(equation)]
+    return "".join(_Setter(tokens, raised, escape).pieces(0, len(tokens))).split("\n")
+
+
+class _Setter:
+    def __init__(
+        self, tokens: Sequence[Token], raised: Callable[[str], str], escape: Callable[[str], str]
+    ) -> None:
+        self.tokens, self.raised, self.escape = tokens, raised, escape
+
+    def pieces(self, at: int, stop: int, high: bool = False) -> list[str]:
+        """`high` is inside an exponent, where a second level would be too small to read."""
+        pieces, start, depth = [], at, 0
+        while at < stop:
+            kind, text, _ = self.tokens[at]
+            after = at + 1
+            power = self._is(at, "^") or (kind, text, self._is(after, "(")) == ("name", "exp", True)
+            if power and not high:
+                after = self._operand_end(after)
+                pieces.append("e" * (kind == "name") + self._exponent(at + 1, after))
+            elif kind == "number":
+                pieces.append(_number(text))
+            elif kind != "operator":
+                pieces.append(self.escape(text))
+            elif text == "*":
+                pieces.append("" if self._is_understood(at) else "·")
+            else:
+                depth += (text == "(") - (text == ")")
+                sign = self.escape(_SIGNS.get(text, text))
+                joins = at > start and (
+                    self.tokens[at - 1].kind != "operator" or self._is(at - 1, ")")
+                )
+                if joins and text in _SPACED and not high:
+                    sign = ("\n" if text in "+-" and not depth else " ") + sign + " "
+                pieces.append(sign)
+            at = after
+        return pieces
+
+    def _is(self, at: int, *operators: str) -> bool:
+        return any(t.kind == "operator" and t.text in operators for t in self.tokens[at : at + 1])
+
+    def _is_understood(self, at: int) -> bool:
+        """Whether a product needs no dot: 3x, and not 3·age, 3·2 or x²·z."""
+        before, after = self.tokens[at - 1], self.tokens[min(at + 1, len(self.tokens) - 1)]
+        plain = before.kind == "number" and "e" not in before.text and not self._is(at - 2, "^")
+        return plain and after.kind == "name" and len(after.text) == 1 and after.text.isascii()
+
+    def _operand_end(self, at: int) -> int:
+        while self._is(at, "-", "+"):
+            at += 1
+        at += not self._is(at, "(")
+        depth = 0
+        while at < len(self.tokens) and (depth or self._is(at, "(")):
+            depth += self._is(at, "(") - self._is(at, ")")
+            at += 1
+        return self._operand_end(at + 1) if self._is(at, "^") else min(at, len(self.tokens))
+
+    def _exponent(self, start: int, stop: int) -> str:
+        wrapped = self._is(start, "(") and not any(self._is(i, "^") for i in range(start, stop))
+        text = "".join(self.pieces(start + wrapped, stop - wrapped, high=True))
+        return text.translate(_RAISED) if re.fullmatch("−?[0-9]+", text) else self.raised(text)
+
+
+def _number(text: str) -> str:
+    found = re.fullmatch(r"(-?[0-9.]+)[eE]([-+]?[0-9]+)", text)
+    if found is None:
+        return text.replace("-", "−")
+    return _number(found[1]) + "×10" + _number(str(int(found[2]))).translate(_RAISED)
