@@ -8,10 +8,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, listed
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Pass, State
 from goodfit.sources import partitions
@@ -82,6 +83,8 @@ class ClusterSource(Source):
     def _tasks(self, action: Callable[[Partition], Any], columns: Sequence[str]) -> list[Any]:
         types = {name: self.column_type(name) for name in columns}
         parts, key = self._partitions(columns)
+        if not self._starts:
+            _check_workers(self._client)
         if key not in self._starts:
             # A block must know its rows' positions, so the partitions are counted first.
             count = _delayed(Task(partitions.count_rows, {}), "count")
@@ -179,6 +182,24 @@ def _connect(address: str) -> Any:
             f"The scheduler has no workers. Start some with `dask worker {address}`."
         ) from None
     return client
+
+
+def _check_workers(client: Any) -> None:
+    """A worker that cannot import a task's code shuts down, and the fit would wait for ever."""
+    if client is None:
+        try:
+            from distributed import default_client
+
+            client = default_client()
+        except (ImportError, ValueError):  # Dask's local scheduler
+            return
+    # A lambda travels by value, so the worker needs nothing to run it.
+    found = client.run(lambda: find_spec("goodfit") is not None)
+    if lacking := [worker for worker, has_it in found.items() if not has_it]:
+        raise GoodfitError(
+            f"goodfit is not installed on the workers at {listed(lacking, most=3)}. "
+            "Install it on every worker and on the scheduler."
+        )
 
 
 def _disconnect(client: Any) -> None:
