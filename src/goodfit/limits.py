@@ -5,6 +5,7 @@ FORMULA_NESTING = 120
 TERMS = 5_000
 DESIGN_COLUMNS = 5_000
 POLYNOMIAL_DEGREE = 20
+PARAMETERS = 100  # of a typed equation
 SHARED_TERMS = 20  # r2_shares tries every subset
 FOLD_CELLS = 30_000_000  # cross-validation's folds times the square of the coefficients
 LINE_BYTES = 4_000_000

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from goodfit.api.inputs import model_for, predictor_columns
 from goodfit.api.model import Fit
-from goodfit.design.specification import specify
 from goodfit.errors import GoodfitError
-from goodfit.fitting.linear import solve
+from goodfit.fitting.models import solve_model
 from goodfit.formula.syntax import quoted
 from goodfit.sources.opening import open_source
 
@@ -18,6 +17,10 @@ def fit(
     model: str | None,
     data: Any,
     *,
+    curve: str | None = None,
+    log_fit: bool = False,
+    start: Mapping[str, float] | None = None,
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
     weights: Any = None,
     where: str | None = None,
     exclude: Iterable[int] | None = None,
@@ -29,14 +32,30 @@ def fit(
     array. `where` keeps the rows that meet a condition, and `exclude` leaves out rows by their
     numbers, from 1. A row with a missing value is dropped, and `notes` says so.
 
+    `curve` fits a family from the menu to `y ~ x`, and `log_fit` fits an exponential or a power
+    to ln y, as calculators do. A model with `=` is an equation, whose names are columns or else
+    parameters. Neither needs `start`; `bounds` gives a parameter (low, high), with None for open.
+
     >>> round(fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}).coef["x"], 6)
     1.1
+    >>> fit("y ~ x", {"x": [0, 1, 2], "y": [3, 6, 12]}, curve="exponential").equation
+    'y = 3*2^x'
     """
     if not isinstance(model, str | None):
         raise GoodfitError("The model comes first, as text: fit('y ~ x', data).")
     source = open_source(data)
-    specification = specify(model_for(model, source), source, weights, where, exclude)
-    return Fit(solve(specification), specification.source)
+    solution, kept = solve_model(
+        model_for(model, source),
+        source,
+        curve=curve,
+        log_fit=log_fit,
+        start=start,
+        bounds=bounds,
+        weights=weights,
+        where=where,
+        exclude=exclude,
+    )
+    return Fit(solution, kept)
 
 
 def fit_xy(X: Any, y: Any, *, intercept: bool = True, weights: Any = None) -> Fit:

@@ -98,7 +98,13 @@ def tests_of(solution: Solution, level: float = 0.95) -> Tests:
     errors = np.sqrt(solution.variances(solution.root))
     t = estimates / np.where(errors > 0, errors, NAN)
     reach = t_multiplier(level, df) * errors
-    return Tests(estimates, errors, t, t_two_sided(t, df), estimates - reach, estimates + reach)
+    low, high = estimates - reach, estimates + reach
+    if solution.log_scale is not None:
+        at = np.array(solution.log_scale.exponentiated)
+        with np.errstate(over="ignore"):
+            factor = np.exp(reach[at] / estimates[at])
+            low[at], high[at] = estimates[at] / factor, estimates[at] * factor
+    return Tests(estimates, errors, t, t_two_sided(t, df), low, high)
 
 
 def undefined_notes(solution: Solution) -> list[str]:
@@ -108,7 +114,7 @@ def undefined_notes(solution: Solution) -> list[str]:
             f"R² is undefined: {solution.response.label} is constant, so there is no variation "
             "to explain."
         )
-    if not sums.df_resid:
+    if not sums.df_resid and not sums.ss_res:
         notes.append(
             "There are no residual degrees of freedom: with as many coefficients as rows, the "
             "model passes through every point. Standard errors and tests are undefined."
@@ -134,5 +140,6 @@ def estimates_of(solution: Solution) -> Estimates:
         errors=solution.robust.name if solution.robust else "classical",
         coefficients=tuple(map(Coefficient, solution.names, *columns)),
         notes=(*solution.notes, *equation.notes, *undefined_notes(solution)),
+        converged=solution.converged,
         **measures_of(solution)._asdict(),
     )

@@ -26,7 +26,11 @@ from goodfit.numerics.double_double import DoubleDouble
 
 
 def linear_equation(
-    solution: Solution, design: Design, triangle: Floats, coefficients: Floats
+    solution: Solution,
+    design: Design,
+    triangle: Floats,
+    coefficients: Floats,
+    descending: bool = False,
 ) -> Equation:
     """`triangle` and `coefficients` are for the design's columns about their origins."""
     # The bases that can be written as plain powers, about zero or about an origin.
@@ -41,7 +45,8 @@ def linear_equation(
         chosen = origins
         values, digits = _rewritten(solution, design, triangle, coefficients, chosen)
     texts = dict(_column_texts(design, chosen))
-    right = signed_sum(((value, texts[at]) for at, value in enumerate(values.tolist())), digits)
+    terms = [(value, texts[at]) for at, value in enumerate(values.tolist())]
+    right = signed_sum(terms[::-1] if descending else terms, digits)
     if design.offset is not None:
         right += f" + {deparse(design.offset, PRECEDENCE['+'])}"
     moved = {design.bases[index].label: origin for index, origin in chosen.items() if origin}

@@ -35,6 +35,7 @@ class LinearForm:
     triangle: Floats
     effects: Floats
     kept: Flags
+    descending: bool = False  # whether the equation starts from the last column
 
     def matrix(self, rows: Rows) -> Matrix:
         design = self.design
@@ -90,4 +91,4 @@ class LinearForm:
         return np.linalg.solve(change.T, triangle.T).T  # type: ignore[return-value]
 
     def equation(self, solution: Solution) -> Equation:
-        return linear_equation(solution, self.design, *self.unshifted)
+        return linear_equation(solution, self.design, *self.unshifted, self.descending)

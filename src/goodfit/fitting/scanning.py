@@ -51,6 +51,13 @@ class Residuals:
         return self._above_baseline + self.solution.form.baseline
 
     @property
+    def minimised(self) -> Floats:
+        """The weighted residuals whose squares the fit minimised: of ln y, for a log fit."""
+        if self.solution.log_scale is None:
+            return self.scaled
+        return self.weighted(np.log(self.observed / self.fitted) * bool(self.solution.sums.ss_res))
+
+    @property
     def jacobian(self) -> Matrix:
         if self._jacobian is None:
             self._jacobian = self._derive()
@@ -74,7 +81,8 @@ class Residuals:
     @property
     def standardised(self) -> Floats:
         """R's `rstandard`: NaN for a row of leverage 1, and for an exact fit."""
-        return self.scaled / np.sqrt(slack(self.leverage) * (self.solution.sums.variance or np.nan))
+        variance = self.solution.error_variance or np.nan
+        return self.minimised / np.sqrt(slack(self.leverage) * variance)
 
     def cooks_distance(self, standardised: Floats) -> Floats:
         leverage = self.leverage

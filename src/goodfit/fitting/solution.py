@@ -81,6 +81,13 @@ class Robust(NamedTuple):
     f: float
 
 
+class LogScale(NamedTuple):
+    """A log fit's residual variance on ln y, and which coefficients are exp() of the line's."""
+
+    variance: float
+    exponentiated: tuple[bool, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Solution:
     """With J the Form's Jacobian and W the weights, √W·J·whitener has `rank` orthonormal columns.
@@ -105,11 +112,18 @@ class Solution:
     slope: float = math.nan
     r2_log: float = math.nan
     robust: Robust | None = None
+    log_scale: LogScale | None = None
+    converged: bool = True
+
+    @property
+    def error_variance(self) -> float:
+        """σ² on the scale that was fitted: that of ln y for a log fit."""
+        return self.sums.variance if self.log_scale is None else self.log_scale.variance
 
     def variances(self, whitened: Floats) -> Floats:
         """The variance of each row's combination of the whitened coefficients."""
         if self.robust is None:
-            return (whitened * whitened).sum(axis=1) * self.sums.variance  # type: ignore[no-any-return]
+            return (whitened * whitened).sum(axis=1) * self.error_variance  # type: ignore[no-any-return]
         spread = whitened @ self.robust.root
         return (spread * spread).sum(axis=1)  # type: ignore[no-any-return]
 

@@ -33,9 +33,9 @@ class _Meat:
         return np.zeros((self.rank, self.rank))
 
     def step(self, block: Residuals) -> Floats:
-        meat = self.empty()
+        meat, residuals = self.empty(), block.minimised
         for part, whitened in block.whitened():
-            scale = block.scaled[part]
+            scale = residuals[part]
             whitened *= scale / slack(leverage_of(whitened)) ** self.power if self.power else scale
             meat += cross_products(whitened)
         return meat
@@ -52,6 +52,10 @@ def with_errors(fitted: Fitted, kind: str) -> Solution:
     notes = tuple(note for note in solution.notes if note != _FULL_LEVERAGE)
     if name == "classical":
         return replace(solution, robust=None, notes=notes)
+    if np.isnan(solution.whitener).any():
+        raise GoodfitError(
+            "This line is not least squares, so it has no standard errors to adjust."
+        )
     meat = fitted.fold(_Meat(sums.rank, _LEVERAGE_POWERS[name]))
     if not sums.df_resid or np.isnan(meat).any():
         notes += (_FULL_LEVERAGE,) * bool(sums.df_resid)

@@ -62,6 +62,7 @@ class Estimates(Record):
     errors: str  # "classical", or "HC0" to "HC3"
     coefficients: tuple[Coefficient, ...]
     notes: tuple[str, ...]
+    converged: bool = True
 
 
 @dataclass(frozen=True, repr=False)

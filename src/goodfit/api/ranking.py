@@ -1,0 +1,51 @@
+"""`rank_curves`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from goodfit.api.inputs import model_for
+from goodfit.api.model import Fit
+from goodfit.errors import GoodfitError
+from goodfit.fitting.curves.every_family import fit_every_family
+from goodfit.fitting.curves.family import CurveData
+from goodfit.judging.curve_order import ordered, verdict
+from goodfit.results.ranking import CurveRanking, LeftOut
+from goodfit.sources.opening import open_source
+
+
+def rank_curves(
+    model: str | None,
+    data: Any,
+    *,
+    weights: Any = None,
+    where: str | None = None,
+    exclude: Iterable[int] | None = None,
+) -> CurveRanking:
+    """Fit every curve of the menu to `y ~ x`, and order them by AICc on y's own scale.
+
+    R² alone always favours the quartic. A curve that does not apply or does not converge is in
+    `left_out`, with the reason. `best` is the first row's `Fit`, and `fits` has them all by name.
+
+    >>> rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]}).best.equation
+    'y = 3*2^x'
+    """
+    if not isinstance(model, str | None):
+        raise GoodfitError("The model comes first, as text: rank_curves('y ~ x', data).")
+    source = open_source(data)
+    points = CurveData(model_for(model, source), source, weights, where, exclude)
+    solutions, reasons = fit_every_family(points)
+    fits = {name: Fit(solution, points.setting.source) for name, solution in solutions.items()}
+    rows = ordered({name: fit.estimates for name, fit in fits.items()})
+    n = points.gathered.tally.used
+    tied, notes = verdict(rows, n)
+    return CurveRanking(
+        points.setting.text,
+        n,
+        rows,
+        tied,
+        tuple(LeftOut(*each) for each in reasons.items()),
+        (*notes, *points.setting.notes_on(points.gathered)),
+        {row.model: fits[row.model] for row in rows},
+    )

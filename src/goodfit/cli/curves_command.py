@@ -1,0 +1,25 @@
+"""goodfit curves"""
+
+from __future__ import annotations
+
+import click
+
+import goodfit as gf
+from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
+from goodfit.cli.output import Output
+
+
+@click.command("curves", short_help="Fit every curve on the menu, and rank them.")
+@file_options
+@click.argument("model", metavar="[MODEL]", required=False)
+@row_options
+@output_options
+def command(file: DataFile, model: str | None, rows: RowChoice, output: Output) -> None:
+    """Fit every curve that applies, and order them by AICc, which charges for each coefficient.
+
+    \b
+    Examples:
+      goodfit curves points.csv
+      goodfit curves plants.csv "height ~ water" --where "water > 0"
+    """
+    output.emit(gf.rank_curves(model, file.open(), **rows.keywords()))

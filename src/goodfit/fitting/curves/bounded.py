@@ -1,0 +1,42 @@
+"""A curve whose best fit breaks the user's bounds is fitted again, as an equation in its letters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from goodfit.fitting.curves.axis import Axis, Frame, framed_as, in_x
+from goodfit.fitting.curves.family import CurveData, Family
+from goodfit.fitting.nonlinear.equations import fit_expression
+from goodfit.fitting.nonlinear.form import NonlinearForm
+from goodfit.fitting.nonlinear.guidance import Guidance
+from goodfit.fitting.solution import Solution
+
+
+def within_bounds(
+    free: Solution,
+    family: Family,
+    data: CurveData,
+    guidance: Guidance,
+    frame: Frame,
+    logged: bool = False,
+    natural: Mapping[str, tuple[float, float]] | None = None,
+) -> Solution:
+    """`free` is the fit without bounds. `natural` ones hold for letters that the user left open."""
+    limits = guidance.limits(family.letters)
+    if limits is None or limits.hold(free.estimates):
+        return free
+    expression, names = in_x(family.form, family.letters, frame.of(data.x), data)
+    shown = in_x(family.form, family.letters, frame.of(data.shown), data)[0]
+    own = dict(zip(family.letters, names, strict=True))
+    start = dict(zip(names, np.nan_to_num(limits.clipped(free.estimates)).tolist(), strict=True))
+    bounds = {own[letter]: pair for letter, pair in {**(natural or {}), **guidance.bounds}.items()}
+    solution = fit_expression(
+        data.setting, expression, shown, names, Guidance(start, bounds), thorough=natural is None
+    )
+    form = solution.form
+    assert isinstance(form, NonlinearForm)
+    equation = framed_as(form.written.text, data, Axis.of(data, logged), frame)
+    return replace(solution, names=family.letters, form=replace(form, written=equation))

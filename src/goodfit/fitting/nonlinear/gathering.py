@@ -1,0 +1,147 @@
+"""The first look at the rows: their totals, and all of them or a fair sample."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.design.selection import Selection, fold_rows
+from goodfit.design.usable import Rows, Tally
+from goodfit.fitting.solution import denoised
+from goodfit.formula.syntax import Expr
+from goodfit.numerics.arrays import Floats
+from goodfit.sources.source import Source
+
+HELD_ROWS = 16_384
+_ALL_KEYS = 2**32
+
+
+class Points(NamedTuple):
+    """Rows in memory. `inputs` has shape (inputs, rows). Low `keys` make a random sample."""
+
+    inputs: Floats
+    y: Floats
+    root_weights: Floats
+    keys: Any
+
+    def taken(self, rows: Any) -> Points:
+        return Points(*(part[..., rows] for part in self))
+
+    def thinned(self, most: int) -> Points:
+        if len(self.y) <= most:
+            return self
+        return self.taken(np.sort(np.argpartition(self.keys, most)[:most]))
+
+
+class Totals(NamedTuple):
+    """Of the response, weighted; `low` and `high` span each input."""
+
+    weight: float
+    mean: float
+    squares: float
+    log_weights: float
+    low: Floats
+    high: Floats
+
+    @property
+    def raw_squares(self) -> float:
+        return self.squares + self.weight * self.mean**2
+
+    @property
+    def ss_tot(self) -> float:
+        return denoised(self.squares, self.weight * self.mean**2)
+
+
+class Gathered(NamedTuple):
+    tally: Tally
+    totals: Totals
+    points: Points
+
+    @property
+    def whole(self) -> bool:
+        return len(self.points.y) == self.tally.used
+
+
+# The totals, the rows whose keys are below a power of two, and that power.
+_State = tuple[Totals, Points, int] | None
+
+
+@dataclass(frozen=True)
+class _Gather:
+    response: Expr
+    inputs: tuple[Expr, ...]
+
+    def empty(self) -> _State:
+        return None
+
+    def step(self, rows: Rows) -> _State:
+        y, weights = rows.values(self.response), rows.weights
+        inputs = [rows.values(node) for node in self.inputs]
+        weight = rows.size if weights is None else float(weights.sum())
+        centred = y - y[0]
+        shift = (centred.sum() if weights is None else weights @ centred) / weight
+        centred -= shift
+        totals = Totals(
+            weight,
+            float(y[0] + shift),
+            float(np.dot(centred, centred if weights is None else centred * weights)),
+            0.0 if weights is None else float(np.log(weights).sum()),
+            np.array([column.min() for column in inputs]),
+            np.array([column.max() for column in inputs]),
+        )
+        keys = _keys(rows)
+        chosen, ceiling = _lowest(keys, _ALL_KEYS)
+        held = y[chosen]
+        points = Points(
+            np.array([column[chosen] for column in inputs]).reshape(len(inputs), len(held)),
+            held,
+            np.ones(len(held)) if weights is None else np.sqrt(weights[chosen]),
+            keys[chosen],
+        )
+        return totals, points, ceiling
+
+    def merge(self, left: _State, right: _State) -> _State:
+        if left is None or right is None:
+            return left or right
+        a, b = left[0], right[0]
+        weight, gap = a.weight + b.weight, b.mean - a.mean
+        totals = Totals(
+            weight,
+            a.mean + gap * b.weight / weight,
+            a.squares + b.squares + gap * gap * a.weight * b.weight / weight,
+            a.log_weights + b.log_weights,
+            np.minimum(a.low, b.low),
+            np.maximum(a.high, b.high),
+        )
+        both = Points(*(np.concatenate(p, axis=-1) for p in zip(left[1], right[1], strict=True)))
+        chosen, ceiling = _lowest(both.keys, min(left[2], right[2]))
+        return totals, both.taken(chosen), ceiling
+
+
+def gather(
+    source: Source, selection: Selection, response: Expr, inputs: tuple[Expr, ...]
+) -> Gathered:
+    tally, state = fold_rows(source, selection, _Gather(response, inputs))
+    assert state is not None
+    return Gathered(tally, *state[:2])
+
+
+def _keys(rows: Rows) -> Any:
+    """A hash of each row's number: the sample is the same for any blocks, and has no period."""
+    keys = rows.of(np.arange(rows.block.size, dtype=np.uint32))
+    keys += np.uint32((rows.block.start + 1) % _ALL_KEYS)
+    keys *= np.uint32(0x9E3779B1)
+    keys ^= keys >> 15
+    keys *= np.uint32(0x85EBCA6B)
+    return keys
+
+
+def _lowest(keys: Any, ceiling: int) -> tuple[Any, int]:
+    # No ceiling above this one could leave few enough.
+    ceiling = min(ceiling, _ALL_KEYS >> max(math.floor(math.log2(len(keys) / HELD_ROWS + 1e-9)), 0))
+    while np.count_nonzero(below := keys <= ceiling - 1) > HELD_ROWS:
+        ceiling //= 2
+    return np.flatnonzero(below), ceiling

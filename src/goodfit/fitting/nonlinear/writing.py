@@ -1,0 +1,70 @@
+"""An expression with numbers in place of its parameters, as text that reproduces the fit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from goodfit.fitting.equation_text import digits_needed, to_digits, tolerance
+from goodfit.fitting.nonlinear.gathering import Points
+from goodfit.fitting.solution import Sums
+from goodfit.formula.derivatives import Program
+from goodfit.formula.syntax import Binary, Call, Expr, Name, Number, Unary, deparse, with_children
+from goodfit.formula.tokens import tokenize
+from goodfit.numerics.arrays import Floats
+
+
+def substituted(node: Expr, meanings: Mapping[str, Expr]) -> Expr:
+    if isinstance(node, Name):
+        return meanings.get(node.name, node)
+    return with_children(node, lambda child: substituted(child, meanings))
+
+
+def fitted_at(program: Program, values: Floats, points: Points) -> Floats:
+    return program.run((program.value,), values, points.inputs)[0]  # type: ignore[no-any-return]
+
+
+def digits_for(program: Program, values: Floats, points: Points, fitted: Floats, sums: Sums) -> int:
+    """How many figures of `values` it takes to give `fitted` at these points."""
+    share = math.sqrt(float(points.root_weights @ points.root_weights) / sums.weight)
+
+    def error(rounded: Floats) -> float:
+        gaps = (fitted_at(program, rounded, points) - fitted) * points.root_weights
+        return float(np.hypot.reduce(gaps))
+
+    return digits_needed(values, error, share * tolerance(sums))
+
+
+def text_of(node: Expr, names: tuple[str, ...], values: Floats, digits: int) -> str:
+    numbers = map(Number, (to_digits(values, digits) + 0.0).tolist())
+    text = deparse(_tidied(substituted(node, dict(zip(names, numbers, strict=True)))))
+    # Products are set close, as in a linear model's equation.
+    for token in reversed(tokenize(text)):
+        if token[:2] == ("operator", "*"):
+            text = f"{text[: token.span[0] - 1]}*{text[token.span[1] + 1 :]}"
+    return text
+
+
+def _tidied(node: Expr) -> Expr:
+    """Without `+ -2*x` and `--2`."""
+    node = with_children(node, _tidied)
+    match node:
+        case Call("pi", ()):
+            return Name("pi")
+        case Unary("-", operand):
+            return _without_minus(operand) or node
+        case Binary("+" | "-" as sign, left, right) if positive := _without_minus(right):
+            return Binary("-" if sign == "+" else "+", left, positive)
+    return node
+
+
+def _without_minus(node: Expr) -> Expr | None:
+    match node:
+        case Number(value) if value < 0:
+            return Number(-value)
+        case Binary("*" | "/", left, _) if positive := _without_minus(left):
+            return replace(node, left=positive)
+    return None

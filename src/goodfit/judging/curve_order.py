@@ -1,0 +1,72 @@
+"""Orders fitted curves by AICc, and says what the order is worth."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from goodfit.errors import listed
+from goodfit.results.ranking import RankedCurve
+from goodfit.results.summary import Estimates
+
+_INDISTINGUISHABLE = 2.0
+_ROUNDING = 9  # decimals of AICc that count; a closer pair keeps the menu's order
+
+
+def ordered(curves: Mapping[str, Estimates]) -> tuple[RankedCurve, ...]:
+    names = sorted(curves, key=lambda name: _standing(curves[name]))
+    least = curves[names[0]].aicc
+    return tuple(
+        RankedCurve(
+            name,
+            fit.equation,
+            len(fit.coefficients),
+            fit.r2,
+            fit.adj_r2,
+            fit.rse,
+            fit.aicc,
+            max(fit.aicc - least, 0.0),
+        )
+        for name in names
+        for fit in [curves[name]]
+    )
+
+
+def verdict(rows: tuple[RankedCurve, ...], n: int) -> tuple[tuple[str, ...], list[str]]:
+    """The curves that tie for first place, and the notes on the order."""
+    first, notes = rows[0], []
+    untested = [row.model for row in rows if n <= row.n_coefficients + 1]
+    tied = [row.model for row in rows if row.delta_aicc < _INDISTINGUISHABLE]
+    if first.model in untested:
+        return (), [
+            "There are too few rows for AICc, which needs two more than a curve has coefficients. "
+            "The simplest curves come first, and the order says nothing of which is right."
+        ]
+    if first.rse == 0:
+        exact = [row for row in rows if row.rse == 0 and row.model not in untested]
+        tied = [row.model for row in exact if row.n_coefficients == first.n_coefficients]
+        notes.append(
+            f"An exact fit has no AICc, and comes first, the simplest at the top: "
+            f"{listed((row.model for row in exact), 12)}."
+        )
+    if len(tied) > 1:
+        why = "" if first.rse == 0 else f": their AICc differ by less than {_INDISTINGUISHABLE:g}"
+        notes.append(
+            f"{listed(tied, 12)} cannot be told apart by these data{why}. Choose by what you know "
+            "of the subject."
+        )
+    if first.model == "sinusoidal" and first.adj_r2 < 0.5:
+        notes.append(
+            "The sinusoid's frequency was the best of many, which AICc does not allow for: a weak "
+            "one can be found in noise."
+        )
+    if untested:
+        notes.append(f"Too few rows for AICc, and so placed last: {listed(untested, 12)}.")
+    return (tuple(tied) if len(tied) > 1 else ()), notes
+
+
+def _standing(fit: Estimates) -> tuple[float, ...]:
+    count = len(fit.coefficients)
+    if fit.n <= count + 1:
+        return 2, count, round(fit.ss_res / fit.ss_tot, _ROUNDING)
+    return (0, count) if math.isnan(fit.aicc) else (1, round(fit.aicc, _ROUNDING))
