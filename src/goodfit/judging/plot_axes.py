@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from goodfit.design.binding import FACTOR_CALLS
 from goodfit.design.factors import Factor
 from goodfit.errors import RowError
 from goodfit.fitting.linear_form import LinearForm
@@ -20,7 +21,7 @@ from goodfit.sources.memory import MemorySource
 
 MOST_CURVES, MOST_LEVELS = 7, 60
 LEVEL_WIDTH = 0.6
-_CURVE_POINTS = 400
+_CURVE_POINTS = 300
 _LEVEL = 0.95
 
 
@@ -98,7 +99,9 @@ def traces_of(solution: Solution, abscissa: Abscissa, seen: Columns) -> tuple[Tr
             x = group + LEVEL_WIDTH * np.array([-0.5, 0.5])
         else:
             own = own if len(own) and np.ptp(own) else seen["x"]
-            x = np.linspace(own.min(), own.max(), _CURVE_POINTS)
+            # Evenly, and again where the rows are: doses may crowd one end of the range.
+            steps = np.linspace(0, 1, _CURVE_POINTS)
+            x = np.union1d(np.linspace(own.min(), own.max(), len(steps)), np.quantile(own, steps))
         columns: dict[str, Any] = {abscissa.column: x} if abscissa.column else {}
         if abscissa.factor is not None:
             value = _value_of(level, abscissa.factor)
@@ -140,7 +143,7 @@ def _predicted(solution: Solution, columns: dict[str, Any], interval: str | None
 def _column_of(factor: Factor) -> str | None:
     """The column whose own values are the levels, as in `g`, `factor(g)` or `relevel(g, ...)`."""
     node = bare(factor.expression)
-    while isinstance(node, Call) and node.function in ("factor", "relevel"):
+    while isinstance(node, Call) and node.function in FACTOR_CALLS:
         node = bare(node.arguments[0])
     return node.name if isinstance(node, Name) else None
 

@@ -13,7 +13,7 @@ from goodfit.judging.plot_axes import Abscissa, Trace, abscissa_of, traces_of
 from goodfit.passes.scatter import Cloud, Columns, scatter_of, thinned
 from goodfit.sources.source import Kind
 
-_ALL_DISTANCES, _SAMPLED_DISTANCES = 600, 80
+_ALL_DISTANCES, _SAMPLED_DISTANCES = 600, 40
 
 
 class Axis(NamedTuple):

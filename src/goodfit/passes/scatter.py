@@ -19,7 +19,7 @@ _SPARSE_COUNT = 3
 _SCREENING_STRIDE = 31
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
-# Equally long columns by name. "row" holds the rows' numbers.
+# Equally long columns by name. "row" holds the rows' numbers, which a sample is chosen by.
 Columns: TypeAlias = dict[str, Numbers]
 Pair: TypeAlias = tuple[str, str]
 Bounds: TypeAlias = tuple[float, float]
@@ -86,7 +86,7 @@ def scatter_of(
     A few rows take one scan. Many take a second, because the bins need the first one's bounds.
     """
     if count <= DRAWN_ROWS:
-        every, _ = run(_Measured(measure, _Kept((), 2**64 - 1)))
+        _, every = run(_Measured(measure, _Kept((), 0)))
         return Scatter(every, every, {})
     watched = tuple(dict.fromkeys([*(name for pair in pairs for name in pair), *also_extreme]))
     sample, extremes = run(_Measured(measure, _Kept(watched, 2**64 * DRAWN_ROWS // count)))
@@ -119,7 +119,10 @@ class _Measured(Generic[Item, State]):
 
 @dataclass(frozen=True)
 class _Kept:
-    """The rows whose scrambled number is within `threshold`, and the extreme ones."""
+    """The rows whose scrambled number is below `threshold`, and the extreme ones.
+
+    With nothing `watched`, every row counts as extreme.
+    """
 
     watched: tuple[str, ...]
     threshold: int
@@ -128,8 +131,10 @@ class _Kept:
         return {}, {}
 
     def step(self, columns: Columns) -> tuple[Columns, Columns]:
-        chosen = np.flatnonzero(scrambled(columns["row"]) <= np.uint64(self.threshold))
-        return picked(columns, chosen), self._extremes(columns)
+        sample = {}
+        if "row" in columns and self.watched:
+            sample = picked(columns, np.flatnonzero(scrambled(columns["row"]) < self.threshold))
+        return sample, self._extremes(columns)
 
     def merge(
         self, left: tuple[Columns, Columns], right: tuple[Columns, Columns]
@@ -138,7 +143,7 @@ class _Kept:
 
     def _extremes(self, columns: Columns) -> Columns:
         if not (columns and self.watched):
-            return {}
+            return {name: values.copy() for name, values in columns.items()}
         ends = [_end(columns[name], top) for name in self.watched for top in (False, True)]
         return picked(columns, np.unique(np.concatenate(ends)))
 

@@ -2,6 +2,7 @@
 
 A new result needs no entry here. The presenter of the class `CurveRanking` in
 `results/ranking.py` is the function `present_curve_ranking` in `presenting/records/ranking.py`.
+Its figure is `draw_curve_ranking` in `presenting/figures/ranking.py`.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.presenting.document import Document, Notes, Table
@@ -37,11 +38,18 @@ def render_document(document: Document, style: str) -> str:
 
 
 def document_of(record: object) -> Document:
+    return cast(Document, _function_for(record, "records", "present")(record))
+
+
+def draw(record: object, ax: Any) -> Any:
+    return _function_for(record, "figures", "draw")(record, ax)
+
+
+def _function_for(record: object, package: str, verb: str) -> Any:
     # A user's subclass is presented as the library's class that it extends.
     kind = next(kind for kind in type(record).__mro__ if kind.__module__.startswith("goodfit."))
-    module = import_module(f"goodfit.presenting.records.{kind.__module__.rpartition('.')[2]}")
-    present = getattr(module, "present" + re.sub("(?=[A-Z])", "_", kind.__name__).lower())
-    return cast(Document, present(record))
+    module = import_module(f"goodfit.presenting.{package}.{kind.__module__.rpartition('.')[2]}")
+    return getattr(module, verb + re.sub("(?=[A-Z])", "_", kind.__name__).lower())
 
 
 def renderer(style: str) -> Renderer:

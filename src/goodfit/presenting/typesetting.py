@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -16,7 +17,11 @@ _SPACED = {"+", "-", "=", "==", "!=", "<", "<=", ">", ">=", "&", "|", "%in%", "~
 
 
 def number(value: float, digits: int = 6) -> str:
-    return _number(significant(value, digits))
+    text = significant(value, digits)
+    whole, point, rest = text.partition(".")
+    if "e" not in text and abs(value) >= 10_000 and math.isfinite(value):
+        text = f"{int(whole):,}{point}{rest}"
+    return typeset_number(text)
 
 
 def r2_text(r2: float, digits: int = 4) -> str:
@@ -63,7 +68,7 @@ class _Setter:
                 after = self._operand_end(after)
                 pieces.append("e" * (kind == "name") + self._exponent(at + 1, after))
             elif kind == "number":
-                pieces.append(_number(text))
+                pieces.append(typeset_number(text))
             elif kind != "operator":
                 pieces.append(self.escape(text))
             elif text == "*":
@@ -105,8 +110,10 @@ class _Setter:
         return text.translate(_RAISED) if re.fullmatch("−?[0-9]+", text) else self.raised(text)
 
 
-def _number(text: str) -> str:
-    found = re.fullmatch(r"(-?[0-9.]+)[eE]([-+]?[0-9]+)", text)
-    if found is None:
+def typeset_number(text: str) -> str:
+    """`-3e-07` as −3×10⁻⁷."""
+    mantissa, _, exponent = text.replace("-", "−").partition("e")
+    if not re.fullmatch("[−+]?[0-9]+", exponent):
         return text.replace("-", "−")
-    return _number(found[1]) + "×10" + _number(str(int(found[2]))).translate(_RAISED)
+    power = str(int(exponent.replace("−", "-"))).replace("-", "−")
+    return f"{mantissa}×10{power.translate(_RAISED)}"

@@ -43,6 +43,11 @@ class Record:
 
         return render(self, style)
 
+    def _draw(self, ax: Any) -> Any:
+        from goodfit.presenting.render import draw
+
+        return draw(self, ax)
+
 
 def plain(value: Any) -> Any:
     """`value` made of dicts, lists, text, finite numbers and None."""

@@ -12,6 +12,7 @@ from goodfit.results.record import Record
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
 MEASURES = ("n", "n_dropped", "r2", "adj_r2", "r", "rmse", "mae", "bias", "ss_res", "ss_tot")
 
@@ -55,6 +56,10 @@ class Score(Record):
         """An undefined R² reaches nothing."""
         return self.r2 >= min_r2
 
+    def plot(self, ax: Any = None) -> Figure:
+        """Observed against predicted, in a new figure or in the Matplotlib axes `ax`."""
+        return self._draw(ax)  # type: ignore[no-any-return]
+
     def __getstate__(self) -> dict[str, Any]:
         """A pickled score is its numbers, without the rows."""
         return vars(self) | {"pairs": None}
@@ -89,6 +94,10 @@ class Scores(Record):
 
     def reaches(self, min_r2: float) -> bool:
         return all(row.reaches(min_r2) for row in self.rows)
+
+    def plot(self, ax: Any = None) -> Figure:
+        """A panel for each score."""
+        return self._draw(ax)  # type: ignore[no-any-return]
 
     @property
     def table(self) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import Figure
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 
@@ -34,21 +34,30 @@ class Canvas(NamedTuple):
     own: bool
 
 
-def canvas_for(ax: Any, size: tuple[float, float], rows: int = 1, columns: int = 1) -> Canvas:
+def canvas_for(ax: Any, size: tuple[float, float], count: int = 1, columns: int = 1) -> Canvas:
     """`ax` is None, an axes for each panel, or one axes whose room the panels then share."""
-    count = rows * columns
+    rows = -(-count // columns)
     if ax is None:
-        figure = Picture(figsize=size, dpi=_SCREEN_DPI, layout="constrained")
+        # The margins start near those that the layout will find: titles are wrapped to them.
+        margins = SubplotParams(left=0.8 / size[0], right=1 - 0.15 / size[0], wspace=0.17)
+        figure = Picture(figsize=size, dpi=_SCREEN_DPI, subplotpars=margins)
         FigureCanvasAgg(figure)
         figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.09)
-        return Canvas(figure, list(figure.subplots(rows, columns, squeeze=False).flat), True)
+        grid = figure.add_gridspec(rows, columns)
+        return Canvas(figure, [figure.add_subplot(grid[index]) for index in range(count)], True)
     axes = list(np.array(ax, dtype=object).flat)
     if len(axes) not in (1, count) or not all(isinstance(each, Axes) for each in axes):
         several = f", or {count} of them: one for each panel" if count > 1 else ""
         raise GoodfitError(f"ax is one Matplotlib axes{several}. Leave it out for a new figure.")
     if len(axes) < count:
-        axes = _divided(axes[0], rows, columns)
+        axes = _divided(axes[0], count, rows, columns)
     return Canvas(cast(Figure, axes[0].figure.figure), axes, False)
+
+
+def grid_for(ax: Any, panel: tuple[float, float], count: int) -> Canvas:
+    """For `count` panels of this size, up to three across."""
+    columns = 2 if count == 4 else min(count, 3)
+    return canvas_for(ax, (panel[0] * columns, panel[1] * -(-count // columns)), count, columns)
 
 
 def image_of(figure: Figure, format: str, dpi: float = FILE_DPI) -> bytes:
@@ -64,7 +73,7 @@ def checked_format(format: str) -> str:
     return format
 
 
-def _divided(ax: Axes, rows: int, columns: int) -> list[Axes]:
+def _divided(ax: Axes, count: int, rows: int, columns: int) -> list[Axes]:
     # A layout engine makes room for the labels itself.
     gaps = {} if ax.figure.figure.get_constrained_layout() else {"wspace": 0.3, "hspace": 0.6}
     if (place := ax.get_subplotspec()) is not None:
@@ -73,4 +82,4 @@ def _divided(ax: Axes, rows: int, columns: int) -> list[Axes]:
         left, bottom, right, top = ax.get_position().extents
         grid = GridSpec(rows, columns, None, left, bottom, right, top, wspace=0.3, hspace=0.6)
     ax.set_subplotspec(grid[0])
-    return [ax, *(ax.figure.add_subplot(grid[index]) for index in range(1, rows * columns))]
+    return [ax, *(ax.figure.add_subplot(grid[index]) for index in range(1, count))]

@@ -14,6 +14,7 @@ from goodfit.passes.scatter import Cloud
 from goodfit.presenting.figures import marks
 from goodfit.presenting.figures.canvas import canvas_for
 from goodfit.presenting.figures.lettering import MUTED, SMALL, TITLE, heading, headline, written
+from goodfit.presenting.typesetting import terms_of
 from goodfit.results.summary import Estimates
 
 SIZE = (10.0, 8.0)
@@ -23,21 +24,21 @@ _LABEL_ROOM = np.array([0.09, 0.06])  # as shares of the axes
 
 
 def draw_diagnostics(shown: Diagnostics, fit: Estimates, response: Axis, ax: Any = None) -> Figure:
-    canvas = canvas_for(ax, SIZE, 2, 2)
+    canvas = canvas_for(ax, SIZE, 4, 2)
     first, second, third, fourth = canvas.axes
     fitted, standardised = f"fitted {response.name}", "standardised residual"
 
     _panel(first, shown.residuals, fitted, "weighted " * fit.weighted + "residual", y_also=[0])
-    _title(first, "Residuals against fitted", "a level band about zero, with no curve in it")
+    _title(first, "Residuals against fitted", "a level band about zero, with no curve")
     first.axhline(0, **_GUIDE)
 
     _panel(second, shown.normal._replace(line=None), "normal quantile", standardised)
-    _title(second, "Normal Q–Q", "points along the dashed line, even at its ends")
+    _title(second, "Normal Q–Q", "points close to the dashed line")
     if shown.normal.line is not None:
         second.axline(*zip(*shown.normal.line, strict=True), **_GUIDE, gid="normal")
 
     _panel(third, shown.spread, fitted, f"√|{standardised}|", y_also=[0])
-    _title(third, "Scale–location", "a level trend, so the spread is the same throughout")
+    _title(third, "Scale–location", "a level trend, which means an even spread")
 
     _panel(fourth, shown.influence, "leverage", standardised, x_also=[0], y_also=[0])
     _title(fourth, "Residuals against leverage", "no point beyond a Cook’s distance of 0.5")
@@ -51,7 +52,9 @@ def draw_diagnostics(shown: Diagnostics, fit: Estimates, response: Axis, ax: Any
     caption = "Numbers name the most notable rows."
     if shown.residuals.cloud.density is not None:
         caption += f" Shading counts all {fit.n:,} rows, darker for more; the trends use a sample."
-    headline(canvas, f"Diagnostics of {fit.model}", caption if fit.ss_res else "")
+    headline(
+        canvas, f"Diagnostics of {' '.join(terms_of(fit.model))}", caption if fit.ss_res else ""
+    )
     return canvas.figure
 
 
@@ -74,9 +77,10 @@ def _name_rows(ax: Axes, notable: Cloud) -> None:
     """Each label goes towards the middle, and steps aside from those before it."""
     if not len(notable.x):
         return
-    ax.scatter(notable.x, notable.y, 30, color=marks.VERMILION, linewidths=0, zorder=5)
+    ax.scatter(notable.x, notable.y, 40, color=marks.VERMILION, linewidths=0, zorder=5)
     spots = ax.transLimits.transform(np.column_stack([notable.x, notable.y]))
     taken = list(spots)
+    backing = {"facecolor": ax.get_facecolor(), "alpha": 0.7, "linewidth": 0, "pad": 0.5}
     for row, x, y, spot in zip(notable.rows["row"], notable.x, notable.y, spots, strict=True):
         room = _LABEL_ROOM * [(len(str(row)) + 1) / 4, 1]
         inwards, middle = np.where(spot < 0.5, 1, -1)
@@ -88,9 +92,9 @@ def _name_rows(ax: Axes, notable: Cloud) -> None:
         choice = int(np.argmax(free))
         taken.append(centres[choice])
         side, step = places[choice]
-        label = ax.annotate("", (x, y), (5 * side, 11 * step), textcoords="offset points")
+        label = ax.annotate("", (x, y), (6 * side, 11 * step), textcoords="offset points")
         label.set(ha="left" if side > 0 else "right", va="center", size=SMALL, zorder=6, gid="row")
-        written(label, str(row)).set(color=marks.VERMILION, in_layout=False)
+        written(label, str(row)).set(color=marks.VERMILION, in_layout=False, bbox=backing)
 
 
 def _cooks_contours(ax: Axes, rank: int) -> None:

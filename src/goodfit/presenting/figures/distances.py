@@ -12,10 +12,11 @@ from matplotlib.figure import Figure
 
 from goodfit.judging.plot_scene import Scene
 from goodfit.numerics.arrays import Floats
+from goodfit.passes.scatter import Cloud
 from goodfit.presenting.figures import marks
 from goodfit.presenting.figures.canvas import canvas_for
 from goodfit.presenting.figures.fit import curves, r2_statement, set_scene
-from goodfit.presenting.figures.lettering import TITLE, heading, headline
+from goodfit.presenting.figures.lettering import TITLE, heading, headline, legend_below
 from goodfit.presenting.figures.true_squares import TrueSquares
 from goodfit.presenting.numbers import percent
 from goodfit.presenting.typesetting import number, r2_text
@@ -25,24 +26,29 @@ SIZE = (10.0, 5.0)
 
 
 def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figure:
-    canvas = canvas_for(ax, SIZE, columns=2)
+    canvas = canvas_for(ax, SIZE, 2, 2)
     left, right = canvas.axes
     rows, mean = scene.measured, fit.mean_response
+    sampled = len(rows["y"]) < fit.n
     for panel in (left, right):
-        set_scene(panel, scene, mean, rows["fitted"])
+        set_scene(panel, scene, mean, rows["fitted"], strength=0.3 if sampled else 1)
+        if sampled:
+            marks.points(panel, Cloud(rows["x"], rows["y"], rows), scene.x, bool(scene.groups))
     _share(left, right)
-    curves(left, scene)
-    right.axhline(mean, color=marks.VERMILION, linewidth=2, zorder=3, gid="mean")
+    keys = curves(left, scene)
+    to_fit, to_mean = [marks.BLUE] * len(rows["y"]), marks.VERMILION
+    if scene.groups is not None:
+        to_fit, to_mean = [marks.PALETTE[group] for group in rows["group"]], "#6B737B"
+        legend_below(left, keys)
+    right.axhline(mean, color=to_mean, linewidth=2, zorder=3, gid="mean")
 
-    to_fit = marks.BLUE if scene.groups is None else marks.GREY
-    for panel, ends, colour, slopes in (
-        (left, rows["fitted"], to_fit, _slopes(scene)),
-        (right, np.full(len(rows["y"]), mean), marks.VERMILION, _slopes(scene)),
+    for panel, ends, colours in (
+        (left, rows["fitted"], to_fit),
+        (right, np.full(len(to_fit), mean), [to_mean] * len(to_fit)),
     ):
-        _distances(panel, scene, ends, colour)
+        _distances(panel, scene, ends, colours, faint=squares)
         if squares:
-            # Away from a rising curve is to the left above it, and to the right below it.
-            _squares(panel, scene, ends, colour, (rows["y"] < ends) == (slopes >= 0))
+            _squares(panel, scene, ends, colours)
 
     what = ("Squared distances" if squares else "Distances") + " to the"
     said = "" if canvas.own else f", so {r2_statement(fit.r2)}"
@@ -53,33 +59,37 @@ def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figu
 
 
 def _share(left: Axes, right: Axes) -> None:
-    if not left.get_shared_y_axes().get_siblings(right)[1:]:
+    """Zooming one panel then zooms both, unless the caller's axes are already tied to others."""
+    if len(right.get_shared_x_axes().get_siblings(right)) == 1:
+        right.sharex(left)
+    if len(right.get_shared_y_axes().get_siblings(right)) == 1:
         right.sharey(left)
     right.set_ylabel("")
 
 
-def _distances(ax: Axes, scene: Scene, ends: Floats, colour: str) -> None:
+def _distances(ax: Axes, scene: Scene, ends: Floats, colours: list[str], faint: bool) -> None:
     rows = scene.measured
-    width = float(np.interp(len(ends), [10, 100, 600], [1.8, 1.0, 0.5]))
-    x = marks.along(scene.x, rows["x"])
-    ax.vlines(x, ends, rows["y"], color=colour, linewidth=width, zorder=2.8, gid="distances")
+    lines = ax.vlines(marks.along(scene.x, rows["x"]), ends, rows["y"], colours, gid="distances")
+    lines.set(
+        linewidth=np.interp(len(ends), [10, 100, 600], [1.8, 1.0, 0.5]),
+        alpha=np.interp(len(ends), [10, 100], [1, 0.1 if faint else 0.8]),
+        zorder=2.2,
+    )
 
 
-def _squares(ax: Axes, scene: Scene, ends: Floats, colour: str, rightwards: Any) -> None:
-    rows = scene.measured
+def _squares(ax: Axes, scene: Scene, ends: Floats, colours: list[str]) -> None:
+    rows, count = scene.measured, len(ends)
+    # Away from a rising curve is to the left above it, and to the right below it.
+    rightwards = (rows["y"] < ends) == (_slopes(scene) >= 0)
     squares = TrueSquares(marks.along(scene.x, rows["x"]), (ends, rows["y"]), rightwards)
-    # With each square equally faint in both panels, the amounts of ink are as the sums.
-    opacity = np.full(len(ends), min(0.24, 1.1 / len(ends) ** 0.62))
+    opacity = np.full(count, min(0.24, 1.1 / count**0.62))
     if "weight" in rows:
         opacity = np.minimum(opacity * rows["weight"] / rows["weight"].mean(), 0.7)
+    outline = float(np.interp(count, [10, 100, 600], [0.9, 0.4, 0.2]))
     squares.set(
-        facecolor=to_rgba_array(colour, opacity)
-        if len(ends) == 1
-        else to_rgba_array([colour] * len(ends), opacity),
-        edgecolor=to_rgba_array(
-            colour, float(np.interp(len(ends), [10, 100, 600], [0.9, 0.4, 0.2]))
-        ),
-        linewidth=0.8 if len(ends) <= 30 else 0.5,
+        facecolor=to_rgba_array(colours, opacity),
+        edgecolor=to_rgba_array(colours, outline),
+        linewidth=0.8 if count <= 30 else 0.5,
         zorder=2,
         gid="squares",
     )
@@ -88,7 +98,7 @@ def _squares(ax: Axes, scene: Scene, ends: Floats, colour: str, rightwards: Any)
 
 
 def _slopes(scene: Scene) -> Floats:
-    """The sign of the first trace's slope at each row."""
+    """Numbers with the sign of the first trace's slope at each row."""
     x, y, *_ = scene.traces[0]
     return np.interp(scene.measured["x"], x[1:], np.nan_to_num(np.diff(y)))
 
@@ -115,5 +125,5 @@ def _caption(scene: Scene, fit: Estimates, squares: bool) -> list[str]:
     if fit.weighted:
         sentences.append(f"Each counts by its weight{', shown by its shade' * squares}.")
     if (shown := len(scene.measured["y"])) < fit.n:
-        sentences.append(f"{shown} of the {fit.n:,} are drawn; the sums are over all.")
+        sentences.append(f"{shown} rows are picked out; the sums are over all {fit.n:,}.")
     return sentences

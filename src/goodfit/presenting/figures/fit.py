@@ -14,6 +14,7 @@ from matplotlib.patches import Patch
 
 from goodfit.judging.plot_axes import Trace
 from goodfit.judging.plot_scene import Scene
+from goodfit.numerics.arrays import Floats
 from goodfit.presenting.figures import marks
 from goodfit.presenting.figures.canvas import canvas_for
 from goodfit.presenting.figures.lettering import equation_heading, legend_below
@@ -38,10 +39,10 @@ def draw_fit(scene: Scene, fit: Estimates, ax: Any = None) -> Figure:
     return figure
 
 
-def set_scene(ax: Axes, scene: Scene, *also_high: Any) -> None:
+def set_scene(ax: Axes, scene: Scene, *also_high: Any, strength: float = 1) -> None:
     """The frame and the points, with limits that hold them, the curves and `also_high`."""
     marks.frame(ax, scene.x, scene.y)
-    marks.points(ax, scene.cloud, scene.x, grouped=scene.groups is not None)
+    marks.points(ax, scene.cloud, scene.x, scene.groups is not None, strength)
     x, y = marks.extent(scene.cloud)
     x_limits = marks.padded(x, *(trace.x for trace in scene.traces))
     ax.set_xlim(*marks.along(scene.x, x_limits))
@@ -54,14 +55,19 @@ def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     for trace in scene.traces:
         colour = _colour(scene, trace)
         x = marks.along(scene.x, trace.x)
-        ax.plot(
-            x, trace.y, color=colour, linewidth=2, zorder=3, gid="curve", scalex=False, scaley=False
-        )
+        ax.plot(*_broken(ax, x, trace.y), color=colour, linewidth=2, zorder=3, gid="curve")
         if scene.groups is not None:
             key = Line2D([], [], color=colour, marker=marks.MARKERS[trace.group], linewidth=2)
             entries.append((key, f"{scene.groups.name} = {scene.groups.levels[trace.group]}"))
     label = "observed = predicted" if scene.against_fitted else "fit"
     return entries or [(Line2D([], [], color=marks.BLUE, linewidth=2), label)]
+
+
+def _broken(ax: Axes, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """With a gap at each pole, where a line would join the top of the axes to the bottom."""
+    low, high = ax.get_ylim()
+    poles = np.flatnonzero(np.abs(np.diff((y > high) * 1 - (y < low))) == 2) + 1
+    return np.insert(x, poles, np.nan), np.insert(y, poles, np.nan)
 
 
 def _colour(scene: Scene, trace: Trace) -> str:
@@ -70,35 +76,31 @@ def _colour(scene: Scene, trace: Trace) -> str:
 
 def _bands(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     entries: dict[str, Artist] = {}
-    edges = []
-    key_colour = marks.BLUE if scene.groups is None else marks.GREY
+    edges = [e for t in scene.traces for e in (*(t.confidence or ()), *(t.prediction or ()))]
+    if edges:
+        low, high = ax.get_ylim()
+        wanted = marks.padded((low + high) / 2, _near(scene, edges, 0.8), margin=0.03)
+        ax.set_ylim(min(low, wanted[0]), max(high, wanted[1]))
+    key_colour, opacity = (marks.BLUE, _CONFIDENCE) if scene.groups is None else (marks.GREY, 0.14)
     for trace in scene.traces:
         x, colour = marks.along(scene.x, trace.x), _colour(scene, trace)
         if trace.confidence is not None:
-            edges += trace.confidence
-            ax.fill_between(
-                x,
-                *trace.confidence,
-                color=colour,
-                alpha=_CONFIDENCE,
-                lw=0,
-                zorder=2,
-                gid="confidence",
-            )
-            entries["95% confidence"] = Patch(color=key_colour, alpha=_CONFIDENCE + 0.08, lw=0)
+            _fill(ax, x, trace.confidence, colour, opacity).set_gid("confidence")
+            entries["95% confidence"] = Patch(color=key_colour, alpha=opacity + 0.08, lw=0)
         if trace.prediction is not None:
-            edges += trace.prediction
             style: dict[str, Any] = {"linestyle": _DASHES, "linewidth": 0.9, "alpha": 0.75}
+            if scene.groups is not None:
+                style |= {"linestyle": ":", "alpha": 0.55}
             for edge in trace.prediction:
-                ax.plot(x, edge, color=colour, zorder=3, gid="prediction", **style)
+                ax.plot(*_broken(ax, x, edge), color=colour, zorder=3, gid="prediction", **style)
             if scene.groups is None:
-                ax.fill_between(x, *trace.prediction, color=colour, alpha=_PREDICTION, lw=0)
+                _fill(ax, x, trace.prediction, colour, _PREDICTION)
             entries["95% prediction"] = Line2D([], [], color=key_colour, **style)
-    low, high = ax.get_ylim()
-    band_low, band_high = marks.padded((low + high) / 2, _near(scene, edges, 0.6), margin=0.03)
-    if edges:
-        ax.set_ylim(min(low, band_low), max(high, band_high))
     return [(artist, label) for label, artist in entries.items()]
+
+
+def _fill(ax: Axes, x: Floats, band: tuple[Floats, Floats], colour: str, alpha: float) -> Artist:
+    return ax.fill_between(x, *band, color=colour, alpha=alpha, linewidth=0, zorder=2)
 
 
 def _near(scene: Scene, lines: list[Any], spans: float) -> Any:
@@ -118,7 +120,7 @@ def _figures(scene: Scene, fit: Estimates) -> list[str]:
         parts.append(f"RSE = {number(fit.rse, 4)}")
     parts.append(f"n = {fit.n:,}" + ", weighted" * fit.weighted)
     if scene.x.kind in TIME_UNITS:
-        parts.append(f"{scene.x.name} in {TIME_UNITS[scene.x.kind]}")
+        parts.append(f"{scene.x.name} counts {TIME_UNITS[scene.x.kind]}")
     return parts
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Sequence
 from functools import lru_cache
@@ -20,8 +21,9 @@ from goodfit.presenting.typesetting import terms_of, with_caret
 TITLE, BODY, SMALL = 13.0, 10.5, 9.5
 MUTED = 0.72  # an opacity, which suits a dark background too
 _BUNDLED_FONT = "DejaVu Sans"
-_LETTER_WIDTH = 0.57  # in ems
+_LETTER_WIDTH = 0.55  # in ems
 _EQUATION_LINES = 3
+_RAISE, _LOWER = r"$^{\mathregular{", "}}$"
 
 
 def written(artist: Text, words: str, most: int = 90) -> Text:
@@ -46,12 +48,15 @@ def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Te
 
 def equation_heading(ax: Axes, equation: str, subtitle: str) -> None:
     # Matplotlib's maths has no font fallback, and takes $ and \ for its own.
-    safe = equation.isascii() and equation.isprintable() and not set(equation) & set('$\\`"_')
+    safe = equation.isascii() and equation.isprintable() and not set(equation) & set("$\\")
     terms = terms_of(equation, _in_maths if safe else with_caret)
-    size = TITLE if len(" ".join(terms)) <= _room(ax, TITLE) else BODY
+    if max(map(_length, terms)) > _room(ax, BODY):
+        safe, width = False, _room(ax, BODY) - 4
+        terms = [part for term in terms_of(equation) for part in textwrap.wrap(term, width)]
+    size = TITLE if _length(" ".join(terms)) <= 0.95 * _room(ax, TITLE) else BODY
     lines = _packed(terms, _room(ax, size))
     title = _set(heading(ax, "", subtitle, size), *lines)
-    title.set_parse_math(safe and all(line.count("$") % 2 == 0 for line in lines))
+    title.set_parse_math(safe)
 
 
 def headline(canvas: Canvas, title: str, caption: str = "") -> None:
@@ -67,13 +72,18 @@ def headline(canvas: Canvas, title: str, caption: str = "") -> None:
 
 
 def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
-    """Under the axes, where it can hide no point."""
+    """Under the axes, where it can hide no point. It is read along its rows."""
     labels = [shortened(label, 40) for _, label in entries]
-    widest = max(map(len, labels))
-    fits = sum(len(label) + 6 for label in labels) <= _room(ax, SMALL)
-    columns = len(labels) if fits else max(_room(ax, SMALL) // (widest + 6), 1)
+
+    def width(columns: int) -> int:
+        return sum(max(map(len, labels[start::columns])) + 6 for start in range(columns))
+
+    counts = range(len(labels), 1, -1)
+    columns = next((count for count in counts if width(count) <= _room(ax, SMALL)), 1)
+    order = sorted(range(len(labels)), key=lambda index: index % columns)
+    labels = [labels[index] for index in order]
     legend = ax.legend(
-        [artist for artist, _ in entries],
+        [entries[index][0] for index in order],
         ["-"] * len(labels),
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
@@ -83,7 +93,7 @@ def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
         fontsize=SMALL,
         handlelength=1.6,
         handletextpad=0.6,
-        columnspacing=1.5,
+        columnspacing=1.3,
     )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         _set(text, label)
@@ -100,7 +110,8 @@ def _set(artist: Text, *lines: str) -> Text:
     artist.set(text=words, parse_math=False, usetex=False)
     if not words.isascii():
         unusual = "".join(sorted(set(words) - {"\n"}))
-        artist.set_fontfamily([*rcParams["font.family"], *_families_for(unusual)])
+        families = [*rcParams["font.family"], *_families_for(unusual)]
+        artist.set_fontfamily(list(dict.fromkeys(families)))
     return artist
 
 
@@ -129,13 +140,19 @@ def _families_for(characters: str) -> tuple[str, ...]:
 
 
 def _in_maths(exponent: str) -> str:
-    plain = set(exponent) <= set("0123456789.−+·/()") | set(filter(str.isalpha, exponent))
-    return f"$^{{\\mathregular{{{exponent}}}}}$" if plain else with_caret(exponent)
+    if not re.fullmatch(r"[A-Za-z0-9_.−+·/()×⁻⁰¹²³⁴-⁹]+", exponent):
+        return with_caret(exponent)
+    # Braces keep Matplotlib from spacing the signs out.
+    return _RAISE + re.sub("([−+·×])", r"{\1}", exponent).replace("_", r"\_") + _LOWER
+
+
+def _length(line: str) -> int:
+    return len(line.replace(_RAISE, "").replace(_LOWER, ""))
 
 
 def _room(ax: Axes, size: float) -> int:
-    """How many characters fit across the axes. Our own layout will widen them a little."""
-    return _fitting(72 * ax.bbox.width / ax.figure.figure.dpi * 1.08, size)
+    """How many characters fit across the axes."""
+    return _fitting(72 * ax.bbox.width / ax.figure.figure.dpi, size)
 
 
 def _fitting(points: float, size: float) -> int:
@@ -147,19 +164,15 @@ def _wrapped(words: str, room: int) -> list[str]:
 
 
 def _packed(terms: list[str], room: int) -> list[str]:
-    def length(line: str) -> int:
-        return len(line.replace("$^{\\mathregular{", "").replace("}}$", ""))
-
     lines: list[str] = []
     for index, term in enumerate(terms):
         last = len(lines) == _EQUATION_LINES
         reserve = 20 if last and index < len(terms) - 1 else 0
-        if lines and length(lines[-1]) + length(term) + reserve < room:
+        if lines and _length(lines[-1] + term) + reserve < 0.97 * room:
             lines[-1] += f" {term}"
         elif last:
             lines[-1] += f" + … ({counted(len(terms) - index, 'more term')})"
             break
         else:
-            fitting = term if length(term) <= room + 5 else shortened(term, room)
-            lines.append("    " * bool(lines) + fitting)
+            lines.append("    " * bool(lines) + term)
     return lines

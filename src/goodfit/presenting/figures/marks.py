@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,28 @@ from goodfit.judging.plot_scene import Axis
 from goodfit.numerics.arrays import Floats
 from goodfit.passes.scatter import Cloud, Density
 from goodfit.presenting.figures.lettering import BODY, SMALL, shortened, written
+from goodfit.presenting.typesetting import typeset_number
 
 # Okabe and Ito's colours, which stay apart under the common colour blindnesses.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PALETTE = (BLUE, VERMILION, GREEN, "#CC79A7", ORANGE, "#56B4E9", "#555555")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 INK, GREY = "#39434D", "#8A9199"
-_SHADES = LinearSegmentedColormap.from_list("rows", [to_rgba(INK, 0.25), to_rgba(INK, 0.85)])
+_SHADES = LinearSegmentedColormap.from_list("rows", [to_rgba(INK, 0.24), to_rgba(INK, 0.62)])
 _MOST_VECTOR_POINTS = 1_000
 _PER_DAY = {"date": 1, "datetime": 86_400}
+
+
+class _Numbers(ScalarFormatter):
+    """Ticks written out up to the millions; past that, their factor is ×10⁹ and not 1e9."""
+
+    def __init__(self) -> None:
+        super().__init__(useMathText=False, usetex=False)
+        self.set_powerlimits((-5, 7))
+
+    def get_offset(self) -> str:
+        text = re.sub("^1(?=e)", "", super().get_offset().replace("−", "-"))
+        return re.sub(r"-?[\d.]*e-?\d+", lambda found: typeset_number(found[0]), text)
 
 
 def frame(ax: Axes, x: Axis, y: Axis) -> None:
@@ -37,8 +51,8 @@ def frame(ax: Axes, x: Axis, y: Axis) -> None:
     written(ax.set_xlabel("", size=BODY), x.name, 70)
     written(ax.set_ylabel("", size=BODY), y.name, 50)
     for axis in (ax.xaxis, ax.yaxis):
-        if isinstance(formatter := axis.get_major_formatter(), ScalarFormatter):
-            formatter.set_powerlimits((-4, 7))
+        if axis.get_scale() == "linear":
+            axis.set_major_formatter(_Numbers())
             axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     if x.levels:
         longest = min(max(map(len, x.levels)), 24)
@@ -64,19 +78,19 @@ def along(axis: Axis, values: Any) -> Floats:
 
 
 def points(
-    ax: Axes, cloud: Cloud, axis: Axis | None = None, grouped: bool = False, colour: str = INK
+    ax: Axes, cloud: Cloud, axis: Axis | None = None, grouped: bool = False, strength: float = 1
 ) -> None:
-    """Smaller and fainter as they get more. A point's area follows its weight."""
+    """Smaller and fainter as they get more, and larger for more weight."""
     axis = axis or Axis("")
     count = len(cloud.x)
     area = float(np.interp(np.log10(max(count, 1)), [1, 2, 3, 3.7], [46, 24, 11, 6]))
     alpha = float(np.interp(np.log10(max(count, 1)), [1.3, 2, 3.7], [1, 0.75, 0.35]))
     areas = np.full(count, area)
     if cloud.density is not None:
-        _shade(ax, cloud.density, axis)
-        areas[:], alpha = 9, 0.8
+        _shade(ax, cloud.density, axis, strength)
+        areas[:], alpha = 7, 0.4
     elif "weight" in cloud.rows:
-        areas *= np.clip(cloud.rows["weight"] / cloud.rows["weight"].mean(), 0.15, 8)
+        areas *= np.clip(np.sqrt(cloud.rows["weight"] / np.median(cloud.rows["weight"])), 0.4, 3.5)
     groups = cloud.rows["group"] if grouped else np.zeros(count, int)
     for group in np.unique(groups):
         own = groups == group
@@ -84,9 +98,9 @@ def points(
             along(axis, cloud.x[own]),
             cloud.y[own],
             areas[own],
-            color=PALETTE[group] if grouped else colour,
+            color=PALETTE[group] if grouped else INK,
             marker=MARKERS[group],
-            alpha=alpha,
+            alpha=alpha * strength,
             edgecolors=ax.get_facecolor(),
             linewidths=0.6 if count <= 200 and cloud.density is None else 0,
             zorder=4 if count <= 200 else 2.5,
@@ -98,7 +112,7 @@ def points(
 def points_key(cloud: Cloud, label: str = "data") -> tuple[Artist, str]:
     if cloud.density is not None:
         return Patch(color=INK, alpha=0.55, linewidth=0), "rows (darker is more)"
-    sized = " (area shows weight)" if "weight" in cloud.rows else ""
+    sized = " (larger weighs more)" if "weight" in cloud.rows else ""
     return Line2D([], [], color=INK, marker="o", markersize=5.5, linestyle=""), label + sized
 
 
@@ -117,7 +131,7 @@ def extent(cloud: Cloud) -> tuple[Any, Any]:
     return (cloud.x, cloud.y) if density is None else (density.x_bounds, density.y_bounds)
 
 
-def _shade(ax: Axes, density: Density, axis: Axis) -> None:
+def _shade(ax: Axes, density: Density, axis: Axis, strength: float) -> None:
     left, right = along(axis, density.x_bounds)
     ax.imshow(
         np.ma.masked_equal(density.counts.T, 0),
@@ -127,5 +141,6 @@ def _shade(ax: Axes, density: Density, axis: Axis) -> None:
         interpolation="nearest",
         cmap=_SHADES,
         norm=LogNorm(1, max(int(density.counts.max()), 2)),
+        alpha=strength,
         zorder=1.5,
     )
