@@ -75,7 +75,7 @@ class _SingleThreadedBlas:
 single_threaded_blas = _SingleThreadedBlas()
 
 
-def in_order(jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+def in_order(jobs: Iterable[Callable[[], Result]], most_threads: int = 0) -> Iterator[Result]:
     """Each job's result. Only a few jobs are taken ahead, which bounds the memory."""
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
@@ -85,7 +85,7 @@ def in_order(jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
 
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    threads = thread_count()
+    threads = min(thread_count(), most_threads or thread_count())
     running: deque[Future[Result]] = deque()
     with single_threaded_blas:
         pool = ThreadPoolExecutor(threads, thread_name_prefix="goodfit")

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _WRITTEN = Reading("written")
+_PARSING_THREADS = 4  # Polars spreads each chunk over the cores; more would only take memory
 _CELLS_FOR_DECIMAL = 20_000
 
 
@@ -198,7 +199,7 @@ class CellSource(StreamedSource):
     ) -> Generator[tuple[int, _Parsed], None, None]:
         """Each piece, with the number of rows before it."""
         start, jobs = 0, self._jobs(wanted)
-        for parsed in in_order(jobs) if read_ahead else (job() for job in jobs):
+        for parsed in in_order(jobs, _PARSING_THREADS) if read_ahead else (job() for job in jobs):
             yield start, parsed
             start += parsed.size
 
