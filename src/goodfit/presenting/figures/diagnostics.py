@@ -105,7 +105,7 @@ def _cooks_contours(ax: Axes, rank: int) -> None:
         for contour in (reach, -reach):
             inside = np.flatnonzero((low < contour) & (contour < high))
             if rank and len(inside) > 10:
-                ax.plot(leverage, contour, **_GUIDE | {"color": marks.ORANGE}, gid="cook")
+                ax.plot(leverage, contour, **_GUIDE, gid="cook")[0].set_color(marks.ORANGE)
                 at = inside[len(inside) // 3]
                 label = ax.text(leverage[at], contour[at], "", size=SMALL - 1, clip_on=True)
                 label.set(ha="center", va="center", backgroundcolor=ax.get_facecolor(), zorder=2.2)
