@@ -1,0 +1,75 @@
+"""Answers a request within bounds on its size and time.
+
+The work is done in another process, because a thread cannot be stopped. That also keeps the
+server alive when a damaged file or a huge model takes the process down.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import anyio
+from anyio import to_process
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from goodfit import limits
+from goodfit.web import jobs
+from goodfit.web.guards import refusal
+
+_ELSEWHERE = "The command line and Python have no such limit."
+
+
+@dataclass(frozen=True)
+class Bounds:
+    size: int = limits.PAGE_REQUEST_BYTES
+    seconds: float = limits.PAGE_SECONDS
+
+
+async def answer(request: Request, job: str, bounds: Bounds) -> Response:
+    try:
+        with anyio.fail_after(bounds.seconds):
+            body = await _body(request, bounds.size)
+            if body is not None:
+                return await _while_wanted(request, job, body)
+    except TimeoutError:
+        return refusal(
+            504,
+            f"This took more than {bounds.seconds:g} seconds, so it was stopped. "
+            f"Try a simpler model or fewer rows. {_ELSEWHERE}",
+        )
+    except ClientDisconnect:
+        return Response(status_code=400)
+    return refusal(413, f"The page takes up to {bounds.size / 1e6:g} MB of data. {_ELSEWHERE}")
+
+
+async def _body(request: Request, most: int) -> bytes | None:
+    """None if it is too long. The excess is read and dropped, or a browser shows no reply."""
+    parts, size = [], 0
+    async for part in request.stream():
+        size += len(part)
+        if size <= most:
+            parts.append(part)
+    return b"".join(parts) if size <= most else None
+
+
+async def _while_wanted(request: Request, job: str, body: bytes) -> Response:
+    """The page hangs up on slow work that it no longer needs, and that stops the work."""
+    response = Response(status_code=400)
+    async with anyio.create_task_group() as tasks:
+
+        async def stop_on_hang_up() -> None:
+            await request.receive()
+            tasks.cancel_scope.cancel()
+
+        tasks.start_soon(stop_on_hang_up)
+        try:
+            options = dict(request.query_params)
+            reply = await to_process.run_sync(jobs.run, job, body, options, cancellable=True)
+            response = Response(reply.body, reply.status, media_type=reply.media_type)
+        except anyio.BrokenWorkerProcess:
+            response = refusal(
+                500, "The calculation ended abruptly. The file may be damaged, or memory ran out."
+            )
+        tasks.cancel_scope.cancel()
+    return response

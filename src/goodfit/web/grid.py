@@ -1,0 +1,86 @@
+"""The page's table, whose cells are text, as data for the library."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+import goodfit as gf
+from goodfit import limits
+from goodfit.api.reading import Table
+from goodfit.errors import GoodfitError, RowError, counted
+from goodfit.passes.block import Labels
+from goodfit.web.question import Cells
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+@lru_cache(maxsize=2)
+def table_of(names: Cells, rows: tuple[Cells, ...]) -> Table:
+    """It goes to the reader as JSON, in which no row is taken for a title or a footnote.
+
+    So a row's number in a result or a message is its number on the page.
+    """
+    check_size(len(rows), len(names))
+    if not all(name.strip() for name in names):
+        raise GoodfitError("A column has no name. Type one at the top of the table.")
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise GoodfitError(f"{count} columns are called '{name}'. Give each its own name.")
+    if not rows:
+        raise GoodfitError("The table is empty. Type some numbers, paste cells or drop a file.")
+    return gf.read(io.StringIO(json.dumps({"columns": names, "data": rows})))
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > limits.PAGE_CELLS or columns > limits.PAGE_COLUMNS:
+        raise GoodfitError(
+            f"The table has {counted(rows, 'row')} and {counted(columns, 'column')}. The page "
+            f"takes up to {limits.PAGE_CELLS:,} cells in {limits.PAGE_COLUMNS} columns. "
+            "Use the command line or Python for this one."
+        )
+
+
+def kind_of(table: Table, name: str) -> str:
+    return table.source.column_type(name).kind
+
+
+def arrays_of(table: Table, names: Sequence[str]) -> list[Any]:
+    """Whole columns: floats with NaN for a missing value, or texts with None."""
+    columns = list(dict.fromkeys(names))
+    blocks = list(table.source.map(lambda block: block.columns, columns))
+
+    def array(part: Any) -> Any:
+        if isinstance(part, Labels):
+            return np.array([*part.levels, None], dtype=object)[part.codes]
+        return np.asarray(part, dtype=np.float64)
+
+    return [np.concatenate([array(block[name]) for block in blocks] or [[]]) for name in names]
+
+
+def values_of(table: Table, name: str) -> list[Any]:
+    """A column as Python's own numbers, texts, dates or booleans, with None for a missing one."""
+    values = arrays_of(table, [name])[0].tolist()
+    convert: Any = {
+        "text": str,
+        "number": lambda value: int(value) if value.is_integer() and abs(value) < 1e15 else value,
+        "boolean": bool,
+        "date": lambda days: (_EPOCH + timedelta(days=days)).date(),
+        "datetime": lambda seconds: _EPOCH + timedelta(seconds=seconds),
+    }[kind_of(table, name)]
+    return [None if value is None or value != value else convert(value) for value in values]
+
+
+def described(error: GoodfitError) -> dict[str, Any]:
+    """An error for the page, which marks the row, and has no lines or command-line options."""
+    if not isinstance(error, RowError):
+        return {"message": str(error)}
+    remedy = "Correct that cell, or empty it." if "--" in error.remedy else error.remedy
+    return {"message": str(RowError(error.problem, error.row, remedy)), "row": error.row}

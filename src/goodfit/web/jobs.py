@@ -1,0 +1,39 @@
+"""The entry to a worker process. The server imports it too, so it loads the library late."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+
+from goodfit.errors import GoodfitError
+from goodfit.web.reply import Reply, json_reply
+
+NAMES = ("read", "fit", "panel", "predict", "download")
+
+
+def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
+    from goodfit.web.grid import described
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _run(job, body, options)
+    except GoodfitError as error:
+        return json_reply({"error": described(error)}, 400)
+    except MemoryError:
+        message = "There is not enough memory. Try a model with fewer terms or levels."
+    except Exception as error:
+        message = f"This is a fault in goodfit ({type(error).__name__}: {error})."
+    return json_reply({"error": {"message": message}}, 500)
+
+
+def _run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
+    from goodfit.web import downloads, panels, scene, uploads
+    from goodfit.web.question import question_of
+
+    if job == "read":
+        return json_reply(uploads.cells_of(body, options))
+    question = question_of(body)
+    if job == "download":
+        return downloads.file_for(question)
+    answer = {"fit": scene.scene_of, "panel": panels.panel, "predict": panels.prediction}[job]
+    return json_reply(answer(question))

@@ -1,0 +1,61 @@
+"""The Python that gives the result on the page."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any
+
+from goodfit.web.choice import Call
+from goodfit.web.grid import kind_of, values_of
+
+DATA_FILE = "table.parquet"
+_MOST_WRITTEN_OUT = 2_000
+_LINE_LENGTH = 88
+
+
+def python_for(call: Call) -> dict[str, Any]:
+    """A small table is written into the code. A large one is read from a file, a download."""
+    columns = used_columns(call)
+    needs_file = sum(map(len, columns.values())) > _MOST_WRITTEN_OUT
+    lines = ["import goodfit as gf", ""]
+    if needs_file:
+        lines.append(f"data = gf.read({_literal(DATA_FILE)})")
+    else:
+        if any(kind_of(call.table, name).startswith("date") for name in columns):
+            lines[:0] = ["import datetime", ""]
+        lines += ["data = {", *(_entry(*column) for column in columns.items()), "}"]
+    keywords = "".join(f", {name}={_literal(value)}" for name, value in call.keywords.items())
+    lines += [
+        f"fit = gf.fit({_literal(call.model)}, data{keywords})",
+        "print(fit.summary())",
+        "print(fit.check())",
+    ]
+    return {"code": "\n".join(lines) + "\n", "needs_file": needs_file}
+
+
+def used_columns(call: Call) -> dict[str, list[Any]]:
+    """In the table's order, on which `y ~ .` depends."""
+    from goodfit.formula.parser import parse_model
+    from goodfit.formula.syntax import names_in
+
+    parsed = parse_model(call.model)
+    mentioned = map(call.table.source.find, names_in(parsed.left, parsed.right))
+    used = {*call.fit.predictors, *mentioned}
+    return {name: values_of(call.table, name) for name in call.table.names if name in used}
+
+
+def _entry(name: str, values: list[Any]) -> str:
+    items = list(map(_literal, values))
+    if len(line := f"    {_literal(name)}: [{', '.join(items)}],") <= _LINE_LENGTH:
+        return line
+    each = max(1, (_LINE_LENGTH - 8) // (max(map(len, items)) + 2))
+    rows = (f"        {', '.join(items[at : at + each])}," for at in range(0, len(items), each))
+    return "\n".join([f"    {_literal(name)}: [", *rows, "    ],"])
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, str) and value.isprintable():
+        return json.dumps(value, ensure_ascii=False)  # repr, but in double quotes
+    is_infinite = isinstance(value, float) and math.isinf(value)
+    return f'float("{value}")' if is_infinite else repr(value)

@@ -1,0 +1,82 @@
+"""What the page asks about: its table, and what is chosen on it."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from goodfit.errors import GoodfitError
+
+Value = TypeVar("Value")
+Cells = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Question:
+    """`curve` is a family's name, "best", or "formula" for the text in `formula`.
+
+    `response` and `predictors` are positions among `names`. `span` is the range of x on show,
+    `own_line` is x₁, y₁, x₂, y₂, and `topic` names a panel or a download.
+    """
+
+    names: Cells
+    rows: tuple[Cells, ...]
+    response: int
+    predictors: tuple[int, ...]
+    curve: str
+    log_fit: bool
+    formula: str
+    span: tuple[float, ...]
+    own_line: tuple[float, ...]
+    topic: str
+    inputs: dict[str, str]
+
+
+def question_of(body: bytes) -> Question:
+    try:
+        given = _one(dict, json.loads(body, parse_int=float))
+        names = _several(str, given["names"])
+        rows = tuple(_several(str, row) for row in _one(list, given["rows"]))
+        positions = range(len(names))
+        inputs = _one(dict, given.get("inputs", {}))
+        _several(str, list(inputs.values()))
+        if any(len(row) != len(names) for row in rows):
+            raise ValueError("the rows differ in length")
+        return Question(
+            names,
+            rows,
+            positions.index(given.get("response", len(names) - 1)),
+            tuple(map(positions.index, _one(list, given.get("predictors", [0])))),
+            _one(str, given.get("curve", "linear")),
+            _one(bool, given.get("log_fit", False)),
+            _one(str, given.get("formula", "")),
+            _numbers(given.get("span"), 2),
+            _numbers(given.get("own_line"), 4),
+            _one(str, given.get("topic", "")),
+            inputs,
+        )
+    except (ValueError, KeyError, RecursionError) as error:
+        raise GoodfitError(f"The request cannot be read ({error}). Reload the page.") from None
+
+
+def _one(kind: type[Value], value: Any) -> Value:
+    if not isinstance(value, kind):
+        raise ValueError(f"{type(value).__name__} in place of {kind.__name__}")
+    return value
+
+
+def _several(kind: type[Value], values: Any) -> tuple[Value, ...]:
+    if not set(map(type, _one(list, values))) <= {kind}:
+        raise ValueError(f"a list holds something other than {kind.__name__}")
+    return tuple(values)
+
+
+def _numbers(values: Any, count: int) -> tuple[float, ...]:
+    if values is None:
+        return ()
+    numbers = _several(float, values)
+    if len(numbers) != count or not all(map(math.isfinite, numbers)):
+        raise ValueError(f"{count} finite numbers are needed")
+    return numbers

@@ -1,0 +1,121 @@
+"""Everything that follows a dragged point: the picture, R², the equation and the verdict."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+import goodfit as gf
+from goodfit.api.model import Fit
+from goodfit.errors import GoodfitError
+from goodfit.fitting.equation_text import signed_sum
+from goodfit.formula.syntax import quoted
+from goodfit.presenting.meaning import meaning
+from goodfit.presenting.numbers import significant
+from goodfit.web.choice import call_for, picked_model, takes_curves
+from goodfit.web.grid import described, kind_of, table_of
+from goodfit.web.picture import Picture, picture_of, points_alone
+from goodfit.web.question import Question
+
+
+def scene_of(question: Question) -> dict[str, Any]:
+    """A model that cannot be fitted is an ordinary state of the page: it has an `error`."""
+    scene: dict[str, Any] = {"takes_curves": True}
+    try:
+        scene["takes_curves"] = takes_curves(question)
+        with suppress(GoodfitError):
+            scene["picked_model"] = picked_model(question)
+        call = call_for(question)
+        picture = picture_of(call.fit, call.table, question.span)
+        scene |= {
+            "picture": picture.drawn(),
+            "curve": call.curve,
+            "result": _result(call.fit),
+            "verdict": _verdict(call.fit),
+            "inputs": [_input(question, name) for name in call.fit.predictors],
+        }
+        if question.own_line and picture.x_axis.column is not None:
+            scene["own_line"] = _own_line(picture, question.own_line)
+    except GoodfitError as error:
+        scene |= {"error": described(error), "picture": _without_a_fit(question)}
+    return scene
+
+
+def r2_text(r2: float) -> str:
+    """Four decimals, and more where four would claim a perfect fit."""
+    if math.isnan(r2) or r2 <= -1000:
+        return significant(r2, 4).replace("-", "−")
+    places = next((p for p in range(4, 9) if round(r2, p) < 1), None)
+    if places is None:
+        return "1" if r2 == 1 else "≈ 1"
+    return f"{round(r2, places) + 0.0:.{places}f}".replace("-", "−")
+
+
+def _sum_of_squares(value: float) -> dict[str, Any]:
+    return {"value": value, "text": significant(value, 5)}
+
+
+def _result(fit: Fit) -> dict[str, Any]:
+    facts = {"Points": f"{fit.n:,}", "Adjusted R²": r2_text(fit.adj_r2)}
+    if not math.isnan(fit.r2_log):
+        facts["Calculator's R²"] = r2_text(fit.r2_log)
+    elif not math.isnan(fit.r2_uncentered):
+        facts["Uncentred R²"] = r2_text(fit.r2_uncentered)
+    elif not math.isnan(fit.r):
+        facts["Correlation r"] = r2_text(fit.r)
+    return {
+        "r2": r2_text(fit.r2),
+        "equation": fit.equation,
+        "meaning": meaning(fit.estimates),
+        "mean": fit.estimates.mean_response,
+        "ss_res": _sum_of_squares(fit.ss_res),
+        "ss_tot": _sum_of_squares(fit.ss_tot),
+        "facts": list(facts.items()),
+        "notes": fit.notes,
+    }
+
+
+def _verdict(fit: Fit) -> dict[str, Any] | None:
+    if not hasattr(fit, "check"):
+        return None
+    checked = fit.check().to_dict()
+    return {"name": checked["verdict"], "text": ""}
+
+
+def _input(question: Question, name: str) -> dict[str, Any]:
+    """A box for a prediction: its label, and the levels to choose from if it takes text."""
+    table, at = table_of(question.names, question.rows), question.names.index(name)
+    cells = (row[at].strip() for row in question.rows)
+    if kind_of(table, name) == "text":
+        return {"name": name, "levels": sorted(set(cells) - {"", "NA"})}
+    return {"name": name, "example": next(filter(None, cells), "")}
+
+
+def _own_line(picture: Picture, ends: Sequence[float]) -> dict[str, Any] | None:
+    x1, y1, x2, y2 = ends
+    if x1 == x2:
+        return None
+    slope = (y2 - y1) / (x2 - x1)
+    score = gf.score(picture.y, y1 + slope * (picture.x - x1))
+    terms = [(slope, quoted(picture.x_axis.label)), (y1 - slope * x1, "")]
+    # Far from zero, as in years, the intercept cancels most of the digits.
+    digits = 4 + int(np.log10(max(1, abs(x1 / (x2 - x1)))))
+    return {
+        "r2": r2_text(score.r2),
+        "is_negative": score.r2 < 0,
+        "ss_res": _sum_of_squares(score.ss_res),
+        "equation": f"{picture.y_axis.label} = {signed_sum(terms, digits)}",
+    }
+
+
+def _without_a_fit(question: Question) -> dict[str, Any] | None:
+    with suppress(GoodfitError):
+        if len(question.predictors) == 1 and question.response not in question.predictors:
+            names = (question.names[at] for at in (*question.predictors, question.response))
+            picture = points_alone(table_of(question.names, question.rows), *names)
+            return picture and picture.drawn()
+    return None

@@ -1,0 +1,118 @@
+// The choice of columns, and of a curve or a formula.
+
+import { $, $$, element, keep } from "./dom.js";
+import { change, edit, reframed, state, watch } from "./state.js";
+
+export const CURVES = {
+  linear: "Line",
+  quadratic: "Quadratic",
+  exponential: "Exponential",
+  cubic: "Cubic",
+  quartic: "Quartic",
+  power: "Power",
+  logarithmic: "Logarithmic",
+  logistic: "Logistic",
+  logistic_d: "Logistic + d",
+  sinusoidal: "Sinusoidal",
+  median_median: "Median-median",
+};
+const HAVE_LOG_FITS = ["exponential", "power"];
+const TYPING_PAUSE_MS = 250; // a formula is wrong for most of the time that it is being typed
+
+const more = $("#more-curves");
+const formula = $("#formula");
+let scene = { takes_curves: true };
+
+function offerColumns(select, chosen, extra = []) {
+  const labels = [...state.names.map((name, at) => [at, name]), ...extra];
+  keep(select, labels.length, () => element("option")).forEach((option, at) => {
+    [option.value, option.text] = labels[at];
+  });
+  select.value = chosen;
+}
+
+function pick(changes) {
+  change({ ...changes, ownLine: null, ...reframed() });
+}
+
+/** Choosing a column that is already in use swaps the two. */
+function pickColumn(old, chosen) {
+  const swapped = (at) => (at === old ? chosen : at === chosen ? old : at);
+  pick({ response: swapped(state.response), predictors: state.predictors.map(swapped) });
+}
+
+function predictorSelect(position) {
+  const select = element("select", { "aria-label": `Predictor ${position + 1}` });
+  select.onchange = () => {
+    if (select.value === "") pick({ predictors: state.predictors.toSpliced(position, 1) });
+    else pickColumn(state.predictors[position], Number(select.value));
+  };
+  return select;
+}
+
+function unusedColumn() {
+  return state.names.findIndex((_, at) => at !== state.response && !state.predictors.includes(at));
+}
+
+function draw() {
+  const isFormula = state.curve === "formula";
+  const curve = isFormula || scene.takes_curves ? state.curve : "linear";
+  $("#columns").hidden = isFormula;
+  $("#own-formula").hidden = $("#formula-help").hidden = !isFormula;
+  if (document.activeElement !== formula) formula.value = state.formula;
+
+  offerColumns($("#response"), state.response);
+  const removal = state.predictors.length > 1 ? [["", "(remove)"]] : [];
+  keep($("#predictors"), state.predictors.length, predictorSelect).forEach((select, position) =>
+    offerColumns(select, state.predictors[position], removal),
+  );
+  $("#add-predictor").hidden = unusedColumn() < 0;
+
+  for (const button of $$("[data-curve]")) {
+    button.ariaPressed = button.dataset.curve === curve;
+    button.disabled = !scene.takes_curves && !["linear", "formula"].includes(button.dataset.curve);
+  }
+  more.disabled = !scene.takes_curves;
+  more.value = [...more.options].some((option) => option.value === curve) ? curve : "";
+  more.classList.toggle("chosen", more.value !== "");
+  $("#log-fit-switch").hidden = !HAVE_LOG_FITS.includes(curve);
+  $("#log-fit").checked = state.logFit;
+}
+
+function chooseCurve(curve) {
+  if (curve !== "formula") return change({ curve });
+  change({ curve, formula: state.formula || scene.picked_model || "y ~ x" });
+  formula.focus();
+}
+
+export function showChoices(latest) {
+  scene = { ...scene, ...latest };
+  draw();
+}
+
+export function startChooser() {
+  const others = Object.entries(CURVES).filter(([name]) => !$(`[data-curve=${name}]`));
+  more.append(element("option", { value: "", hidden: "" }, "More"));
+  more.append(...others.map(([value, title]) => element("option", { value }, title)));
+  more.onchange = () => chooseCurve(more.value);
+  for (const button of $$("[data-curve]")) button.onclick = () => chooseCurve(button.dataset.curve);
+  $("#response").onchange = ({ target }) => pickColumn(state.response, Number(target.value));
+  $("#add-predictor").onclick = () => {
+    pick({ predictors: [...state.predictors, unusedColumn()] });
+    $("#predictors").lastChild.focus();
+  };
+  $("#log-fit").onchange = ({ target }) => change({ logFit: target.checked });
+
+  let pause;
+  const submit = () => {
+    clearTimeout(pause);
+    if (formula.value !== state.formula) edit({ formula: formula.value }, "formula");
+  };
+  formula.onchange = submit;
+  window.addEventListener("beforeunload", submit);
+  formula.oninput = () => {
+    clearTimeout(pause);
+    pause = setTimeout(submit, TYPING_PAUSE_MS);
+  };
+  watch(["names", "response", "predictors", "curve", "logFit", "formula"], draw);
+}

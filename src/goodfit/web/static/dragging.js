@@ -1,0 +1,190 @@
+// Moving, adding and removing points, and moving one's own line: by pointer or by keyboard.
+
+import { $ } from "./dom.js";
+import { drawPlot, isMovable, plot } from "./plot.js";
+import { change, edit, state, withCells } from "./state.js";
+import { mark } from "./table.js";
+
+const SLOP_PIXELS = 4; // a press that moves less is a click
+const KEY_PIXELS = 4;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const svg = $("#plot");
+let press = null;
+let added = { row: null, time: 0 };
+
+const canEdit = () => isMovable() && !$("#canvas").classList.contains("stale");
+const rowOf = (node) => (node?.dataset.row ? Number(node.dataset.row) : null);
+const gripOf = (event) => event.target.closest("[data-row], [data-end], #own-grip");
+
+function pixelOf(event) {
+  const box = svg.getBoundingClientRect();
+  return { x: event.clientX - box.left, y: event.clientY - box.top };
+}
+
+export function select(row) {
+  plot.selected = row;
+  mark("selected", row);
+  $("#remove-point").hidden = row === null || !canEdit();
+  drawPlot();
+}
+
+/** A number as the column's other cells are written: with a decimal comma, if they have one. */
+function spelled(text, column) {
+  const hasCommas = state.rows.some((row) => /^-?\d+,(\d\d?|\d{4,})$/.test(row[column].trim()));
+  return hasCommas ? text.replace(".", ",") : text;
+}
+
+/** `to` has the new x, the new y, or both. */
+function setPoint(row, to, gesture) {
+  const cells = Object.entries(to).map(([name, value]) => {
+    const { column } = plot.scene.picture[`${name}_axis`];
+    return [row, column, spelled(plot.scales[name].text(value), column)];
+  });
+  edit({ rows: withCells(cells) }, gesture);
+}
+
+function pointAt(row) {
+  const { rows, x, y } = plot.scene.picture;
+  return { x: x[rows.indexOf(row)], y: y[rows.indexOf(row)] };
+}
+
+/** A new point takes its group, and any other cell that the model needs, from the nearest. */
+function addPoint(to) {
+  const { rows, x, y, levels } = plot.scene.picture;
+  const row = state.rows.length;
+  const gesture = Symbol();
+  if (levels.length) {
+    const { x: across, y: up } = plot.scales;
+    const gaps = x.map((_, at) =>
+      Math.hypot((x[at] - to.x) / across.perPixel, (y[at] - to.y) / up.perPixel),
+    );
+    edit({ rows: [...state.rows, state.rows[rows[gaps.indexOf(Math.min(...gaps))]]] }, gesture);
+  }
+  setPoint(row, to, gesture);
+  added = { row, time: performance.now() };
+  select(row);
+}
+
+function removePoint(row) {
+  if (row === null || !canEdit()) return;
+  edit({ rows: state.rows.toSpliced(row, 1) });
+  select(null);
+}
+
+/** The ends may not meet or cross, where the line would stand upright. */
+function moveEnd(end, to) {
+  const line = [...state.ownLine];
+  const gap = plot.scales.x.perPixel * 20;
+  line[2 * end] = end ? Math.max(to.x, line[0] + gap) : Math.min(to.x, line[2] - gap);
+  line[2 * end + 1] = to.y;
+  change({ ownLine: line });
+}
+
+const endAt = (end) => ({ x: state.ownLine[2 * end], y: state.ownLine[2 * end + 1] });
+
+function onPress(event) {
+  if (event.button !== 0 || !plot.scene) return;
+  const grip = gripOf(event);
+  const row = rowOf(grip);
+  const end = grip?.id === "own-grip" ? 0 : grip?.dataset.end;
+  const from = row !== null ? pointAt(row) : grip && endAt(Number(end));
+  press = { grip, row, from, line: state.ownLine, at: pixelOf(event), hasMoved: false };
+  if (grip) (row === null ? svg : grip).setPointerCapture(event.pointerId);
+  if (row !== null) select(row);
+}
+
+function onMove(event) {
+  if (!press) return;
+  const { grip, row, from, line, at } = press;
+  const now = pixelOf(event);
+  press.hasMoved ||= Math.hypot(now.x - at.x, now.y - at.y) > SLOP_PIXELS;
+  if (!press.hasMoved || !grip || (row !== null && !canEdit())) return;
+  const moved = (name) => {
+    const scale = plot.scales[name];
+    return scale.value(scale.pixel(from[name]) + now[name] - at[name]);
+  };
+  const to = { x: moved("x"), y: moved("y") };
+  plot.isDragging = true;
+  if (grip.id === "own-grip") {
+    const [low, high] = plot.view.y;
+    const inView = (y) => Math.max(low, Math.min(high, y + to.y - from.y));
+    change({ ownLine: [line[0], inView(line[1]), line[2], inView(line[3])] });
+  } else if (row === null) {
+    moveEnd(Number(grip.dataset.end), to);
+  } else {
+    // Shift keeps x as it is.
+    plot.held = { row, ...to, ...(event.shiftKey && { x: from.x }) };
+    setPoint(row, { x: plot.held.x, y: to.y }, press);
+    drawPlot();
+  }
+}
+
+function onRelease(event) {
+  if (!press) return;
+  const { grip, at, hasMoved } = press;
+  press = null;
+  plot.isDragging = false;
+  const { x, y } = plot.scales;
+  const isInside = at.x > x.start && at.x < x.end && at.y < y.start && at.y > y.end;
+  if (event.type === "pointerup" && !grip && !hasMoved && isInside && canEdit()) {
+    addPoint({ x: x.value(at.x), y: y.value(at.y) });
+  }
+  if (hasMoved && grip) change({ ownLine: state.ownLine }); // the view may grow, and the curve with it
+}
+
+function onDoubleClick(event) {
+  const row = rowOf(gripOf(event));
+  // A double click on empty space has just added this point.
+  if (row !== added.row || performance.now() - added.time > 700) removePoint(row);
+}
+
+function nudge(grip, [right, up], pixels) {
+  const row = rowOf(grip);
+  const from = row === null ? endAt(Number(grip.dataset.end)) : heldOr(row);
+  const to = {
+    x: from.x + right * plot.scales.x.step(pixels),
+    y: from.y + up * plot.scales.y.step(pixels),
+  };
+  if (row === null) return moveEnd(Number(grip.dataset.end), to);
+  if (!canEdit()) return;
+  plot.held = { row, ...to };
+  setPoint(row, right ? { x: to.x } : { y: to.y }, `keys ${row}`);
+}
+
+/** Keys may come faster than replies, so a point is moved on from where it was last put. */
+const heldOr = (row) => (plot.held?.row === row ? plot.held : pointAt(row));
+
+function onKey(event) {
+  const grip = gripOf(event);
+  if (!grip || event.ctrlKey || event.metaKey || event.altKey) return;
+  const row = rowOf(grip);
+  const remove = () => {
+    (grip.nextSibling ? grip : grip.previousSibling)?.focus();
+    removePoint(row);
+  };
+  const onPoints = {
+    PageDown: () => grip.nextSibling?.focus(),
+    PageUp: () => grip.previousSibling?.focus(),
+    Delete: remove,
+    Backspace: remove,
+  };
+  if (event.key in ARROWS) nudge(grip, ARROWS[event.key], KEY_PIXELS * (event.shiftKey ? 10 : 1));
+  else if (row !== null && event.key in onPoints) onPoints[event.key]();
+  else return;
+  event.preventDefault();
+}
+
+export function startDragging() {
+  svg.addEventListener("pointerdown", onPress);
+  window.addEventListener("pointermove", onMove);
+  window.addEventListener("pointerup", onRelease);
+  window.addEventListener("pointercancel", onRelease);
+  svg.addEventListener("dblclick", onDoubleClick);
+  svg.addEventListener("keydown", onKey);
+  $("#points").addEventListener("focusin", (event) => select(rowOf(gripOf(event))));
+  // A finger on a point moves the point. Anywhere else it scrolls the page.
+  const holdStill = (event) => gripOf(event) && canHold(event) && event.preventDefault();
+  const canHold = (event) => rowOf(gripOf(event)) === null || canEdit();
+  svg.addEventListener("touchstart", holdStill, { passive: false });
+  $("#remove-point").onclick = () => removePoint(plot.selected);
+}

@@ -1,0 +1,80 @@
+// What surrounds the plot: its legend, the choice of what to measure from, and the hint.
+
+import { CURVES } from "./chooser.js";
+import { $, $$, element } from "./dom.js";
+import { hasOwnLine, isCloud, isMovable, measure, plot } from "./plot.js";
+import { change, state } from "./state.js";
+
+function entry(kind, label, r2) {
+  const score = r2 === undefined ? [] : [element("strong", {}, `R² = ${r2}`)];
+  return element("li", { class: kind }, element("span", {}, label), ...score);
+}
+
+function hint() {
+  const { picture } = plot.scene;
+  const count = (number) => number.toLocaleString("en");
+  if (picture.count > picture.rows.length) {
+    return `${count(picture.rows.length)} points are drawn. The fit uses all ${count(picture.count)}.`;
+  }
+  if (measure() === "own") return "Drag your line, or its ends. Can you beat the fit? Can you get below zero?";
+  if (picture.x_axis.column === null) return "The nearer the points are to the diagonal, the better the fit.";
+  if (isCloud()) return "There are too many points to drag. Edit them in the table.";
+  if (!isMovable()) return "Edit these points in the table.";
+  if ($("#points :focus-visible")) {
+    return "Arrows move the point. Page Up and Page Down choose another. Delete removes it.";
+  }
+  return matchMedia("(pointer: coarse)").matches
+    ? "Drag a point. Tap to add one."
+    : "Drag a point. Click to add one, and double-click to remove one.";
+}
+
+/** One's own line starts along the fit, with its ends well inside the view. */
+function startOwnLine() {
+  const [xs, ys] = plot.scene.picture.curves[0];
+  const [low, high] = plot.view.x;
+  const ends = [0.22, 0.78].flatMap((share) => {
+    const x = low + share * (high - low);
+    const y = ys[xs.findIndex((value) => value >= x)] ?? plot.scene.result.mean;
+    return [x, Math.max(plot.view.y[0], Math.min(plot.view.y[1], y))];
+  });
+  change({ ownLine: ends });
+}
+
+export function showLegend() {
+  if (!plot.scene) return;
+  const { result, own_line, curve, picture } = plot.scene;
+  const name = CURVES[curve] ?? "Model";
+  const entries = [];
+  if (result) {
+    entries.push(entry("from-curve", state.curve === "best" ? `Best: ${name}` : name, result.r2));
+    if (measure() === "mean") entries.push(entry("from-mean", "Mean", "0"));
+    if (measure() === "own" && own_line) entries.push(entry("from-own", "My line", own_line.r2));
+    entries.push(...picture.levels.map((level, at) => entry(`level group-${at}`, level)));
+  }
+  $("#legend").replaceChildren(...entries);
+  for (const button of $$("[data-measure]")) button.ariaPressed = button.dataset.measure === measure();
+  $("[data-measure=own]").disabled = !hasOwnLine();
+  $("#show-squares").checked = state.squares;
+  $("#show-squares").disabled = isCloud();
+  $("#plot-hint").textContent = hint();
+}
+
+export function placeOwnLine() {
+  if (measure() !== "own" || plot.scene.framing !== state.framing || plot.isDragging) return;
+  const isInView = (value, at) => {
+    const [low, high] = at % 2 ? plot.view.y : plot.view.x;
+    return value >= low && value <= high;
+  };
+  if (!state.ownLine?.every(isInView)) startOwnLine();
+}
+
+export function startLegend() {
+  for (const button of $$("[data-measure]")) {
+    button.onclick = () => {
+      change({ measure: button.dataset.measure });
+      placeOwnLine();
+    };
+  }
+  $("#show-squares").onchange = ({ target }) => change({ squares: target.checked });
+  for (const type of ["focusin", "focusout"]) $("#points").addEventListener(type, showLegend);
+}

@@ -1,0 +1,114 @@
+// The working, summary, checks, predictions and Python. Only the open one is asked for.
+
+import { $, $$, element, say } from "./dom.js";
+import { download } from "./downloads.js";
+import { Channel, post } from "./server.js";
+import { change, question, state, watch } from "./state.js";
+
+const SETTLING_MS = 200; // so that a panel does not compete with a drag
+const channel = new Channel($("#panel"));
+const [form, record, figure] = ["#inputs", "#record", "#diagnostics"].map($);
+let boxes = [];
+let settling;
+
+const valueOf = ({ name, levels, example }) => {
+  const typed = Object.hasOwn(state.inputs, name) ? state.inputs[name] : undefined;
+  return levels ? (levels.includes(typed) ? typed : levels[0]) : (typed ?? example);
+};
+
+function drawBoxes() {
+  const labels = boxes.map((box) => {
+    const control = box.levels
+      ? element("select", {}, ...box.levels.map((value) => element("option", { value }, value)))
+      : element("input", { autocomplete: "off" });
+    control.value = valueOf(box);
+    control.oninput = () => change({ inputs: { ...state.inputs, [box.name]: control.value } });
+    return element("label", {}, element("span", {}, box.name), control);
+  });
+  form.replaceChildren(...labels);
+}
+
+function python({ code, needs_file }) {
+  const listing = element("pre", { tabindex: 0 }, code);
+  const copy = element("button", {}, "Copy");
+  copy.onclick = async () => {
+    getSelection().selectAllChildren(listing);
+    const isCopied = await navigator.clipboard.writeText(code).then(() => true, () => false);
+    copy.textContent = isCopied ? "Copied" : "Press Ctrl+C";
+  };
+  const data = element("button", {}, "Download table.parquet");
+  data.onclick = () => download("table.parquet");
+  return [element("div", { class: "actions" }, copy, ...(needs_file ? [data] : [])), listing];
+}
+
+function showRecord(topic, reply) {
+  if (topic !== state.panel) return;
+  say($("#panel-error"), reply.error?.message);
+  if (reply.code) record.replaceChildren(...python(reply));
+  // The library has escaped every piece of the user's text in it.
+  else record.innerHTML = reply.html ?? "";
+  if (reply.error) figure.hidden = true;
+  if (reveal) $("#more").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  reveal = false;
+}
+let reveal = false;
+
+function showFigure({ file }) {
+  if (state.panel !== "checks") return;
+  URL.revokeObjectURL(figure.src);
+  if (file) figure.src = URL.createObjectURL(file);
+  figure.hidden = !file;
+}
+
+function refresh() {
+  const topic = state.panel;
+  if (!topic) return;
+  const inputs = Object.fromEntries(boxes.map((box) => [box.name, valueOf(box)]));
+  const job = topic === "predict" ? "predict" : "panel";
+  channel.ask(
+    async (signal) => {
+      const reply = await post(job, question({ topic, inputs }), signal);
+      if (!signal.aborted) showRecord(topic, reply);
+      const wantsFigure = topic === "checks" && !reply.error;
+      return wantsFigure ? post("download", question({ topic: "diagnostics.png" }), signal) : {};
+    },
+    showFigure,
+  );
+}
+
+function open() {
+  for (const tab of $$("[data-panel]")) tab.ariaExpanded = tab.dataset.panel === state.panel;
+  $("#panel").hidden = !state.panel;
+  form.hidden = state.panel !== "predict";
+  figure.hidden = true;
+  record.replaceChildren();
+  say($("#panel-error"), "");
+}
+
+function choose(panel) {
+  reveal = true;
+  change({ panel });
+  refresh();
+}
+
+/** Called with each new fit. */
+export function showPanel(scene) {
+  const latest = scene.inputs ?? boxes;
+  if (JSON.stringify(latest) !== JSON.stringify(boxes) || !form.contains(document.activeElement)) {
+    boxes = latest;
+    drawBoxes();
+  }
+  clearTimeout(settling);
+  settling = setTimeout(refresh, SETTLING_MS);
+}
+
+export function startPanels() {
+  for (const tab of $$("[data-panel]")) {
+    tab.setAttribute("aria-controls", "panel");
+    tab.onclick = () => choose(state.panel === tab.dataset.panel ? null : tab.dataset.panel);
+  }
+  $("#verdict button").onclick = () => choose("checks");
+  form.onsubmit = (event) => event.preventDefault();
+  watch(["panel"], open);
+  watch(["inputs"], refresh);
+}

@@ -1,0 +1,194 @@
+// Draws the picture that the server sent: points, curves, and each miss as a true square.
+
+import { drawAxes, grown, rangeOf } from "./axes.js";
+import { $, assign, keep, shape } from "./dom.js";
+import { state } from "./state.js";
+
+const MOST_MOVABLE = 500; // with more, the points are a cloud
+const canvas = $("#canvas");
+
+/** What is on show. `held` is the row and place of a point under the pointer. */
+export const plot = { scene: null, view: null, scales: null, isDragging: false, held: null, selected: null };
+let frame = null;
+
+const hasColumnAlong = () => plot.scene?.picture.x_axis.column !== null;
+export const hasOwnLine = () =>
+  Boolean(plot.scene?.result) && hasColumnAlong() && plot.scene.picture.x_axis.kind === "number";
+export const measure = () => (state.measure === "own" && !hasOwnLine() ? "curve" : state.measure);
+export const isCloud = () => plot.scene.picture.count > MOST_MOVABLE;
+
+export function isMovable() {
+  const { x_axis, y_axis } = plot.scene.picture;
+  return !isCloud() && [x_axis, y_axis].every((a) => a.column !== null && a.kind === "number");
+}
+
+/** The view holds still under the user's hand, and afterwards only grows. */
+function reframe() {
+  const { picture, framing } = plot.scene;
+  const key = JSON.stringify([picture.x_axis, picture.y_axis, framing]);
+  if (!hasColumnAlong()) {
+    const both = rangeOf([...picture.x, ...picture.y]);
+    plot.view = { x: both, y: both };
+  } else if (key !== frame) {
+    plot.view = { x: rangeOf(picture.x), y: rangeOf(picture.y) };
+  } else if (!plot.isDragging) {
+    plot.view = { x: grown(plot.view.x, picture.x), y: grown(plot.view.y, picture.y) };
+  }
+  frame = key;
+}
+
+function pathThrough(xs, ys) {
+  const { x, y } = plot.scales;
+  const steps = xs.map((value, at) => {
+    if (ys[at] === null) return "";
+    const pen = at === 0 || ys[at - 1] === null ? "M" : "L";
+    return `${pen}${x.pixel(value).toFixed(1)} ${y.pixel(ys[at]).toFixed(1)}`;
+  });
+  return steps.join("");
+}
+
+function ownLineAt(value) {
+  const [x1, y1, x2, y2] = state.ownLine;
+  return y1 + ((y2 - y1) * (value - x1)) / (x2 - x1);
+}
+
+const groupClass = (group) => (group === undefined ? "" : `group-${group}`);
+
+/** Whether the curve falls at a point, so that its square can lie on the side away from it. */
+function fallsAt(at) {
+  const { curves, x, group } = plot.scene.picture;
+  if (measure() !== "curve") return measure() === "own" && ownLineAt(1) < ownLineAt(0);
+  const [xs, ys] = curves[group?.[at]] ?? curves[0];
+  const next = Math.max(1, xs.findIndex((value) => value >= x[at]));
+  return ys[next] < ys[next - 1];
+}
+
+function drawMisses() {
+  const { picture, result } = plot.scene;
+  const { x, y } = plot.scales;
+  const from = {
+    curve: (at) => picture.fitted[at],
+    mean: () => result.mean,
+    own: (at) => ownLineAt(picture.x[at]),
+  }[measure()];
+  const isShown = result && !isCloud() && (measure() !== "own" || state.ownLine);
+  const misses = (isShown ? picture.x : []).map((value, at) => {
+    const [across, point, line] = [x.pixel(value), y.pixel(picture.y[at]), y.pixel(from(at))];
+    const side = Math.abs(point - line);
+    const fits = { left: across - side >= x.start, right: across + side <= x.end };
+    const goesLeft = fits.left === fits.right ? point < line !== fallsAt(at) : fits.left;
+    return { across, left: goesLeft ? across - side : across, top: Math.min(point, line), side };
+  });
+  const stems = misses.map(({ across, top, side }) => `M${across} ${top}v${side}`);
+  assign($("#stems"), { d: stems.join("") });
+  keep($("#squares"), state.squares ? misses.length : 0, () => shape("rect")).forEach((rect, at) => {
+    const { left, top, side } = misses[at];
+    assign(rect, { x: left, y: top, width: side, height: side });
+  });
+  // Many squares overlap, and would add up to solid colour.
+  $("#squares").style.setProperty("--strength", Math.min(1, Math.sqrt(16 / (misses.length || 1))));
+}
+
+function drawLines() {
+  const { picture, result } = plot.scene;
+  keep($("#fitted"), picture.curves.length, () => shape("path")).forEach((path, at) => {
+    const group = picture.curves.length > 1 ? at : undefined;
+    assign(path, { d: pathThrough(...picture.curves[at]), class: groupClass(group) });
+  });
+  const across = (heightAt) => pathThrough(plot.view.x, plot.view.x.map(heightAt));
+  assign($("#mean-line"), { d: result && measure() === "mean" ? across(() => result.mean) : "" });
+
+  const hasLine = measure() === "own" && state.ownLine !== null;
+  for (const id of ["#own-line", "#own-grip"]) assign($(id), { d: hasLine ? across(ownLineAt) : "" });
+  const handle = (end) =>
+    grip({ "data-end": end, tabindex: 0, "aria-label": `${end ? "Right" : "Left"} end of my line` });
+  keep($("#handles"), hasLine ? 2 : 0, handle).forEach((node, end) =>
+    place(node, ...state.ownLine.slice(2 * end)),
+  );
+}
+
+/** A dot, inside a larger target for the finger. */
+function grip(attributes) {
+  const halo = shape("circle", { class: "halo", r: 16 });
+  const dot = shape("circle", { class: "dot", r: 6 });
+  return shape("g", { role: "button", ...attributes }, halo, dot);
+}
+
+function place(node, x, y) {
+  assign(node, { transform: `translate(${plot.scales.x.pixel(x)} ${plot.scales.y.pixel(y)})` });
+}
+
+function drawPoints() {
+  const { rows, x, y, group } = plot.scene.picture;
+  const stop = Math.max(0, rows.indexOf(plot.selected));
+  keep($("#points"), isCloud() ? 0 : rows.length, () => grip({})).forEach((node, at) => {
+    const isHeld = rows[at] === plot.held?.row;
+    place(node, isHeld ? plot.held.x : x[at], isHeld ? plot.held.y : y[at]);
+    assign(node, {
+      "data-row": rows[at],
+      "aria-label": `Row ${rows[at] + 1}: ${x[at]}, ${y[at]}`,
+      class: `${groupClass(group?.[at])} ${rows[at] === plot.selected ? "selected" : ""}`,
+      tabindex: at === stop ? 0 : -1,
+    });
+  });
+  $("#points").style.setProperty("--size", rows.length > 150 ? 0.62 : rows.length > 40 ? 0.8 : 1);
+
+  const clouds = [];
+  (isCloud() ? rows : []).forEach((_, at) => {
+    const dot = `M${plot.scales.x.pixel(x[at]).toFixed(1)} ${plot.scales.y.pixel(y[at]).toFixed(1)}h0`;
+    clouds[group?.[at] ?? 0] = (clouds[group?.[at] ?? 0] ?? "") + dot;
+  });
+  $("#cloud").replaceChildren(
+    ...clouds.flatMap((d, at) => shape("path", { d, class: groupClass(group ? at : undefined) })),
+  );
+}
+
+/** The selected point's values, beside it. */
+function drawReadout(em) {
+  const { rows, x, y, x_axis, y_axis } = plot.scene.picture;
+  const at = isCloud() ? -1 : rows.indexOf(plot.selected);
+  const cells = state.rows[plot.selected];
+  $("#readout").textContent = "";
+  if (at < 0 || !cells) return;
+  const isPlain = x_axis.column !== null && y_axis.column !== null;
+  const text = isPlain ? `(${cells[x_axis.column]}, ${cells[y_axis.column]})` : `row ${rows[at] + 1}`;
+  const point = plot.held ?? { x: x[at], y: y[at] };
+  const reach = text.length * 0.28 * em;
+  const { start, end } = plot.scales.x;
+  const height = plot.scales.y.pixel(point.y);
+  $("#readout").textContent = text;
+  assign($("#readout"), {
+    x: Math.max(start + reach, Math.min(end - reach, plot.scales.x.pixel(point.x))),
+    y: height + (height < 3 * em ? 2 : -1.3) * em,
+  });
+}
+
+export function drawPlot() {
+  if (!plot.scene) return;
+  reframe();
+  const em = parseFloat(getComputedStyle(canvas).fontSize);
+  const size = { width: canvas.clientWidth, height: canvas.clientHeight, em };
+  const { x, y } = (plot.scales = drawAxes($("#axes"), plot.scene.picture, plot.view, size));
+  const inside = { x: x.start, y: y.end, width: x.end - x.start, height: y.start - y.end };
+  assign($("#inside rect"), inside);
+  assign($("#plot"), { class: `from-${measure()} ${isMovable() ? "movable" : ""}` });
+  drawMisses();
+  drawLines();
+  drawPoints();
+  drawReadout(em);
+}
+
+/** Without a picture the axes are drawn empty, and points can be added if the table is empty. */
+export function showPicture(scene) {
+  const axis = (at) => ({ label: state.names[at], kind: state.rows.length ? "" : "number", column: at });
+  const none = { rows: [], x: [], y: [], curves: [], levels: [], count: 0 };
+  const blank = { ...none, x_axis: axis(state.predictors[0]), y_axis: axis(state.response) };
+  // A slip in one cell should not make the plot flash away.
+  const isStale = !scene.picture && state.rows.length > 0;
+  canvas.classList.toggle("stale", isStale);
+  if (isStale && plot.scene) return;
+  plot.scene = { ...scene, picture: scene.picture ?? blank };
+  drawPlot();
+}
+
+new ResizeObserver(drawPlot).observe(canvas);

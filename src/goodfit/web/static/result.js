@@ -1,0 +1,66 @@
+// The answer: R², the equation, the verdict, and the sums of squares that R² compares.
+
+import { $, counted, element, say } from "./dom.js";
+import { measure } from "./plot.js";
+
+const VERDICTS = {
+  adequate: "Adequate",
+  doubtful: "Doubtful",
+  inadequate: "Inadequate",
+  too_few_points: "Too few points to judge",
+};
+// A name in backticks, a level in quotes, a simple power, or a sign.
+const TYPESET = /(`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\])*"|\^-?[\p{L}\d_.]+(?![\p{L}\d_.(])|[*-])/u;
+
+function typeset(equation) {
+  return equation.split(TYPESET).map((part, at) => {
+    if (at % 2 === 0 || part[0] === '"') return part;
+    if (part[0] === "`") return element("var", {}, part.slice(1, -1).replace(/\\(.)/g, "$1"));
+    if (part[0] === "^") return element("sup", {}, part.slice(1).replace("-", "−"));
+    return part === "*" ? "·" : "−";
+  });
+}
+
+function bar(from, label, sum, longest) {
+  const length = element("i");
+  length.style.width = `${(100 * sum.value) / longest || 0}%`;
+  const state = from === measure() ? "current" : "";
+  const parts = [element("span", {}, label), element("b", {}, sum.text), length];
+  return element("div", { class: `sum from-${from} ${state}` }, ...parts);
+}
+
+function showSums({ result, own_line }) {
+  const own = measure() === "own" && own_line;
+  const sums = [
+    ["mean", "Squares from the mean", result.ss_tot],
+    ["curve", "Squares from the curve", result.ss_res],
+    ...(own ? [["own", "Squares from my line", own.ss_res]] : []),
+  ];
+  const longest = Math.max(...sums.map(([, , sum]) => sum.value));
+  const { ss_res, r2 } = own || result;
+  const ratio = `R² = 1 − ${ss_res.text} ÷ ${result.ss_tot.text} = ${r2}`;
+  const lines = [element("p", { class: own ? "from-own" : "" }, ratio)];
+  if (own) {
+    lines.push(element("p", { class: "from-own" }, ...typeset(own.equation)));
+    if (own.is_negative) lines.push(element("p", {}, "Below zero: the mean does better."));
+  }
+  $("#sums").replaceChildren(...sums.map((sum) => bar(...sum, longest)), ...lines);
+}
+
+export function showResult(scene) {
+  const { result, verdict } = scene;
+  $("#answer").hidden = !result;
+  if (!result) return;
+  say($("#r2"), result.r2);
+  $("#equation").replaceChildren(...typeset(result.equation));
+  $("#verdict").className = verdict?.name;
+  say($("#verdict button"), VERDICTS[verdict?.name]);
+  say($("#verdict p"), verdict?.text);
+  showSums(scene);
+  say($("#meaning"), result.meaning);
+  const fact = ([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
+  $("#facts").replaceChildren(...result.facts.map(fact));
+  $("#notes").hidden = !result.notes.length;
+  $("#notes summary").textContent = counted(result.notes.length, "note");
+  $("#notes ul").replaceChildren(...result.notes.map((note) => element("li", {}, note)));
+}

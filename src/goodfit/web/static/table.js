@@ -1,0 +1,201 @@
+// The editable table. Only the rows in view exist as elements, so a long one stays quick.
+
+import { $, counted, element } from "./dom.js";
+import { canUndo, edit, reframed, replaceTable, state, undo, watch, withCells } from "./state.js";
+
+const SPARE_ROWS = 8; // built beyond each edge of the view
+const FEWEST_SHOWN = 8;
+const sheet = $("#sheet");
+const head = sheet.querySelector("thead");
+const body = sheet.querySelector("tbody");
+const [above, below] = [0, 1].map(() => element("tr", { class: "spacer", "aria-hidden": true }));
+const built = new Map(); // row → its element
+const marks = { faulty: null, selected: null };
+let builtColumns = 0;
+let entryColumn = null; // where a run of Tabs began, and where Enter returns, as in a spreadsheet
+
+const shownRows = () => Math.max(state.rows.length + 1, FEWEST_SHOWN);
+const rowHeight = () => head.getBoundingClientRect().height;
+
+/** The row and column of a cell's input. The names are row -1. */
+export function placeOf(node) {
+  const { row, column } = node.dataset ?? {};
+  return row && column ? { row: Number(row), column: Number(column) } : null;
+}
+
+function cell(row, column) {
+  const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: false, size: 1 };
+  return element("input", { "data-row": row, "data-column": column, ...plain });
+}
+
+function remover(label, action) {
+  const button = element("button", { "aria-label": label, title: label, class: "remove" }, "×");
+  button.onclick = action;
+  return button;
+}
+
+function buildHead() {
+  const names = state.names.map((_, column) => {
+    const input = cell(-1, column);
+    input.setAttribute("aria-label", `Name of column ${column + 1}`);
+    const canRemove = state.names.length > 2;
+    const remove = remover(`Remove column ${column + 1}`, () => removeColumn(column));
+    return element("th", { scope: "col" }, input, ...(canRemove ? [remove] : []));
+  });
+  head.replaceChildren(element("tr", {}, element("td"), ...names, element("td")));
+  body.replaceChildren(above, below);
+  built.clear();
+  builtColumns = state.names.length;
+  sheet.style.setProperty("--columns", builtColumns);
+  $("main").classList.toggle("wide-table", builtColumns > 2);
+}
+
+function buildRow(row) {
+  const remove = remover(`Remove row ${row + 1}`, () => removeRow(row));
+  remove.tabIndex = -1;
+  const cells = state.names.map((_, column) => element("td", {}, cell(row, column)));
+  const number = element("th", { scope: "row" }, String(row + 1));
+  return element("tr", {}, number, ...cells, element("td", {}, remove));
+}
+
+function fill(input, text) {
+  if (input.value !== text) input.value = input.title = text;
+}
+
+function draw() {
+  if (builtColumns !== state.names.length) buildHead();
+  head.querySelectorAll("input").forEach((input, column) => fill(input, state.names[column]));
+  const height = rowHeight();
+  const inView = Math.ceil(window.innerHeight / height);
+  const scrolled = Math.min(Math.floor(sheet.scrollTop / height), shownRows() - inView);
+  const first = Math.max(0, scrolled - SPARE_ROWS);
+  const end = Math.min(shownRows(), first + inView + 2 * SPARE_ROWS);
+  above.style.height = `${first * height}px`;
+  below.style.height = `${(shownRows() - end) * height}px`;
+  for (const [row, line] of built) {
+    if (row < first || row >= end) built.delete(row) && line.remove();
+  }
+  for (let row = first; row < end; row++) {
+    if (!built.has(row)) {
+      built.set(row, buildRow(row));
+      (built.get(row - 1) ?? above).after(built.get(row));
+    }
+    const line = built.get(row);
+    line.classList.toggle("blank", row >= state.rows.length);
+    for (const [name, marked] of Object.entries(marks)) line.classList.toggle(name, row === marked);
+    line.querySelectorAll("input").forEach((input, column) => {
+      fill(input, state.rows[row]?.[column] ?? "");
+      input.ariaLabel = `${state.names[column]}, row ${row + 1}`;
+    });
+  }
+  sheet.style.setProperty("--digits", String(shownRows()).length);
+  $("#row-count").textContent = counted(state.rows.length, "row");
+  $("#undo").disabled = !canUndo();
+}
+
+function reveal(row) {
+  const height = rowHeight();
+  const lowest = (row + 2) * height - sheet.clientHeight;
+  sheet.scrollTop = Math.max(lowest, Math.min(sheet.scrollTop, row * height));
+  draw();
+}
+
+/** Marks a row as "faulty" or "selected", and scrolls to it. Null takes the mark off. */
+export function mark(name, row) {
+  if (marks[name] === row) return;
+  marks[name] = row;
+  if (row === null || sheet.contains(document.activeElement)) draw();
+  else reveal(row);
+}
+
+function focusCell(row, column) {
+  if (row < -1 || row >= shownRows() || column < 0 || column >= builtColumns) return;
+  if (row >= 0) reveal(row);
+  const input = (built.get(row) ?? head).querySelectorAll("input")[column];
+  input.focus();
+  input.select();
+}
+
+function removeRow(row) {
+  if (row < state.rows.length) edit({ rows: state.rows.toSpliced(row, 1), ...reframed() });
+}
+
+function removeColumn(column) {
+  const moved = (at) => at - (at > column);
+  const kept = state.predictors.filter((at) => at !== column).map(moved);
+  const others = (used) => [0, 1].find((at) => !used.includes(at)) ?? 0;
+  const response = state.response === column ? others(kept) : moved(state.response);
+  const predictors = kept.filter((at) => at !== response);
+  edit({
+    names: state.names.toSpliced(column, 1),
+    rows: state.rows.map((row) => row.toSpliced(column, 1)),
+    response,
+    predictors: predictors.length ? predictors : [others([response])],
+    ...reframed(),
+  });
+}
+
+function addColumn() {
+  let name = "z";
+  for (let count = 2; state.names.includes(name); count++) name = `z${count}`;
+  edit({ names: [...state.names, name], rows: state.rows.map((row) => [...row, ""]) });
+  focusCell(-1, state.names.length - 1);
+}
+
+function onInput({ target }) {
+  const { row, column } = placeOf(target);
+  const changes =
+    row < 0
+      ? { names: state.names.with(column, target.value) }
+      : { rows: withCells([[row, column, target.value]]) };
+  edit({ ...changes, ...reframed() }, `cell ${row} ${column}`);
+}
+
+function onKey(event) {
+  const place = placeOf(event.target);
+  if (!place || event.isComposing) return;
+  const { row, column } = place;
+  const { selectionStart, selectionEnd, value } = event.target;
+  const began = entryColumn ?? column;
+  if (event.key === "Tab") entryColumn = event.shiftKey ? null : began;
+  const actions = {
+    Enter: () => focusCell(row + (event.shiftKey ? -1 : 1), began),
+    ArrowDown: () => focusCell(row + 1, column),
+    ArrowUp: () => focusCell(row - 1, column),
+    ArrowLeft: !event.shiftKey && selectionEnd === 0 && (() => focusCell(row, column - 1)),
+    ArrowRight:
+      !event.shiftKey && selectionStart === value.length && (() => focusCell(row, column + 1)),
+    Delete: event.ctrlKey && row >= 0 && (() => removeRow(row)),
+    Escape: () => $("#open").focus(),
+  };
+  if (!actions[event.key]) return;
+  event.preventDefault();
+  entryColumn = null;
+  actions[event.key]();
+}
+
+function onUndoKey(event) {
+  const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
+  // Other text boxes have the browser's own Undo.
+  if (isUndo && (placeOf(event.target) || !event.target.matches("input:not([type])"))) {
+    event.preventDefault();
+    undo();
+  }
+}
+
+export function startTable() {
+  sheet.addEventListener("input", onInput);
+  sheet.addEventListener("keydown", onKey);
+  sheet.addEventListener("pointerdown", () => (entryColumn = null));
+  sheet.addEventListener("scroll", draw);
+  window.addEventListener("resize", draw);
+  document.addEventListener("keydown", onUndoKey);
+  $("#add-column").onclick = addColumn;
+  $("#undo").onclick = undo;
+  $("#clear").onclick = () => {
+    replaceTable({ names: ["x", "y"], rows: [] });
+    focusCell(0, 0);
+  };
+  watch(["names", "rows"], draw);
+  watch(["notes"], () => sheet.scrollTo(0, 0));
+}

@@ -1,0 +1,63 @@
+"""Pasted text or a dropped file, as cells for the page's table."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from typing import Any
+
+import goodfit as gf
+from goodfit.api.reading import Table
+from goodfit.errors import GoodfitError
+from goodfit.web.grid import check_size, values_of
+
+
+class _Upload(io.BytesIO):
+    """Its name appears in messages. Nothing opens it."""
+
+    name: str
+
+
+def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
+    """Values come back in one plain spelling, so that they read the same once others are added."""
+    upload = _Upload(data)
+    upload.name = options.get("name", "the pasted text")
+    header = options.get("header")
+    if header and not (header.isdecimal() and len(header) < 10):
+        raise GoodfitError("Give the line that holds the names as a number, or 0 if none does.")
+    table = gf.read(
+        upload,
+        sheet=options.get("sheet") or None,
+        decimal=options.get("decimal") or None,
+        dates=options.get("dates") or None,
+        header=int(header) if header else None,
+    )
+    check_size(table.n, len(table.names))
+    usable = [column for column in table.columns if column.type != "other"]
+    if not usable:
+        raise GoodfitError(f"No column of '{upload.name}' holds numbers, dates or text.")
+    # A column with a bad value keeps its cells as written, for the user to correct.
+    readable = [column.name for column in usable if column.missing is not None]
+    table.source.sample(readable, 1)  # parses them together, rather than once for each
+    cells = [
+        _cells(
+            values_of(table, column.name)
+            if column.name in readable
+            else _written(table, column.name)
+        )
+        for column in usable
+    ]
+    return {
+        "names": [column.name for column in usable],
+        "kinds": [column.type for column in usable],
+        "rows": list(zip(*cells, strict=True)),
+        "notes": table.notes,
+    }
+
+
+def _written(table: Table, name: str) -> list[Any]:
+    return [cell for frame in table.source.written([name]) for cell in frame.to_series()]
+
+
+def _cells(values: list[Any]) -> list[str]:
+    return ["" if value is None else str(value) for value in values]
