@@ -35,7 +35,7 @@ def shapes_for(base: Base) -> tuple[Shape, Shape]:
     """Falling from u = 0 and rising to u = 1, so that no rate overflows."""
     return (
         Shape("p*exp(k*u)", ("p", "k"), partial(_starts, -1), partial(_lettering, base, 0)),
-        Shape("p*exp(k*(u - 1))", ("p", "k"), partial(_starts, 1), partial(_lettering, base, 1)),
+        Shape("p*exp(k*u - k)", ("p", "k"), partial(_starts, 1), partial(_lettering, base, 1)),
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Call, Nameable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -63,7 +63,9 @@ class Shape:
 
     @cached_property
     def program(self) -> Program:
-        return program_of(parse_expression(self.text), self.parameters)
+        program = program_of(parse_expression(self.text), self.parameters)
+        assert program.inputs == (Name("u"),), "a shape is given u alone, not u - 1 or u^2"
+        return program
 
     def padded(self, candidates: Floats) -> Floats:
         values = np.zeros((len(candidates), len(self.parameters)))
