@@ -28,10 +28,15 @@ class RowError(GoodfitError):
 
 def listed(names: Iterable[object], most: int = 8) -> str:
     """`'a', 'b' and 'c'`, cut short after `most` names."""
-    quoted = [f"'{name}'" for name in names]
-    if len(quoted) > most:
-        quoted[most:] = [f"{len(quoted) - most} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return joined((f"'{name}'" for name in names), most)
+
+
+def joined(phrases: Iterable[str], most: int = 8) -> str:
+    """`a, b and c`, cut short after `most` phrases."""
+    kept = list(phrases)
+    if len(kept) > most:
+        kept[most:] = [f"{len(kept) - most} more"]
+    return " and ".join(filter(None, [", ".join(kept[:-1]), *kept[-1:]]))
 
 
 def counted(count: int, noun: str) -> str:

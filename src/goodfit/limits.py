@@ -16,3 +16,4 @@ PAGE_REQUEST_BYTES = 30_000_000
 PAGE_CELLS = 1_000_000  # the browser holds the whole table, and sends it with each request
 PAGE_COLUMNS = 200
 PAGE_SECONDS = 30
+EXPLAINED_ROWS = 10_000  # shown in the table of `explain`, whose totals cover any number

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from goodfit.api.frames import Path, delivered, frame_of, term_frame
-from goodfit.api.inputs import new_rows
+from goodfit.api.inputs import new_rows, numbers_in
 from goodfit.errors import GoodfitError
 from goodfit.fitting.inference import Measures, estimates_of, measures_of, tests_of
 from goodfit.fitting.scanning import Fitted
@@ -21,7 +21,11 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
 
+    from goodfit.judging.cross_validation import Solver
+    from goodfit.results.adequacy import Adequacy
     from goodfit.results.anova import Anova
+    from goodfit.results.explanation import Explanation
+    from goodfit.results.scores import Score
 
 Value = TypeVar("Value")
 
@@ -59,9 +63,12 @@ class Fit(Record):
 
     _solution: Solution
     _source: Source | None
+    _solver: Solver | None
 
-    def __init__(self, solution: Solution, source: Source | None) -> None:
-        vars(self).update(_solution=solution, _source=source)
+    def __init__(
+        self, solution: Solution, source: Source | None, solver: Solver | None = None
+    ) -> None:
+        vars(self).update(_solution=solution, _source=source, _solver=solver)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A Fit cannot be changed, so '{name}' cannot be set.")
@@ -109,6 +116,11 @@ class Fit(Record):
         return self.estimates.x0
 
     @property
+    def converged(self) -> bool:
+        """False if a search ended without settling every parameter. The first note says which."""
+        return self._solution.converged
+
+    @property
     def notes(self) -> tuple[str, ...]:
         return self.estimates.notes
 
@@ -132,6 +144,22 @@ class Fit(Record):
 
         return anova_of(self._solution, type)
 
+    def check(self, field: str = "general", order: str | None = None) -> Adequacy:
+        """Is the model adequate? One verdict, then each check. See docs/checks.md.
+
+        `field` sets the words for R²: "general", "science" or "social". `order` names a column
+        of times, along which the residuals should be independent.
+        """
+        from goodfit.judging.checks.verdict import adequacy_of
+
+        return adequacy_of(self._fitted, field, order)
+
+    def explain(self, rows: int = 30) -> Explanation:
+        """R² worked by hand. The table shows up to `rows` rows; its totals are over them all."""
+        from goodfit.judging.working import explanation_of
+
+        return explanation_of(self._fitted, self.estimates, rows)
+
     def predicted_r2(self) -> float:
         """1 − PRESS/SStot: R² when each row is predicted by the model fitted without it.
 
@@ -141,11 +169,32 @@ class Fit(Record):
 
         return predicted_r2_of(self._fitted)
 
+    def r2_interval(self, level: float = 0.95) -> tuple[float, float]:
+        """Limits for the population's R². They are exact if the rows are a normal sample."""
+        from goodfit.judging.r2_limits import r2_interval
+
+        return r2_interval(self._solution, level)
+
+    def r2_shares(self) -> dict[str, float]:
+        """What each term adds to R², averaged over every order of the terms. They sum to R²."""
+        from goodfit.judging.shares import r2_shares
+
+        return r2_shares(self._solution)
+
+    def cross_validate(self, k: int | None = None, seed: int = 0) -> Score:
+        """The score when each of `k` folds is predicted by the model fitted to the others.
+
+        The errors are pooled. `k` is 10 by default, or the number of rows if that is less.
+        """
+        from goodfit.judging.cross_validation import cross_validated
+
+        return cross_validated(self._fitted, self._solver, k, seed)
+
     def with_errors(self, kind: str) -> Fit:
         """The same fit with "HC0" to "HC3" standard errors, or with "classical" ones again."""
         from goodfit.judging.robust import with_errors
 
-        return Fit(with_errors(self._fitted, kind), self._source)
+        return Fit(with_errors(self._fitted, kind), self._source, self._solver)
 
     @overload
     def rows(self, *, to: None = None) -> pl.DataFrame: ...
@@ -219,3 +268,19 @@ class Fit(Record):
         from goodfit.api.reporting import report
 
         return report(self, path, title, field, order)
+
+    def invert(self, y: Any, interval: str = "prediction", level: float = 0.95) -> pl.DataFrame:
+        """`y x low high extrapolated`: each x in or near the data at which the curve reaches `y`.
+
+        `y` is a number or several; one that is not reached has a row of nulls. The interval holds
+        the x that are consistent with one new reading `y`, or with "confidence", with a mean `y`.
+        """
+        from goodfit.fitting.inversion import inverted
+
+        return frame_of(inverted(self._solution, numbers_in(y), interval, level))
+
+    def save(self, path: Path) -> None:
+        """Write the model, with none of its rows, as JSON that `goodfit.load` opens."""
+        from goodfit.fitting.saving import write_model
+
+        write_model(self._solution, path)

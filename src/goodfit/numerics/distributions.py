@@ -35,3 +35,22 @@ def t_multiplier(level: float, df: float) -> float:
     from scipy.special import stdtrit
 
     return float(-stdtrit(df, (1 - level) / 2))
+
+
+def chi2_upper(statistic: float, df: float) -> float:
+    from scipy.special import chdtrc
+
+    return float(chdtrc(df, statistic))
+
+
+def binomial_upper(count: int, trials: int, chance: float) -> float:
+    """The probability of `count` or more."""
+    from scipy.special import betainc
+
+    return float(betainc(count, trials - count + 1, chance)) if count else 1.0
+
+
+def beta_quantile(probability: float, a: float, b: float) -> float:
+    from scipy.special import betaincinv
+
+    return float(betaincinv(a, b, probability))

@@ -58,3 +58,23 @@ class Matrix:
             picked = np.insert(weights[columns], 0, 0, axis=0)[codes, choice]
             product += picked if values is None else picked * values
         return product
+
+    def transposed_times(self, vectors: Floats, width: int) -> Floats:
+        """Xᵀ @ vectors.T, of shape (`width`, k) for vectors of shape (k, rows)."""
+        product = np.zeros((width, len(vectors)))
+        product[self.dense_columns] = self.dense @ vectors.T
+        for codes, values, columns in self.coded:
+            for index, vector in enumerate(vectors if values is None else vectors * values):
+                product[columns, index] = np.bincount(codes, vector, len(columns) + 1)[1:]
+        return product
+
+    def products_with(self, others: Floats, width: int) -> Floats:
+        """others @ X, for `others` of shape (k, rows). X has `width` columns."""
+        products = np.zeros((len(others), width))
+        products[:, self.dense_columns] = np.dot(others, self.dense.T)
+        for codes, values, columns in self.coded:
+            for row, other in zip(
+                products, others if values is None else others * values, strict=True
+            ):
+                row[columns] = np.bincount(codes, other, len(columns) + 1)[1:]
+        return products

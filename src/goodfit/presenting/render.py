@@ -34,6 +34,8 @@ def render(record: object, style: str) -> str:
 
 def render_document(document: Document, style: str) -> str:
     blocks = [block for block in document if not isinstance(block, Notes) or block.items]
+    if style != "csv":
+        blocks = [block for block in blocks if not isinstance(block, Table) or block.shown]
     return renderer(style).render(blocks)
 
 

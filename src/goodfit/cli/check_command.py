@@ -1,0 +1,37 @@
+"""goodfit check"""
+
+from __future__ import annotations
+
+import click
+
+from goodfit.cli import GATE_FAILED, values
+from goodfit.cli.options import ModelRequest, model_options, output_options
+from goodfit.cli.output import Output
+
+
+@click.command("check", short_help="Say whether a model is adequate, and what to try next.")
+@model_options
+@click.option(
+    "--field",
+    type=values.Word("general", "science", "social"),
+    default="general",
+    help="Whose standards to rate R² by. The default is general.",
+)
+@click.option("--order", metavar="COL", help="A column of times, to test independence along.")
+@click.option("--strict", is_flag=True, help="Exit with status 1 unless the verdict is adequate.")
+@output_options
+def command(
+    model: ModelRequest, field: str, order: str | None, strict: bool, output: Output
+) -> None:
+    """Give one verdict on a model, then each check with its number and what to try next.
+
+    \b
+    Examples:
+      goodfit check thermal_expansion.csv
+      goodfit check plants.csv "height ~ water + soil" --field science --strict
+      goodfit check sales.csv "sales ~ price" --order week
+    """
+    adequacy = model.fit().check(field=field, order=order)
+    output.emit(adequacy)
+    if strict and adequacy.verdict != "adequate":
+        raise click.exceptions.Exit(GATE_FAILED)

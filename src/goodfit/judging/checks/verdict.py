@@ -1,0 +1,163 @@
+"""Runs every check in one scan, finds the root cause, and gives the verdict."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from goodfit.errors import GoodfitError, counted, suggestion
+from goodfit.fitting.scanning import Fitted, Residuals
+from goodfit.judging.checks.case import Case, Look
+from goodfit.judging.checks.causes import by_cause, headline
+from goodfit.judging.checks.collinearity import Collinearity
+from goodfit.judging.checks.constant_variance import ConstantVariance
+from goodfit.judging.checks.criterion import Criterion
+from goodfit.judging.checks.explained import SCALES, Explained
+from goodfit.judging.checks.independence import Independence
+from goodfit.judging.checks.influence import Influence
+from goodfit.judging.checks.lack_of_fit import LackOfFit
+from goodfit.judging.checks.linearity import Linearity
+from goodfit.judging.checks.normality import Normality
+from goodfit.judging.checks.overfitting import Overfitting
+from goodfit.judging.checks.scaled_residuals import ScaledResiduals
+from goodfit.results.adequacy import Adequacy, Check, Verdict
+from goodfit.sources.source import Source
+
+CRITERIA: tuple[type[Criterion[Any]], ...] = (
+    Explained,
+    ScaledResiduals,
+    Linearity,
+    LackOfFit,
+    ConstantVariance,
+    Normality,
+    Independence,
+    Influence,
+    Collinearity,
+    Overfitting,
+)
+FEWEST_ROWS, _FEWEST_DF = 8, 2
+_TESTS = ("linearity", "lack_of_fit", "constant_variance", "normality", "independence", "influence")
+
+States = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class _Scan:
+    case: Case
+    criteria: tuple[Criterion[Any], ...]
+
+    def empty(self) -> States:
+        return ()
+
+    def step(self, block: Residuals) -> States:
+        look = Look(self.case, block)
+        return tuple(criterion.gather(look) for criterion in self.criteria)
+
+    def merge(self, left: States, right: States) -> States:
+        if not (left and right):
+            return left or right
+        return tuple(
+            each.join(*pair) for each, *pair in zip(self.criteria, left, right, strict=True)
+        )
+
+
+def adequacy_of(fitted: Fitted, field: str, order: str | None) -> Adequacy:
+    if not isinstance(field, str) or field not in SCALES:
+        raise GoodfitError(
+            f"There is no field '{field}'. {suggestion(str(field), SCALES, 'fields')}"
+        )
+    case = Case.of(fitted, field, None if order is None else _time_column(fitted.source, order))
+    sums = case.solution.sums
+    checks = _judged(fitted, case)
+    too_few = sums.n < FEWEST_ROWS or sums.df_resid < _FEWEST_DF
+    if too_few:
+        checks = [_inconclusive(check) for check in checks]
+    faults = by_cause([check for check in checks if _counts(check, case)], case)
+    names = {check.name for check in faults}
+    checks = [*faults, *(check for check in checks if check.name not in names)]
+    verdict, summary = _too_few(case) if too_few else _weighed(faults, checks, case)
+    return Adequacy(
+        model=case.solution.text,
+        n=sums.n,
+        verdict=verdict,
+        summary=summary,
+        cause=faults[0].name if faults and not too_few else None,
+        field=field,
+        order=case.order,
+        checks=tuple(
+            replace(check, message=f"{check.message} {check.advice}") if check.advice else check
+            for check in checks
+        ),
+        notes=case.solution.notes,
+    )
+
+
+def _time_column(source: Source, order: object) -> str:
+    if not isinstance(order, str):
+        raise GoodfitError("order is the name of a column of times, such as order='date'.")
+    name = source.require(order)
+    if source.column_type(name).kind not in ("number", "date", "datetime"):
+        raise GoodfitError(f"order needs a column of numbers or dates, and '{name}' is neither.")
+    return name
+
+
+def _judged(fitted: Fitted, case: Case) -> list[Check]:
+    criteria = [kind(case) for kind in CRITERIA]
+    reading = tuple(criterion for criterion in criteria if criterion.reads_rows)
+    obstacle = ""
+    if case.solution.sums.df_resid < _FEWEST_DF:
+        obstacle = "Too few rows are left over for this check."
+    elif case.is_exact:
+        obstacle = "The fit is exact, so there are no residuals to check."
+    states = {}
+    if not obstacle:
+        gathered = fitted.fold(_Scan(case, reading), [case.order] if case.order else [])
+        states = dict(zip(reading, gathered, strict=True))
+    return [
+        each.not_applicable(obstacle)
+        if obstacle and each.reads_rows
+        else each.judge(states.get(each))
+        for each in criteria
+    ]
+
+
+def _inconclusive(check: Check) -> Check:
+    """On a handful of rows, a test that finds nothing has shown nothing."""
+    if check.name not in _TESTS or check.status != "pass":
+        return check
+    return replace(check, status="not_applicable", message="There are too few points to tell.")
+
+
+def _counts(check: Check, case: Case) -> bool:
+    """A low R² means noisy data, not a wrong model. One of 1, or below 0, is another matter."""
+    if check.name != "r2":
+        return check.flagged
+    return check.flagged and (case.is_exact or check.details["rating"] == "worse than the mean")
+
+
+def _too_few(case: Case) -> tuple[Verdict, str]:
+    sums = case.solution.sums
+    needed = max(FEWEST_ROWS, sums.rank + _FEWEST_DF)
+    return "too_few_points", (
+        f"{counted(sums.n, 'row')} cannot show whether a model with "
+        f"{counted(sums.rank, 'coefficient')} is right. That takes at least {needed:,}. Look at "
+        "the plot, and get more points if you can."
+    )
+
+
+def _weighed(faults: list[Check], checks: list[Check], case: Case) -> tuple[Verdict, str]:
+    r2 = case.measures.r2
+    if not faults and math.isnan(r2):
+        return "doubtful", f"There is nothing to explain: {case.response} is constant."
+    if not faults:
+        said = "No check found a fault that matters."
+        if any(check.flagged for check in checks):
+            said += " R² is low, but that alone does not make a model wrong."
+        return "adequate", said
+    failed = any(check.status == "fail" for check in faults)
+    said = headline(faults[0], case)
+    if failed and r2 >= 0.9:
+        said = f"R² is high, but {said}"
+    said = f"{said[0].upper()}{said[1:]}. {faults[0].advice}".strip()
+    return "inadequate" if failed else "doubtful", said
