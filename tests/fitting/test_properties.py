@@ -23,6 +23,8 @@ MODELS = [
     "y ~ x + z + I(x^2)",
     "y ~ x * g + z",
     "y ~ x * wide + g",
+    "y ~ g * poly(x, 2) + poly(z, 2, raw=TRUE):wide",
+    "y ~ poly(x, 2) * g",
     "y ~ poly(x, 3) + scale(z) + flag",
     "y ~ 0 + g + x",
     "y ~ 0 + x + z",

@@ -78,6 +78,8 @@ models <- list(
   model('y ~ relevel(factor(k), "4")'), model("y ~ scale(x) + scale(z)"),
   model("y ~ scale(x) * h"), model("y ~ x + offset(z)"), model("y ~ g + offset(2*log(x))"),
   model("y ~ poly(x, 3)"), model("y ~ poly(x, 2) * h"), model("y ~ poly(x, 3, raw = TRUE) + z"),
+  model("y ~ poly(x, 2) * g"), model("y ~ g * poly(x, 2, raw = TRUE)"),
+  model("y ~ g:poly(x, 2):h"), model("y ~ 0 + poly(x, 2):poly(z, 2) + g"),
   model("y ~ poly(x, 1)"), model("y ~ poly(log(x), 2) + poly(z, 2)"),
   # The left side
   model("log(y) ~ x + g"), model("sqrt(y) ~ log(x)"), model("I(y/x) ~ z"), model("1/y ~ x"),

@@ -77,20 +77,24 @@ class Design:
 
     @cached_property
     def dense_columns(self) -> Integers:
-        return np.array([c for strip in self.dense_strips for c in strip.columns], dtype=np.intp)
+        """In rising order, although strips interleave, as those of `poly(x, 2):g` do."""
+        return np.array(sorted(c for strip in self.dense_strips for c in strip.columns), np.intp)
+
+    @cached_property
+    def _dense_rows(self) -> dict[int, int]:
+        after_intercept = self.dense_columns[self.intercept :].tolist()
+        return {column: row for row, column in enumerate(after_intercept)}
 
     @cached_property
     def plain_columns(self) -> tuple[str | None, ...]:
         """For each dense column after the intercept, the data column that it is, if it is one."""
-        names: list[str | None] = []
-        for powers, factors, columns in self.dense_strips[self.intercept :]:
-            name = None
+        names: dict[int, str] = {}
+        for powers, factors, columns in self.dense_strips:
             if len(powers) == 1 and powers[0][1] == 1 and not factors:
                 base = self.bases[powers[0][0]]
                 if isinstance(base.expression, Name) and not (base.origin or base.recurrence):
-                    name = base.expression.name
-            names += [name] * len(columns)
-        return tuple(names)
+                    names[columns[0]] = base.expression.name
+        return tuple(map(names.get, self._dense_rows))
 
     @cached_property
     def spans_constant(self) -> bool:
@@ -105,16 +109,14 @@ class Design:
     def fill(self, rows: Rows, dense: Any, precise: bool = False) -> tuple[Coded, ...]:
         """Write the dense columns after the intercept into `dense`, and give the coded ones."""
         parts = _Parts(self, rows, DoubleDouble if precise else lambda values: values)
-        row = 0
         for strip in self.dense_strips[self.intercept :]:
             values = parts.values(strip)
             codes = parts.codes(strip) if strip.factors else None
-            for code in range(1, len(strip.columns) + 1):
+            for code, column in enumerate(strip.columns, 1):
                 chosen = None if codes is None else codes == code
-                dense[row] = (
+                dense[self._dense_rows[column]] = (
                     values if chosen is None else chosen if values is None else values * chosen
                 )
-                row += 1
         return tuple(
             Coded(parts.codes(strip), parts.values(strip), np.array(strip.columns))
             for strip in self.coded_strips
