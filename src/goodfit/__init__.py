@@ -12,9 +12,13 @@ from goodfit.errors import GoodfitError as GoodfitError
 from goodfit.errors import GoodfitWarning as GoodfitWarning
 
 if TYPE_CHECKING:
+    from goodfit.api.comparing import compare as compare
     from goodfit.api.fitting import fit as fit
     from goodfit.api.fitting import fit_xy as fit_xy
+    from goodfit.api.groups import fit_groups as fit_groups
+    from goodfit.api.loading import load as load
     from goodfit.api.model import Fit as Fit
+    from goodfit.api.ranking import rank_curves as rank_curves
     from goodfit.api.reading import read as read
     from goodfit.api.scoring import r2 as r2
     from goodfit.api.scoring import score as score
@@ -24,9 +28,13 @@ _HOMES = {
     "Fit": "model",
     "fit": "fitting",
     "fit_xy": "fitting",
+    "load": "loading",
+    "rank_curves": "ranking",
     "read": "reading",
     "r2": "scoring",
     "score": "scoring",
+    "compare": "comparing",
+    "fit_groups": "groups",
 }
 
 __all__ = ["GoodfitError", "GoodfitWarning", *_HOMES]

@@ -11,6 +11,7 @@ import numpy as np
 from goodfit.errors import GoodfitError, counted, listed
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import quoted
+from goodfit.sources.columns import column_of
 from goodfit.sources.opening import Opened, open_source
 from goodfit.sources.source import Source
 
@@ -58,6 +59,14 @@ def new_rows(new: Any, predictors: Sequence[str]) -> Source:
             "Give a dict or a table with a value for each."
         )
     return open_source(dict(zip(predictors or ["x"], columns, strict=True)))
+
+
+def numbers_in(y: Any) -> list[float]:
+    """One number or several; a missing one is NaN."""
+    column = column_of("y", [y] if _is_single(y) else y)
+    if column.type.kind == "text" or np.isinf(values := np.asarray(column.values[:])).any():
+        raise GoodfitError("y is a finite number, or a list of them.")
+    return [float(value) for value in values]
 
 
 def _is_single(value: Any) -> bool:

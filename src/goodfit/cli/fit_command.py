@@ -6,6 +6,9 @@ from typing import Any
 
 import click
 
+from goodfit.cli.by_group import by_option, emit_groups
+from goodfit.cli.inversions import inversions, invert_option
+from goodfit.cli.more_r2 import MoreR2, more_r2_options
 from goodfit.cli.options import (
     ModelRequest,
     interval_option,
@@ -21,14 +24,22 @@ from goodfit.presenting.document import Block
 @click.command("fit", short_help="Fit a model: its equation, R² and coefficients.")
 @model_options
 @at_option
+@invert_option
 @interval_option
 @level_option
+@click.option("--save", metavar="MODEL.json", help="Keep the model, for `goodfit predict`.")
+@by_option
+@more_r2_options
 @output_options
 def command(
     model: ModelRequest,
     at: Points | None,
+    invert: list[float],
     interval: str | None,
     level: float,
+    save: str | None,
+    by: tuple[str, ...],
+    more: MoreR2,
     output: Output,
 ) -> None:
     """Fit MODEL to the table in FILE, and say how good the fit is.
@@ -40,19 +51,32 @@ def command(
     \b
     Examples:
       goodfit fit points.csv
-      goodfit fit points.csv --curve quadratic --at 12
+      goodfit fit points.csv --curve quadratic --at 12 --invert 25
       goodfit fit points.csv "y = a*exp(-b*x) + c"
       goodfit fit plants.csv "height ~ water + soil"
       goodfit fit plants.csv "height ~ water + soil" --at water=30,soil=clay
+      goodfit fit plants.csv "height ~ water + soil" --r2-shares --cross-validate 10
+      goodfit fit plants.csv "height ~ water" --by soil
     """
-    if interval and not at:
-        raise click.UsageError("--interval needs --at, to say where to predict.")
+    if interval and not (at or invert):
+        raise click.UsageError("--interval needs --at or --invert.")
+    if by and (at or invert or save or more):
+        raise click.UsageError("--by gives a table of fits. The other options need a single one.")
+    if by:
+        emit_groups(model, by, output)
+        return
     fit = model.fit()
     # What options add to the output: blocks to read, and the same under keys of the JSON.
     blocks: list[Block] = []
     keys: dict[str, Any] = {}
+    more.add(fit, level, blocks, keys)
     if at:
         table, keys["predictions"] = predictions(fit, at, interval, level)
         blocks.append(table)
+    if invert:
+        table, keys["inversions"] = inversions(fit, invert, interval, level)
+        blocks.append(table)
+    if save:
+        fit.save(save)
     # Only the residuals' quartiles need a second look at the data, and these two omit them.
     output.emit(fit if output.as_json or output.style == "csv" else fit.summary(), blocks, keys)

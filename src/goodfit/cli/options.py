@@ -182,6 +182,13 @@ output_options = option_group(
     click.option("--format", "style", type=values.Word(*FORMATS), help="The default is text."),
 )
 
+table_path_option = click.option(
+    "-o",
+    "--output",
+    "to",
+    metavar="PATH",
+    help="Write a file instead: .csv, .tsv, .parquet, .arrow, .json, .jsonl, .md or .tex.",
+)
 interval_option = click.option(
     "--interval",
     type=values.Word("confidence", "prediction"),

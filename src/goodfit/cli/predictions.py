@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -51,15 +51,20 @@ def predictions(
     caption += f", with {percent(level, 6)} {interval} intervals:" if interval else ":"
     columns = [text_column(name, texts)._replace(align="right") for name, texts in typed.items()]
     columns += frame_table(frame.drop("extrapolated")).columns
-    outside = frame["extrapolated"].to_list()
-    remarks = ["outside the fitted range" if beyond else "" for beyond in outside]
-    only: Literal["data"] | None = None if any(outside) else "data"
-    columns.append(Column("", remarks, outside, "left", "extrapolated", only))
+    columns.append(extrapolation_column(frame["extrapolated"].to_list(), [False] * frame.height))
     rows = [
         {"at": {name: _for_json(column[index]) for name, column in new.items()}} | row
         for index, row in enumerate(frame.to_dicts())
     ]
     return Table(columns, caption), rows
+
+
+def extrapolation_column(outside: list[bool], unreached: list[bool]) -> Column:
+    remarks = [
+        "not reached in or near the data" if never else "outside the fitted range" * beyond
+        for beyond, never in zip(outside, unreached, strict=True)
+    ]
+    return Column("", remarks, outside, "left", "extrapolated", None if any(remarks) else "data")
 
 
 def _by_predictor(at: Points, predictors: list[str]) -> dict[str, list[str]]:

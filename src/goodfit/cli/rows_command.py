@@ -4,19 +4,13 @@ from __future__ import annotations
 
 import click
 
-from goodfit.cli.options import ModelRequest, model_options, output_options
+from goodfit.cli.options import ModelRequest, model_options, output_options, table_path_option
 from goodfit.cli.output import Output
 
 
 @click.command("rows", short_help="List each row's fitted value, residual and influence.")
 @model_options
-@click.option(
-    "-o",
-    "--output",
-    "to",
-    metavar="PATH",
-    help="Write a file instead: .csv, .tsv, .parquet, .arrow, .json, .jsonl, .md or .tex.",
-)
+@table_path_option
 @output_options
 def command(model: ModelRequest, to: str | None, output: Output) -> None:
     """List the rows that were fitted, numbered from 1 as they stand in FILE.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,6 +69,7 @@ class Rows:
     columns: dict[str, Any]
     weights: Floats | None
     tally: Tally
+    strict: bool = True  # whether a value outside a function's domain is an error
 
     @property
     def size(self) -> int:
@@ -90,7 +91,7 @@ class Rows:
         if isinstance(values, Labels):
             return Labels(np.broadcast_to(values.codes, self.size), values.levels)
         values = values if values.shape == (self.size,) else np.full(self.size, values)
-        if not (finite := np.isfinite(values)).all():
+        if self.strict and not (finite := np.isfinite(values)).all():
             index = int(finite.argmin())
             row = {name: column[index : index + 1] for name, column in self.columns.items()}
             problem, remedy = why_undefined(node, row)
@@ -99,17 +100,20 @@ class Rows:
 
     def pieces(self, most: int) -> Iterator[Rows]:
         """These rows, at most `most` at a time."""
-        kept = np.arange(self.size) if self.kept is None else self.kept
+        numbered = self if self.kept is not None else replace(self, kept=np.arange(self.size))
         for start in range(0, self.size, most):
-            part = slice(start, start + most)
-            yield Rows(
-                self.block,
-                kept[part],
-                self.table[:, part],
-                {name: column[part] for name, column in self.columns.items()},
-                None if self.weights is None else self.weights[part],
-                self.tally._replace(used=len(kept[part])),
-            )
+            yield numbered.taken(slice(start, start + most))
+
+    def taken(self, part: slice | Integers) -> Rows:
+        kept = (np.arange(self.size) if self.kept is None else self.kept)[part]
+        return replace(
+            self,
+            kept=kept,
+            table=self.table[:, part],
+            columns={name: column[part] for name, column in self.columns.items()},
+            weights=None if self.weights is None else self.weights[part],
+            tally=self.tally._replace(used=len(kept)),
+        )
 
     def error(self, index: int, problem: str, remedy: str) -> RowError:
         return RowError(problem, int(self.numbers()[index]), remedy)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from goodfit.formula.syntax import Expr, names_in
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import checked_level, t_multiplier
 from goodfit.passes.block import Block, Labels, Values
+from goodfit.passes.matrix import Matrix
 from goodfit.sources.source import Kind, Source
 
 INTERVALS = ("confidence", "prediction")
@@ -54,28 +55,26 @@ class Predictor:
             if (unknown := solution.form.undetermined(jacobian)) is not None:
                 predicted[unknown] = np.nan
         outside = np.zeros(rows.size, dtype=bool)
-        for name, (low, high) in self.selection.ranges(rows.tally).items():
+        for name, (lowest, highest) in self.selection.ranges(rows.tally).items():
             least, greatest = solution.ranges[name]
-            if low < least or high > greatest:
+            if lowest < least or highest > greatest:
                 outside |= (rows.columns[name] < least) | (rows.columns[name] > greatest)
 
-        def placed(values: Floats, otherwise: float = np.nan) -> Floats:
+        def placed(values: Any, otherwise: float = np.nan) -> Any:
             if rows.kept is None:
                 return values
             whole = np.full(block.size, otherwise, dtype=values.dtype)
             whole[rows.kept] = values
             return whole
 
-        flags: Flags = placed(outside, False)  # type: ignore[arg-type, assignment]
         if not self.interval:
-            return Predicted(placed(predicted), None, None, flags)
-        variance = np.empty(rows.size)
-        for part, whitened in whitened_runs(solution, jacobian):
-            variance[part] = solution.variances(whitened.T)
+            return Predicted(placed(predicted), None, None, placed(outside, False))
+        variance = mean_variances(solution, jacobian)
         if self.interval == "prediction":
-            variance += solution.sums.variance / (1 if rows.weights is None else rows.weights)
+            variance += solution.error_variance / (1 if rows.weights is None else rows.weights)
         reach = t_multiplier(self.level, solution.sums.df_resid) * np.sqrt(variance)
-        return Predicted(*map(placed, (predicted, predicted - reach, predicted + reach)), flags)  # type: ignore[call-arg, arg-type]
+        low, high = map(placed, interval_ends(solution, predicted, reach))
+        return Predicted(placed(predicted), low, high, placed(outside, False))
 
     def _values(self, name: str, block: Block) -> Values:
         values = block.columns[self.columns[name]]
@@ -88,11 +87,32 @@ class Predictor:
         return Labels(np.where(missing, -1, labels.codes), labels.levels)
 
 
+def mean_variances(solution: Solution, jacobian: Matrix) -> Floats:
+    """The variance of each row's fitted value."""
+    variances = np.empty(jacobian.dense.shape[1])
+    for part, whitened in whitened_runs(solution, jacobian):
+        variances[part] = solution.variances(whitened.T)
+    return variances
+
+
+def interval_ends(solution: Solution, predicted: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """`reach` is on the scale that was fitted, so a log fit's interval is a factor either way."""
+    if solution.log_scale is None:
+        return predicted - reach, predicted + reach
+    with np.errstate(over="ignore", invalid="ignore"):
+        return predicted * np.exp(-reach), predicted * np.exp(reach)
+
+
+def checked_interval(interval: str) -> str:
+    if interval not in INTERVALS:
+        raise GoodfitError(f"interval is {interval!r}. The choices are {listed(INTERVALS)}.")
+    return interval
+
+
 def predictor_for(
     solution: Solution, source: Source, interval: str | None, level: float
 ) -> Predictor:
-    if interval is not None and interval not in INTERVALS:
-        raise GoodfitError(f"interval is {interval!r}. The choices are {listed(INTERVALS)}.")
+    interval = None if interval is None else checked_interval(interval)
     selection = Selection.of(solution.predictors)
     if interval == "prediction" and solution.selection.weights is not None:
         selection = replace(selection, weights=_new_weights(solution, source))
@@ -131,10 +151,14 @@ def _new_weights(solution: Solution, source: Source) -> Expr | None:
     weights = solution.selection.weights
     if isinstance(weights, Expr) and all(map(source.find, names_in(weights))):
         return weights
+    warn_of_unit_weight()
+    return None
+
+
+def warn_of_unit_weight() -> None:
     warnings.warn(
         "The fit is weighted and the new rows have no weights, so the prediction interval is for "
         "an observation of weight 1.",
         GoodfitWarning,
-        stacklevel=4,
+        stacklevel=5,
     )
-    return None

@@ -1,0 +1,40 @@
+"""--invert: the x at which the curve reaches a value."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goodfit.cli import values
+from goodfit.cli.predictions import extrapolation_column
+from goodfit.presenting.document import Table
+from goodfit.presenting.meaning import plain_name
+from goodfit.presenting.numbers import percent
+
+if TYPE_CHECKING:
+    from goodfit.api.model import Fit
+
+invert_option = click.option(
+    "--invert",
+    metavar="VALUES",
+    multiple=True,
+    callback=values.numbers,
+    help="Find each x at which the curve reaches this y, or these: 25 or 25,30.",
+)
+
+
+def inversions(
+    fit: Fit, targets: list[float], interval: str | None, level: float
+) -> tuple[Table, list[dict[str, Any]]]:
+    """A table to read, and its rows for JSON."""
+    from goodfit.presenting.tables import frame_table
+
+    interval = interval or "prediction"
+    frame = fit.invert(targets, interval, level)
+    y, x, *limits = frame_table(frame.drop("extrapolated")).columns
+    response, (predictor,) = plain_name(fit.estimates.response), fit.predictors
+    remarks = extrapolation_column(frame["extrapolated"].to_list(), frame["x"].is_null().to_list())
+    columns = [y._replace(header=response, key="y"), x._replace(header=predictor, key="x"), *limits]
+    caption = f"Where {response} is reached, with {percent(level, 6)} {interval} intervals:"
+    return Table([*columns, remarks], caption), frame.to_dicts()
