@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Call, Nameable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from goodfit.fitting.nonlinear.writing import fitted_at
 from goodfit.fitting.solution import Solution
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.parser import parse_expression
-from goodfit.formula.syntax import Call
+from goodfit.formula.syntax import Call, Name
 from goodfit.numerics.arrays import Floats, Integers
 
 _SCREENED_ROWS = 400
