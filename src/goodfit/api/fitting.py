@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from goodfit.api.inputs import model_for, predictor_columns
@@ -44,9 +45,9 @@ def fit(
     if not isinstance(model, str | None):
         raise GoodfitError("The model comes first, as text: fit('y ~ x', data).")
     source = open_source(data)
-    solution, kept = solve_model(
+    solver = partial(
+        solve_model,
         model_for(model, source),
-        source,
         curve=curve,
         log_fit=log_fit,
         start=start,
@@ -55,7 +56,7 @@ def fit(
         where=where,
         exclude=exclude,
     )
-    return Fit(solution, kept)
+    return Fit(*solver(source), solver)
 
 
 def fit_xy(X: Any, y: Any, *, intercept: bool = True, weights: Any = None) -> Fit:

@@ -12,7 +12,7 @@ import numpy as np
 from goodfit.design.keys import Key, KeyValues, distinct, key_of
 from goodfit.design.selection import Selection
 from goodfit.errors import GoodfitError, listed
-from goodfit.numerics.arrays import Integers
+from goodfit.numerics.arrays import Flags, Integers
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Fold, State, Together
 from goodfit.sources.source import Source
@@ -33,6 +33,10 @@ class Grouping:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(key.name for key in self.keys)
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.names, *self.chosen.reads)))
 
     @property
     def size(self) -> int:
@@ -133,15 +137,32 @@ class _Cells:
 
 @dataclass(frozen=True)
 class GroupSizes:
-    """How many chosen rows each group has, usable or not."""
+    """How many rows the table has, and how many chosen ones each group has, usable or not."""
 
     grouping: Grouping
 
-    def empty(self) -> Integers:
-        return np.zeros(self.grouping.size, np.intp)
+    def empty(self) -> tuple[int, Integers]:
+        return 0, np.zeros(self.grouping.size, np.intp)
 
-    def step(self, block: Block) -> Integers:
-        return np.bincount(self.grouping.members(block)[1], minlength=self.grouping.size)
+    def step(self, block: Block) -> tuple[int, Integers]:
+        codes = self.grouping.members(block)[1]
+        return block.size, np.bincount(codes, minlength=self.grouping.size)
 
-    def merge(self, left: Integers, right: Integers) -> Integers:
-        return left + right
+    def merge(
+        self, left: tuple[int, Integers], right: tuple[int, Integers]
+    ) -> tuple[int, Integers]:
+        return left[0] + right[0], left[1] + right[1]
+
+
+@dataclass(frozen=True, eq=False)
+class InGroups:
+    """Marks a block's rows that are in the `wanted` groups."""
+
+    grouping: Grouping
+    wanted: Flags
+
+    def __call__(self, block: Block) -> Flags:
+        kept, codes = self.grouping.members(block)
+        inside = np.zeros(block.size, dtype=bool)
+        inside[slice(None) if kept is None else kept] = self.wanted[codes]
+        return inside

@@ -72,7 +72,8 @@ class NumberKey:
     def codes(self, column: Any) -> Integers:
         if self.table is None:
             return self.values.searchsorted(column)
-        return self.table.take(_above(column, self.values[0]))
+        codes: Integers = self.table.take(_above(column, self.values[0]))
+        return codes
 
     def labels(self) -> list[Any]:
         values = self.values[~np.isnan(self.values)]

@@ -23,7 +23,7 @@ from goodfit.sources.source import Source
 
 @dataclass(frozen=True)
 class ScoreRequest:
-    """`observed` has one entry, or one for each of `predicted`. Each is a column or an expression."""
+    """`observed` has one entry, or one for each of `predicted`: a column or an expression."""
 
     observed: Sequence[str]
     predicted: Sequence[str]
@@ -106,7 +106,7 @@ def _by_group(
 ) -> Iterator[Score]:
     sizes = None
     if tally.missing:
-        sizes = pairs.source.fold(GroupSizes(grouping), pairs.selection.reads).tolist()
+        sizes = pairs.source.fold(GroupSizes(grouping), grouping.reads)[1].tolist()
     labels = zip(*grouping.labels().values(), strict=True)
     for code, (score, label) in enumerate(zip(scores, labels, strict=True)):
         yield replace(

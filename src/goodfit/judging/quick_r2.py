@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -28,6 +29,7 @@ def quick_r2(observed: Numbers, predicted: Numbers, weights: Floats | None) -> f
     size = len(observed)
     if not size or (weights is not None and not weights.min() >= 0):
         return None
+    summed: Callable[[Any, Any, Any, float], Sums]
     if size <= _RUN:
         shift, summed = float(observed[0]), _sums
     else:

@@ -1,0 +1,75 @@
+"""The options of `goodfit fit` that say more about R²."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from goodfit.cli.options import option_group
+from goodfit.presenting.document import Block, Lines, Table
+from goodfit.presenting.numbers import number_column, percent, significant, text_column
+from goodfit.presenting.render import document_of
+
+if TYPE_CHECKING:
+    from goodfit.api.model import Fit
+
+
+@dataclass(frozen=True)
+class MoreR2:
+    predicted_r2: bool
+    r2_interval: bool
+    r2_shares: bool
+    cross_validate: int | None
+    seed: int | None
+
+    def __post_init__(self) -> None:
+        if self.seed is not None and self.cross_validate is None:
+            raise click.UsageError("--seed needs --cross-validate, whose folds it picks.")
+
+    def __bool__(self) -> bool:
+        return any([self.predicted_r2, self.r2_interval, self.r2_shares, self.cross_validate])
+
+    def add(self, fit: Fit, level: float, blocks: list[Block], keys: dict[str, Any]) -> None:
+        """What was asked for: blocks to read, and the same under keys of the JSON."""
+        lines = []
+        if self.predicted_r2:
+            keys["predicted_r2"] = value = fit.predicted_r2()
+            lines.append(f"Predicted R² (each row left out in turn): {significant(value)}")
+        if self.r2_interval:
+            low, high = fit.r2_interval(level)
+            keys["r2_interval"] = {"low": low, "high": high, "level": level}
+            reach = f"{significant(low, 4)} to {significant(high, 4)}"
+            lines.append(f"{percent(level, 6)} interval for the population's R²: {reach}")
+        if lines:
+            blocks.append(Lines(lines))
+        if self.r2_shares:
+            keys["r2_shares"] = shares = fit.r2_shares()
+            blocks.append(_shares_table(shares, fit.r2))
+        if self.cross_validate is not None:
+            keys["cross_validation"] = score = fit.cross_validate(
+                self.cross_validate, self.seed or 0
+            )
+            blocks += document_of(score)
+
+
+more_r2_options = option_group(
+    "more",
+    MoreR2,
+    click.option("--predicted-r2", is_flag=True, help="Add R² with each row left out in turn."),
+    click.option("--r2-interval", is_flag=True, help="Add a confidence interval for R²."),
+    click.option("--r2-shares", is_flag=True, help="Add each term's share of R²."),
+    click.option(
+        "--cross-validate", type=int, metavar="K", help="Add the score over K held-out folds."
+    ),
+    click.option("--seed", type=int, help="Picks the folds. The default is 0."),
+)
+
+
+def _shares_table(shares: dict[str, float], r2: float) -> Table:
+    columns = [
+        text_column("", [*shares, "R²"], key="term"),
+        number_column("Share", [*shares.values(), r2], key="share", blank="undefined"),
+    ]
+    return Table(columns, "Shares of R², averaged over every order of the terms:", totals=1)

@@ -1,0 +1,40 @@
+"""A confidence interval for the population's R²."""
+
+from __future__ import annotations
+
+import math
+import warnings
+
+from goodfit.errors import GoodfitError, GoodfitWarning
+from goodfit.fitting.inference import undefined_notes
+from goodfit.fitting.linear_form import LinearForm
+from goodfit.fitting.solution import Solution
+from goodfit.numerics.distributions import checked_level
+from goodfit.numerics.r2_distribution import population_r2
+
+
+def linear_with_constant(solution: Solution, what: str) -> LinearForm:
+    """The form of a model whose R² is a squared multiple correlation, as `what` requires."""
+    form = solution.form
+    if not isinstance(form, LinearForm):
+        remedy = "Cross-validation and predicted R² work for any model."
+        raise GoodfitError(f"{what} needs a formula or a polynomial, and this is neither. {remedy}")
+    if not solution.sums.additive:
+        remedy = "Add the intercept." if form.design.offset is None else "Subtract the offset."
+        raise GoodfitError(f"{what} needs a model with an intercept and no offset. {remedy}")
+    return form
+
+
+def r2_interval(solution: Solution, level: float) -> tuple[float, float]:
+    tail = (1 - checked_level(level)) / 2
+    linear_with_constant(solution, "An interval for R²")
+    sums = solution.sums
+    if not sums.ss_tot or not sums.df_resid:
+        reason = undefined_notes(solution)[0]
+        warnings.warn(f"R² has no interval. {reason}", GoodfitWarning, stacklevel=3)
+        return math.nan, math.nan
+    if not sums.df_model or not sums.ss_res:
+        return (1.0, 1.0) if sums.df_model else (0.0, 0.0)
+    sample = sums.ss_res / sums.ss_tot
+    low, high = (population_r2(sample, each, sums.n, sums.df_model) for each in (tail, 1 - tail))
+    return low, high

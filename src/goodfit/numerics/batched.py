@@ -1,0 +1,34 @@
+"""Many small triangular factors at once. The last axis of every array is the case."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from goodfit.numerics.arrays import Floats
+
+
+@np.errstate(all="ignore")
+def factorise_each(products: Floats) -> tuple[Floats, Floats]:
+    """Cholesky's upper triangle of each matrix, and its inverse. One with no factor gets NaN.
+
+    Only the upper triangle of `products` is read. LAPACK would stop at the first failure.
+    """
+    size = len(products)
+    triangle, inverse = np.zeros(products.shape), np.zeros(products.shape)
+    for row in range(size):
+        above = triangle[:row, row]
+        left = products[row, row:] - np.einsum("ig,ijg->jg", above, triangle[:row, row:])
+        pivot = np.sqrt(np.where(left[0] > 0, left[0], np.nan))
+        triangle[row, row:] = left / pivot
+        inverse[:row, row] = -np.einsum("ijg,jg->ig", inverse[:row, :row], above) / pivot
+        inverse[row, row] = 1 / pivot
+    return triangle, inverse
+
+
+def product_of_each(left: Floats, right: Floats) -> Floats:
+    return np.einsum("ijg,jkg->ikg", left, right)  # type: ignore[no-any-return]
+
+
+def amplification_of_each(squares: Floats, inverse: Floats) -> Floats:
+    """As `triangular.amplification`; NaN where there was no factor."""
+    return np.einsum("ig,ijg,ijg->jg", squares, inverse, inverse).max(axis=0)  # type: ignore[no-any-return]

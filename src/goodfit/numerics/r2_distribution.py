@@ -1,0 +1,66 @@
+"""The exact distribution of R² when the rows are a sample from a multivariate normal population.
+
+Fisher's result: given a count K with a negative binomial law, of size (n − 1)/2 and odds
+ρ²/(1 − ρ²), R² has the law Beta(p/2 + K, (n − p − 1)/2).
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+_BINS = 256
+_REACH_BELOW, _REACH_ABOVE = 8, 7  # standard deviations of K, beyond which there is no mass
+_LONG_TAIL = 25  # and mean lengths of its geometric tail
+
+
+def r2_exceeded(unexplained: float, odds: float, n: int, p: int) -> float:
+    """The chance that a sample's R² is above 1 − `unexplained`, if ρ²/(1 − ρ²) is `odds`."""
+    from scipy.special import betainc
+
+    def given(count: np.ndarray | float) -> np.ndarray:
+        return betainc((n - p - 1) / 2, p / 2 + count, unexplained)  # type: ignore[no-any-return]
+
+    if not odds:
+        return float(given(0.0))
+    size = (n - 1) / 2
+    mean, spread = size * odds, math.sqrt(size * odds * (1 + odds))
+    first = max(math.floor(mean - _REACH_BELOW * spread), 0)
+    last = mean + _REACH_ABOVE * spread + _LONG_TAIL * (1 + odds)
+    # Bins of counts that widen in proportion, and hold a single count while they can.
+    steps = np.arange(2 * _BINS + 1.0)
+    edges = np.floor(np.geomspace(first + 1.0, last + 2, len(steps)) - 1) + steps
+    below = betainc(size, np.maximum(edges, 1), 1 / (1 + odds)) * (edges > 0)
+
+    def binned(stride: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each bin's part of the chance, taken at its middle, and a multiple of the error in it."""
+        ends, widths = edges[::stride], np.diff(edges[::stride])
+        parts = np.diff(below[::stride]) * given(ends[:-1] + (widths - 1) / 2)
+        return parts, widths * (widths * widths - 1)
+
+    fine, fine_error = (each.reshape(-1, 2).sum(axis=1) for each in binned(1))
+    coarse, coarse_error = binned(2)
+    # Richardson's extrapolation, to bins of one count.
+    return float((fine + (fine - coarse) * fine_error / (coarse_error - fine_error)).sum())
+
+
+def population_r2(unexplained: float, chance: float, n: int, p: int) -> float:
+    """The ρ² at which a sample's R² is above 1 − `unexplained` with this chance; 0 if none is."""
+    from scipy.optimize import brentq
+
+    def excess(scale: float) -> float:
+        return r2_exceeded(unexplained, math.expm1(scale), n, p) - chance
+
+    # The scale is −log(1 − ρ²), which keeps its digits at both ends.
+    if excess(0.0) >= 0:
+        return 0.0
+    centre, step = -math.log(unexplained), 8 / math.sqrt(n)
+    low, high = max(centre - step, 0.0), centre + step
+    if excess(low) > 0:
+        low = 0.0
+    while excess(high) < 0 and high < 100:
+        high += high - low
+    if high >= 100:
+        return 1.0
+    return -math.expm1(-brentq(excess, low, high, xtol=1e-14, rtol=1e-11))
