@@ -8,16 +8,21 @@ from goodfit.cli import GATE_FAILED, values
 from goodfit.cli.options import ModelRequest, model_options, output_options
 from goodfit.cli.output import Output
 
-
-@click.command("check", short_help="Say whether a model is adequate, and what to try next.")
-@model_options
-@click.option(
+field_option = click.option(
     "--field",
     type=values.Word("general", "science", "social"),
     default="general",
     help="Whose standards to rate R² by. The default is general.",
 )
-@click.option("--order", metavar="COL", help="A column of times, to test independence along.")
+order_option = click.option(
+    "--order", metavar="COL", help="A column of times, to test independence along."
+)
+
+
+@click.command("check", short_help="Say whether a model is adequate, and what to try next.")
+@model_options
+@field_option
+@order_option
 @click.option("--strict", is_flag=True, help="Exit with status 1 unless the verdict is adequate.")
 @output_options
 def command(

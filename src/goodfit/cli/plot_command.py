@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.options import ModelRequest, model_options
 
@@ -14,7 +15,7 @@ from goodfit.cli.options import ModelRequest, model_options
 @model_options
 @click.option(
     "--kind",
-    type=values.Word("fit", "residuals_vs_mean", "squares", "diagnostics", "shares"),
+    type=values.Word("fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "curves"),
     default="fit",
     show_default=True,
     help="Which figure to draw.",
@@ -35,16 +36,22 @@ def command(model: ModelRequest, kind: str, to: str, dpi: int) -> None:
       squares            those distances as squares: R² is a ratio of areas
       diagnostics        four views of the residuals, with notable rows named
       shares             each term's share of R²
+      curves             the best of the menu's curves, as goodfit curves ranks them
 
     \b
     Examples:
       goodfit plot points.csv -o fit.png
       goodfit plot points.csv --curve quadratic --kind squares -o squares.pdf
     """
-    from goodfit.presenting.figures.canvas import checked_format
+    from goodfit.presenting.figures.canvas import checked_format, image_of
     from goodfit.sources.writing import atomic_write
 
     ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
-    image = model.fit().image(kind, ending, dpi=dpi)
+    if kind != "curves":
+        figure = model.fit().plot(kind)
+    elif model.keywords() == model.rows.keywords() and not model.errors:
+        figure = gf.rank_curves(model.text, model.file.open(), **model.rows.keywords()).plot()
+    else:
+        raise click.UsageError("--kind curves tries every curve, so it takes no options for one.")
     with atomic_write(to) as file:
-        file.write(image)
+        file.write(image_of(figure, ending, dpi))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from goodfit.cli import console
+from goodfit.cli.check_command import field_option, order_option
 from goodfit.cli.options import ModelRequest, model_options
 
 
@@ -14,8 +15,8 @@ from goodfit.cli.options import ModelRequest, model_options
     "-o", "--output", "to", metavar="PATH", required=True, help="An .html file, or - to print it."
 )
 @click.option("--title", metavar="TEXT", help="The report's title. The default is the model.")
-@click.option("--field", metavar="NAME", default="general", help="As for goodfit check.")
-@click.option("--order", metavar="COL", help="As for goodfit check.")
+@field_option
+@order_option
 def command(model: ModelRequest, to: str, title: str | None, field: str, order: str | None) -> None:
     """Fit MODEL to the table in FILE, and write a report that works offline and prints well.
 

@@ -119,7 +119,7 @@ def trace_at(solution: Solution, x: Floats, columns: dict[str, Any]) -> Trace:
     bands: dict[str, tuple[Floats, Floats]] = {}
     for interval in ("confidence", "prediction")[: 1 + weighable] if solution.sums.ss_res else ():
         _, low, high, _ = _predicted(solution, columns or {"x": x}, interval)
-        if low is not None and high is not None and np.isfinite(high - low).any():
+        if low is not None and high is not None and (high > low).any():
             bands[interval] = (low, high)
     y = _predicted(solution, columns or {"x": x}, None).predicted
     return Trace(x, y, bands.get("confidence"), bands.get("prediction"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from goodfit.fitting.scanning import Fitted
 from goodfit.fitting.solution import Solution
 from goodfit.formula.syntax import Name, names_in
-from goodfit.judging.plot_axes import Abscissa, Trace, abscissa_of, traces_of
+from goodfit.judging.plot_axes import Abscissa, Trace, abscissa_of, trace_at, traces_of
 from goodfit.passes.scatter import Cloud, Columns, scatter_of, thinned
 from goodfit.sources.source import Kind
 
@@ -56,6 +57,14 @@ def scene_of(fitted: Fitted) -> Scene:
         traces_of(solution, abscissa, seen),
         sample if count <= _ALL_DISTANCES else thinned(sample, _SAMPLED_DISTANCES),
     )
+
+
+def scene_of_rivals(rivals: Sequence[Fitted]) -> Scene:
+    """Fits of one y on one x, with a trace for each."""
+    scene = scene_of(rivals[0])
+    (first,) = scene.traces
+    others = (trace_at(each.solution, first.x, {scene.x.name: first.x}) for each in rivals[1:])
+    return scene._replace(traces=(first, *others))
 
 
 def response_axis(solution: Solution) -> Axis:

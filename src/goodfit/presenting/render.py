@@ -43,8 +43,8 @@ def document_of(record: object) -> Document:
     return cast(Document, _function_for(record, "records", "present")(record))
 
 
-def draw(record: object, ax: Any) -> Any:
-    return _function_for(record, "figures", "draw")(record, ax)
+def draw(record: object, ax: Any, *options: Any) -> Any:
+    return _function_for(record, "figures", "draw")(record, ax, *options)
 
 
 def _function_for(record: object, package: str, verb: str) -> Any:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from goodfit.presenting.document import Document, Heading, Maths, Notes
+from goodfit.presenting.document import Document, Heading, Maths, Notes, Paragraph
 from goodfit.presenting.meaning import meaning
 from goodfit.presenting.styles import html
 from goodfit.presenting.styles.characters import visible
@@ -26,7 +26,6 @@ _VERDICTS = {
 }
 _CAPTIONS = {
     "fit": "The data and the fit.",
-    "residuals_vs_mean": "How far the data lie from the fit, and from their mean.",
     "squares": "R² as a ratio of areas.",
     "diagnostics": "The residuals, seen four ways.",
     "shares": "How R² divides among the terms.",
@@ -56,6 +55,7 @@ def report_of(
     )
     environment.filters["visible"] = visible
     terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
+    said = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
     return environment.get_template("report.html").render(
         title=title or fit.model,
         model=fit.model if title else "",
@@ -71,7 +71,7 @@ def report_of(
         figures=[
             (_CAPTIONS[kind], base64.b64encode(svg).decode(), kind) for kind, svg in figures.items()
         ],
-        sections=[(each.title, _body(each.document, fit)) for each in sections],
+        sections=[(each.title, _body(each.document, said, fit.notes)) for each in sections],
     )
 
 
@@ -86,10 +86,10 @@ def _measures(fit: Estimates) -> list[tuple[str, str]]:
     ]
 
 
-def _body(document: Document, fit: Estimates) -> Markup:
+def _body(document: Document, said: Document, notes: Sequence[str]) -> Markup:
     """Without its own title, or what the top of the report has said."""
     blocks = list(document[1:] if document and isinstance(document[0], Heading) else document)
     for index, block in enumerate(blocks):
         if isinstance(block, Notes):
-            blocks[index] = block._replace(items=[n for n in block.items if n not in fit.notes])
-    return Markup(html.body([block for block in blocks if block != Maths(fit.equation)]))
+            blocks[index] = block._replace(items=[n for n in block.items if n not in notes])
+    return Markup(html.body([block for block in blocks if block not in said]))

@@ -63,12 +63,11 @@ class _Setter:
         while at < stop:
             kind, text, _ = self.tokens[at]
             after = at + 1
-            power = self._is(at, "^") or (kind, text, self._is(after, "(")) == ("name", "exp", True)
-            if power and not high:
+            if not high and (self._is(at, "^") or self._is_power_of_e(at)):
                 after = self._operand_end(after)
                 pieces.append("e" * (kind == "name") + self._exponent(at + 1, after))
-            elif kind == "number":
-                pieces.append(typeset_number(text))
+            elif kind in ("number", "column"):
+                pieces.append(self._operand(at))
             elif kind != "operator":
                 pieces.append(self.escape(text))
             elif text == "*":
@@ -88,31 +87,55 @@ class _Setter:
     def _is(self, at: int, *operators: str) -> bool:
         return any(t.kind == "operator" and t.text in operators for t in self.tokens[at : at + 1])
 
+    def _is_power_of_e(self, at: int) -> bool:
+        """Not exp(x)^2, which as a tower would mean something else."""
+        is_call = self.tokens[at][:2] == ("name", "exp") and self._is(at + 1, "(")
+        return is_call and not self._is(self._group_end(at + 1), "^")
+
+    def _operand(self, at: int) -> str:
+        """In brackets, if it now looks like a sum or a product where that would be misread."""
+        kind, text, _ = self.tokens[at]
+        shown = typeset_number(text) if kind == "number" else self.escape(text)
+        if self._is(at - 1, "/") or self._is(at + 1, "^"):
+            compound = "×" in shown or (re.search("[-+*/^ ]", text.strip()) and kind == "column")
+        else:
+            outer = re.sub(r"\(.*\)", "", text)
+            compound = kind == "column" and self._is(at - 1, "*", "-") and re.search("[-+]", outer)
+        return f"({shown})" if compound else shown
+
     def _is_understood(self, at: int) -> bool:
-        """Whether a product needs no dot: 3x, and not 3·age, 3·2 or x²·z."""
+        """Whether a product needs no dot: 3x, and not 3·age, 3·2, 1/3·x or x²·z."""
         before, after = self.tokens[at - 1], self.tokens[min(at + 1, len(self.tokens) - 1)]
-        plain = before.kind == "number" and "e" not in before.text and not self._is(at - 2, "^")
+        plain = (
+            before.kind == "number"
+            and "e" not in before.text.lower()
+            and not self._is(at - 2, "^", "/")
+        )
         return plain and after.kind == "name" and len(after.text) == 1 and after.text.isascii()
 
     def _operand_end(self, at: int) -> int:
         while self._is(at, "-", "+"):
             at += 1
-        at += not self._is(at, "(")
+        at = self._group_end(at + (not self._is(at, "(")))
+        return self._operand_end(at + 1) if self._is(at, "^") else min(at, len(self.tokens))
+
+    def _group_end(self, at: int) -> int:
+        """Past the brackets that open at `at`, if any do."""
         depth = 0
         while at < len(self.tokens) and (depth or self._is(at, "(")):
             depth += self._is(at, "(") - self._is(at, ")")
             at += 1
-        return self._operand_end(at + 1) if self._is(at, "^") else min(at, len(self.tokens))
+        return at
 
     def _exponent(self, start: int, stop: int) -> str:
-        wrapped = self._is(start, "(") and not any(self._is(i, "^") for i in range(start, stop))
+        wrapped = self._is(start, "(") and self._group_end(start) == stop
         text = "".join(self.pieces(start + wrapped, stop - wrapped, high=True))
         return text.translate(_RAISED) if re.fullmatch("−?[0-9]+", text) else self.raised(text)
 
 
 def typeset_number(text: str) -> str:
     """`-3e-07` as −3×10⁻⁷."""
-    mantissa, _, exponent = text.replace("-", "−").partition("e")
+    mantissa, _, exponent = text.lower().replace("-", "−").partition("e")
     if not re.fullmatch("[−+]?[0-9]+", exponent):
         return text.replace("-", "−")
     power = str(int(exponent.replace("−", "-"))).replace("-", "−")

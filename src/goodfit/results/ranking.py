@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goodfit.results.record import Record, plain
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,10 @@ class CurveRanking(Record):
     def best(self) -> Any:
         """The `Fit` of the first row."""
         return self.fits[self.rows[0].model]
+
+    def plot(self, ax: Any = None, *, top: int = 4) -> Figure:
+        """The first `top` curves over the points, in a new figure or the Matplotlib axes `ax`."""
+        return self._draw(ax, top)  # type: ignore[no-any-return]
 
     def to_dict(self) -> dict[str, Any]:
         names = (field.name for field in fields(self) if field.name != "fits")

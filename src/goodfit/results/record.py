@@ -43,10 +43,10 @@ class Record:
 
         return render(self, style)
 
-    def _draw(self, ax: Any) -> Any:
+    def _draw(self, ax: Any, *options: Any) -> Any:
         from goodfit.presenting.render import draw
 
-        return draw(self, ax)
+        return draw(self, ax, *options)
 
 
 def plain(value: Any) -> Any:

@@ -34,6 +34,10 @@ def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figu
         set_scene(panel, scene, mean, rows["fitted"], strength=0.3 if sampled else 1)
         if sampled:
             marks.points(panel, Cloud(rows["x"], rows["y"], rows), scene.x, bool(scene.groups))
+            # Closer in: among all the rows' extremes, these distances would be specks.
+            if not scene.x.levels:
+                panel.set_xlim(*marks.along(scene.x, marks.padded(rows["x"], margin=0.15)))
+            panel.set_ylim(marks.padded(rows["y"], rows["fitted"], mean, margin=0.15))
     _share(left, right)
     keys = curves(left, scene)
     to_fit, to_mean = [marks.BLUE] * len(rows["y"]), marks.VERMILION

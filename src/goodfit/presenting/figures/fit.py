@@ -46,7 +46,7 @@ def set_scene(ax: Axes, scene: Scene, *also_high: Any, strength: float = 1) -> N
     x, y = marks.extent(scene.cloud)
     x_limits = marks.padded(x, *(trace.x for trace in scene.traces))
     ax.set_xlim(*marks.along(scene.x, x_limits))
-    ax.set_ylim(marks.padded(y, *also_high, _near(scene, [t.y for t in scene.traces], 3)))
+    ax.set_ylim(marks.padded(y, *also_high, _near(scene, [t.y for t in scene.traces], 1.5)))
 
 
 def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
@@ -55,7 +55,7 @@ def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     for trace in scene.traces:
         colour = _colour(scene, trace)
         x = marks.along(scene.x, trace.x)
-        ax.plot(*_broken(ax, x, trace.y), color=colour, linewidth=2, zorder=3, gid="curve")
+        ax.plot(*broken(ax, x, trace.y), color=colour, linewidth=2, zorder=3, gid="curve")
         if scene.groups is not None:
             key = Line2D([], [], color=colour, marker=marks.MARKERS[trace.group], linewidth=2)
             entries.append((key, f"{scene.groups.name} = {scene.groups.levels[trace.group]}"))
@@ -63,7 +63,7 @@ def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     return entries or [(Line2D([], [], color=marks.BLUE, linewidth=2), label)]
 
 
-def _broken(ax: Axes, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def broken(ax: Axes, x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """With a gap at each pole, where a line would join the top of the axes to the bottom."""
     low, high = ax.get_ylim()
     poles = np.flatnonzero(np.abs(np.diff((y > high) * 1 - (y < low))) == 2) + 1
@@ -79,7 +79,7 @@ def _bands(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     edges = [e for t in scene.traces for e in (*(t.confidence or ()), *(t.prediction or ()))]
     if edges:
         low, high = ax.get_ylim()
-        wanted = marks.padded((low + high) / 2, _near(scene, edges, 0.8), margin=0.03)
+        wanted = marks.padded((low + high) / 2, _near(scene, edges, 1), margin=0.03)
         ax.set_ylim(min(low, wanted[0]), max(high, wanted[1]))
     key_colour, opacity = (marks.BLUE, _CONFIDENCE) if scene.groups is None else (marks.GREY, 0.14)
     for trace in scene.traces:
@@ -92,7 +92,7 @@ def _bands(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
             if scene.groups is not None:
                 style |= {"linestyle": ":", "alpha": 0.55}
             for edge in trace.prediction:
-                ax.plot(*_broken(ax, x, edge), color=colour, zorder=3, gid="prediction", **style)
+                ax.plot(*broken(ax, x, edge), color=colour, zorder=3, gid="prediction", **style)
             if scene.groups is None:
                 _fill(ax, x, trace.prediction, colour, _PREDICTION)
             entries["95% prediction"] = Line2D([], [], color=key_colour, **style)

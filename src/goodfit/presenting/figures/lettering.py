@@ -71,15 +71,20 @@ def headline(canvas: Canvas, title: str, caption: str = "") -> None:
         _set(figure.supxlabel("", size=SMALL, alpha=MUTED), *lines)
 
 
-def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
+def legend_below(
+    ax: Axes, entries: Sequence[tuple[Artist, str]], longest: int = 40, handle: float = 1.6
+) -> None:
     """Under the axes, where it can hide no point. It is read along its rows."""
-    labels = [shortened(label, 40) for _, label in entries]
+    labels = [shortened(label, longest) for _, label in entries]
 
-    def width(columns: int) -> int:
-        return sum(max(map(len, labels[start::columns])) + 6 for start in range(columns))
+    def width(columns: int) -> float:
+        return sum(
+            0.94 * max(map(len, labels[start::columns])) + 2.5 + 1.9 * handle
+            for start in range(columns)
+        )
 
-    counts = range(len(labels), 1, -1)
-    columns = next((count for count in counts if width(count) <= _room(ax, SMALL)), 1)
+    counts = (-(-len(labels) // rows) for rows in range(1, len(labels)))
+    columns = next((count for count in counts if width(count) <= _room(ax, SMALL) + 3), 1)
     order = sorted(range(len(labels)), key=lambda index: index % columns)
     labels = [labels[index] for index in order]
     legend = ax.legend(
@@ -91,7 +96,7 @@ def legend_below(ax: Axes, entries: Sequence[tuple[Artist, str]]) -> None:
         ncols=columns,
         frameon=False,
         fontsize=SMALL,
-        handlelength=1.6,
+        handlelength=handle,
         handletextpad=0.6,
         columnspacing=1.3,
     )

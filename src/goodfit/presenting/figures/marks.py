@@ -83,21 +83,21 @@ def points(
     """Smaller and fainter as they get more, and larger for more weight."""
     axis = axis or Axis("")
     count = len(cloud.x)
-    area = float(np.interp(np.log10(max(count, 1)), [1, 2, 3, 3.7], [46, 24, 11, 6]))
+    # One size for all lets a vector file hold the marker once.
+    area: Any = float(np.interp(np.log10(max(count, 1)), [1, 2, 3, 3.7], [46, 24, 11, 6]))
     alpha = float(np.interp(np.log10(max(count, 1)), [1.3, 2, 3.7], [1, 0.75, 0.35]))
-    areas = np.full(count, area)
     if cloud.density is not None:
         _shade(ax, cloud.density, axis, strength)
-        areas[:], alpha = 7, 0.4
+        area, alpha = 7, 0.4
     elif "weight" in cloud.rows:
-        areas *= np.clip(np.sqrt(cloud.rows["weight"] / np.median(cloud.rows["weight"])), 0.4, 3.5)
+        area *= np.clip(np.sqrt(cloud.rows["weight"] / np.median(cloud.rows["weight"])), 0.4, 3.5)
     groups = cloud.rows["group"] if grouped else np.zeros(count, int)
     for group in np.unique(groups):
         own = groups == group
         ax.scatter(
             along(axis, cloud.x[own]),
             cloud.y[own],
-            areas[own],
+            area if np.ndim(area) == 0 else area[own],
             color=PALETTE[group] if grouped else INK,
             marker=MARKERS[group],
             alpha=alpha * strength,
