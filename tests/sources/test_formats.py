@@ -40,6 +40,7 @@ def test_json_as_pandas_writes_it(orient):
 
 def test_nested_and_broken_json():
     assert values(upload('[{"a": {"b": 1}}, {"a": {"b": 2}}]')) == {"a.b": [1, 2]}
+    assert values(upload('```json\n// two\n{"x": [1, 2]}\n```')) == {"x": [1, 2]}
     with pytest.raises(GoodfitError, match="Line 3 is not valid JSON"):
         upload('{"x": 1}\n{"x": 2}\n{"x": \n')
 
@@ -47,7 +48,7 @@ def test_nested_and_broken_json():
 @pytest.fixture
 def workbook(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
-        book.add_worksheet("Empty")
+        book.add_worksheet("Cover").write("A1", "Exported from the lab")
         sheet = book.add_worksheet("Run 1")
         day = book.add_format({"num_format": "dd/mm/yy"})
         sheet.write("B2", "A title")

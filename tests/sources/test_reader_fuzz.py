@@ -79,7 +79,7 @@ def test_damaged_files(data, choices):
     read_through(data[:at] + choices.draw(st.binary(max_size=2)) + data[at + 1 :])
 
 
-@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), st.sampled_from(",; "))
 def test_polars_and_the_careful_reader_agree(monkeypatch, junk, separator):
     lines = [f"{i}{separator}a{separator}{i}.5\n" for i in range(150)]

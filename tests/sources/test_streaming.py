@@ -11,6 +11,7 @@ from sources.tables import notes, stream_small_files, upload, values
 
 from goodfit.errors import GoodfitError, RowError
 from goodfit.sources.files.cell_source import CellSource
+from goodfit.sources.files.quick import _outside_quotes
 from goodfit.sources.opening import open_source
 from goodfit.sources.progress import listening
 from goodfit.sources.scratch import ScratchFile
@@ -187,3 +188,8 @@ def test_a_lazy_frame_that_fails():
     lazy = pl.LazyFrame({"x": ["1", "a"]}).with_columns(pl.col("x").cast(pl.Float64))
     with pytest.raises(GoodfitError, match="lazy frame cannot be read"):
         values(lazy)
+
+
+def test_separators_and_line_ends_within_quotes_are_not_counted():
+    line = '1,"' + "a,\n" * 50 + '""b""",2\n'
+    assert _outside_quotes(line.encode() * 7, ",") == (7, 14)

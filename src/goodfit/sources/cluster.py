@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from goodfit.errors import GoodfitError, listed
 from goodfit.passes.block import Block
@@ -190,7 +190,7 @@ def _check_workers(client: Any) -> None:
         try:
             from distributed import default_client
 
-            client = default_client()
+            client = cast(Any, default_client)()
         except (ImportError, ValueError):  # Dask's local scheduler
             return
     # A lambda travels by value, so the worker needs nothing to run it.

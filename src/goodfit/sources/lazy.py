@@ -33,10 +33,11 @@ class LazySource(StreamedSource):
         self.remarks: dict[str, str] = {}  # by column
 
     @cached_property
-    def _size(self) -> int | None:
+    def known_size(self) -> int | None:
         if self._check_unchanged is None:
             return None
-        return int(self._frame.select(pl.len()).collect().item())
+        with polars_errors(self._description):
+            return int(self._frame.select(pl.len()).collect().item())
 
     def column_type(self, name: str) -> ColumnType:
         return type_of(self._schema[name])
@@ -57,7 +58,7 @@ class LazySource(StreamedSource):
             if batch.height:
                 block = block_of(batch, start) if columns else Block({}, batch.height, start)
                 start += batch.height
-                yield block, start / self._size if self._size else None
+                yield block, start / self.known_size if self.known_size else None
 
     def first_rows(self, columns: Sequence[str], rows: int) -> Block:
         with polars_errors(self._description):

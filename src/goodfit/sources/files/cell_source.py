@@ -59,7 +59,7 @@ class CellSource(StreamedSource):
         self._names_files = names_files
         self._first = self._table(contents[0])
         self.names = tuple(self._first.positions)
-        self.is_small = all(content.is_held for content in contents)
+        self.is_small = all(content.is_small for content in contents)
         self._notes: Notes = {} if names_files else dict(self._first.notes)
         self.readings = {self.require(name): Reading("text") for name in options.as_text}
 

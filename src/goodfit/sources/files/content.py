@@ -52,8 +52,11 @@ class Content:
             return cls(name, copy)
 
     @property
-    def is_held(self) -> bool:
-        return isinstance(self._store, bytes)
+    def is_small(self) -> bool:
+        """Whether it is held in memory, and does not unpack to much more."""
+        if not isinstance(self._store, bytes):
+            return False
+        return not self._store.startswith(_GZIP) or len(self.first(HELD_BYTES)) < HELD_BYTES
 
     def check_unchanged(self) -> None:
         if self.path and _stamp(self.name, self.path) != self._stamp:

@@ -21,7 +21,9 @@ def open_files(
 ) -> StreamedSource:
     name, options = os.fsdecode(path), options or ReaderOptions()
     if name == "-":
-        if sys.stdin is None or sys.stdin.isatty():
+        if sys.stdin is None:
+            raise GoodfitError("Standard input is closed. Pipe a table in, or give a file's path.")
+        if sys.stdin.isatty():
             print("Paste the table, then press Ctrl-D on a new line.", file=sys.stderr)
         return source_of([Content.of_stream("standard input", sys.stdin.buffer)], options)
     paths = matching_paths(name)

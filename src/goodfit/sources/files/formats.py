@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 _PARQUET, _ARROW, _ARROW_STREAM = b"PAR1\x15", b"ARROW1", b"\xff\xff\xff\xff"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_ARCHIVES = {b"BZh9": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{]|\[\s*\]\s*$)')
+_JSON = re.compile(r'(?:\s*(?:```|//).*\n){0,20}\s*(\{\s*["}]|\[\s*[\[{]|\[\s*\]\s*$)')
+_SMALL_ROWS = 500_000  # a small Parquet file can hold any number
 _PACKED_ADVICE = "Unpack it to a Parquet or Arrow file, which is streamed."
 
 
@@ -57,7 +58,8 @@ def source_of(
         positions = [source.names.index(source.require(name)) for name in options.as_text]
         frame = frame.with_columns(pl.nth(sorted(set(positions))).cast(pl.String))
         source = LazySource(frame, description, check_unchanged)
-    source.is_small = all(content.is_held for content in contents)
+    if all(content.is_small for content in contents):
+        source.is_small = (source.known_size or 0) <= _SMALL_ROWS
     for content, names in zip(contents, held, strict=True):
         for name in set(source.names) - names:
             source.remarks.setdefault(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
 from goodfit import limits
@@ -13,6 +14,7 @@ from goodfit.sources.files.table import Notes, Piece, Row, Table, Wanted, WholeT
 
 _ADVICE = "Save it as JSON Lines, CSV or Parquet, which are streamed."
 _DEEPEST = 8
+_NOT_JSON = re.compile(r"^[ \t]*(```|//).*", re.MULTILINE)  # a code fence, or a comment
 # Numbers stay as they were written, like any other file's cells.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
@@ -24,7 +26,8 @@ def json_table(file: TextFile, start: str, options: ReaderOptions) -> Table:
     first, _, rest = start.strip().partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return _LinesTable(file, options)
-    document, notes = _decoded(file.whole(limits.UNSTREAMED_BYTES, _ADVICE), 1), file.notes
+    text = _NOT_JSON.sub("", file.whole(limits.UNSTREAMED_BYTES, _ADVICE))
+    document, notes = _decoded(text, 1), file.notes
     records = [(n, _flat(record)) for n, record in enumerate(_records(document, notes), 1)]
     positions = _positions(records)
     table = WholeTable(positions, _rows(records, positions), notes)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
+from goodfit.numerics.arrays import Integers
 from goodfit.passes.block import Labels
 from goodfit.sources.files.chunks import Chunk, count_of
 from goodfit.sources.files.readings import Reading
@@ -40,7 +41,7 @@ def parse_regular(
         return None
 
     positions = sorted({position for position, _ in columns.values()}) or [0]
-    plain = {at for at, reading in columns.values() if reading.is_plain_number}
+    plain = {at for at, reading in columns.values() if reading.is_plain_number and reading.is_tidy}
     frame = None
     if plain and not has_own_marks:
         frame = _parsed(data, separator, width, positions, plain)
@@ -93,12 +94,21 @@ def _single_spaced(data: bytes) -> bytes:
 
 def _outside_quotes(data: bytes, separator: str) -> tuple[int, int]:
     """How many line ends and separators are not within a quoted cell."""
-    signs = np.frombuffer(data, np.uint8)
-    outside = ~np.logical_xor.accumulate(signs == ord('"'))
+    signs = np.frombuffer(data + bytes(-len(data) % 64), np.uint8)
+
+    def bits(sign: str) -> Integers:
+        return np.packbits(signs == ord(sign), bitorder="little").view("<i8")
+
+    # A byte is inside if the quotes up to it are odd: a running XOR, taken 64 bytes at a time.
+    inside = bits('"')
+    for shift in (1, 2, 4, 8, 16, 32):
+        inside ^= inside << shift
+    inside[1:] ^= np.bitwise_xor.accumulate(inside >> 63)[:-1]
     line_ends, separators = (
-        np.count_nonzero(outside & (signs == ord(s))) for s in "\n" + separator
+        int(np.bitwise_count((bits(sign) & ~inside).view(np.uint64)).sum())
+        for sign in ("\n", separator)
     )
-    return int(line_ends), int(separators)
+    return line_ends, separators
 
 
 def _parsed(

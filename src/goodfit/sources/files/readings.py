@@ -35,6 +35,7 @@ class Reading:
     order: str | None = None
     settled: bool = True
     is_empty: bool = False
+    is_tidy: bool = True  # no marks or units were seen, so parsing as floats is worth a try
 
     @property
     def is_plain_number(self) -> bool:
@@ -78,7 +79,8 @@ def reading_of(
         usual = None if decimal else usual_decimal()
         is_open = not decimal and usual in (None, UNPROVEN)
         doubt = is_open and any(number.doubtful_mark == "," for number in numbers.values())
-        return Reading("number", decimal, usual, unit, settled=not doubt)
+        is_tidy = not unit and len(filled) + ("" in cells) == len(cells)
+        return Reading("number", decimal, usual, unit, settled=not doubt, is_tidy=is_tidy)
     moments = {cell: moment for cell in filled if (moment := moment_in(cell))}
     return _of_moments(list(moments.values()), options) if prevail(moments) else Reading("text")
 

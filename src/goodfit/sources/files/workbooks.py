@@ -12,10 +12,12 @@ from goodfit.errors import GoodfitError, listed, suggestion
 from goodfit.sources.files.content import Content, too_large
 from goodfit.sources.files.header import layout_of, positions_of
 from goodfit.sources.files.options import ReaderOptions, option
+from goodfit.sources.files.shapes import VALUE, shape_of
 from goodfit.sources.files.table import Row, Table, WholeTable
 
 _ADVICE = "Save the sheet as CSV or Parquet, which are streamed."
 _FAR_CORNER = re.compile(r'<dimension ref="[A-Z0-9]+:([A-Z]+)([0-9]+)"')
+_TRIED_ROWS = 100
 _ROUNDED = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 # A workbook has one type for dates, times of day and both together.
 _NEEDLESS = re.compile(r"^1899-12-3[01] (?=\d\d:)|(?<=^\d{4}-\d\d-\d\d) 00:00:00$")
@@ -71,11 +73,16 @@ def _check_size(archive: zipfile.ZipFile, name: str) -> None:
 
 
 def _chosen(book: Any, asked: str | int | None) -> tuple[str, list[Row]]:
-    """The sheet with that name or number (from 1); by default the first with anything in it."""
+    """The sheet with that name or number (from 1); by default the first with rows of values."""
     names: list[str] = book.sheet_names
     if asked is None:
-        sheets = ((name, _rows(book, name)) for name in names)
-        return next((sheet for sheet in sheets if sheet[1]), ("", []))
+        filled: tuple[str, list[Row]] = ("", [])
+        for sheet in names:
+            rows = _rows(book, sheet)
+            if sum(VALUE in shape_of(row.cells) for row in rows[:_TRIED_ROWS]) > 1:
+                return sheet, rows
+            filled = filled if filled[1] else (sheet, rows)
+        return filled
     numbered = {str(number): name for number, name in enumerate(names, 1)}
     known = numbered | {name.casefold(): name for name in names}
     name = (numbered if isinstance(asked, int) else known).get(str(asked).casefold())
