@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -112,6 +112,19 @@ class Program:
         for slot, operation, arguments in self._plans.get(outputs) or self._plan(outputs):
             slots[slot] = operation(*[slots[at] for at in arguments])
         return [slots[slot] for slot in outputs]
+
+    @cached_property
+    def multipliers(self) -> dict[int, int]:
+        """Each nonlinear parameter that multiplies a fitted exponential or power, and that step."""
+        return {
+            own: other
+            for step in self.own_steps
+            if step.operation == "*"
+            for own, other in (step.arguments, step.arguments[::-1])
+            if own in self.nonlinear
+            and self.steps[other].operation in ("exp", "^")
+            and self.steps[other].inputs
+        }
 
     def _plan(self, outputs: tuple[int, ...]) -> list[tuple[int, Any, tuple[int, ...]]]:
         needed, plan = set(outputs), []

@@ -13,7 +13,7 @@ from goodfit.fitting.curves.family import CurveData, Family
 from goodfit.fitting.equation_text import ALL_DIGITS, TEXTBOOK_DIGITS, origin_note
 from goodfit.fitting.nonlinear.conclusion import Letters
 from goodfit.fitting.nonlinear.gathering import Points
-from goodfit.fitting.nonlinear.writing import digits_for, substituted, text_of
+from goodfit.fitting.nonlinear.writing import digits_for, substituted, text_of, without_rounding
 from goodfit.fitting.solution import Equation, Sums
 from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
@@ -111,10 +111,12 @@ def written(
         values, slopes = map(np.array, lettering(*axis.placed(frame)))
         x = {"x": (points.inputs[0] - frame.origin) / frame.unit}
         framed = points._replace(inputs=np.array([evaluate(node, x) for node in program.inputs]))
+        values = without_rounding(program, values, framed) if data.gathered.whole else values
         digits = digits_for(program, values, framed, target, sums)
         sizes = np.abs(values[values != 0])
         moderate = ((sizes > 1 / _USABLE) & (sizes < _USABLE)).all()
-        tried.append((not np.isfinite(values).all(), digits, frame, values, slopes))
+        flaws = (not np.isfinite(values).all()) + (not moderate)
+        tried.append((flaws, digits, frame, values, slopes))
         if moderate and digits <= TEXTBOOK_DIGITS:
             break
     else:

@@ -1,4 +1,4 @@
-"""A curve whose best fit breaks the user's bounds is fitted again, as an equation in its letters."""
+"""A curve whose best fit breaks the user's bounds is fitted again, as a typed equation."""
 
 from __future__ import annotations
 
@@ -39,4 +39,9 @@ def within_bounds(
     form = solution.form
     assert isinstance(form, NonlinearForm)
     equation = framed_as(form.written.text, data, Axis.of(data, logged), frame)
-    return replace(solution, names=family.letters, form=replace(form, written=equation))
+    notes = solution.notes
+    if names != family.letters:
+        for letter, name in own.items():
+            notes = tuple(note.replace(f"'{name}'", f"'{letter}'") for note in notes)
+    form = replace(form, written=equation)
+    return replace(solution, names=family.letters, form=form, notes=notes)

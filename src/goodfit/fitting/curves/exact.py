@@ -18,7 +18,7 @@ from goodfit.fitting.solution import Solution
 
 @dataclass(frozen=True, kw_only=True)
 class LinearFamily(Family):
-    """`terms` is a formula's right side in {x}. With `descending`, the letters run the other way."""
+    """`terms` is a formula's right side in {x}. `descending` letters run the other way."""
 
     terms: str
     descending: bool = False

@@ -11,9 +11,10 @@ import numpy as np
 
 from goodfit.design.specification import Specification, specify
 from goodfit.errors import GoodfitError, RowError
+from goodfit.fitting.curves.condensing import condensed
 from goodfit.fitting.linear import solve
 from goodfit.fitting.nonlinear.conclusion import Setting
-from goodfit.fitting.nonlinear.gathering import Gathered
+from goodfit.fitting.nonlinear.gathering import Gathered, Points
 from goodfit.fitting.nonlinear.guidance import Guidance
 from goodfit.fitting.solution import Solution
 from goodfit.formula.parser import ParsedModel, parse_expression, parse_model
@@ -59,6 +60,10 @@ class CurveData:
         return self.setting.gather((self.x,))
 
     @cached_property
+    def condensed(self) -> Points:
+        return condensed(self.setting, self.x, self.gathered.points)
+
+    @cached_property
     def distinct(self) -> int:
         """How many values x takes: in a large table, an estimate from the sample's repeats."""
         counts = np.unique(self.gathered.points.inputs[0], return_counts=True)[1]
@@ -84,7 +89,8 @@ class CurveData:
 
     def confirm_enough_values(self, family: Family) -> None:
         needed = len(family.letters)
-        if len(np.unique(self.gathered.points.inputs[0, :100])) < needed > self.distinct:
+        first_few = np.unique(self.gathered.points.inputs[0, :100])
+        if len(first_few) < needed and self.distinct < needed:
             raise self.too_few_values(family, self.distinct)
 
     def too_few_values(self, family: Family, distinct: int) -> GoodfitError:

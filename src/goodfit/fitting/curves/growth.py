@@ -1,4 +1,4 @@
-"""Curves that are straight on a logarithmic y: least squares on y, or as calculators do, on ln y."""
+"""Curves that are straight in ln y: least squares on y, or on ln y as calculators do."""
 
 from __future__ import annotations
 
@@ -67,8 +67,9 @@ class GrowthFamily(SearchedFamily):
         text = self._written(data, ground.axis, values, sums).equation.text
         r2 = r_squared(line.sums.ss_res, line.sums.ss_tot)
         return [
-            f"This is least squares on {data.setting.response.label}. Calculators and Excel fit its "
-            f"logarithm, and get {text}, with R² {r2:.6g} on that scale: log_fit (--log-fit) does so."
+            f"This is least squares on {data.setting.response.label}. Calculators and Excel fit "
+            f"its logarithm instead, and get {text}, with R² {r2:.6g} on that scale. For their "
+            "fit, use log_fit (--log-fit)."
         ] * (not math.isnan(r2))
 
     @np.errstate(all="ignore")

@@ -13,14 +13,15 @@ import numpy as np
 from goodfit.errors import GoodfitError, RowError
 from goodfit.fitting.curves.axis import Axis, Lettering, in_x, written
 from goodfit.fitting.curves.bounded import within_bounds
+from goodfit.fitting.curves.condensing import BINS
 from goodfit.fitting.curves.family import CurveData, Family
-from goodfit.fitting.nonlinear.conclusion import errors_of, on_all_rows, solution_of, sums_of
-from goodfit.fitting.nonlinear.descent import Outcome, directions
+from goodfit.fitting.nonlinear.conclusion import errors_of, solution_of, sums_of
+from goodfit.fitting.nonlinear.descent import Outcome, directions, polished, settled
 from goodfit.fitting.nonlinear.form import NonlinearForm
 from goodfit.fitting.nonlinear.gathering import Points
 from goodfit.fitting.nonlinear.guidance import Guidance
 from goodfit.fitting.nonlinear.projection import Trial, projected_descent, screened
-from goodfit.fitting.nonlinear.search import refined
+from goodfit.fitting.nonlinear.search import finished
 from goodfit.fitting.nonlinear.writing import fitted_at
 from goodfit.fitting.solution import Solution
 from goodfit.formula.derivatives import Program, program_of
@@ -33,12 +34,13 @@ _SAME = 1e-9
 
 
 class Ground(NamedTuple):
-    """What a family looks at to choose its starts. `points` are on u."""
+    """What a family looks at to choose its starts. `points` are on u, and may be bins' means."""
 
     points: Points
     axis: Axis
     guidance: Guidance
     data: CurveData
+    condensed: bool = False
 
     def squares(self, shape: Shape, candidates: Floats, rows: int = _SCREENED_ROWS) -> Floats:
         """The sum of squares for each row of values of the shape's nonlinear parameters."""
@@ -82,7 +84,7 @@ class SearchedFamily(Family):
 
     shapes: tuple[Shape, ...]
     logged: bool = False
-    rows: int = 1024
+    rows: int = BINS
     natural: Mapping[str, tuple[float, float]] | None = None
 
     def remarks(self, data: CurveData, ground: Ground, trials: list[Trial]) -> list[str]:
@@ -102,15 +104,29 @@ class SearchedFamily(Family):
     def fit(self, data: CurveData, guidance: Guidance) -> Solution:
         axis, gathered = self.axis(data), data.gathered
         ground = Ground(axis.standardised(gathered.points), axis, guidance, data)
-        shape, outcome, trials = self._best(ground)
-        program, values = shape.program, outcome.local.values
-        expression, names = in_x(shape.text, shape.parameters, axis.expression(data.x), data)
-        objective = data.setting.objective(
-            gathered, expression, names, program, ground.points, values
+        searches = [self._best(ground)]
+        if not searches[0][1].converged and gathered.tally.used > BINS:
+            means = axis.standardised(data.condensed)
+            searches.append(self._best(ground._replace(points=means, condensed=True)))
+        attempts = []
+        for shape, outcome, trials in searches:
+            near = outcome.local.values
+            working = in_x(shape.text, shape.parameters, axis.expression(data.x), data)
+            objective = data.setting.objective(
+                gathered, *working, shape.program, ground.points, near
+            )
+            # Passes are not spent on following a curve that is on its way to a limit.
+            if outcome.converged:
+                outcome = settled(objective, near)
+            else:
+                outcome = polished(objective, objective.at(near))
+            attempts.append((outcome, shape, trials, objective, *working))
+        outcome, shape, trials, objective, expression, names = min(
+            attempts, key=lambda attempt: attempt[0].local.norm
         )
-        outcome = on_all_rows(objective, outcome)
         if outcome.local.norm == math.inf:
             raise self._overflow(data)
+        program = shape.program
         values = outcome.local.values
         sums = sums_of(gathered, outcome.local, len(directions(objective, outcome.local).effects))
         lettering, fitted = partial(shape.lettering, values), partial(fitted_at, program, values)
@@ -127,7 +143,7 @@ class SearchedFamily(Family):
         best = self._among([shape for shape in self.shapes if not shape.caution], ground)
         if best is None:
             raise self._overflow(ground.data)
-        if not best[1].stationary:
+        if not best[1].converged:
             other = self._among([shape for shape in self.shapes if shape.caution], ground)
             if other and other[1].converged and other[1].local.norm < best[1].local.norm:
                 return other
@@ -151,7 +167,7 @@ class SearchedFamily(Family):
         tie += 1e-24 * float(np.sum((points.y * points.root_weights) ** 2))
         found.sort(key=lambda each: max(each[1].squares, tie))
         shape, trial = found[0]
-        outcome = refined(shape.program, ground.points, trial.values, None)
+        outcome = finished(shape.program, ground.points, trial.values, None)
         if shape.caution and not shape.allowed(outcome.local.values, ground):
             return None
         return shape, outcome, [trial for _, trial in found]

@@ -11,6 +11,7 @@ from goodfit.numerics.arrays import Floats
 
 _STEEPNESS = np.array([[0.5, 1.5, 3], [5, 8, 12], [20, 32, 50], [90, 200, 600]])
 _NO_POLE = np.array([0.03, 0.2, 0.7, 2, 4])
+_FAR_TAIL = 18
 _NEGATIVE_A = (
     "a is negative, so this is not an S-shaped curve: it levels off on one side only, and has a "
     "pole outside the data. No S-shaped curve fits best."
@@ -60,7 +61,8 @@ def _lettering(
 ) -> tuple[list[float], list[list[float]]]:
     count = len(values)
     turn = np.eye(count)
-    if count == 4 and values[2] < 0:
+    # Far out on a tail, the mirrored form would be a difference of huge numbers.
+    if count == 4 and values[2] < 0 and min(values[0], values[0] - values[1]) < _FAR_TAIL:
         turn = np.diag([-1.0, -1, -1, 1])
         turn[3, 2] = 1
     q, k, *linear = turn @ values

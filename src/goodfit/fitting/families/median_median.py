@@ -94,8 +94,8 @@ class _MedianMedian(Family):
         sizes = ", ".join(f"{size:,}" for _, size in groups)
         medians = ", ".join(f"({a:.12g}, {b:.12g})" for a, b in zip(x, y, strict=True))
         note = (
-            f"The groups hold {sizes} rows, with medians {medians}. This line is not least squares, "
-            "so it has no standard errors, intervals or leverage."
+            f"The groups hold {sizes} rows, with medians {medians}. This line is not least "
+            "squares, so it has no standard errors, intervals or leverage."
         )
         form = NonlinearForm(expression, names, values, equation)
         errors = Errors(np.full((2, 2), np.nan), np.full((2, 2), np.nan))

@@ -9,7 +9,7 @@ import numpy as np
 
 from goodfit.errors import GoodfitError
 from goodfit.fitting.curves.family import CurveData
-from goodfit.fitting.curves.periodogram import MOST_CYCLES, promising
+from goodfit.fitting.curves.periodogram import MOST_CYCLES, STEP, promising
 from goodfit.fitting.curves.searched import Ground, SearchedFamily, Shape
 from goodfit.fitting.nonlinear.gathering import HELD_ROWS
 from goodfit.fitting.nonlinear.projection import Trial
@@ -19,6 +19,8 @@ from goodfit.numerics.distributions import t_multiplier
 _SLOWEST = 0.2  # radians over the whole range
 _FASTEST = 2 * math.pi * MOST_CYCLES
 _MOST_STARTS = 8
+_SMOOTH_STEPS = 64  # half cycles that the means of bins still follow closely
+_ROUNDING = 1e-13
 
 
 def _band(ground: Ground) -> tuple[float, float]:
@@ -29,11 +31,12 @@ def _band(ground: Ground) -> tuple[float, float]:
         raise GoodfitError("A sinusoid's b is above 0, so its upper bound must be too.")
     low = max(low, 0)
     if "b" in start:
-        # A start picks out its own neighbourhood: a tenth either way, and at least half a cycle.
+        # A start picks out its own neighbourhood: a third either way, from 1 to 100 cycles.
         near = abs(start["b"]) * span
-        reach = max(min(near / 10, 10 * math.pi), math.pi)
+        reach = max(min(near / 3, 200 * math.pi), 2 * math.pi)
         return max(near - reach, low), min(near + reach, high)
-    usual = min(math.pi * (ground.data.distinct - 1), _FASTEST)
+    steps = min(ground.data.distinct - 1, _SMOOTH_STEPS if ground.condensed else math.inf)
+    usual = min(math.pi * steps, _FASTEST)
     if high == math.inf:
         high = usual if low < usual else low + usual
     if high > 2 * _FASTEST and low < high:
@@ -52,6 +55,9 @@ def _starts(shape: Shape, ground: Ground) -> Floats:
     flat = ground.squares(shape, np.zeros((1, 1)), HELD_ROWS)[0]
     best = np.argsort(squares)[:_MOST_STARTS]
     best = best[squares[best] <= squares[best[0]] + 0.3 * abs(flat - squares[best[0]])]
+    if "b" in ground.guidance.start:
+        gaps = np.abs(rates[best] - abs(ground.guidance.start["b"]) * ground.axis.span)
+        best = best[gaps <= gaps.min() + STEP]
     return np.sort(rates[best])[:, None]
 
 
@@ -65,6 +71,7 @@ def _lettering(values: Floats, shift: float, scale: float) -> tuple[list[float],
     k, p, q, d = values * [sign, sign, 1, 1]
     a = np.hypot(p, q)
     c = math.pi - (math.pi - np.arctan2(q, p) - k * shift) % (2 * math.pi)
+    c = math.pi if c < _ROUNDING - math.pi else c
     slopes = [
         [0, p / a, q / a, 0],
         [scale, 0, 0, 0],

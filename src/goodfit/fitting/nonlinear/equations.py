@@ -14,6 +14,7 @@ from goodfit.design.orthogonal import with_scales
 from goodfit.design.selection import Selection
 from goodfit.design.specification import Response, explaining, response_of, time_notes
 from goodfit.errors import GoodfitError, listed
+from goodfit.fitting.equation_text import about
 from goodfit.fitting.nonlinear.conclusion import (
     Letters,
     Setting,
@@ -25,17 +26,23 @@ from goodfit.fitting.nonlinear.conclusion import (
 )
 from goodfit.fitting.nonlinear.descent import directions
 from goodfit.fitting.nonlinear.form import NonlinearForm
-from goodfit.fitting.nonlinear.gathering import Points
+from goodfit.fitting.nonlinear.gathering import Gathered, Points
 from goodfit.fitting.nonlinear.guesses import Guesses
 from goodfit.fitting.nonlinear.guidance import Guidance
 from goodfit.fitting.nonlinear.naming import misspelling_hint, naming_notes, sorted_names
 from goodfit.fitting.nonlinear.objective import in_memory
 from goodfit.fitting.nonlinear.search import SEARCHED_ROWS, best_fit
-from goodfit.fitting.nonlinear.writing import digits_for, fitted_at, substituted, text_of
+from goodfit.fitting.nonlinear.writing import (
+    digits_for,
+    fitted_at,
+    substituted,
+    text_of,
+    without_rounding,
+)
 from goodfit.fitting.solution import Equation, Solution, Sums
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.parser import ParsedModel
-from goodfit.formula.syntax import Call, Expr, Number, names_in, walk
+from goodfit.formula.syntax import Call, Expr, Name, Number, deparse, names_in, walk
 from goodfit.sources.source import Source
 
 _PROBES = 24
@@ -57,9 +64,10 @@ def solve_equation(
         parameters = names.parameters
         schema = Schema.of(source, (*names_in(model.left), *names.columns))
         response = response_of(model.left, schema)
-        typed = substituted(model.right, {"e": Number(math.e)} if names.euler else {})
-        written = schema.resolved(typed, parameters)
-        expression = schema.number(written)
+        euler = {"e": Number(math.e)} if names.euler else {}
+        free = (*parameters, *euler)
+        written = schema.resolved(model.right, free)
+        expression = schema.number(substituted(written, euler))
         _vet(expression, parameters, source)
         predictors = {n: schema.types[n] for n in names_in(expression) if n not in parameters}
         types = predictors | {n: schema.types[n] for n in names_in(response.expression)}
@@ -67,7 +75,7 @@ def solve_equation(
         guidance.confirm(parameters)
         notes = naming_notes(names, source) + time_notes(types)
         notes += schema.respellings(
-            model.left, substituted(typed, dict.fromkeys(parameters, Number(0)))
+            model.left, substituted(model.right, dict.fromkeys(free, Number(0)))
         )
         source = source.keep(selection.reads)
         response = Response(response.label, with_scales(response.expression, source, notes))
@@ -120,6 +128,9 @@ def fit_expression(
     points = gathered.points
     start = np.array([guidance.start.get(name, np.nan) for name in parameters])
     outcome = best_fit(program, points, start, limits, thorough)
+    if gathered.whole and limits is None:
+        values = without_rounding(program, outcome.local.values, points)
+        outcome = outcome._replace(local=replace(outcome.local, values=values))
     objective = setting.objective(
         gathered, expression, parameters, program, points, outcome.local.values
     )
@@ -131,6 +142,7 @@ def fit_expression(
             + ", at any values of its parameters that were tried" * bool(parameters)
             + ". Check its logarithms, roots and divisions"
             + (", or give start." if parameters else ".")
+            + "".join(f" {hint}" for hint in _origin_hints(program, gathered))
         )
 
     letters = Letters(
@@ -141,10 +153,12 @@ def fit_expression(
     errors = errors_of(
         objective, outcome, letters._replace(names=parameters, values=values), limits
     )
+    hints = _origin_hints(program, gathered) if errors.loose else ()
     if errors.loose and not outcome.determined and _never_determined(program, points):
         raise UndeterminedError(
             f"The data cannot determine {listed(errors.loose)}: different values give the same "
-            "curve. Remove a parameter, or fix it with equal bounds.",
+            "curve. Remove a parameter, or fix it with equal bounds."
+            + "".join(f" {hint}" for hint in hints),
             errors.loose,
         )
     root = np.full((len(names), errors.root.shape[1]), np.nan)
@@ -156,11 +170,20 @@ def fit_expression(
     digits = digits_for(program, values, few, fitted_at(program, values, few), sums)
     text = f"{setting.response.label} = {text_of(written, parameters, values, digits)}"
     form = NonlinearForm(expression, parameters, values, Equation(text))
-    notes = (f"Fixed by equal bounds, and not estimated: {listed(fixed)}.",) * bool(fixed)
+    notes = (f"Fixed by equal bounds, and not estimated: {listed(fixed)}.",) * bool(fixed) + hints
     solution = solution_of(
         setting, gathered, form, letters, errors._replace(root=root), sums, notes
     )
     return replace(solution, slope=_slope(program, points, values)) if sums.additive else solution
+
+
+def _origin_hints(program: Program, gathered: Gathered) -> tuple[str, ...]:
+    ranges = zip(program.inputs, gathered.totals.low, gathered.totals.high, strict=True)
+    return tuple(
+        f"'{node.name}' is far from zero for its range: try {about(deparse(node), low)} for it."
+        for node, low, high in ranges
+        if isinstance(node, Name) and 0 < 10 * (high - low) < abs(low)
+    )
 
 
 def _never_determined(program: Program, points: Points) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from goodfit.design.selection import Selection, fold_rows
 from goodfit.design.usable import Rows, Tally
+from goodfit.fitting.precision import check_magnitudes
 from goodfit.fitting.solution import denoised
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Floats
@@ -77,10 +78,11 @@ class _Gather:
     def empty(self) -> _State:
         return None
 
+    @np.errstate(over="ignore", invalid="ignore")
     def step(self, rows: Rows) -> _State:
         y, weights = rows.values(self.response), rows.weights
         inputs = [rows.values(node) for node in self.inputs]
-        weight = rows.size if weights is None else float(weights.sum())
+        weight = float(rows.size) if weights is None else float(weights.sum())
         centred = y - y[0]
         shift = (centred.sum() if weights is None else weights @ centred) / weight
         centred -= shift
@@ -126,6 +128,8 @@ def gather(
 ) -> Gathered:
     tally, state = fold_rows(source, selection, _Gather(response, inputs))
     assert state is not None
+    totals = state[0]
+    check_magnitudes(np.diag([totals.weight, totals.squares]), tally, selection)
     return Gathered(tally, *state[:2])
 
 

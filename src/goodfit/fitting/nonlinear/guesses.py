@@ -27,6 +27,7 @@ class Guesses:
     ) -> None:
         self._program, self._start, self._limits = program, start, limits
         self._random = np.random.default_rng(0)
+        self._inputs, self._offsets = points.inputs, _offsets(program)
         self._columns = [*points.inputs, points.y]
         self._angles = tuple(
             step.arguments[0]
@@ -34,6 +35,9 @@ class Guesses:
             if step.operation in _WAVES and step.parameters
         )
         self._roles = _roles(program, self._angles)
+        self.phases = [
+            index for index, own in enumerate(self._roles) if {role for role, _ in own} == {"phase"}
+        ]
         self._any_role = [("shape", -1), ("any", -1), ("width", -1), ("place", -1)] + [
             (role, index)
             for index in range(len(points.inputs))
@@ -49,7 +53,28 @@ class Guesses:
         for index in self._program.nonlinear:
             given = self._start[index]
             candidates[:, index] = self._drawn(index, count) if math.isnan(given) else given
+        if self._inputs.size:
+            self._anchor(candidates[::2])
         return candidates
+
+    def _anchor(self, candidates: Floats) -> None:
+        """Make a·exp(b·x) and exp(q + b·x) about 1 at some row, however far x is from zero."""
+        program = self._program
+        row = self._inputs[:, self._random.integers(self._inputs.shape[1], size=len(candidates))]
+        for index, slot in (*program.multipliers.items(), *self._offsets.items()):
+            if math.isnan(self._start[index]):
+                moved = candidates.T.copy()
+                moved[index] = 0
+                (rest,) = program.run((slot,), moved, row)
+                if index in program.multipliers:
+                    values = np.sign(candidates[:, index]) / rest
+                else:
+                    moved[index] = 1
+                    values = rest / (rest - program.run((slot,), moved, row)[0])
+                usable = np.isfinite(values)
+                if self._limits is not None:
+                    usable &= values == values.clip(*(end[index] for end in self._limits))
+                candidates[usable, index] = values[usable]
 
     def varied(self, values: Floats, count: int) -> Floats:
         """`values` with a few parameters drawn again: a run of one to three, by turns."""
@@ -122,6 +147,20 @@ class Guesses:
         return spread(-1, 1.2)
 
 
+def _offsets(program: Program) -> dict[int, int]:
+    """Each parameter that is added to the rest of an exponent, and the exponent's step."""
+    steps, found = program.own_steps, {}
+    for exponent in (step.arguments[0] for step in steps if step.operation == "exp"):
+        pending = [exponent] * bool(steps[exponent].inputs)
+        while pending:
+            slot = pending.pop()
+            if steps[slot].operation in ("+", "-", "negative"):
+                pending += steps[slot].arguments
+            elif slot in program.nonlinear:
+                found[slot] = exponent
+    return found
+
+
 def _roles(program: Program, angles: tuple[int, ...]) -> list[list[_Role]]:
     steps = program.own_steps
     in_angle = set(angles)
@@ -142,7 +181,7 @@ def _roles(program: Program, angles: tuple[int, ...]) -> list[list[_Role]]:
                 found = ["period" if wave else "width"]
             elif operation == "^":
                 found = ["shape"]
-            elif steps[other].operation == "input":
+            elif steps[other].operation == "input" and slot not in angles:
                 found = ["place"]
             else:
                 found = ["phase"] if wave else ["shape", "place"]

@@ -16,7 +16,9 @@ from goodfit.numerics.arrays import Floats
 _SCREENED_CELLS = 60_000
 _RIDGE = 1e-13
 _DEPENDENT = 1e-14
-FAR = 1e120  # the residual that sends a solver back from where the function is undefined
+# A curve that tends to a limit gets there by huge terms that cancel. Past this it fits rounding.
+_CANCELLING = 1e-8
+FAR = 1e148  # the residual that sends a solver back from where the function is undefined
 
 
 class Trial(NamedTuple):
@@ -61,13 +63,25 @@ def screened(
 
 
 class _Projected:
-    """The residuals as a function of the nonlinear parameters alone, with Kaufman's Jacobian."""
+    """The residuals as a function of the nonlinear parameters alone, with Kaufman's Jacobian.
 
-    def __init__(self, program: Program, points: Points) -> None:
+    A multiplier of an exponential moves by its logarithm, which straightens the valley that
+    a·exp(b·x) makes when x is far from zero.
+    """
+
+    def __init__(self, program: Program, points: Points, start: Floats) -> None:
         self.program, self.points = program, points
+        self._start = start[program.nonlinear]
+        multipliers = program.multipliers
+        self._logged = [
+            place for place, at in enumerate(program.nonlinear) if at in multipliers and start[at]
+        ]
+        self.origin = self._start.copy()
+        self.origin[self._logged] = 0
         self._basis = (*(program.slopes[index] for index in program.linear), program.value)
         self._slopes = tuple(program.slopes[index] for index in program.nonlinear)
         self._last: tuple[bytes, Any] = (b"?", None)
+        self._floor: float | None = None
 
     def solved(self, rest: Floats) -> tuple[Floats, Floats, Floats]:
         """Every parameter, the residuals, and an orthonormal basis of the linear part."""
@@ -78,6 +92,9 @@ class _Projected:
     def _solved(self, rest: Floats) -> tuple[Floats, Floats, Floats]:
         program, points = self.program, self.points
         values = np.zeros(len(program.parameters))
+        if self._logged:
+            rest = rest.copy()
+            rest[self._logged] = self._start[self._logged] * np.exp(rest[self._logged])
         values[program.nonlinear] = rest
         table = stacked(program.run(self._basis, values, points.inputs), len(points.y))
         np.subtract(points.y, table[-1], out=table[-1])
@@ -89,6 +106,11 @@ class _Projected:
             return values, table[-1], table[:0]
         sizes = np.maximum(sizes[:-1], 1e-300)
         basis, spread, turn = np.linalg.svd(table[:-1].T / sizes, full_matrices=False)
+        least = spread[-1] / spread[0]
+        if self._floor is None:
+            self._floor = _CANCELLING if least >= _CANCELLING else 0.0
+        if least < self._floor:
+            return values, np.full(len(points.y), FAR), table[:0]
         rank = np.count_nonzero(spread > _DEPENDENT * spread[0])
         basis = basis.T[:rank]
         effects = basis @ table[-1]
@@ -101,6 +123,8 @@ class _Projected:
     def jacobian(self, rest: Floats) -> Floats:
         values, residuals, basis = self.solved(rest)
         slopes = stacked(self.program.run(self._slopes, values, self.points.inputs), len(residuals))
+        for place in self._logged:
+            slopes[place] *= values[self.program.nonlinear[place]]
         slopes = flattened(slopes * self.points.root_weights)
         return (slopes @ basis.T) @ basis - slopes
 
@@ -109,7 +133,8 @@ def projected_descent(
     program: Program, points: Points, start: Floats, steps: int, tolerance: float
 ) -> Trial:
     """Levenberg–Marquardt on the nonlinear parameters. No steps solves the linear ones alone."""
-    problem, rest = _Projected(program, points), start[program.nonlinear]
+    problem = _Projected(program, points, start)
+    rest = problem.origin
     if steps and 0 < len(rest) <= len(points.y):
         from scipy.optimize import leastsq
 

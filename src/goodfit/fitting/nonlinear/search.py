@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from goodfit.formula.derivatives import Program
 from goodfit.numerics.arrays import Floats
 
 SEARCHED_ROWS = 400
+_MORE_ROWS = 4000
 _SAME = 1e-7
 _ROUNDS = 10
 _FINALISTS = 3
@@ -39,8 +41,12 @@ def best_fit(
     if thorough or not outcomes or not best_of(objective, outcomes).converged:
         # A start that led nowhere is not held to.
         held = np.full(len(start), np.nan) if outcomes else start
-        trials = _Search(program, points, held, limits).run()
-        outcomes += [refined(program, points, trial.values, limits) for trial in trials]
+        # A few rows may lead to a limit of the curve that more of them would rule out.
+        for rows in (SEARCHED_ROWS, _MORE_ROWS):
+            trials = _Search(program, points, held, limits, rows).run()
+            outcomes += [finished(program, points, trial.values, limits) for trial in trials]
+            if len(points.y) <= rows or best_of(objective, outcomes).converged:
+                break
     return best_of(objective, outcomes)
 
 
@@ -54,6 +60,13 @@ def best_of(objective: Objective, outcomes: list[Outcome]) -> Outcome:
     return next((each for each in equals if each.converged), None) or min(
         equals, key=lambda each: each.local.norm
     )
+
+
+def finished(program: Program, points: Points, near: Floats, limits: Limits | None) -> Outcome:
+    """From a minimum that was found roughly, or on fewer rows."""
+    objective = in_memory(program, points)
+    outcome = polished(objective, objective.at(near), limits)
+    return outcome if outcome.converged else refined(program, points, near, limits)
 
 
 def refined(program: Program, points: Points, start: Floats, limits: Limits | None) -> Outcome:
@@ -83,9 +96,9 @@ class _Search:
     """Many guesses are screened at once, and the best descend. Then the leader is varied."""
 
     def __init__(
-        self, program: Program, points: Points, start: Floats, limits: Limits | None
+        self, program: Program, points: Points, start: Floats, limits: Limits | None, rows: int
     ) -> None:
-        self.program, self.points, self.limits = program, points.thinned(SEARCHED_ROWS), limits
+        self.program, self.points, self.limits = program, points.thinned(rows), limits
         self.guesses = Guesses(program, points, start, limits)
         self.trials: list[Trial] = []
         self._floor = 1e-26 * float(np.sum((self.points.y * self.points.root_weights) ** 2))
@@ -99,16 +112,18 @@ class _Search:
             leader = self.trials[0]
             if leader.squares <= self._floor or idle >= min(count, 3):
                 break
-            self._descend_from(self.guesses.varied(leader.values, draws), descents // 2)
+            self._descend_from(self.guesses.varied(leader.values, draws // 2), descents)
             self._descend_from(self.guesses.fresh(draws // 2), descents // 3)
             idle = 0 if self.trials[0].squares < leader.squares * (1 - 1e-4) else idle + 1
-        return [self._positive(trial) for trial in self._finalists()]
+        return [self._plainest(trial) for trial in self._finalists()]
 
     def _descend_from(self, candidates: Floats, descents: int) -> None:
         squares = screened(self.program, self.points, candidates, self.limits)
         squares[self.guesses.too_fast(candidates)] = np.inf
-        # The winners of separate heats differ more than the best few of all would.
-        for heat in np.array_split(np.arange(len(candidates)), descents):
+        # The winners of separate heats differ more than the best few of all would, and those of
+        # small heats most of all.
+        for number, whole in enumerate(np.array_split(np.arange(len(candidates)), descents)):
+            heat = whole[:: 8 if number % 2 else 1]
             start = candidates[heat[squares[heat].argmin()]]
             trial = _descent(self.program, self.points, start, self.limits, 60, 1e-9)
             if self.guesses.too_fast(trial.values[None])[0]:
@@ -124,14 +139,40 @@ class _Search:
                 finalists.append(trial)
         return finalists[:_FINALISTS]
 
-    def _positive(self, trial: Trial) -> Trial:
-        """Where a sign makes no difference, as for a width that is squared, it is +."""
-        for index in self.program.nonlinear:
-            if trial.values[index] < 0:
-                values = trial.values.copy()
-                values[index] *= -1
+    def _plainest(self, trial: Trial) -> Trial:
+        """Among values that give the same curve: the fewest minus signs, and the least phases."""
+        phases = self.guesses.phases
+
+        def oddness(each: Trial) -> tuple[int, float]:
+            negative = (each.values < 0) * 2
+            negative[self.program.linear] //= 2
+            negative[phases] = 0
+            return int(negative.sum()), float(np.abs(each.values[phases]).sum())
+
+        same = trial.squares * (1 + _SAME) + 1e6 * self._floor
+        for index in self.program.nonlinear * 2:
+            options = [trial]
+            for values in _equivalents(trial.values, index, phases):
                 other = projected_descent(self.program, self.points, values, 0, 0)
-                allowed = self.limits is None or self.limits.hold(other.values)
-                if allowed and other.squares <= trial.squares * (1 + _SAME) + self._floor:
-                    trial = other
+                if other.squares <= same and (
+                    self.limits is None or self.limits.hold(other.values)
+                ):
+                    options.append(other)
+            trial = min(options, key=oddness)
         return trial
+
+
+def _equivalents(values: Floats, index: int, phases: list[int]) -> Iterator[Floats]:
+    """Changes to one parameter that may leave the curve as it is, once the linear ones follow."""
+    flipped = values.copy()
+    flipped[index] *= -1
+    if index in phases:
+        for turn in (0, -math.pi):
+            flipped[index] = values[index] % math.pi + turn
+            yield flipped.copy()
+    elif values[index] < 0:
+        yield flipped
+        for phase in phases:
+            both = flipped.copy()
+            both[phase] *= -1
+            yield both

@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit.fitting.equation_text import digits_needed, to_digits, tolerance
 from goodfit.fitting.nonlinear.gathering import Points
-from goodfit.fitting.solution import Sums
+from goodfit.fitting.solution import EXACT, Sums
 from goodfit.formula.derivatives import Program
 from goodfit.formula.syntax import Binary, Call, Expr, Name, Number, Unary, deparse, with_children
 from goodfit.formula.tokens import tokenize
@@ -38,6 +38,21 @@ def digits_for(program: Program, values: Floats, points: Points, fitted: Floats,
     return digits_needed(values, error, share * tolerance(sums))
 
 
+def without_rounding(program: Program, values: Floats, points: Points) -> Floats:
+    """In a fit that is exact but for rounding, 0 for each value that is nothing else."""
+    noise = 50 * EXACT * np.abs(points.y).max()
+
+    def is_exact(trial: Floats) -> bool:
+        return bool(np.abs(fitted_at(program, trial, points) - points.y).max() <= noise)
+
+    if is_exact(values):
+        for index in range(len(values)):
+            trial = values.copy()
+            trial[index] = 0
+            values = trial if is_exact(trial) else values
+    return values
+
+
 def text_of(node: Expr, names: tuple[str, ...], values: Floats, digits: int) -> str:
     numbers = map(Number, (to_digits(values, digits) + 0.0).tolist())
     text = deparse(_tidied(substituted(node, dict(zip(names, numbers, strict=True)))))
@@ -49,11 +64,13 @@ def text_of(node: Expr, names: tuple[str, ...], values: Floats, digits: int) -> 
 
 
 def _tidied(node: Expr) -> Expr:
-    """Without `+ -2*x` and `--2`."""
+    """Without `+ -2*x`, `--2` and `+ 0`."""
     node = with_children(node, _tidied)
     match node:
         case Call("pi", ()):
             return Name("pi")
+        case Binary("+" | "-", left, Number(0)):
+            return left
         case Unary("-", operand):
             return _without_minus(operand) or node
         case Binary("+" | "-" as sign, left, right) if positive := _without_minus(right):
