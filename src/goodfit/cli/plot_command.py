@@ -23,10 +23,8 @@ from goodfit.cli.options import ModelRequest, model_options
 @click.option(
     "-o", "--output", "to", metavar="PATH", required=True, help="A .png, .svg or .pdf file."
 )
-@click.option(
-    "--dpi", type=click.IntRange(30, 1200), default=200, show_default=True, help="Dots per inch."
-)
-def command(model: ModelRequest, kind: str, to: str, dpi: int) -> None:
+@click.option("--dpi", type=float, default=200, show_default=True, help="Dots per inch.")
+def command(model: ModelRequest, kind: str, to: str, dpi: float) -> None:
     """Fit MODEL to the table in FILE, and draw it.
 
     \b

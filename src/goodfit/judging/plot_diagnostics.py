@@ -35,7 +35,10 @@ class Panel(NamedTuple):
 
 
 class Diagnostics(NamedTuple):
-    """Residuals are weighted. A row of leverage 1 is only in the first panel."""
+    """Residuals are weighted, and for a log fit are of ln y.
+
+    A row of leverage 1 is only in the first panel.
+    """
 
     residuals: Panel
     normal: Panel
@@ -64,7 +67,7 @@ def _coordinates(block: Residuals) -> Columns:
     return {
         "row": block.rows.numbers(),
         "fitted": block.fitted,
-        "residual": block.scaled,
+        "residual": block.minimised,
         "standardised": standardised,
         "root": root,
         # In the same order as the residuals, but one wild row leaves the bins of the rest narrow.

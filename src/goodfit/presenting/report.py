@@ -55,7 +55,7 @@ def report_of(
     )
     environment.filters["visible"] = visible
     terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
-    said = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
+    said: Document = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
     return environment.get_template("report.html").render(
         title=title or fit.model,
         model=fit.model if title else "",

@@ -11,6 +11,7 @@ from goodfit.formula.tokens import Token, tokenize
 from goodfit.presenting.numbers import significant
 from goodfit.presenting.styles.characters import visible
 
+_ROUNDING = 1e-12
 _RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SIGNS = {"-": "−", "==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "!": "not ", ",": ", "}
 _SPACED = {"+", "-", "=", "==", "!=", "<", "<=", ">", ">=", "&", "|", "%in%", "~"}
@@ -28,7 +29,7 @@ def r2_text(r2: float, digits: int = 4) -> str:
     """With more digits where fewer would round to a perfect fit."""
     while r2 != 1 and digits < 16 and significant(r2, digits) == "1":
         digits += 1
-    return number(r2, digits)
+    return number(0 if abs(r2) < _ROUNDING else r2, digits)
 
 
 def with_caret(exponent: str) -> str:
@@ -96,11 +97,13 @@ class _Setter:
         """In brackets, if it now looks like a sum or a product where that would be misread."""
         kind, text, _ = self.tokens[at]
         shown = typeset_number(text) if kind == "number" else self.escape(text)
-        if self._is(at - 1, "/") or self._is(at + 1, "^"):
-            compound = "×" in shown or (re.search("[-+*/^ ]", text.strip()) and kind == "column")
+        bound = self._is(at - 1, "/") or self._is(at + 1, "^")
+        if kind == "number":
+            compound = bound and "×" in shown
         else:
-            outer = re.sub(r"\(.*\)", "", text)
-            compound = kind == "column" and self._is(at - 1, "*", "-") and re.search("[-+]", outer)
+            signs = "[-+*/^ ]" if bound else "[-+]"
+            found = re.search(signs, re.sub(r"\(.*\)", "", text))
+            compound = bool(found) and (bound or self._is(at - 1, "*", "-"))
         return f"({shown})" if compound else shown
 
     def _is_understood(self, at: int) -> bool:
@@ -109,7 +112,7 @@ class _Setter:
         plain = (
             before.kind == "number"
             and "e" not in before.text.lower()
-            and not self._is(at - 2, "^", "/")
+            and not self._is(at - 2 - self._is(at - 2, "-"), "^", "/")
         )
         return plain and after.kind == "name" and len(after.text) == 1 and after.text.isascii()
 

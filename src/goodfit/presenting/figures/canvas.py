@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from numbers import Real
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -15,7 +16,8 @@ from goodfit.errors import GoodfitError, suggestion
 
 FORMATS = ("png", "svg", "pdf")
 _SCREEN_DPI, FILE_DPI = 100, 200
-# Without the date, the same figure makes the same PDF.
+FEWEST_DPI, MOST_DPI = 30, 1200
+# A file that is made again should not differ by its date.
 _METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -61,6 +63,8 @@ def grid_for(ax: Any, panel: tuple[float, float], count: int) -> Canvas:
 
 
 def image_of(figure: Figure, format: str, dpi: float = FILE_DPI) -> bytes:
+    if not isinstance(dpi, Real) or not FEWEST_DPI <= float(dpi) <= MOST_DPI:
+        raise GoodfitError(f"dpi is {dpi!r}. Give a number from {FEWEST_DPI} to {MOST_DPI}.")
     file = io.BytesIO()
     figure.savefig(file, format=checked_format(format), dpi=dpi, metadata=_METADATA.get(format))
     return file.getvalue()

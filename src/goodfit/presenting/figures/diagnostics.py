@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,11 @@ def draw_diagnostics(shown: Diagnostics, fit: Estimates, response: Axis, ax: Any
     canvas = canvas_for(ax, SIZE, 4, 2)
     first, second, third, fourth = canvas.axes
     fitted, standardised = f"fitted {response.name}", "standardised residual"
+    residual = "weighted " * fit.weighted + "residual"
+    if not math.isnan(fit.r2_log):
+        residual += f" of ln {response.name}"
 
-    _panel(first, shown.residuals, fitted, "weighted " * fit.weighted + "residual", y_also=[0])
+    _panel(first, shown.residuals, fitted, residual, y_also=[0])
     _title(first, "Residuals against fitted", "a level band about zero, with no curve")
     first.axhline(0, **_GUIDE)
 
@@ -52,9 +56,8 @@ def draw_diagnostics(shown: Diagnostics, fit: Estimates, response: Axis, ax: Any
     caption = "Numbers name the most notable rows."
     if shown.residuals.cloud.density is not None:
         caption += f" Shading counts all {fit.n:,} rows, darker for more; the trends use a sample."
-    headline(
-        canvas, f"Diagnostics of {' '.join(terms_of(fit.model))}", caption if fit.ss_res else ""
-    )
+    model = fit.equation if fit.kind == "curve" else fit.model
+    headline(canvas, f"Diagnostics of {' '.join(terms_of(model))}", caption if fit.ss_res else "")
     return canvas.figure
 
 
@@ -99,12 +102,13 @@ def _name_rows(ax: Axes, notable: Cloud) -> None:
 
 def _cooks_contours(ax: Axes, rank: int) -> None:
     right, (low, high) = min(ax.get_xlim()[1], 0.999), ax.get_ylim()
+    margin = (high - low) / 40
     leverage = np.linspace(right / 500, right, 300)
     for distance in _COOKS_DISTANCES:
         reach = np.sqrt(distance * rank * (1 - leverage) / leverage)
         for contour in (reach, -reach):
-            inside = np.flatnonzero((low < contour) & (contour < high))
-            if rank and len(inside) > 10:
+            inside = np.flatnonzero((low + margin < contour) & (contour < high - margin))
+            if rank and len(inside):
                 ax.plot(leverage, contour, **_GUIDE, gid="cook")[0].set_color(marks.ORANGE)
                 at = inside[len(inside) // 3]
                 label = ax.text(leverage[at], contour[at], "", size=SMALL - 1, clip_on=True)

@@ -29,6 +29,9 @@ def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figu
     canvas = canvas_for(ax, SIZE, 2, 2)
     left, right = canvas.axes
     rows, mean = scene.measured, fit.mean_response
+    if squares and left.bbox.height > 1.15 * left.bbox.width:
+        for panel in (left, right):
+            panel.set_box_aspect(1.15)  # In a taller panel, a square could be wider than it.
     sampled = len(rows["y"]) < fit.n
     for panel in (left, right):
         set_scene(panel, scene, mean, rows["fitted"], strength=0.3 if sampled else 1)
@@ -55,9 +58,11 @@ def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figu
             _squares(panel, scene, ends, colours)
 
     what = ("Squared distances" if squares else "Distances") + " to the"
-    said = "" if canvas.own else f", so {r2_statement(fit.r2)}"
-    heading(left, f"SSres = {number(fit.ss_res)}", f"{what} fit{said}", TITLE - 1)
-    heading(right, f"SStot = {number(fit.ss_tot)}", f"{what} mean, {number(mean)}", TITLE - 1)
+    subtitles = f"{what} fit", f"{what} mean, {number(mean)}"
+    if not canvas.own:
+        subtitles = f"to the fit: {r2_statement(fit.r2)}", "to the mean"
+    heading(left, f"SSres = {number(fit.ss_res)}", subtitles[0], TITLE - 1)
+    heading(right, f"SStot = {number(fit.ss_tot)}", subtitles[1], TITLE - 1)
     headline(canvas, _ratio(fit), " ".join(_caption(scene, fit, squares)))
     return canvas.figure
 
@@ -104,7 +109,7 @@ def _squares(ax: Axes, scene: Scene, ends: Floats, colours: list[str]) -> None:
 def _slopes(scene: Scene) -> Floats:
     """Numbers with the sign of the first trace's slope at each row."""
     x, y, *_ = scene.traces[0]
-    return np.interp(scene.measured["x"], x[1:], np.nan_to_num(np.diff(y)))
+    return np.interp(scene.measured["x"], x, np.nan_to_num(np.diff(y, prepend=y[0])))
 
 
 def _ratio(fit: Estimates) -> str:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import re
 import textwrap
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from matplotlib import font_manager, rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.text import Text
 from matplotlib.transforms import Transform, offset_copy
 
@@ -34,6 +37,13 @@ def written(artist: Text, words: str, most: int = 90) -> Text:
 def shortened(words: str, most: int) -> str:
     words = visible(words)
     return words if len(words) <= most else words[: most - 1] + "…"
+
+
+def named_ticks(axis: Axis, places: Sequence[float], names: Sequence[str], most: int) -> None:
+    axis.set_ticks(places, [shortened(name, most) for name in names])
+    for tick, name in zip(axis.get_major_ticks(), names, strict=True):
+        for label in (tick.label1, tick.label2):
+            written(label, name, most)
 
 
 def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Text:
@@ -74,7 +84,10 @@ def headline(canvas: Canvas, title: str, caption: str = "") -> None:
 def legend_below(
     ax: Axes, entries: Sequence[tuple[Artist, str]], longest: int = 40, handle: float = 1.6
 ) -> None:
-    """Under the axes, where it can hide no point. It is read along its rows."""
+    """Under the axes, where it can hide no point, and read along its rows.
+
+    In a figure with no layout engine to make room there, it goes in the emptiest place inside.
+    """
     labels = [shortened(label, longest) for _, label in entries]
 
     def width(columns: int) -> float:
@@ -85,28 +98,32 @@ def legend_below(
 
     counts = (-(-len(labels) // rows) for rows in range(1, len(labels)))
     columns = next((count for count in counts if width(count) <= _room(ax, SMALL) + 3), 1)
+    place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "frameon": False}
+    place["bbox_transform"] = _under(ax)
+    if ax.figure.figure.get_layout_engine() is None:
+        place, columns = {"loc": "best", "edgecolor": "none"}, 1
     order = sorted(range(len(labels)), key=lambda index: index % columns)
     labels = [labels[index] for index in order]
     legend = ax.legend(
         [entries[index][0] for index in order],
         ["-"] * len(labels),
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=_under(ax),
         ncols=columns,
-        frameon=False,
         fontsize=SMALL,
         handlelength=handle,
         handletextpad=0.6,
         columnspacing=1.3,
+        **place,
     )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         _set(text, label)
 
 
 def _under(ax: Axes) -> Transform:
-    slanted = [len(t.get_text()) for t in ax.get_xticklabels() if t.get_rotation()]
-    drop = 32 + 0.65 * _LETTER_WIDTH * SMALL * max(slanted, default=0)
+    heights = [
+        len(label.get_text()) * label.get_fontsize() * math.sin(math.radians(label.get_rotation()))  # type: ignore[operator]
+        for label in ax.get_xticklabels()
+    ]
+    drop = 32 + _LETTER_WIDTH * max(heights, default=0)
     return offset_copy(ax.transAxes, ax.figure.figure, y=-drop, units="points")
 
 

@@ -17,7 +17,7 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from goodfit.judging.plot_scene import Axis
 from goodfit.numerics.arrays import Floats
 from goodfit.passes.scatter import Cloud, Density
-from goodfit.presenting.figures.lettering import BODY, SMALL, shortened, written
+from goodfit.presenting.figures.lettering import BODY, SMALL, named_ticks, written
 from goodfit.presenting.typesetting import typeset_number
 
 # Okabe and Ito's colours, which stay apart under the common colour blindnesses.
@@ -57,11 +57,12 @@ def frame(ax: Axes, x: Axis, y: Axis) -> None:
     if x.levels:
         longest = min(max(map(len, x.levels)), 24)
         points = 72 * ax.bbox.width / ax.figure.figure.dpi / len(x.levels)
-        ax.set_xticks(range(len(x.levels)), [shortened(level, 24) for level in x.levels])
-        for label, level in zip(ax.get_xticklabels(), x.levels, strict=True):
-            written(label, level, 24).set_fontsize(min(SMALL, max(0.75 * points, 4)))
+        named_ticks(ax.xaxis, range(len(x.levels)), x.levels, 24)
+        for label in ax.get_xticklabels():
+            label.set_fontsize(min(SMALL, max(0.75 * points, 4)))
             if 0.6 * SMALL * longest > points:
-                label.set(rotation=40, ha="right", rotation_mode="anchor")
+                label.set(rotation=40 if points > 18 else 90, ha="right", rotation_mode="anchor")
+                label.set_verticalalignment("top" if points > 18 else "center")
         ax.xaxis.grid(False)
     elif x.kind in _PER_DAY:
         locator = dates.AutoDateLocator(minticks=3, maxticks=8, tz="UTC")  # type: ignore[no-untyped-call]

@@ -55,9 +55,8 @@ def draw_scores(scores: Scores, ax: Any = None) -> Figure:
 def _panel(ax: Axes, score: Score) -> Any:
     """Both axes have the same limits, so that the line is the diagonal. Gives the points' key."""
     cloud = cloud_of(score)
-    marks.frame(
-        ax, Axis(_named(score.predicted, "predicted")), Axis(_named(score.observed, "observed"))
-    )
+    predicted = score.predicted if score.folds is None else f"predicted {score.observed}, held out"
+    marks.frame(ax, Axis(_named(predicted, "predicted")), Axis(_named(score.observed, "observed")))
     marks.points(ax, cloud)
     limits = marks.padded(*marks.extent(cloud))
     ax.plot(limits, limits, color=marks.BLUE, linewidth=2, zorder=3, gid="curve")

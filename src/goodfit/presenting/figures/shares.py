@@ -13,7 +13,7 @@ from goodfit.judging.plot_scene import Axis
 from goodfit.presenting.figures import marks
 from goodfit.presenting.figures.canvas import canvas_for
 from goodfit.presenting.figures.fit import r2_statement
-from goodfit.presenting.figures.lettering import SMALL, heading, shortened, written
+from goodfit.presenting.figures.lettering import SMALL, heading, named_ticks
 from goodfit.presenting.typesetting import terms_of
 
 MOST_BARS = 20
@@ -35,9 +35,7 @@ def draw_shares(shares: Mapping[str, float], r2: float, response: Axis, ax: Any 
     ax.bar_label(
         drawn, [_percentage(value) for value in values], padding=4, size=SMALL, usetex=False
     )
-    ax.set_yticks(places, [shortened(name, 32) for name in names])
-    for label, name in zip(ax.get_yticklabels(), names, strict=True):
-        written(label, name, 32)
+    named_ticks(ax.yaxis, places, names, 32)
     ax.tick_params(axis="y", length=0)
     ax.yaxis.grid(False)
     ax.xaxis.set_major_formatter(lambda value, _: f"{100 * value:g}%".replace("-", "−"))
