@@ -145,6 +145,12 @@ def test_several_keys_keep_their_types():
     assert found["x"][5] == approx(gf.fit("y ~ x", frame.filter(g=4, up=True)).coef["x"])
 
 
+def test_keys_that_were_rounded_are_refused():
+    ids = [2**60 + 1, 2**60 + 1, 2**60 + 2, 2**60 + 2]
+    with pytest.raises(gf.GoodfitError, match="too long to tell apart"):
+        gf.fit_groups("y ~ 1", {"y": [1, 2, 3, 4], "id": np.array(ids, float)}, by="id")
+
+
 def test_rows_are_chosen_and_weighted_by_their_place_in_the_whole_table():
     frame = table()
     for options in ({}, {"curve": "linear"}):

@@ -132,6 +132,11 @@ def test_several_outputs_are_scored_apart():
     assert gf.r2(observed, predicted) == approx(each.mean())
 
 
+def test_two_frames_are_matched_by_their_names():
+    observed = pd.DataFrame({"a": [1, 2, 3], "b": [4, 6, 8]})
+    assert gf.r2(observed, pd.DataFrame({"b": [4, 6, 8], "a": [1, 2, 4]})) == 0.75
+
+
 def test_rivals_share_their_rows():
     table = {"y": [1, 2, 3, 9], "old": [1, 2, 4, 0], "new": [1, 2, 3, None]}
     scores = gf.score("y", ["old", "new"], table)

@@ -10,7 +10,7 @@ from goodfit.api.model import Fit
 from goodfit.errors import GoodfitError, counted, listed
 from goodfit.fitting.models import solve_model
 from goodfit.formula.parser import ParsedModel, parse_model
-from goodfit.formula.syntax import names_in, quoted
+from goodfit.formula.syntax import deparse, names_in, quoted
 from goodfit.judging.comparing import Entrant, compared
 from goodfit.results.comparison import Comparison
 from goodfit.sources.opening import open_source
@@ -92,11 +92,18 @@ def _label(fit: Fit) -> str:
     return fit.equation if solution.kind == "curve" else solution.text
 
 
+def _plain(formula: str) -> str:
+    """`y ~ x`, if x is the only column on a formula's right."""
+    model = parse_model(formula)
+    names = names_in(model.right)
+    return f"{deparse(model.left)} ~ {quoted(names[0])}" if len(names) == 1 else formula
+
+
 def _recipes(
     texts: Sequence[str], on: str | None, start: Mapping[str, float], source: Source
 ) -> list[tuple[str, ParsedModel, dict[str, Any]]]:
     """Each model's label, what is fitted, and how."""
-    base = on or next((text for text in texts if "~" in text), None)
+    base = on or next((_plain(text) for text in texts if "~" in text), None)
     recipes: list[tuple[str, ParsedModel, dict[str, Any]]] = []
     unused = set(start)
     for text in texts:

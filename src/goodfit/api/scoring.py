@@ -58,6 +58,8 @@ def score(
         columns: dict[str, Any] = {}
         observed = _added(columns, "observed", observed)
         predicted = _added(columns, "predicted", predicted)
+        if set(predicted) == set(namesakes := [f"{name} (predicted)" for name in observed]):
+            predicted = namesakes  # two frames with the same columns, in any order
         if not isinstance(baseline, float | None):
             baseline = _added(columns, "baseline", column_of("baseline", baseline).values[:])[0]
         by = None if by is None else _added(columns, "group", by)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.design.factors import sorted_levels
+from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Flags, Integers, Numbers
 from goodfit.passes.block import Block, Labels
 from goodfit.sources.source import ColumnType, Kind
@@ -71,7 +72,7 @@ class NumberKey:
 
     def codes(self, column: Any) -> Integers:
         if self.table is None:
-            return self.values.searchsorted(column)
+            return np.searchsorted(self.values, np.asarray(column))
         codes: Integers = self.table.take(_above(column, self.values[0]))
         return codes
 
@@ -125,6 +126,11 @@ def key_of(name: str, column_type: ColumnType, found: Any) -> Key:
         ordered = [*declared, *sorted_levels(used.difference(declared), "text")]
         missing = [None] if found.present[0] else []
         return TextKey(name, {level: code for code, level in enumerate([*ordered, *missing])})
+    if found.dtype.kind == "f" and any(float(f"{v:.15g}") != v for v in found[abs(found) >= 2**53]):
+        raise GoodfitError(
+            f"'{name}' holds numbers too long to tell apart, so groups might be merged. Give it as "
+            "text (in a file: as_text, or --as-text)."
+        )
     table = None
     if (offsets := _whole_offsets(found)) is not None:
         table = np.zeros(offsets[-1] + 1, np.intp)

@@ -27,8 +27,8 @@ from goodfit.passes.block import Block
 from goodfit.sources.edited import EditedSource, without_infinities
 from goodfit.sources.source import Source
 
-# The dropped rows have a column of their own.
-_ABOUT_DROPPED = re.compile(r"[\d,]+ rows? (dropped|left out) ")
+# The dropped rows have a column of their own, and a calculator's answer is no warning.
+_UNWANTED_NOTE = re.compile(r"[\d,]+ rows? (dropped|left out) |This is least squares on ")
 
 
 def without_keys(model: ParsedModel, keys: Sequence[str], source: Source) -> ParsedModel:
@@ -87,7 +87,7 @@ def fit_each(
             if fits.failures == grouping.size:
                 raise GoodfitError(f"No group could be fitted. {named}") from None
         else:
-            own = (n for n in solution.notes if n not in shared and not _ABOUT_DROPPED.match(n))
+            own = (n for n in solution.notes if n not in shared and not _UNWANTED_NOTE.match(n))
             fits.record(group.code, solution, [*own, *_other_references(solution, spec)])
     fits.n_dropped[:] = sizes - fits.n
     return grouping.labels(), fits

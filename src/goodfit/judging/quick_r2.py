@@ -13,10 +13,10 @@ from goodfit.fitting.solution import EXACT
 from goodfit.numerics.arrays import Floats, Numbers
 from goodfit.sources.threads import in_order, thread_count
 
-_RUN = 32_768  # rows whose differences stay in the cache
+_RUN = 65_536  # rows whose differences stay in the cache
 _THREADED_FROM = 500_000
 _SAMPLE_ROWS = 256
-_CANCELLATION = 100
+_CANCELLATION = 300  # the most that rounding may be amplified before a second look
 _SMALLEST, _LARGEST = 1e-250, 1e250
 _ONES = np.ones(_RUN)
 
@@ -34,8 +34,8 @@ def quick_r2(observed: Numbers, predicted: Numbers, weights: Floats | None) -> f
         shift, summed = float(observed[0]), _sums
     else:
         sample = observed[:: size // _SAMPLE_ROWS].astype(np.float64)
-        # Shifting costs a sweep, and gains nothing for values that are already about zero.
-        shift = float(sample.mean()) if abs(sample.mean()) > 2 * sample.std() else 0.0
+        # Shifting costs a sweep, and gains under two digits for values that are near zero.
+        shift = float(sample.mean()) if abs(sample.mean()) > 10 * sample.std() else 0.0
         summed = _long_sums
     for _ in range(2):
         weight, first, second, ss_res = summed(observed, predicted, weights, shift)

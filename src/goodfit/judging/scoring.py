@@ -16,7 +16,7 @@ from goodfit.judging.pairs import Pairs
 from goodfit.results.scores import Score
 
 # An offset or a wrong slope is remarked on from this share of SSres, if chance is unlikely.
-_NOTABLE_SHARE, _NOTABLE_F = 0.1, 8.0
+_NOTABLE_SHARE, _UNLIKELY = 0.1, 0.02
 _PRODUCTS = ([0, 1, 2, 0, 1], [0, 1, 2, 1, 2])
 
 
@@ -129,7 +129,8 @@ class Scoring:
             rival = "the mean of the observed values" if self.baseline is None else "the baseline"
             notes.append(f"R² is negative: the predictions are further off than {rival}.")
         if n > 2 and denoised(ss_res, weight * mean * mean):
-            chance = max(_NOTABLE_SHARE, _NOTABLE_F * scatter_share / (n - 2))
+            # A t test's p is below (scatter / (scatter + share))^(df/2).
+            chance = max(_NOTABLE_SHARE, scatter_share * (_UNLIKELY ** (-2 / (n - 2)) - 1))
             if offset_share > chance:
                 side = "high" if bias > 0 else "low"
                 notes.append(f"The predictions are offset: on average {abs(bias):.6g} too {side}.")

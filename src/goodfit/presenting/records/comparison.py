@@ -27,7 +27,7 @@ def present_comparison(comparison: Comparison) -> Document:
     measures = [
         number_column("Model", numbers)._replace(only="display"),
         text_column("model", (row.model for row in rows))._replace(only="data"),
-        *_columns(rows, _MEASURES, "undefined"),
+        *_columns(rows, _MEASURES, "NA"),
         *(column._replace(only="data") for column in _columns(rows, _TEST, "")),
     ]
     tested = {number: row for number, row in enumerate(rows, 1) if row.against}

@@ -66,7 +66,7 @@ def _measures(rows: tuple[Score, ...]) -> list[Column]:
     for name in MEASURES:
         values = [getattr(row, name) for row in rows]
         hidden = name in _DATA_ONLY or (name == "adj_r2" and all(map(math.isnan, values)))
-        column = number_column(_HEADERS.get(name, name), values, name, blank="undefined")
+        column = number_column(_HEADERS.get(name, name), values, name, blank="NA")
         columns.append(column._replace(only="data") if hidden else column)
     return columns
 
