@@ -9,16 +9,24 @@ import numpy as np
 from goodfit.fitting.inference import r_squared
 from goodfit.fitting.scanning import Fitted, Residuals, slack
 from goodfit.fitting.solution import Solution
+from goodfit.numerics.arrays import Floats
 
 
-class Press:
-    """Σ(e / (1 − h))². It is NaN if a row has leverage 1, since nothing else predicts that row."""
+def misses(block: Residuals) -> Floats:
+    """Each row's weighted residual from the fit without it: e/(1 − h), and NaN at leverage 1."""
+    if block.solution.log_scale is None:
+        return block.scaled / slack(block.leverage)
+    with np.errstate(over="ignore"):
+        ratio = (block.fitted / block.observed) ** (1 / slack(block.leverage))
+    return block.weighted(block.observed * (1 - ratio))
 
+
+class _Press:
     def empty(self) -> float:
         return 0.0
 
     def step(self, block: Residuals) -> float:
-        missed = block.scaled / slack(block.leverage)
+        missed = misses(block)
         return float(missed @ missed)
 
     def merge(self, left: float, right: float) -> float:
@@ -32,4 +40,4 @@ def has_leverage(solution: Solution) -> bool:
 def predicted_r2_of(fitted: Fitted) -> float:
     if not has_leverage(fitted.solution):
         return math.nan
-    return r_squared(fitted.fold(Press()), fitted.solution.sums.ss_tot)
+    return r_squared(fitted.fold(_Press()), fitted.solution.sums.ss_tot)

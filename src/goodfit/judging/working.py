@@ -14,6 +14,7 @@ from goodfit.errors import GoodfitError
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.scanning import Fitted, Residuals
 from goodfit.fitting.solution import Solution
+from goodfit.judging.leave_one_out import has_leverage
 from goodfit.passes.block import Labels
 from goodfit.results.explanation import Explanation, Totals, WorkedRow
 from goodfit.results.summary import Estimates
@@ -111,11 +112,13 @@ def explanation_of(fitted: Fitted, fit: Estimates, rows: object) -> Explanation:
 
 def _why_unequal(solution: Solution) -> str:
     form = solution.form
-    if not math.isnan(solution.r2_log):
+    if solution.log_scale:
         return "this curve was fitted to ln y"
     if isinstance(form, LinearForm) and form.design.offset is not None:
         return "this model has an offset"
-    if not np.isfinite(solution.root).any():
+    if not solution.sums.rank:
+        return "nothing was fitted here"
+    if not has_leverage(solution):
         return "this fit is not by least squares"
     if isinstance(form, LinearForm):
         return "this model has no intercept"

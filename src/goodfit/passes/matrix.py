@@ -67,14 +67,3 @@ class Matrix:
             for index, vector in enumerate(vectors if values is None else vectors * values):
                 product[columns, index] = np.bincount(codes, vector, len(columns) + 1)[1:]
         return product
-
-    def products_with(self, others: Floats, width: int) -> Floats:
-        """others @ X, for `others` of shape (k, rows). X has `width` columns."""
-        products = np.zeros((len(others), width))
-        products[:, self.dense_columns] = np.dot(others, self.dense.T)
-        for codes, values, columns in self.coded:
-            for row, other in zip(
-                products, others if values is None else others * values, strict=True
-            ):
-                row[columns] = np.bincount(codes, other, len(columns) + 1)[1:]
-        return products

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,7 +61,8 @@ def repeats_of(keys: Integers, values: Floats, weights: Floats, extra: Floats) -
 
 
 def merged_repeats(left: Repeats, right: Repeats) -> Repeats:
-    both = _pooled(*(np.concatenate(pair) for pair in zip(left[:-1], right[:-1], strict=True)))
+    parts: list[Any] = [np.concatenate(pair) for pair in zip(left[:-1], right[:-1], strict=True)]
+    both = _pooled(*parts)
     return both._replace(complete=both.complete and left.complete and right.complete)
 
 

@@ -63,7 +63,7 @@ class Directions(NamedTuple):
     def of(cls, columns: Floats) -> Directions:
         """`columns` has shape (columns, rows), with at least one row."""
         later, earlier = columns[:, 1:], columns[:, :-1]
-        rises, falls = (later > earlier).any(axis=1), (later < earlier).any(axis=1)
+        rises, falls = (np.asarray(way.any(axis=1)) for way in (later > earlier, later < earlier))
         return cls(columns[:, 0].copy(), columns[:, -1].copy(), rises, falls)
 
     def then(self, later: Directions) -> Directions:
@@ -76,7 +76,7 @@ class Directions(NamedTuple):
 
     @property
     def sorted(self) -> Flags:
-        return self.rises != self.falls
+        return self.rises ^ self.falls
 
 
 class Earliest(NamedTuple):

@@ -16,7 +16,8 @@ CheckStatus = Literal["pass", "warn", "fail", "not_applicable"]
 class Check:
     """`message` is complete: the finding, its numbers, and last `advice`, what to try next.
 
-    `rows` are the rows that it names. `details` has its other numbers; docs/checks.md lists them.
+    If the check is flagged, `fault` says why in a few words, and `rows` are the rows to blame.
+    `details` has its other numbers; docs/checks.md lists them.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Check:
     statistic: float
     p: float
     message: str
+    fault: str = ""
     advice: str = ""
     rows: tuple[int, ...] = ()
     details: dict[str, Any] = field(default_factory=dict)

@@ -36,29 +36,38 @@ class Axis(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """`axes` has the fitted values first; for a formula the others are its design's bases."""
+    """`axes` has the fitted values first; for a formula the others are its design's bases.
+
+    `measures` are those of the user's fit, even where `solution` only stands in for it.
+    """
 
     solution: Solution
+    measures: Measures
+    stands_in: bool
     field: str
     order: str | None
     axes: tuple[Axis, ...]
 
     @classmethod
-    def of(cls, fitted: Fitted, field: str, order: str | None) -> Case:
-        solution, sums = fitted.solution, fitted.solution.sums
+    def of(cls, fitted: Fitted, judged: Fitted, field: str, order: str | None) -> Case:
+        solution, sums = judged.solution, judged.solution.sums
         if isinstance(solution.form, LinearForm):
             named = [(base.label, base.expression) for base in solution.form.design.bases]
         else:
             numbers = (name for name in solution.predictors if name in solution.ranges)
             named = [(quoted(name), Name(name)) for name in numbers]
-        sample = fitted.sample(_SAMPLE_ROWS).rows
+        sample = judged.sample(_SAMPLE_ROWS)
         spread = math.sqrt(max(sums.ss_reg, 1e-20 * sums.ss_res) / sums.weight) or 1.0
-        axes = [_axis(solution, sample, *each) for each in named]
-        return cls(solution, field, order, (Axis("", None, sums.mean, spread), *axes))
+        first = Axis("", None, sums.mean, spread)
+        if solution.log_scale:
+            first = Axis("", None, float(np.log(sample.fitted).sum()) / (sample.rows.size or 1), 1)
+        axes = (first, *(_axis(solution, sample.rows, *each) for each in named))
+        return cls(solution, measures_of(fitted.solution), judged is not fitted, field, order, axes)
 
-    @cached_property
-    def measures(self) -> Measures:
-        return measures_of(self.solution)
+    @property
+    def sigma(self) -> float:
+        """The RSE on the scale that was fitted."""
+        return math.sqrt(self.solution.error_variance)
 
     @property
     def response(self) -> str:
@@ -96,20 +105,21 @@ def _axis(solution: Solution, sample: Rows, label: str, expression: Expr) -> Axi
 
 
 class Look:
-    """One block, with what several checks need of it. `errors` are weighted residuals over RSE."""
+    """One block, with what several checks need of it. `errors` are weighted residuals over σ."""
 
     def __init__(self, case: Case, block: Residuals) -> None:
         self.block, self.size = block, block.rows.size
-        self.errors: Floats = block.scaled / case.measures.rse
+        self.errors: Floats = block.minimised / case.sigma
         self.standardised = block.standardised
         self.outlying: Flags = np.abs(self.standardised) > case.outlier_bound
         self.axes = np.empty((len(case.axes), self.size))
+        fitted = np.log(block.fitted) if case.solution.log_scale else block.fitted
         for row, axis in zip(self.axes, case.axes, strict=True):
-            values = block.fitted if axis.expression is None else block.rows.values(axis.expression)
+            values = fitted if axis.expression is None else block.rows.values(axis.expression)
             np.subtract(values, axis.centre, out=row)
             row /= axis.scale
 
     def along_model(self, columns: Floats) -> Floats:
         """Of shape (k, rank), for `columns` of shape (k, rows): their products with J·whitener."""
         whitener = self.block.solution.whitener
-        return self.block.jacobian.products_with(columns, len(whitener)) @ whitener
+        return self.block.jacobian.transposed_times(columns, len(whitener)).T @ whitener

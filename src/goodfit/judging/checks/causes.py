@@ -5,14 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from goodfit.judging.checks.case import Case
-from goodfit.judging.checks.grading import rows_text
 from goodfit.results.adequacy import Check
 
 # In the order of their claim to be the cause: what each is called, and what it can set off.
 _SHAPE = ("constant_variance", "influence", "normality", "independence", "scaled_residuals", "r2")
 _CAUSES = {
-    "linearity": ("The curve", ("lack_of_fit", *_SHAPE)),
-    "lack_of_fit": ("The lack of fit", _SHAPE),
+    "linearity": ("The wrong shape", ("lack_of_fit", *_SHAPE)),
+    "lack_of_fit": ("The lack of fit", ("linearity", *_SHAPE)),
     "constant_variance": ("The uneven spread", ("influence", "normality", "scaled_residuals")),
     "influence": ("An outlier", ("linearity", "constant_variance", "normality")),
     "normality": ("The shape of the residuals", ("influence", "scaled_residuals")),
@@ -22,17 +21,8 @@ _CAUSES = {
     "scaled_residuals": ("", ()),
     "r2": ("", ()),
 }
-_HEADLINES = {
-    "linearity": "the residuals curve",
-    "lack_of_fit": "the model misses by more than repeated measurements differ",
-    "constant_variance": "the spread of the residuals is uneven",
-    "normality": "the residuals are not normal",
-    "independence": "neighbouring residuals are related",
-    "overfitting": "the model has more terms than the rows can support",
-    "collinearity": "the predictors overlap too much to tell their effects apart",
-    "scaled_residuals": "too many residuals are large",
-}
 _STILL_RELATED = 1.4
+_ENOUGH_FOR_A_SHAPE = 30
 
 
 def by_cause(faults: list[Check], case: Case) -> list[Check]:
@@ -50,30 +40,19 @@ def by_cause(faults: list[Check], case: Case) -> list[Check]:
 
 
 def _root(faults: dict[str, Check], case: Case) -> Check:
-    shape = faults.get("linearity") or faults.get("lack_of_fit")
+    shape, lack = faults.get("linearity"), faults.get("lack_of_fit")
+    # A bend is the more useful thing to hear of, unless most of the lack of fit would survive it.
+    if lack and not (shape and shape.details["share"] >= lack.details["share"] / 2):
+        shape = lack
     # These three mimic one another, and the real one leaves the strongest evidence.
     rivals = [c for c in (shape, faults.get("constant_variance"), faults.get("influence")) if c]
     root = min(rivals, key=lambda c: c.details["deciding_p"], default=next(iter(faults.values())))
     normality, drift = faults.get("normality"), faults.get("independence")
-    if root.name == "influence" and normality and not normality.details["only_outliers"]:
-        root = normality if root.details["outliers"] > 1 else root
+    # A long tail makes outliers: it is the cause if it is still there without them.
+    if normality and root.details.get("outliers") and case.measures.n >= _ENOUGH_FOR_A_SHAPE:
+        root = root if normality.details["only_outliers"] else normality
     if drift and case.order and drift.details["deciding_p"] < root.details.get("deciding_p", 1):
         # Removing a smooth curve shrinks SSres, and leaves the steps between neighbours alone.
         left = 1 - shape.details["share"] if shape else 1
         root = drift if drift.statistic < _STILL_RELATED * left else root
     return root
-
-
-def headline(cause: Check, case: Case) -> str:
-    """The fault in a few words, starting in lower case."""
-    if cause.name == "r2":
-        return "the fit is exact" if case.is_exact else "the model does worse than the mean"
-    if cause.name == "linearity" and "intercept" in cause.advice.split()[-1]:
-        return "the data do not pass through the origin"
-    if cause.name != "influence":
-        return _HEADLINES[cause.name]
-    outliers = cause.details["outliers"]
-    if outliers >= len(cause.rows):
-        verb = "is an outlier" if outliers == 1 else "are outliers"
-        return f"{rows_text(cause.rows, outliers)} {verb}"
-    return f"the fit rests on {rows_text(cause.rows)}"

@@ -14,7 +14,7 @@ from goodfit.formula.syntax import names_in, quoted
 from goodfit.judging.checks.criterion import Criterion
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
-from goodfit.results.adequacy import Check
+from goodfit.results.adequacy import Check, CheckStatus
 
 _TOO_HIGH = 10
 _NAMED = 5
@@ -50,7 +50,7 @@ class Collinearity(Criterion[None]):
         said, advice = [], ""
         if redundant:
             said.append(f"The other terms give {joined(redundant, _NAMED)} exactly.")
-            advice = f"Leave {'it' if len(redundant) == 1 else 'those'} out."
+            advice = f"Leave out {joined(redundant, _NAMED)}."
         if high:
             named = [f"{name} (VIF {significant(apart[name], 3)})" for name in high]
             said.append(
@@ -58,7 +58,7 @@ class Collinearity(Criterion[None]):
                 "suffer, but the separate effects cannot be told apart: standard errors are up to "
                 f"{significant(math.sqrt(apart[high[0]]), 2)} times larger for it."
             )
-            advice = "Try leaving one of them out, or combining them."
+            advice = f"Try leaving out {high[0]}, or combining it with those that it resembles."
         largest = max(vifs, key=vifs.__getitem__, default="")
         if not said and len(vifs) < 2:
             return self.not_applicable("It takes two predictors that vary to be collinear.")
@@ -72,15 +72,11 @@ class Collinearity(Criterion[None]):
             {"term": label, "df": len(terms[label]), "gvif": gvif, "vif": vifs[label]}
             for label, gvif in by_term.items()
         ]
-        return Check(
-            self.name,
-            "warn" if advice else "pass",
-            vifs.get(largest, math.nan),
-            math.nan,
-            " ".join(said),
-            advice,
-            details={"terms": table, "redundant": redundant},
-        )
+        status: CheckStatus = "warn" if advice else "pass"
+        fault = "the predictors overlap too much to tell their effects apart"
+        details = {"terms": table, "redundant": redundant}
+        statistic = vifs.get(largest, math.nan)
+        return self.found(status, statistic, math.nan, " ".join(said), fault, advice, details)
 
 
 def _centred(form: LinearForm) -> tuple[Floats, set[int]]:
@@ -104,7 +100,7 @@ def _inflation(triangle: Floats, groups: Mapping[str, list[int]]) -> dict[str, f
     if len(groups) < 2:
         return dict.fromkeys(groups, 1.0)
     columns = triangle[:, [column for group in groups.values() for column in group]]
-    square = np.linalg.qr(columns / np.linalg.norm(columns, axis=0), mode="r")
+    square = np.asarray(np.linalg.qr(columns / np.linalg.norm(columns, axis=0), mode="r"))
     inverse = np.linalg.inv(square).T
     found, first = {}, 0
     for label, group in groups.items():
@@ -117,7 +113,7 @@ def _inflation(triangle: Floats, groups: Mapping[str, list[int]]) -> dict[str, f
 def _log_volume(columns: Floats) -> float:
     if columns.shape[1] == 1:
         return math.log(np.linalg.norm(columns))
-    return float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+    return float(np.log(np.abs(np.diag(np.linalg.qr(columns, mode="r")))).sum())
 
 
 def _subject(design: Design, term: Term) -> str:

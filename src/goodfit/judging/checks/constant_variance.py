@@ -102,21 +102,27 @@ class ConstantVariance(Criterion[Spreads]):
         else:
             said = f"The spread of the residuals looks even ({test})."
         details = {"deciding_p": deciding, "df": df, "variation": size}
-        return Check(self.name, status, statistic, p, said, advice, details=details)
+        fault = "the spread of the residuals is uneven"
+        return self.found(status, statistic, p, said, fault, advice, details)
 
     def _where(self, state: Spreads, trends: Floats, excess: float) -> str:
         # A predictor is easier to act on than the fitted values, so it wins a near tie.
         best = int(np.argmax(trends * np.r_[0.8, np.ones(len(trends) - 1)]))
         high, design = state.above_centre[best], self.case.design
         low = state.own[0] - high
-        if design and design.factors and trends[best] < 0.7 * excess:
-            return f": it differs between the groups of {joined([f.label for f in design.factors])}"
+        factors = [f.label for f in design.factors if len(f.levels) > 1] if design else []
+        if factors and trends[1:].sum() < 0.5 * excess:
+            return f": it differs between the groups of {joined(factors)}"
         if trends[best] < 0.3 * excess or not (high[0] and low[0]):
             return ""
         axis = self.case.axes[best]
-        above, below = (self.case.measures.rse * math.sqrt(s[1] / s[0]) for s in (high, low))
+        above, below = (self.case.sigma * math.sqrt(s[1] / s[0]) for s in (high, low))
         kind = "residual" if self.case.solution.selection.weights is None else "weighted residual"
-        split = f"{axis.centre:.12g}" if best else significant(axis.centre, 4)
+        logged = self.case.solution.log_scale is not None
+        kind += f" of ln {self.case.response}" * logged
+        split = significant(
+            math.exp(axis.centre) if logged and not best else axis.centre, 12 if best else 4
+        )
         return (
             f": the typical {kind} is {significant(above, 3)} where "
             f"{axis.label or 'the fitted value'} is above {split}, and "
@@ -130,6 +136,8 @@ class ConstantVariance(Criterion[Spreads]):
                 f"The {solution.robust.name} standard errors allow for this, but prediction "
                 "intervals do not. For those, try weights."
             )
+        if solution.log_scale:
+            return "Try the curve without log_fit, or weights."
         weights = "weights" if solution.selection.weights is None else "other weights"
         positive = solution.ranges.get(self.case.response, (0, 0))[0] > 0
         logged = f", log({self.case.response})" * (positive and solution.kind == "formula")

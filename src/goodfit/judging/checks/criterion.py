@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar, Generic
 
 from goodfit.judging.checks.case import Case, Look
 from goodfit.passes.contract import State
-from goodfit.results.adequacy import Check
+from goodfit.results.adequacy import Check, CheckStatus
 
 
 class Criterion(ABC, Generic[State]):
@@ -34,6 +35,22 @@ class Criterion(ABC, Generic[State]):
     @abstractmethod
     def judge(self, state: State) -> Check:
         """The message is the finding alone: the verdict decides whether the advice follows it."""
+
+    def found(
+        self,
+        status: CheckStatus,
+        statistic: float,
+        p: float,
+        said: str,
+        fault: str,
+        advice: str,
+        details: dict[str, Any],
+        rows: Sequence[int] = (),
+    ) -> Check:
+        """`fault` starts in lower case. It and `advice` are kept only if the check is flagged."""
+        if status not in ("warn", "fail"):
+            fault = advice = ""
+        return Check(self.name, status, statistic, p, said, fault, advice, tuple(rows), details)
 
     def not_applicable(self, reason: str) -> Check:
         return Check(self.name, "not_applicable", math.nan, math.nan, reason)

@@ -36,6 +36,7 @@ SCALES = {
         0.1,
     ),
 }
+LOW = "the model explains little"
 _ROUNDING = 1e-12
 
 
@@ -46,7 +47,7 @@ class Explained(Criterion[None]):
         case, sums, r2 = self.case, self.sums, self.case.measures.r2
         if math.isnan(r2):
             return self.not_applicable(f"R² is undefined, because {case.response} is constant.")
-        terms = sums.rank - 1
+        terms = max(sums.rank - 1, 0)
         if not terms and abs(r2) <= _ROUNDING:
             return self.not_applicable("The model is only the mean, so R² is 0 by definition.")
         scale, chance = SCALES[case.field], terms / (sums.n - 1)
@@ -56,7 +57,7 @@ class Explained(Criterion[None]):
         if r2 < -_ROUNDING:
             share = f"has R² = {significant(r2, 4)}"
         said = f"The model {share}. On {scale.title}, that is {word}."
-        if terms and sums.df_resid:
+        if terms and not case.is_exact:
             said += (
                 f" Chance alone would explain {percent(chance, 2)} on average, and over "
                 f"{percent(rare, 2)} one time in 20."
@@ -66,7 +67,9 @@ class Explained(Criterion[None]):
                 advice = "Try other predictors, or more rows."
         p = case.measures.f_p if sums.additive else math.nan
         details = {"rating": word, "chance": chance, "chance_95": rare}
-        return Check(self.name, status, r2, p, said, advice, details=details)
+        fault = "the model does worse than the mean" if r2 < -_ROUNDING else LOW
+        fault = "the fit is exact" if case.is_exact else fault
+        return self.found(status, r2, p, said, fault, advice, details)
 
     def _rating(self, r2: float, scale: Scale) -> tuple[str, CheckStatus, str]:
         if not self.sums.df_resid:

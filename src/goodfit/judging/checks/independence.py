@@ -53,7 +53,11 @@ class Independence(Criterion[Succession]):
         return Succession(Steps.of(look.errors), directions, earliest)
 
     def join(self, left: Succession, right: Succession) -> Succession:
-        return left._make(a.then(b) for a, b in zip(left, right, strict=True))  # type: ignore[attr-defined]
+        return Succession(
+            left.steps.then(right.steps),
+            left.directions.then(right.directions),
+            left.held.then(right.held),
+        )
 
     def judge(self, state: Succession) -> Check:
         order, steps, is_sorted = self.case.order, state.steps, state.directions.sorted
@@ -106,7 +110,8 @@ class Independence(Criterion[Succession]):
             "runs_expected": expected,
             "runs_p": runs_p,
         }
-        return Check(self.name, status, statistic, p, said, advice, details=details)
+        fault = "neighbouring residuals are related"
+        return self.found(status, statistic, p, said, fault, advice, details)
 
     def _advice(self, correlation: float) -> str:
         harm = f"the standard errors are probably too {'small' if correlation > 0 else 'large'}"

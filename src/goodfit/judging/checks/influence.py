@@ -58,7 +58,8 @@ class Influence(Criterion[Extremes]):
         numbers, outlying = block.rows.numbers(), look.errors[look.outlying]
 
         def highest(sizes: Floats, count: int) -> list[Ranked]:
-            sizes, found = np.fmax(sizes, 0), []
+            sizes = np.fmax(sizes, 0)
+            found: list[Ranked] = []
             while len(found) < count and sizes[at := int(sizes.argmax())] > 0:
                 found.append(Ranked(float(sizes[at]), int(numbers[at]), float(block.residual[at])))
                 sizes[at] = 0
@@ -102,7 +103,8 @@ class Influence(Criterion[Extremes]):
         if not state.residuals:
             return self.not_applicable("Only rows of leverage 1 have a residual.")
         n, df = self.sums.n, self.sums.df_resid
-        worst, cook, lever = state.residuals[0], state.distances[0], state.leverages[0]
+        # With no coefficient to move, no row has leverage or a distance.
+        worst, cook, lever = (next(iter(each), Ranked(0, 0, 0)) for each in state[:3])
         rest = df - worst.size**2
         t = worst.size * math.sqrt((df - 1) / rest) if rest > 1e-13 * df else math.inf
         p = min(float(t_two_sided(t, df - 1)) * (n - state.lone), 1.0)
@@ -110,7 +112,7 @@ class Influence(Criterion[Extremes]):
         share = state.outlier_squares / df
         pull = cook.size if cook.row in outliers else 0.0
         status: CheckStatus = "pass"
-        said, advice, rows = [], "", []
+        said, fault, advice, rows = [], "", "", []
         size = (
             f"studentised residual {significant(t, 3)}" if t < math.inf else "the rest fit exactly"
         )
@@ -121,7 +123,10 @@ class Influence(Criterion[Extremes]):
             if share >= SHARE_THAT_MATTERS / 2 or pull >= _COOK_THAT_MATTERS:
                 large = share >= _SHARE_THAT_FAILS or pull >= _COOK_THAT_FAILS
                 status, rows = "fail" if large and p < BEYOND_DOUBT else "warn", outliers
-                them = "it" if state.outliers == 1 else "them"
+                verb, them = (
+                    ("is an outlier", "it") if state.outliers == 1 else ("are outliers", "them")
+                )
+                fault = f"{rows_text(rows, state.outliers)} {verb}"
                 advice = f"Check {them} for a mistake, and compare a fit without {them} (exclude)."
             else:
                 said.append(TOO_SMALL)
@@ -132,15 +137,16 @@ class Influence(Criterion[Extremes]):
             said.insert(0, self._deciders(state.deciding))
             whole = self.sums.rank <= 2 and state.deciding[0].size == 1
             status = "fail" if whole or status == "fail" else "warn"
+            fault = f"the fit rests on {rows_text([each.row for each in state.deciding])}"
             advice = f"Check {rows_text(rows)} for a mistake, and get more data nearby."
-        else:
+        elif cook.row:
             said.append(
                 f"Row {cook.row} moves the fit most (Cook's distance {significant(cook.size, 2)})"
                 + (": compare a fit without it." if cook.size > 1 and status == "pass" else ".")
             )
         if state.lone:
-            many = f"{state.lone:,} rows have" if state.lone > 1 else "One row has"
-            said.append(f"{many} a level's coefficient to itself, and cannot be checked.")
+            lone = f"{state.lone:,} rows are each" if state.lone > 1 else "One row is"
+            said.append(f"{lone} fitted exactly by a rare level, and cannot be checked.")
         details = {
             "deciding_p": 0.0 if state.deciding else p,
             "outliers": state.outliers,
@@ -151,7 +157,7 @@ class Influence(Criterion[Extremes]):
             "max_leverage": lever.size,
             "max_leverage_row": lever.row,
         }
-        return Check(self.name, status, t, p, " ".join(said), advice, tuple(rows), details)
+        return self.found(status, t, p, " ".join(said), fault, advice, details, rows)
 
     def _outliers(self, state: Extremes, rows: list[int], test: str, share: float) -> str:
         worst, named = state.residuals[0], sentence(rows_text(rows, state.outliers))

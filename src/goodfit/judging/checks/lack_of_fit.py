@@ -33,7 +33,7 @@ class LackOfFit(Criterion[Repeats]):
         rows = look.block.rows
         keys = keys_of([rows.columns[name] for name in self.case.solution.predictors], look.size)
         weights = np.ones(look.size) if rows.weights is None else rows.weights
-        residuals = look.block.residual / self.case.measures.rse
+        residuals = look.errors if rows.weights is None else look.errors / np.sqrt(weights)
         return repeats_of(keys, residuals, weights, look.block.leverage)
 
     def join(self, left: Repeats, right: Repeats) -> Repeats:
@@ -77,4 +77,5 @@ class LackOfFit(Criterion[Repeats]):
         else:
             said = f"The model misses by no more than rows with the same {what} differ ({test})."
         details = {"deciding_p": p, "share": share, "df_lack": df_lack, "df_pure": df_pure}
-        return Check(self.name, status, f, p, said, advice, details=details)
+        fault = "the model misses by more than repeated measurements differ"
+        return self.found(status, f, p, said, fault, advice, details)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import math
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from goodfit.design.coding import INTERCEPT
+from goodfit.formula.syntax import names_in
 from goodfit.judging.checks.case import Case, Look
 from goodfit.judging.checks.criterion import Criterion
 from goodfit.judging.checks.grading import (
@@ -17,6 +20,7 @@ from goodfit.judging.checks.grading import (
     TOO_SMALL,
     graded,
     p_text,
+    sentence,
 )
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import percent, significant
@@ -28,14 +32,19 @@ from goodfit.results.adequacy import Check
 _IN_THE_MODEL = 1e-10
 _POLYNOMIALS = {2: "a quadratic", 3: "a cubic", 4: "a quartic"}
 _ANY_CUBIC = (0, 1, 2, 3)
+_MOST_PAIRED = 6  # past this many predictors, interactions are left to RESET
 
 
 class Probe(NamedTuple):
-    """Powers of one axis: about its centre, or about zero where centring would change the test."""
+    """Powers of one axis: about its centre, or about zero where centring would change the test.
+
+    With a `partner`, another axis, it is their product.
+    """
 
     axis: int
     powers: tuple[int, ...]
     centred: bool = True
+    partner: int = 0
 
 
 class Gain(NamedTuple):
@@ -66,10 +75,12 @@ class Linearity(Criterion[Products]):
     def gather(self, look: Look) -> Products:
         columns = np.empty((sum(len(probe.powers) for probe in self.probes) + 1, look.size))
         rows = iter(columns)
-        for index, powers, centred in self.probes:
+        for index, powers, centred, partner in self.probes:
             axis, values = self.case.axes[index], look.axes[index]
             if not centred:
                 values = (values * axis.scale + axis.centre) / (axis.scale + abs(axis.centre))
+            if partner:
+                values = values * look.axes[partner]
             for power, row in zip(powers, rows, strict=False):
                 row[:] = values if power else 1
                 for _ in range(power - 1):
@@ -95,10 +106,12 @@ class Linearity(Criterion[Products]):
         named = max(plain, key=lambda gain: gain.share, default=strongest)
         named = named if named.share >= strongest.share * (0.2 if single else 0.6) else strongest
         test = f"RESET F = {significant(reset.f, 3)}, {p_text(reset.p)}" if reset else ""
+        fault = ""
         if status != "pass":
-            finding, advice = self._fault(named)
-            own = "" if named is reset else p_text(named.p)
-            said = f"{finding} ({'; '.join(filter(None, [own, test]))})."
+            fault, cure, advice = self._fault(named.probe)
+            tests = "; ".join(filter(None, [p_text(named.p) * (named is not reset), test]))
+            takes = f"{cure} would take up {percent(named.share)} of SSres"
+            said = f"{sentence(fault)}: {takes} ({tests})."
         else:
             said, advice = f"The residuals show no curve ({test or p_text(p)}).", ""
             if strongest.p < 0.05 and (p < LEVEL or strongest is reset):
@@ -111,7 +124,7 @@ class Linearity(Criterion[Products]):
         ]
         details = {"deciding_p": p, "share": strongest.share, "curvature": curvature}
         statistic, shown_p = (reset.f, reset.p) if reset else (strongest.f, strongest.p)
-        return Check(self.name, status, statistic, shown_p, said, advice, details=details)
+        return self.found(status, statistic, shown_p, said, fault, advice, details)
 
     def _gains(self, state: Products) -> list[Gain]:
         outside = state.own - state.with_model @ state.with_model.T
@@ -134,30 +147,37 @@ class Linearity(Criterion[Products]):
     def _term(self, probe: Probe) -> str:
         label, power = self.case.axes[probe.axis].label, probe.powers[-1]
         if not power:
-            return "(Intercept)"
+            return INTERCEPT
+        if not probe.axis:
+            return "the fitted values"
+        if probe.partner:
+            return f"{label}:{self.case.axes[probe.partner].label}"
         return label if power == 1 or len(probe.powers) > 1 else f"I({label}^{power})"
 
-    def _fault(self, gain: Gain) -> tuple[str, str]:
-        probe, solution = gain.probe, self.case.solution
+    def _fault(self, probe: Probe) -> tuple[str, str, str]:
+        """The fault, what would mend it, and the advice."""
+        solution, term = self.case.solution, self._term(probe)
         label, power = self.case.axes[probe.axis].label, probe.powers[-1]
-        takes = f"would take up {percent(gain.share)} of SSres"
         if not power:
-            finding = f"The data do not pass through the origin: an intercept {takes}"
-            return finding, "Try the model with an intercept."
-        where = label if probe.axis else "the fitted values"
-        finding = f"The residuals curve against {where}: a bend {takes}"
+            fault = "the data do not pass through the origin"
+            return fault, "an intercept", "Try the model with an intercept."
+        if probe.partner:
+            fault = f"the effect of {label} changes with {self.case.axes[probe.partner].label}"
+            return fault, "their interaction", f"Try adding {term}."
+        where, single = label if probe.axis else term, len(solution.predictors) == 1
         menu = "rank the curves (rank_curves, or goodfit curves)"
-        single = len(solution.predictors) == 1
         if self.case.design is None:
-            return finding, f"Try another shape{f': {menu}' * single}."
+            advice = f"Try another shape{f': {menu}' * single}."
+            return f"the residuals curve or slope against {where}", "that pattern", advice
+        fault = f"the residuals curve against {where}"
         if not probe.axis:
             others = menu if single else "an interaction between the predictors"
-            return finding, f"Try transforming {self.case.response}, or {others}."
+            return fault, "a bend", f"Try transforming {self.case.response}, or {others}."
         if power == 1:
-            return f"The residuals slope against {label}: a line {takes}", f"Try adding {label}."
+            return f"the residuals slope against {label}", "a line", f"Try adding {label}."
         shape = _POLYNOMIALS.get(power, "a higher power")
-        how = f": add {self._term(probe)}" if solution.kind == "formula" else ""
-        return finding, f"Try {shape}{how}{f', or {menu}' * single}."
+        how = f": add {term}" if solution.kind == "formula" else ""
+        return fault, "a bend", f"Try {shape}{how}{f', or {menu}' * single}."
 
 
 def _probes(case: Case) -> list[Probe]:
@@ -173,4 +193,9 @@ def _probes(case: Case) -> list[Probe]:
         while (base, power) in alone:
             power += 1
         probes.append(Probe(base + 1, (power,), centred))
+    if centred and len(design.bases) <= _MOST_PAIRED:
+        linear = (base for base in range(len(design.bases)) if (base, 1) in alone)
+        sources = {base + 1: set(names_in(design.bases[base].expression)) for base in linear}
+        pairs = ((a, b) for a, b in combinations(sources, 2) if not sources[a] & sources[b])
+        probes += [Probe(a, (1,), partner=b) for a, b in pairs]
     return probes

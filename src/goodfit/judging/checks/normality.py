@@ -79,7 +79,8 @@ class Normality(Criterion[Shape]):
             "excess_kurtosis": kurtosis,
             "only_outliers": only_outliers,
         }
-        return Check(self.name, status, statistic, p, said, advice, details=details)
+        fault = "the residuals are not normal"
+        return self.found(status, statistic, p, said, fault, advice, details)
 
     def _fault(self, skewness: float, kurtosis: float, only_outliers: bool) -> tuple[str, str]:
         response = self.case.response

@@ -3,53 +3,71 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
+
+import numpy as np
 
 from goodfit.fitting.inference import r_squared
 from goodfit.judging.checks.case import Look
 from goodfit.judging.checks.criterion import Criterion
-from goodfit.judging.leave_one_out import Press
+from goodfit.judging.leave_one_out import misses
 from goodfit.numerics.digits import significant
 from goodfit.results.adequacy import Check, CheckStatus
 
 _GAP_THAT_MATTERS = 0.3
-# In a small model, or with plenty of rows, a gap comes from one far row and not from the terms.
+# In a small model, or with plenty of rows, a gap comes from far rows and not from the terms.
 _FEWEST_TERMS, _ROWS_FOR_EACH = 3, 6
 
 
-class Overfitting(Criterion[float]):
+class Misses(NamedTuple):
+    """PRESS, and the row that adds most to it."""
+
+    press: float
+    largest: float
+    row: int
+
+
+class Overfitting(Criterion[Misses]):
     name = "overfitting"
 
-    def gather(self, look: Look) -> float:
-        return Press().step(look.block)
+    def gather(self, look: Look) -> Misses:
+        squares = misses(look.block) ** 2
+        at = int(np.argmax(squares))
+        return Misses(float(squares.sum()), float(squares[at]), int(look.block.rows.numbers()[at]))
 
-    def join(self, left: float, right: float) -> float:
-        return Press().merge(left, right)
+    def join(self, left: Misses, right: Misses) -> Misses:
+        worse = right if right.largest > left.largest else left
+        return worse._replace(press=left.press + right.press)
 
-    def judge(self, state: float) -> Check:
-        sums, r2 = self.sums, self.case.measures.r2
-        predicted, terms = r_squared(state, sums.ss_tot), sums.rank - 1
+    def judge(self, state: Misses) -> Check:
+        sums, r2, terms = self.sums, self.case.measures.r2, self.sums.rank - 1
         if math.isnan(r2):
             return self.not_applicable("R² is undefined, and so is predicted R².")
-        honest = predicted
+        if self.case.stands_in:
+            return self.not_applicable("Predicted R² is defined for least-squares fits only.")
+        predicted = r_squared(state.press, sums.ss_tot)
+        # One far row is always predicted badly, so the gap must be there without it.
+        honest = r_squared(state.press - state.largest, sums.ss_tot)
+        status: CheckStatus = "pass"
         said = f"Predicted R², with each row left out in turn, is {_beside(predicted, r2)}"
         if math.isnan(predicted):
-            honest = self.case.measures.adj_r2
+            status, honest = "not_applicable", self.case.measures.adj_r2
             said = (
                 "Predicted R² is undefined, because the other rows cannot predict a row of "
                 f"leverage 1. Adjusted R² is {_beside(honest, r2)}"
             )
-        gap = r2 - honest >= _GAP_THAT_MATTERS
-        crowded = terms >= _FEWEST_TERMS and sums.n < _ROWS_FOR_EACH * terms
-        status: CheckStatus = "not_applicable" if math.isnan(predicted) else "pass"
-        advice = ""
-        if gap and crowded and honest < r2 / 2:
+        advice, gap = "", r2 - honest >= _GAP_THAT_MATTERS
+        if gap and honest < r2 / 2 and terms >= _FEWEST_TERMS and sums.n < _ROWS_FOR_EACH * terms:
             status = "fail" if honest < 0 and sums.df_resid <= terms else "warn"
             said += f": with {sums.rank:,} coefficients for {sums.n:,} rows, the model fits noise"
             advice = "Try fewer terms, or more rows."
         elif gap:
             said += ": expect new rows to be predicted less well than R² suggests"
-        said = f"{said}."
-        return Check(self.name, status, predicted, math.nan, said, advice, details={"press": state})
+        elif r2 - predicted >= _GAP_THAT_MATTERS:
+            said += f": much of the gap is row {state.row}, which the others predict badly"
+        details = {"press": state.press}
+        fault = "the model has more terms than the rows can support"
+        return self.found(status, predicted, math.nan, f"{said}.", fault, advice, details)
 
 
 def _beside(honest: float, r2: float) -> str:

@@ -42,5 +42,6 @@ class ScaledResiduals(Criterion[int]):
             status = "not_applicable"
             said += " With so few points none can lie outside, so this check cannot fail."
         elif graded(binomial_upper(most, n, _EXPECTED_OUTSIDE), most / n, 0, math.inf) == "pass":
-            said += f" With so few points this check cannot fail: at most {most} can lie outside."
-        return Check(self.name, status, share, p, said, advice, details={"within": n - state})
+            said += f" With so few points left over it cannot fail: at most {most} can lie outside."
+        fault = "too many residuals are large"
+        return self.found(status, share, p, said, fault, advice, {"within": n - state})

@@ -9,11 +9,12 @@ from typing import Any
 from goodfit.errors import GoodfitError, counted, suggestion
 from goodfit.fitting.scanning import Fitted, Residuals
 from goodfit.judging.checks.case import Case, Look
-from goodfit.judging.checks.causes import by_cause, headline
+from goodfit.judging.checks.causes import by_cause
 from goodfit.judging.checks.collinearity import Collinearity
 from goodfit.judging.checks.constant_variance import ConstantVariance
 from goodfit.judging.checks.criterion import Criterion
-from goodfit.judging.checks.explained import SCALES, Explained
+from goodfit.judging.checks.explained import LOW, SCALES, Explained
+from goodfit.judging.checks.grading import sentence
 from goodfit.judging.checks.independence import Independence
 from goodfit.judging.checks.influence import Influence
 from goodfit.judging.checks.lack_of_fit import LackOfFit
@@ -21,6 +22,8 @@ from goodfit.judging.checks.linearity import Linearity
 from goodfit.judging.checks.normality import Normality
 from goodfit.judging.checks.overfitting import Overfitting
 from goodfit.judging.checks.scaled_residuals import ScaledResiduals
+from goodfit.judging.checks.stand_in import least_squares_line
+from goodfit.judging.leave_one_out import has_leverage
 from goodfit.results.adequacy import Adequacy, Check, Verdict
 from goodfit.sources.source import Source
 
@@ -67,16 +70,22 @@ def adequacy_of(fitted: Fitted, field: str, order: str | None) -> Adequacy:
         raise GoodfitError(
             f"There is no field '{field}'. {suggestion(str(field), SCALES, 'fields')}"
         )
-    case = Case.of(fitted, field, None if order is None else _time_column(fitted.source, order))
-    sums = case.solution.sums
-    checks = _judged(fitted, case)
+    order = None if order is None else _time_column(fitted.source, order)
+    judged = fitted if has_leverage(fitted.solution) else least_squares_line(fitted)
+    case, sums = Case.of(fitted, judged, field, order), fitted.solution.sums
+    checks = _judged(judged, case)
     too_few = sums.n < FEWEST_ROWS or sums.df_resid < _FEWEST_DF
     if too_few:
         checks = [_inconclusive(check) for check in checks]
-    faults = by_cause([check for check in checks if _counts(check, case)], case)
+    # A low R² means noisy data, not a wrong model. One of 1, or below 0, is another matter.
+    faults = by_cause([check for check in checks if check.flagged and check.fault != LOW], case)
     names = {check.name for check in faults}
-    checks = [*faults, *(check for check in checks if check.name not in names)]
+    others = (check for check in checks if check.name not in names)
+    checks = [*faults, *others]
     verdict, summary = _too_few(case) if too_few else _weighed(faults, checks, case)
+    if not case.solution.converged:
+        verdict = "doubtful" if verdict == "adequate" else verdict
+        summary = f"The fit did not converge, so try a simpler model or other starts. {summary}"
     return Adequacy(
         model=case.solution.text,
         n=sums.n,
@@ -89,8 +98,19 @@ def adequacy_of(fitted: Fitted, field: str, order: str | None) -> Adequacy:
             replace(check, message=f"{check.message} {check.advice}") if check.advice else check
             for check in checks
         ),
-        notes=case.solution.notes,
+        notes=_notes(case),
     )
+
+
+def _notes(case: Case) -> tuple[str, ...]:
+    notes = list(case.solution.notes)
+    if case.stands_in:
+        notes.append("The residuals judged here are those of the least-squares line.")
+    elif case.solution.log_scale:
+        notes.append(f"These checks judge the residuals of ln {case.response}, which was fitted.")
+    elif case.design is None and case.solution.sums.rank:
+        notes.append("The model is not linear, so the checks' p values are approximate.")
+    return tuple(notes)
 
 
 def _time_column(source: Source, order: object) -> str:
@@ -129,13 +149,6 @@ def _inconclusive(check: Check) -> Check:
     return replace(check, status="not_applicable", message="There are too few points to tell.")
 
 
-def _counts(check: Check, case: Case) -> bool:
-    """A low R² means noisy data, not a wrong model. One of 1, or below 0, is another matter."""
-    if check.name != "r2":
-        return check.flagged
-    return check.flagged and (case.is_exact or check.details["rating"] == "worse than the mean")
-
-
 def _too_few(case: Case) -> tuple[Verdict, str]:
     sums = case.solution.sums
     needed = max(FEWEST_ROWS, sums.rank + _FEWEST_DF)
@@ -156,8 +169,7 @@ def _weighed(faults: list[Check], checks: list[Check], case: Case) -> tuple[Verd
             said += " R² is low, but that alone does not make a model wrong."
         return "adequate", said
     failed = any(check.status == "fail" for check in faults)
-    said = headline(faults[0], case)
-    if failed and r2 >= 0.9:
-        said = f"R² is high, but {said}"
-    said = f"{said[0].upper()}{said[1:]}. {faults[0].advice}".strip()
+    said = sentence(
+        f"{'R² is high, but ' * (failed and r2 >= 0.9)}{faults[0].fault}. {faults[0].advice}"
+    )
     return "inadequate" if failed else "doubtful", said

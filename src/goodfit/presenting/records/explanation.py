@@ -23,7 +23,8 @@ from goodfit.results.explanation import Explanation
 _MOST_PREDICTORS = 3
 _OTHER_SYMBOLS = (
     "Other books write SSres as Sr, RSS or SSE; SStot as St, TSS or SST; SSreg as SSR or ESS; and "
-    "RSE as s or the standard error of the estimate. Some use SSR for SSres, so check the definition."
+    "RSE as s or the standard error of the estimate. Some use SSR for SSres, so check the "
+    "definition."
 )
 
 
@@ -97,10 +98,11 @@ def _typed(value: float) -> str:
 
 def _sums(work: Explanation) -> Iterator[Maths]:
     w, name = "w" * work.weighted, work.response
+    count = significant(work.totals.weight) if work.weighted else work.n
     yield step(
         "The mean",
         "ȳ = [Σwy / Σw]" if work.weighted else "ȳ = [Σy / n]",
-        f"[{_typed(work.totals.observed)} / {significant(work.totals.weight, 13 - 7 * work.weighted)}]",
+        f"[{_typed(work.totals.observed)} / {count}]",
         work.mean,
         f"The best guess at {name} without a model.",
     )
@@ -159,7 +161,7 @@ def _shares(work: Explanation) -> Iterator[Maths]:
 
 def _per_degree_of_freedom(work: Explanation) -> Iterator[Maths | Paragraph]:
     n, k, df = work.n, work.n_coefficients, work.df_resid
-    spent = f"{counted(n, 'row')}, less one for each of the k coefficients that were fitted."
+    spent = f"n is the number of rows, and k of coefficients fitted. SStot has n − 1 = {n - 1}."
     yield step("The residual degrees of freedom", "df = n − k", f"{n} − {k}", df, spent)
     none = "No degrees of freedom are left to measure the error by."
     unit = "for a row of weight 1" if work.weighted else f"in the units of {work.response}"
