@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 
 from goodfit.presenting.styles.html import STYLESHEET
 from goodfit.web import jobs
-from goodfit.web.bounded import Bounds, answer
+from goodfit.web.bounded import Bounds, answer, workers
 from goodfit.web.guards import OwnPageOnly
 
 
@@ -30,7 +30,9 @@ def create_app(port: int, bounds: Bounds) -> Starlette:
         Route("/records.css", _records_stylesheet),
         Mount("/", StaticFiles(packages=[("goodfit.web", "static")], html=True)),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly, port=port)])
+    return Starlette(
+        routes=routes, middleware=[Middleware(OwnPageOnly, port=port)], lifespan=workers
+    )
 
 
 async def _records_stylesheet(_request: Request) -> Response:

@@ -6,6 +6,8 @@ server alive when a damaged file or a huge model takes the process down.
 
 from __future__ import annotations
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
 import anyio
@@ -17,6 +19,7 @@ from goodfit import limits
 from goodfit.web import jobs
 from goodfit.web.guards import refusal
 
+_WORKERS = 2
 _ELSEWHERE = "The command line and Python have no such limit."
 
 
@@ -24,6 +27,22 @@ _ELSEWHERE = "The command line and Python have no such limit."
 class Bounds:
     size: int = limits.PAGE_REQUEST_BYTES
     seconds: float = limits.PAGE_SECONDS
+
+
+@asynccontextmanager
+async def workers(_app: object) -> AsyncIterator[None]:
+    """They are made ready at once. One can follow a drag while the other draws a figure."""
+    to_process.current_default_process_limiter().total_tokens = _WORKERS
+    async with anyio.create_task_group() as tasks:
+        for _ in range(_WORKERS):
+            tasks.start_soon(_warm_up)
+        yield
+        tasks.cancel_scope.cancel()
+
+
+async def _warm_up() -> None:
+    with suppress(anyio.BrokenWorkerProcess):  # as when Ctrl-C comes first
+        await to_process.run_sync(jobs.warm_up, cancellable=True)
 
 
 async def answer(request: Request, job: str, bounds: Bounds) -> Response:

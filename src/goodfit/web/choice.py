@@ -11,6 +11,7 @@ from goodfit.api.model import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.formula.syntax import quoted
+from goodfit.results.ranking import CurveRanking
 from goodfit.web.grid import kind_of, table_of
 from goodfit.web.question import Question
 
@@ -54,7 +55,7 @@ def picked_model(question: Question) -> str:
         name = question.names[question.response]
         raise GoodfitError(f"'{name}' is on both sides. Choose another column to fit it against.")
     right = " + ".join(quoted(question.names[at]) for at in dict.fromkeys(question.predictors))
-    return f"{quoted(question.names[question.response])} ~ {right or 1}"
+    return f"{quoted(question.names[question.response])} ~ {right}"
 
 
 def takes_curves(question: Question) -> bool:
@@ -65,7 +66,7 @@ def takes_curves(question: Question) -> bool:
 
 
 @lru_cache(maxsize=2)
-def ranking(table: Table, model: str) -> Any:
+def ranking(table: Table, model: str) -> CurveRanking:
     return gf.rank_curves(model, table)
 
 

@@ -24,10 +24,6 @@ _EPOCH = datetime(1970, 1, 1)
 
 @lru_cache(maxsize=2)
 def table_of(names: Cells, rows: tuple[Cells, ...]) -> Table:
-    """It goes to the reader as JSON, in which no row is taken for a title or a footnote.
-
-    So a row's number in a result or a message is its number on the page.
-    """
     check_size(len(rows), len(names))
     if not all(name.strip() for name in names):
         raise GoodfitError("A column has no name. Type one at the top of the table.")
@@ -36,7 +32,15 @@ def table_of(names: Cells, rows: tuple[Cells, ...]) -> Table:
         raise GoodfitError(f"{count} columns are called '{name}'. Give each its own name.")
     if not rows:
         raise GoodfitError("The table is empty. Type some numbers, paste cells or drop a file.")
-    return gf.read(io.StringIO(json.dumps({"columns": names, "data": rows})))
+    return read_cells(names, rows)
+
+
+def read_cells(names: Cells, rows: Sequence[Cells], as_text: Sequence[str] = ()) -> Table:
+    """They go to the reader as JSON, in which no row is taken for a title or a footnote.
+
+    So a row's number in a result or a message is its number on the page.
+    """
+    return gf.read(io.StringIO(json.dumps({"columns": names, "data": rows})), as_text=as_text)
 
 
 def check_size(rows: int, columns: int) -> None:

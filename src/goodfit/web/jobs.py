@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import warnings
 from collections.abc import Mapping
 
 from goodfit.errors import GoodfitError
+from goodfit.web.question import BadRequest, question_of
 from goodfit.web.reply import Reply, json_reply
 
 NAMES = ("read", "fit", "panel", "predict", "download")
@@ -18,7 +20,10 @@ def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
         with warnings.catch_warnings(action="ignore"):
             return _run(job, body, options)
     except GoodfitError as error:
-        return json_reply({"error": described(error)}, 400)
+        # A user's slip is an ordinary answer, which the browser should not log as a failure.
+        return json_reply(
+            {"error": described(error)}, 400 if isinstance(error, BadRequest) else 200
+        )
     except MemoryError:
         message = "There is not enough memory. Try a model with fewer terms or levels."
     except Exception as error:
@@ -26,14 +31,19 @@ def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
     return json_reply({"error": {"message": message}}, 500)
 
 
+def warm_up() -> None:
+    """A first fit loads the library, which takes longer than a drag can wait."""
+    rows = [[str(x), str(x * x % 11)] for x in range(12)]
+    run("fit", json.dumps({"names": ["x", "y"], "rows": rows}).encode(), {})
+
+
 def _run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
-    from goodfit.web import downloads, panels, scene, uploads
-    from goodfit.web.question import question_of
+    from goodfit.web import downloads, panels, prediction, scene, uploads
 
     if job == "read":
         return json_reply(uploads.cells_of(body, options))
     question = question_of(body)
     if job == "download":
         return downloads.file_for(question)
-    answer = {"fit": scene.scene_of, "panel": panels.panel, "predict": panels.prediction}[job]
+    answer = {"fit": scene.scene_of, "panel": panels.panel, "predict": prediction.answers}[job]
     return json_reply(answer(question))

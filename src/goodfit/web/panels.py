@@ -7,8 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from goodfit.errors import GoodfitError, suggestion
-from goodfit.presenting.document import Document, Heading, Notes, Paragraph
-from goodfit.presenting.numbers import significant
+from goodfit.presenting.document import Document
 from goodfit.presenting.render import document_of
 from goodfit.presenting.styles import html
 from goodfit.web.choice import call_for, picked_model, ranking, takes_curves
@@ -48,25 +47,3 @@ _PANELS: dict[str, Callable[[Question], Document]] = {
     "checks": lambda question: document_of(call_for(question).fit.check()),
     "curves": _curves,
 }
-
-
-def prediction(question: Question) -> dict[str, Any]:
-    """The inputs are read as a table of one row, so they may be spelled as its cells are."""
-    fit = call_for(question).fit
-    inputs = {name: question.inputs.get(name, "") for name in fit.predictors} or {"x": "0"}
-    new = table_of.__wrapped__(tuple(inputs), (tuple(inputs.values()),))
-    point = fit.predict(new).row(0, named=True)
-    if point["predicted"] is None:
-        raise GoodfitError("There is no prediction here. Give a value in each box.")
-    blocks: list[Any] = [Heading(f"{fit.estimates.response} ≈ {significant(point['predicted'])}")]
-    subjects = {"prediction": "One new observation", "confidence": "The average of many"}
-    for interval, subject in subjects.items():
-        with suppress(GoodfitError):
-            limits = fit.predict(new, interval).row(0, named=True)
-            if limits["low"] is not None:
-                low, high = (significant(limits[end]) for end in ("low", "high"))
-                said = f"{subject} should lie between {low} and {high} (95% {interval} interval)."
-                blocks.append(Paragraph(said))
-    if point["extrapolated"]:
-        blocks.append(Notes(["This lies outside the data, where the model has not been tested."]))
-    return {"html": html.body(blocks)}

@@ -16,7 +16,7 @@ from goodfit.formula.syntax import quoted
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.web.grid import arrays_of, kind_of
 
-_MOST_POINTS, _EXTREMES = 3_000, 40
+_MOST_POINTS, _EXTREMES = 3_000, 10
 _MOST_GROUPS = 6
 _CURVE_STEPS = 400
 _OVERHANG = 0.35  # how far a curve is drawn beyond the data, as a share of their range
@@ -116,7 +116,7 @@ def _curves(
     low, high = _widened(x, span)
     for ends in ((low, high), (x.min() / 100, high), (x.min(), high), (x.min(), x.max())):
         if ends[0] <= x.min():
-            along = np.linspace(*ends, _CURVE_STEPS)
+            along = np.linspace(ends[0], ends[1], _CURVE_STEPS)
             with suppress(GoodfitError):
                 predictions = [fit.predict(others | {name: along}) for others in held]
                 return [(along, each["predicted"].to_numpy()) for each in predictions]

@@ -6,6 +6,8 @@ import json
 import math
 from typing import Any
 
+from goodfit.formula.parser import parse_model
+from goodfit.formula.syntax import names_in
 from goodfit.web.choice import Call
 from goodfit.web.grid import kind_of, values_of
 
@@ -36,9 +38,6 @@ def python_for(call: Call) -> dict[str, Any]:
 
 def used_columns(call: Call) -> dict[str, list[Any]]:
     """In the table's order, on which `y ~ .` depends."""
-    from goodfit.formula.parser import parse_model
-    from goodfit.formula.syntax import names_in
-
     parsed = parse_model(call.model)
     mentioned = map(call.table.source.find, names_in(parsed.left, parsed.right))
     used = {*call.fit.predictors, *mentioned}

@@ -13,12 +13,17 @@ Value = TypeVar("Value")
 Cells = tuple[str, ...]
 
 
+class BadRequest(GoodfitError):
+    """One that the page itself would never send."""
+
+
 @dataclass(frozen=True)
 class Question:
     """`curve` is a family's name, "best", or "formula" for the text in `formula`.
 
     `response` and `predictors` are positions among `names`. `span` is the range of x on show,
-    `own_line` is x₁, y₁, x₂, y₂, and `topic` names a panel or a download.
+    `own_line` is x₁, y₁, x₂, y₂, and `topic` names a panel or a download. `inputs` are the
+    values to predict at, and `target` is a response whose x is wanted.
     """
 
     names: Cells
@@ -32,6 +37,7 @@ class Question:
     own_line: tuple[float, ...]
     topic: str
     inputs: dict[str, str]
+    target: str
 
 
 def question_of(body: bytes) -> Question:
@@ -44,11 +50,13 @@ def question_of(body: bytes) -> Question:
         _several(str, list(inputs.values()))
         if any(len(row) != len(names) for row in rows):
             raise ValueError("the rows differ in length")
+        if not (predictors := _one(list, given.get("predictors", [0]))):
+            raise ValueError("there is no predictor")
         return Question(
             names,
             rows,
             positions.index(given.get("response", len(names) - 1)),
-            tuple(map(positions.index, _one(list, given.get("predictors", [0])))),
+            tuple(map(positions.index, predictors)),
             _one(str, given.get("curve", "linear")),
             _one(bool, given.get("log_fit", False)),
             _one(str, given.get("formula", "")),
@@ -56,9 +64,10 @@ def question_of(body: bytes) -> Question:
             _numbers(given.get("own_line"), 4),
             _one(str, given.get("topic", "")),
             inputs,
+            _one(str, given.get("target", "")),
         )
     except (ValueError, KeyError, RecursionError) as error:
-        raise GoodfitError(f"The request cannot be read ({error}). Reload the page.") from None
+        raise BadRequest(f"The request cannot be read ({error}). Reload the page.") from None
 
 
 def _one(kind: type[Value], value: Any) -> Value:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from typing import Any, NamedTuple
 
 from goodfit.results.record import plain
@@ -15,5 +16,11 @@ class Reply(NamedTuple):
 
 
 def json_reply(data: Any, status: int = 200) -> Reply:
-    text = json.dumps(plain(data), allow_nan=False, separators=(",", ":"))
+    text = json.dumps(data, allow_nan=False, separators=(",", ":"), default=_plain)
     return Reply(text.encode(), "application/json", status)
+
+
+def _plain(value: Any) -> Any:
+    """An array with no gap in it need not be walked, which would take as long as the fit."""
+    is_whole = hasattr(value, "dtype") and (abs(value) < math.inf).all()
+    return value.tolist() if is_whole else plain(value)

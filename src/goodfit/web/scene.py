@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -19,12 +20,15 @@ from goodfit.presenting.numbers import significant
 from goodfit.web.choice import call_for, picked_model, takes_curves
 from goodfit.web.grid import described, kind_of, table_of
 from goodfit.web.picture import Picture, picture_of, points_alone
+from goodfit.web.prediction import is_invertible
 from goodfit.web.question import Question
+
+_COMMAND_HINT = re.compile(r" \([^()]*\bgoodfit [a-z]+\)")  # the page has a button instead
 
 
 def scene_of(question: Question) -> dict[str, Any]:
     """A model that cannot be fitted is an ordinary state of the page: it has an `error`."""
-    scene: dict[str, Any] = {"takes_curves": True}
+    scene: dict[str, Any] = {"takes_curves": True, "suggestions": _suggestions(question)}
     try:
         scene["takes_curves"] = takes_curves(question)
         with suppress(GoodfitError):
@@ -34,8 +38,9 @@ def scene_of(question: Question) -> dict[str, Any]:
         scene |= {
             "picture": picture.drawn(),
             "curve": call.curve,
-            "result": _result(call.fit),
+            "result": _result(call.fit, call.curve),
             "verdict": _verdict(call.fit),
+            "invertible": picture.y_axis.label if is_invertible(call.fit) else None,
             "inputs": [_input(question, name) for name in call.fit.predictors],
         }
         if question.own_line and picture.x_axis.column is not None:
@@ -55,17 +60,24 @@ def r2_text(r2: float) -> str:
     return f"{round(r2, places) + 0.0:.{places}f}".replace("-", "−")
 
 
+def _suggestions(question: Question) -> list[str]:
+    """A formula and an equation to start from, in the user's own columns."""
+    y, x = (quoted(question.names[at]) for at in (question.response, *question.predictors[:1]))
+    return [f"{y} ~ {x} + {x}^2", f"{y} = a*{x}^b + c"]
+
+
 def _sum_of_squares(value: float) -> dict[str, Any]:
-    return {"value": value, "text": significant(value, 5)}
+    text = f"{value:,.0f}" if 1e4 <= value < 1e10 else significant(value, 5)
+    return {"value": value, "text": text}
 
 
-def _result(fit: Fit) -> dict[str, Any]:
+def _result(fit: Fit, curve: str | None) -> dict[str, Any]:
     facts = {"Points": f"{fit.n:,}", "Adjusted R²": r2_text(fit.adj_r2)}
     if not math.isnan(fit.r2_log):
         facts["Calculator's R²"] = r2_text(fit.r2_log)
     elif not math.isnan(fit.r2_uncentered):
         facts["Uncentred R²"] = r2_text(fit.r2_uncentered)
-    elif not math.isnan(fit.r):
+    elif curve == "linear" and not math.isnan(fit.r):
         facts["Correlation r"] = r2_text(fit.r)
     return {
         "r2": r2_text(fit.r2),
@@ -79,11 +91,9 @@ def _result(fit: Fit) -> dict[str, Any]:
     }
 
 
-def _verdict(fit: Fit) -> dict[str, Any] | None:
-    if not hasattr(fit, "check"):
-        return None
-    checked = fit.check().to_dict()
-    return {"name": checked["verdict"], "text": ""}
+def _verdict(fit: Fit) -> dict[str, Any]:
+    adequacy = fit.check()
+    return {"name": adequacy.verdict, "text": _COMMAND_HINT.sub("", adequacy.summary)}
 
 
 def _input(question: Question, name: str) -> dict[str, Any]:
@@ -117,5 +127,5 @@ def _without_a_fit(question: Question) -> dict[str, Any] | None:
         if len(question.predictors) == 1 and question.response not in question.predictors:
             names = (question.names[at] for at in (*question.predictors, question.response))
             picture = points_alone(table_of(question.names, question.rows), *names)
-            return picture and picture.drawn()
+            return picture.drawn() if picture else None
     return None

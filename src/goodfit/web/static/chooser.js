@@ -1,6 +1,6 @@
 // The choice of columns, and of a curve or a formula.
 
-import { $, $$, element, keep } from "./dom.js";
+import { $, $$, element, keep, say } from "./dom.js";
 import { change, edit, reframed, state, watch } from "./state.js";
 
 export const CURVES = {
@@ -32,7 +32,9 @@ function offerColumns(select, chosen, extra = []) {
 }
 
 function pick(changes) {
-  change({ ...changes, ownLine: null, ...reframed() });
+  // A formula that the user never altered follows the columns.
+  const formula = state.formula === scene.picked_model ? "" : state.formula;
+  change({ ...changes, formula, ownLine: null, ...reframed() });
 }
 
 /** Choosing a column that is already in use swaps the two. */
@@ -66,6 +68,7 @@ function draw() {
   keep($("#predictors"), state.predictors.length, predictorSelect).forEach((select, position) =>
     offerColumns(select, state.predictors[position], removal),
   );
+  $$(".suggestion").forEach((button, at) => say(button, scene.suggestions?.[at]));
   $("#add-predictor").hidden = unusedColumn() < 0;
 
   for (const button of $$("[data-curve]")) {
@@ -102,6 +105,10 @@ export function startChooser() {
     $("#predictors").lastChild.focus();
   };
   $("#log-fit").onchange = ({ target }) => change({ logFit: target.checked });
+
+  for (const button of $$(".suggestion")) {
+    button.onclick = () => edit({ formula: button.textContent });
+  }
 
   let pause;
   const submit = () => {

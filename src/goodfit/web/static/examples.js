@@ -14,7 +14,7 @@ export const EXAMPLES = [
     about: "a line; made-up data",
     table: table({
       hours: "1 1.5 2.5 3 4 4.5 5.5 6 7 8 8.5 9.5",
-      score: "53 46 61 54 58 71 64 76 70 85 78 88",
+      score: "45 50 67 62 52 64 65 72 65 81 83 96",
     }),
   },
   {
@@ -28,7 +28,7 @@ export const EXAMPLES = [
     table: {
       ...table({
         hour: "0 1 2 3 4 5 6 7 8 9 10",
-        colonies: "24 19 41 38 66 71 112 131 196 244 337",
+        colonies: "22 21 30 19 81 93 102 148 187 237 332",
       }),
       curve: "exponential",
     },
@@ -39,7 +39,7 @@ export const EXAMPLES = [
     table: {
       ...table({
         minutes: "0 3 6 9 12 15 20 25 30 40 50 60",
-        temp: "91 77 71 59 56 47 42 33 32 24 24 20",
+        temp: "91 77 68 54 59 52 40 38 32 25 26 21",
       }),
       curve: "formula",
       formula: "temp = a*exp(-k*minutes) + room",
@@ -63,7 +63,7 @@ export const EXAMPLES = [
     table: {
       ...table({
         water: "10 15 20 25 30 35 40 12 18 22 28 32 38 42",
-        height: "15 14 19 18 23 22 26 8 12 10 15 14 19 18",
+        height: "15 15 17 16 24 25 25 9 11 11 15 15 17 18",
         soil: "loam loam loam loam loam loam loam sand sand sand sand sand sand sand",
       }),
       predictors: [0, 2],

@@ -1,6 +1,6 @@
 // Pasted cells, and files that are opened or dropped. The library's reader makes sense of them.
 
-import { $, counted, element, say } from "./dom.js";
+import { $, element, say } from "./dom.js";
 import { Channel, post } from "./server.js";
 import { edit, reframed, replaceTable, state, watch, withCells } from "./state.js";
 import { placeOf } from "./table.js";
@@ -10,15 +10,17 @@ const reading = $("#reading");
 const options = reading.querySelector("form");
 let upload = null; // the last one, to read again with other options
 
-/** The last column of numbers, against the first other column that can lie along an axis. */
+/** The last column of measurements, against the first other that can lie along an axis. */
 function firstChoice({ names, kinds, rows }) {
-  const isFilled = (at) => rows.some((row) => row[at] !== "");
+  const variety = (at) => new Set(rows.map((row) => row[at]).filter(Boolean)).size;
   const columns = names.map((_, at) => at);
-  const numbers = columns.filter((at) => kinds[at] === "number" && isFilled(at));
-  const response = numbers.at(-1) ?? columns.at(-1);
+  const numbers = columns.filter((at) => kinds[at] === "number");
+  // Among many columns, one with few values is more likely a code than a measurement.
+  const measured = names.length > 2 ? numbers.findLast((at) => variety(at) > 3) : undefined;
+  const response = measured ?? numbers.at(-1) ?? columns.at(-1);
   const others = columns.filter((at) => at !== response);
-  const along = others.find((at) => kinds[at] !== "text" && isFilled(at));
-  return { response, predictors: [along ?? others[0]] };
+  const isAlong = (at) => kinds[at] !== "text" && !/^id$/i.test(names[at]) && variety(at) > 1;
+  return { response, predictors: [others.find(isAlong) ?? others[0]] };
 }
 
 function replaceWith(table) {
@@ -52,23 +54,21 @@ function read(source, place = null) {
       if (!table.error) place ? pasteAt(place, table) : replaceWith(table);
       upload = source;
       showReading();
-      say($("#data-error"), table.error?.message);
-      if (table.error) options.hidden = reading.hidden = false;
+      say($("#reading-error"), table.error?.message);
     },
   );
 }
 
 function readNew(content, name, place) {
   options.reset();
+  options.parentElement.open = false;
   read({ content, name }, place);
 }
 
 function showReading() {
   const notes = state.notes.map((note) => element("li", {}, note));
-  const count = notes.length ? ` (${counted(notes.length, "note")})` : "";
   reading.querySelector("ul").replaceChildren(...notes);
-  reading.querySelector("summary").textContent = `How it was read${count}`;
-  options.hidden = !upload;
+  reading.querySelector("details").hidden = !upload;
   reading.hidden = !upload && !notes.length;
 }
 
@@ -105,4 +105,5 @@ export function startImporting() {
     upload = null;
     showReading();
   });
+  watch(["rows"], () => say($("#reading-error"), ""));
 }

@@ -2,31 +2,15 @@
 
 import { $, $$, element, say } from "./dom.js";
 import { download } from "./downloads.js";
+import { showBoxes, showPredictions, typedValues } from "./predict.js";
 import { Channel, post } from "./server.js";
 import { change, question, state, watch } from "./state.js";
 
 const SETTLING_MS = 200; // so that a panel does not compete with a drag
 const channel = new Channel($("#panel"));
-const [form, record, figure] = ["#inputs", "#record", "#diagnostics"].map($);
-let boxes = [];
+const [record, figure] = ["#record", "#diagnostics"].map($);
 let settling;
-
-const valueOf = ({ name, levels, example }) => {
-  const typed = Object.hasOwn(state.inputs, name) ? state.inputs[name] : undefined;
-  return levels ? (levels.includes(typed) ? typed : levels[0]) : (typed ?? example);
-};
-
-function drawBoxes() {
-  const labels = boxes.map((box) => {
-    const control = box.levels
-      ? element("select", {}, ...box.levels.map((value) => element("option", { value }, value)))
-      : element("input", { autocomplete: "off" });
-    control.value = valueOf(box);
-    control.oninput = () => change({ inputs: { ...state.inputs, [box.name]: control.value } });
-    return element("label", {}, element("span", {}, box.name), control);
-  });
-  form.replaceChildren(...labels);
-}
+let isNewlyOpened = false;
 
 function python({ code, needs_file }) {
   const listing = element("pre", { tabindex: 0 }, code);
@@ -47,11 +31,11 @@ function showRecord(topic, reply) {
   if (reply.code) record.replaceChildren(...python(reply));
   // The library has escaped every piece of the user's text in it.
   else record.innerHTML = reply.html ?? "";
+  showPredictions(reply);
   if (reply.error) figure.hidden = true;
-  if (reveal) $("#more").scrollIntoView({ block: "nearest", behavior: "smooth" });
-  reveal = false;
+  if (isNewlyOpened) $("#more").scrollIntoView({ block: "nearest", behavior: "smooth" });
+  isNewlyOpened = false;
 }
-let reveal = false;
 
 function showFigure({ file }) {
   if (state.panel !== "checks") return;
@@ -63,11 +47,10 @@ function showFigure({ file }) {
 function refresh() {
   const topic = state.panel;
   if (!topic) return;
-  const inputs = Object.fromEntries(boxes.map((box) => [box.name, valueOf(box)]));
   const job = topic === "predict" ? "predict" : "panel";
   channel.ask(
     async (signal) => {
-      const reply = await post(job, question({ topic, inputs }), signal);
+      const reply = await post(job, question({ topic, ...typedValues() }), signal);
       if (!signal.aborted) showRecord(topic, reply);
       const wantsFigure = topic === "checks" && !reply.error;
       return wantsFigure ? post("download", question({ topic: "diagnostics.png" }), signal) : {};
@@ -79,25 +62,22 @@ function refresh() {
 function open() {
   for (const tab of $$("[data-panel]")) tab.ariaExpanded = tab.dataset.panel === state.panel;
   $("#panel").hidden = !state.panel;
-  form.hidden = state.panel !== "predict";
+  $("#predict").hidden = state.panel !== "predict";
+  record.hidden = state.panel === "predict";
   figure.hidden = true;
   record.replaceChildren();
   say($("#panel-error"), "");
 }
 
 function choose(panel) {
-  reveal = true;
+  isNewlyOpened = true;
   change({ panel });
   refresh();
 }
 
 /** Called with each new fit. */
 export function showPanel(scene) {
-  const latest = scene.inputs ?? boxes;
-  if (JSON.stringify(latest) !== JSON.stringify(boxes) || !form.contains(document.activeElement)) {
-    boxes = latest;
-    drawBoxes();
-  }
+  showBoxes(scene);
   clearTimeout(settling);
   settling = setTimeout(refresh, SETTLING_MS);
 }
@@ -108,7 +88,6 @@ export function startPanels() {
     tab.onclick = () => choose(state.panel === tab.dataset.panel ? null : tab.dataset.panel);
   }
   $("#verdict button").onclick = () => choose("checks");
-  form.onsubmit = (event) => event.preventDefault();
   watch(["panel"], open);
-  watch(["inputs"], refresh);
+  watch(["inputs", "target"], refresh);
 }

@@ -81,12 +81,20 @@ function drawMisses() {
   });
   const stems = misses.map(({ across, top, side }) => `M${across} ${top}v${side}`);
   assign($("#stems"), { d: stems.join("") });
-  keep($("#squares"), state.squares ? misses.length : 0, () => shape("rect")).forEach((rect, at) => {
-    const { left, top, side } = misses[at];
-    assign(rect, { x: left, y: top, width: side, height: side });
-  });
-  // Many squares overlap, and would add up to solid colour.
-  $("#squares").style.setProperty("--strength", Math.min(1, Math.sqrt(16 / (misses.length || 1))));
+  // One path for each colour, so that where squares overlap they do not add up to a blot.
+  const squares = (state.squares ? misses : []).map(
+    ({ left, top, side }) => `M${left} ${top}h${side}v${side}h${-side}z`,
+  );
+  drawByGroup($("#squares"), squares, measure() === "curve" ? picture.group : null);
+  $("#plot").style.setProperty("--strength", Math.min(1, (20 / (misses.length || 1)) ** 0.4));
+}
+
+/** Joins `pieces` of a path into one path for each group. */
+function drawByGroup(layer, pieces, groups) {
+  const paths = new Map();
+  pieces.forEach((piece, at) => paths.set(groups?.[at], (paths.get(groups?.[at]) ?? "") + piece));
+  const nodes = keep(layer, paths.size, () => shape("path"));
+  [...paths].forEach(([group, d], at) => assign(nodes[at], { d, class: groupClass(group) }));
 }
 
 function drawLines() {
@@ -133,14 +141,9 @@ function drawPoints() {
   });
   $("#points").style.setProperty("--size", rows.length > 150 ? 0.62 : rows.length > 40 ? 0.8 : 1);
 
-  const clouds = [];
-  (isCloud() ? rows : []).forEach((_, at) => {
-    const dot = `M${plot.scales.x.pixel(x[at]).toFixed(1)} ${plot.scales.y.pixel(y[at]).toFixed(1)}h0`;
-    clouds[group?.[at] ?? 0] = (clouds[group?.[at] ?? 0] ?? "") + dot;
-  });
-  $("#cloud").replaceChildren(
-    ...clouds.flatMap((d, at) => shape("path", { d, class: groupClass(group ? at : undefined) })),
-  );
+  const { x: across, y: up } = plot.scales;
+  const dot = (_, at) => `M${across.pixel(x[at]).toFixed(1)} ${up.pixel(y[at]).toFixed(1)}h0`;
+  drawByGroup($("#cloud"), isCloud() ? rows.map(dot) : [], group);
 }
 
 /** The selected point's values, beside it. */
@@ -164,9 +167,9 @@ function drawReadout(em) {
 }
 
 export function drawPlot() {
-  if (!plot.scene) return;
-  reframe();
   const em = parseFloat(getComputedStyle(canvas).fontSize);
+  if (!plot.scene || canvas.clientWidth < 10 * em) return;
+  reframe();
   const size = { width: canvas.clientWidth, height: canvas.clientHeight, em };
   const { x, y } = (plot.scales = drawAxes($("#axes"), plot.scene.picture, plot.view, size));
   const inside = { x: x.start, y: y.end, width: x.end - x.start, height: y.start - y.end };

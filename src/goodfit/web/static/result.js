@@ -10,15 +10,27 @@ const VERDICTS = {
   too_few_points: "Too few points to judge",
 };
 // A name in backticks, a level in quotes, a simple power, or a sign.
-const TYPESET = /(`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\])*"|\^-?[\p{L}\d_.]+(?![\p{L}\d_.(])|[*-])/u;
+const TYPESET = /(`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\])*"|\^-?[\p{L}\d_.]+(?![\p{L}\d_.(])| [-+] |[*-])/u;
 
+/** Each term is a block, so that a line breaks between terms where it can. */
 function typeset(equation) {
-  return equation.split(TYPESET).map((part, at) => {
-    if (at % 2 === 0 || part[0] === '"') return part;
-    if (part[0] === "`") return element("var", {}, part.slice(1, -1).replace(/\\(.)/g, "$1"));
-    if (part[0] === "^") return element("sup", {}, part.slice(1).replace("-", "−"));
-    return part === "*" ? "·" : "−";
+  const terms = [element("span", { class: "term" })];
+  let depth = 0;
+  equation.split(TYPESET).forEach((part, at) => {
+    const isPlain = at % 2 === 0;
+    if (isPlain) depth += part.split("(").length - part.split(")").length;
+    const startsTerm = !isPlain && part[0] === " " && depth === 0;
+    if (startsTerm) terms.push(" ", element("span", { class: "term" }));
+    terms.at(-1).append(...(isPlain ? [part] : styled(startsTerm ? part.trimStart() : part)));
   });
+  return terms;
+}
+
+function styled(part) {
+  if (part[0] === '"') return [part];
+  if (part[0] === "`") return [element("var", {}, part.slice(1, -1).replace(/\\(.)/g, "$1"))];
+  if (part[0] === "^") return [element("sup", {}, part.slice(1).replace("-", "−"))];
+  return part === "*" ? [element("wbr"), "·"] : [part.replace("-", "−")];
 }
 
 function bar(from, label, sum, longest) {

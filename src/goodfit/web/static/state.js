@@ -3,6 +3,7 @@
 import { store } from "./storage.js";
 
 const MOST_UNDONE = 100;
+const MOST_SQUARES = 150; // more would hide the points, until the user asks for them
 const UNDOABLE = ["names", "rows", "notes", "response", "predictors", "curve", "formula", "ownLine"];
 
 export const state = {
@@ -19,6 +20,7 @@ export const state = {
   ownLine: null, // [x1, y1, x2, y2]
   panel: null,
   inputs: {},
+  target: "",
   theme: null,
   framing: 0, // goes up whenever the plot should frame the points afresh
 };
@@ -60,7 +62,9 @@ export function undo() {
 
 export function replaceTable(table) {
   const fresh = { notes: [], response: 1, predictors: [0], curve: "linear", formula: "" };
-  edit({ ...fresh, measure: "curve", ownLine: null, inputs: {}, ...table, ...reframed() });
+  const unset = { measure: "curve", ownLine: null, inputs: {}, target: "" };
+  const squares = table.rows.length <= MOST_SQUARES;
+  edit({ ...fresh, ...unset, squares, ...table, ...reframed() });
 }
 
 export const blankRow = () => state.names.map(() => "");

@@ -34,6 +34,18 @@ function remover(label, action) {
   return button;
 }
 
+/** Room for the first rows' values, and for most of the name. */
+function fitColumns() {
+  const widths = state.names.map((name, column) => {
+    const lengths = state.rows.slice(0, 50).map((row) => row[column].length);
+    return Math.min(18, Math.max(5, Math.min(name.length, 12), ...lengths)) * 0.6 + 1.1;
+  });
+  head.querySelectorAll("th").forEach((th, column) => (th.style.width = `${widths[column]}rem`));
+  const total = widths.reduce((sum, width) => sum + width);
+  sheet.style.setProperty("--cells-width", `${total}rem`);
+  $("main").classList.toggle("wide-table", total > 12);
+}
+
 function buildHead() {
   const names = state.names.map((_, column) => {
     const input = cell(-1, column);
@@ -46,8 +58,7 @@ function buildHead() {
   body.replaceChildren(above, below);
   built.clear();
   builtColumns = state.names.length;
-  sheet.style.setProperty("--columns", builtColumns);
-  $("main").classList.toggle("wide-table", builtColumns > 2);
+  fitColumns();
 }
 
 function buildRow(row) {
@@ -197,5 +208,8 @@ export function startTable() {
     focusCell(0, 0);
   };
   watch(["names", "rows"], draw);
-  watch(["notes"], () => sheet.scrollTo(0, 0));
+  watch(["notes"], () => {
+    fitColumns();
+    sheet.scrollTo(0, 0);
+  });
 }
