@@ -2,7 +2,7 @@
 
     python benchmarks/coverage.py [SAMPLES]
 
-Both limits rise with the sample's R², so the interval holds ρ² just when R² lies between two values.
+Both limits rise with R², so the interval holds ρ² just when a sample's R² is between two values.
 They are found once from goodfit's limits, and the samples' R² come from NumPy.
 """
 
