@@ -169,8 +169,26 @@ def test_a_score_draws_observed_against_predicted():
 def test_scores_get_a_panel_each_and_many_rows_are_counted():
     figure = gf.score("height", "13 + 0.36*water", PLANTS, by="soil").plot()
     assert [ax.get_title("left")[-4:] for ax in figure.axes] == ["clay", "loam", "sand"]
-    values = np.arange(20_000.0)
-    assert gf.score(values, values + 1).plot().axes[0].images[0].get_array().sum() == 20_000
+    observed, predicted = np.random.default_rng(1).normal(size=(2, 20_000))
+    for decimals in (0, 6):  # bubbles for a few distinct values, and otherwise shading
+        figure = gf.score(observed.round(decimals), predicted.round(decimals)).plot()
+        assert part(figure, "counts").get_array().sum() == 20_000
+        assert len(figure.axes[0].images) == bool(decimals)
+
+
+@pytest.mark.parametrize(
+    ("y", "tick"),
+    [([1e15, 9e15], "2×10¹⁵"), ([1e9, 1e9 + 100], "1,000,000,020"), ([-0.4, 0.5], "−0.2")],
+)
+def test_the_vertical_axis_writes_its_numbers_in_full(y, tick):
+    (ax,) = gf.fit("y ~ x", {"x": [1, 2], "y": y}).plot().axes
+    assert tick in [label.get_text() for label in ax.get_yticklabels()]
+
+
+def test_long_level_names_stay_distinct():
+    levels = [f"{'a long name ' * 9}{number}" for number in range(4)]
+    (ax,) = gf.fit("y ~ g", {"g": levels, "y": D["y"]}).plot().axes
+    assert [label.get_text()[-1] for label in ax.get_xticklabels()] == list("0123")
 
 
 def test_mistakes_are_named(quadratic, tmp_path):
@@ -182,6 +200,8 @@ def test_mistakes_are_named(quadratic, tmp_path):
         quadratic.image("fit", "bmp")
     with pytest.raises(gf.GoodfitError, match="dpi"):
         quadratic.image(dpi=0)
+    with pytest.raises(gf.GoodfitError, match="y is constant"):
+        gf.fit("y ~ x", {"x": [1, 2, 3], "y": [5, 5, 5]}).plot("shares")
     quadratic.save(tmp_path / "model.json")
     with pytest.raises(gf.GoodfitError, match="saved model"):
         gf.load(tmp_path / "model.json").plot()

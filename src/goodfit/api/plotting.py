@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from goodfit.errors import GoodfitError, suggestion
+from goodfit.fitting.inference import undefined_notes
 from goodfit.judging.plot_diagnostics import diagnostics_of
 from goodfit.judging.plot_scene import Scene, response_axis, scene_of
 from goodfit.presenting.figures.canvas import FILE_DPI, checked_format, image_of
@@ -38,6 +39,10 @@ class Plotter:
             case "diagnostics":
                 shown = diagnostics_of(fit._fitted)
                 return draw_diagnostics(shown, fit.estimates, response_axis(fit._solution), ax)
+            case "shares" if not fit.ss_tot:
+                raise GoodfitError(
+                    f"There are no shares to draw. {undefined_notes(fit._solution)[0]}"
+                )
             case "shares":
                 return draw_shares(fit.r2_shares(), fit.r2, response_axis(fit._solution), ax)
         raise GoodfitError(f"There is no figure '{kind}'. {suggestion(str(kind), KINDS, 'kinds')}")

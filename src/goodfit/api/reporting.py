@@ -39,7 +39,7 @@ def _page(fit: Fit, title: str | None, field: str, order: str | None) -> str:
     adequacy = fit.check(field=field, order=order)
     plotter = Plotter(fit)
     figures = {kind: plotter.image(kind, "svg", _DPI) for kind in ("fit", "squares", "diagnostics")}
-    if len(fit._solution.predictors) > 1 and fit.ss_tot:
+    if len(fit._solution.predictors) > 1:
         with suppress(GoodfitError):  # Not every model's R² can be shared out.
             figures["shares"] = plotter.image("shares", "svg", _DPI)
     sections = [

@@ -18,6 +18,7 @@ from goodfit.presenting.typesetting import number, r2_text, terms_of
 from goodfit.results.adequacy import Adequacy
 from goodfit.results.summary import Estimates
 
+_LONGEST_TITLE = 45
 _VERDICTS = {
     "adequate": "The model is adequate",
     "doubtful": "The model is doubtful",
@@ -56,9 +57,11 @@ def report_of(
     environment.filters["visible"] = visible
     terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
     said: Document = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
+    if not title:
+        title = fit.model if len(fit.model) <= _LONGEST_TITLE else f"A model of {fit.response}"
     return environment.get_template("report.html").render(
-        title=title or fit.model,
-        model=fit.model if title else "",
+        title=title,
+        model="" if title == fit.model else fit.model,
         stylesheet=Markup(html.STYLESHEET),
         verdict=adequacy.verdict,
         verdict_words=_VERDICTS[adequacy.verdict],

@@ -32,7 +32,7 @@ def draw_fit(scene: Scene, fit: Estimates, ax: Any = None) -> Figure:
     set_scene(ax, scene)
     entries = curves(ax, scene)
     if scene.groups is None:
-        entries.insert(0, marks.points_key(scene.cloud))
+        entries.insert(0, marks.points_key(ax, scene.cloud))
     entries += _bands(ax, scene)
     equation_heading(ax, fit.equation, "  ·  ".join(_figures(scene, fit)))
     legend_below(ax, entries)
@@ -119,6 +119,8 @@ def _figures(scene: Scene, fit: Estimates) -> list[str]:
     if not math.isnan(fit.rse):
         parts.append(f"RSE = {number(fit.rse, 4)}")
     parts.append(f"n = {fit.n:,}" + ", weighted" * fit.weighted)
+    if not fit.converged:
+        parts.append("the fit did not converge")
     if scene.x.kind in TIME_UNITS:
         parts.append(f"{scene.x.name} counts {TIME_UNITS[scene.x.kind]}")
     return parts

@@ -36,14 +36,19 @@ def written(artist: Text, words: str, most: int = 90) -> Text:
 
 def shortened(words: str, most: int) -> str:
     words = visible(words)
-    return words if len(words) <= most else words[: most - 1] + "…"
+    # Names often differ only at their ends, and keep their units there.
+    end = most // 3
+    return words if len(words) <= most else f"{words[: most - end - 1]}…{words[len(words) - end :]}"
 
 
-def named_ticks(axis: Axis, places: Sequence[float], names: Sequence[str], most: int) -> None:
-    axis.set_ticks(places, [shortened(name, most) for name in names])
-    for tick, name in zip(axis.get_major_ticks(), names, strict=True):
+def named_ticks(
+    axis: Axis, places: Sequence[float], names: Sequence[str], most: int, wrap: int = 0
+) -> None:
+    lines = [textwrap.wrap(shortened(name, most), wrap or most + 1) for name in names]
+    axis.set_ticks(places, ["\n".join(each) for each in lines])
+    for tick, each in zip(axis.get_major_ticks(), lines, strict=True):
         for label in (tick.label1, tick.label2):
-            written(label, name, most)
+            _set(label, *each)
 
 
 def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Text:
@@ -60,11 +65,12 @@ def equation_heading(ax: Axes, equation: str, subtitle: str) -> None:
     # Matplotlib's maths has no font fallback, and takes $ and \ for its own.
     safe = equation.isascii() and equation.isprintable() and not set(equation) & set("$\\")
     terms = terms_of(equation, _in_maths if safe else with_caret)
-    if max(map(_length, terms)) > _room(ax, BODY):
+    broken = max(map(_length, terms)) > _room(ax, BODY)
+    if broken:
         safe, width = False, _room(ax, BODY) - 4
         terms = [part for term in terms_of(equation) for part in textwrap.wrap(term, width)]
     size = TITLE if _length(" ".join(terms)) <= 0.95 * _room(ax, TITLE) else BODY
-    lines = _packed(terms, _room(ax, size))
+    lines = _packed(terms, _room(ax, size), counting=not broken)
     title = _set(heading(ax, "", subtitle, size), *lines)
     title.set_parse_math(safe)
 
@@ -119,11 +125,12 @@ def legend_below(
 
 
 def _under(ax: Axes) -> Transform:
-    heights = [
-        len(label.get_text()) * label.get_fontsize() * math.sin(math.radians(label.get_rotation()))  # type: ignore[operator]
-        for label in ax.get_xticklabels()
-    ]
-    drop = 32 + _LETTER_WIDTH * max(heights, default=0)
+    def extra(label: Text) -> float:
+        """The tick label's height past that of one level line, in ems."""
+        words, slant = label.get_text(), math.sin(math.radians(label.get_rotation()))
+        return _LETTER_WIDTH * len(words) * slant + 1.2 * words.count("\n")
+
+    drop = 32 + SMALL * max(map(extra, ax.get_xticklabels()), default=0)
     return offset_copy(ax.transAxes, ax.figure.figure, y=-drop, units="points")
 
 
@@ -172,9 +179,13 @@ def _length(line: str) -> int:
     return len(line.replace(_RAISE, "").replace(_LOWER, ""))
 
 
+def points_across(ax: Axes) -> float:
+    return float(72 * ax.bbox.width / ax.figure.figure.dpi)
+
+
 def _room(ax: Axes, size: float) -> int:
     """How many characters fit across the axes."""
-    return _fitting(72 * ax.bbox.width / ax.figure.figure.dpi, size)
+    return _fitting(points_across(ax), size)
 
 
 def _fitting(points: float, size: float) -> int:
@@ -185,7 +196,7 @@ def _wrapped(words: str, room: int) -> list[str]:
     return textwrap.wrap(visible(words), room, max_lines=4, placeholder=" …")
 
 
-def _packed(terms: list[str], room: int) -> list[str]:
+def _packed(terms: list[str], room: int, counting: bool) -> list[str]:
     lines: list[str] = []
     for index, term in enumerate(terms):
         last = len(lines) == _EQUATION_LINES
@@ -193,7 +204,7 @@ def _packed(terms: list[str], room: int) -> list[str]:
         if lines and _length(lines[-1] + term) + reserve < 0.97 * room:
             lines[-1] += f" {term}"
         elif last:
-            lines[-1] += f" + … ({counted(len(terms) - index, 'more term')})"
+            lines[-1] += f" + … ({counted(len(terms) - index, 'more term')})" if counting else " …"
             break
         else:
             lines.append("    " * bool(lines) + term)

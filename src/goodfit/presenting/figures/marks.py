@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
@@ -12,34 +11,27 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from goodfit.judging.plot_scene import Axis
 from goodfit.numerics.arrays import Floats
 from goodfit.passes.scatter import Cloud, Density
-from goodfit.presenting.figures.lettering import BODY, SMALL, named_ticks, written
-from goodfit.presenting.typesetting import typeset_number
+from goodfit.presenting.figures import ticks
+from goodfit.presenting.figures.lettering import BODY, SMALL, written
 
 # Okabe and Ito's colours, which stay apart under the common colour blindnesses.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PALETTE = (BLUE, VERMILION, GREEN, "#CC79A7", ORANGE, "#56B4E9", "#555555")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
-INK, GREY = "#39434D", "#8A9199"
-_SHADES = LinearSegmentedColormap.from_list("rows", [to_rgba(INK, 0.24), to_rgba(INK, 0.62)])
+GREY = "#8A9199"
+_FEW_CELLS = 600
 _MOST_VECTOR_POINTS = 1_000
 _PER_DAY = {"date": 1, "datetime": 86_400}
 
 
-class _Numbers(ScalarFormatter):
-    """Ticks written out up to the millions; past that, their factor is ×10⁹ and not 1e9."""
-
-    def __init__(self) -> None:
-        super().__init__(useMathText=False, usetex=False)
-        self.set_powerlimits((-5, 7))
-
-    def get_offset(self) -> str:
-        text = re.sub("^1(?=e)", "", super().get_offset().replace("−", "-"))
-        return re.sub(r"-?[\d.]*e-?\d+", lambda found: typeset_number(found[0]), text)
+def ink(ax: Axes) -> str:
+    """The colour of the data, which stands out from the axes' own."""
+    *colour, opacity = to_rgba(ax.get_facecolor())
+    return "#DDE1E5" if opacity and sum(colour) < 1.2 else "#39434D"
 
 
 def frame(ax: Axes, x: Axis, y: Axis) -> None:
@@ -49,25 +41,12 @@ def frame(ax: Axes, x: Axis, y: Axis) -> None:
     ax.grid(color=GREY, alpha=0.16, linewidth=0.7)
     ax.set_axisbelow(True)
     written(ax.set_xlabel("", size=BODY), x.name, 70)
-    written(ax.set_ylabel("", size=BODY), y.name, 50)
-    for axis in (ax.xaxis, ax.yaxis):
-        if axis.get_scale() == "linear":
-            axis.set_major_formatter(_Numbers())
-            axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    written(ax.set_ylabel("", size=BODY), y.name, 44)
+    ticks.number_ticks(ax)
     if x.levels:
-        longest = min(max(map(len, x.levels)), 24)
-        points = 72 * ax.bbox.width / ax.figure.figure.dpi / len(x.levels)
-        named_ticks(ax.xaxis, range(len(x.levels)), x.levels, 24)
-        for label in ax.get_xticklabels():
-            label.set_fontsize(min(SMALL, max(0.75 * points, 4)))
-            if 0.6 * SMALL * longest > points:
-                label.set(rotation=40 if points > 18 else 90, ha="right", rotation_mode="anchor")
-                label.set_verticalalignment("top" if points > 18 else "center")
-        ax.xaxis.grid(False)
+        ticks.level_ticks(ax, x.levels)
     elif x.kind in _PER_DAY:
-        locator = dates.AutoDateLocator(minticks=3, maxticks=8, tz="UTC")  # type: ignore[no-untyped-call]
-        ax.xaxis.set_major_locator(locator)
-        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, tz="UTC", usetex=False))  # type: ignore[no-untyped-call]
+        ticks.date_ticks(ax)
 
 
 def along(axis: Axis, values: Any) -> Floats:
@@ -99,7 +78,7 @@ def points(
             along(axis, cloud.x[own]),
             cloud.y[own],
             area if np.ndim(area) == 0 else area[own],
-            color=PALETTE[group] if grouped else INK,
+            color=PALETTE[group] if grouped else ink(ax),
             marker=MARKERS[group],
             alpha=alpha * strength,
             edgecolors=ax.get_facecolor(),
@@ -110,11 +89,11 @@ def points(
         )
 
 
-def points_key(cloud: Cloud, label: str = "data") -> tuple[Artist, str]:
+def points_key(ax: Axes, cloud: Cloud) -> tuple[Artist, str]:
     if cloud.density is not None:
-        return Patch(color=INK, alpha=0.55, linewidth=0), "rows (darker is more)"
+        return Patch(color=ink(ax), alpha=0.55, linewidth=0), "rows (darker is more)"
     sized = " (larger weighs more)" if "weight" in cloud.rows else ""
-    return Line2D([], [], color=INK, marker="o", markersize=5.5, linestyle=""), label + sized
+    return Line2D([], [], color=ink(ax), marker="o", markersize=5.5, linestyle=""), f"data{sized}"
 
 
 def padded(*parts: Any, margin: float = 0.06) -> tuple[float, float]:
@@ -133,15 +112,28 @@ def extent(cloud: Cloud) -> tuple[Any, Any]:
 
 
 def _shade(ax: Axes, density: Density, axis: Axis, strength: float) -> None:
-    left, right = along(axis, density.x_bounds)
+    counts, (left, right) = density.counts, along(axis, density.x_bounds)
+    few = np.count_nonzero(counts) <= _FEW_CELLS
+    shades = [to_rgba(ink(ax), opacity * strength) for opacity in (0.24, 0.95 if few else 0.62)]
+    scale: dict[str, Any] = {
+        "cmap": LinearSegmentedColormap.from_list("rows", shades),
+        "norm": LogNorm(1, max(int(counts.max()), 2)),
+    }
+    if few:
+        # Counts or ratings fall in a few cells, which would be specks. Each becomes a bubble.
+        across, up = np.nonzero(counts)
+        x = np.interp(across + 0.5, [0, counts.shape[0]], [left, right])
+        y = np.interp(up + 0.5, [0, counts.shape[1]], density.y_bounds)
+        areas = 8 + 70 * np.sqrt(counts[across, up] / counts.max(initial=1))
+        ax.scatter(x, y, areas, counts[across, up], linewidths=0, zorder=2.4, gid="counts", **scale)
+        return
     ax.imshow(
-        np.ma.masked_equal(density.counts.T, 0),
+        np.ma.masked_equal(counts.T, 0),
         extent=(left, right, *density.y_bounds),
         origin="lower",
         aspect="auto",
         interpolation="nearest",
-        cmap=_SHADES,
-        norm=LogNorm(1, max(int(density.counts.max()), 2)),
-        alpha=strength,
         zorder=1.5,
+        gid="counts",
+        **scale,
     )

@@ -61,7 +61,7 @@ def _panel(ax: Axes, score: Score) -> Any:
     limits = marks.padded(*marks.extent(cloud))
     ax.plot(limits, limits, color=marks.BLUE, linewidth=2, zorder=3, gid="curve")
     ax.set(xlim=limits, ylim=limits)
-    return marks.points_key(cloud)
+    return marks.points_key(ax, cloud)
 
 
 def _named(column: str, role: str) -> str:
