@@ -8,7 +8,7 @@ import json
 import polars as pl
 import pytest
 import xlsxwriter
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from sources.tables import stream_small_files, upload, values
 
@@ -81,6 +81,7 @@ def test_damaged_files(data, choices):
 
 @settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), st.sampled_from(",; "))
+@example(junk="\r", separator=",")
 def test_polars_and_the_careful_reader_agree(monkeypatch, junk, separator):
     lines = [f"{i}{separator}a{separator}{i}.5\n" for i in range(150)]
     start = f"x{separator}g{separator}y\n" + "".join(lines[:90])

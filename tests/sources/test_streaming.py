@@ -11,7 +11,7 @@ from sources.tables import notes, stream_small_files, upload, values
 
 from goodfit.errors import GoodfitError, RowError
 from goodfit.sources.files.cell_source import CellSource
-from goodfit.sources.files.quick import _outside_quotes
+from goodfit.sources.files.quick import _cells_per_row
 from goodfit.sources.opening import open_source
 from goodfit.sources.progress import listening
 from goodfit.sources.scratch import ScratchFile
@@ -101,6 +101,8 @@ def test_a_late_typo_in_json_lines():
 def test_a_late_row_with_a_cell_too_many(names):
     with pytest.raises(GoodfitError, match="Line 302 has 4 values"):
         values(upload(text("300,a,1,5")), *names)
+    with pytest.raises(GoodfitError, match="Line 303 has 4 values"):
+        values(upload(text("300,a\n300,a,1,5")), *names)
 
 
 @pytest.mark.parametrize(
@@ -192,4 +194,4 @@ def test_a_lazy_frame_that_fails():
 
 def test_separators_and_line_ends_within_quotes_are_not_counted():
     line = '1,"' + "a,\n" * 50 + '""b""",2\n'
-    assert _outside_quotes(line.encode() * 7, ",") == (7, 14)
+    assert _cells_per_row((line + "1,2\n").encode() * 40, ",").tolist() == [3, 2] * 40

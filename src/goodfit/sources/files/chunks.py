@@ -72,7 +72,7 @@ class TextFile:
                     encoding = encoding or self._found(encoding_of(data))
                     if encoding not in (None, "utf-8"):
                         data = data.decode(encoding).encode()
-                    line_ends = count_of(data, "\n")
+                    line_ends = _count_of(data, "\n")
                     share = 1.0 if is_last else stored.tell() / self.content.size
                     yield Chunk(data, line, line_ends, is_last, share)
                     line += line_ends
@@ -172,7 +172,7 @@ def _whole_rows(stream: IO[bytes], size: int, quoted: bool, lines: int, before: 
     """About `size` bytes and at least `lines` lines, not ending inside a quoted cell."""
     parts = [stream.read(min(size, limits.LINE_BYTES))]
     begun = len(parts[0]) - parts[0].rfind(b"\n") - 1
-    is_open = quoted and b'"' in parts[0] and count_of(parts[0], '"') % 2 == 1
+    is_open = quoted and b'"' in parts[0] and _count_of(parts[0], '"') % 2 == 1
     lacking = max(1, lines - parts[0].count(b"\n")) if lines > 1 else 1
     extra = 0
     while (lacking > 0 or is_open) and (more := stream.readline(limits.LINE_BYTES + 1)):
@@ -186,7 +186,7 @@ def _whole_rows(stream: IO[bytes], size: int, quoted: bool, lines: int, before: 
     return b"".join(parts)
 
 
-def count_of(data: bytes, sign: str) -> int:
+def _count_of(data: bytes, sign: str) -> int:
     """Several times as fast as bytes.count, and other threads run meanwhile."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(sign)))
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from goodfit.numerics.arrays import Integers
 from goodfit.passes.block import Labels
-from goodfit.sources.files.chunks import Chunk, count_of
+from goodfit.sources.files.chunks import Chunk
 from goodfit.sources.files.readings import Reading
 from goodfit.sources.files.splitting import SPACES
 from goodfit.sources.files.table import Cells, Wanted
@@ -32,6 +32,8 @@ def parse_regular(
     are counted here, and the rows are the same whichever columns are read.
     """
     data = chunk.data
+    if _has_bare_return(data):
+        return None
     if separator == SPACES:
         if b'"' in data:
             return None
@@ -49,15 +51,12 @@ def parse_regular(
         frame = _parsed(data, separator, width, positions, set())
     if frame is None or _has_empty_row(frame, data, separator):
         return None
-    if is_quoted:
-        rows, separators = _outside_quotes(data, separator)
-    elif len(positions) == width and not frame.to_series(-1).has_nulls():
-        rows, separators = chunk.line_ends, chunk.line_ends * (width - 1)  # Polars has checked
-    else:
-        rows, separators = chunk.line_ends, count_of(data, separator)
-    if frame.height != rows or separators != rows * (width - 1):
-        return None
-    return rows, {
+    is_checked = len(positions) == width and not frame.to_series(-1).has_nulls()
+    if is_quoted or not is_checked or frame.height != chunk.line_ends:
+        counts = _cells_per_row(data, separator)
+        if len(counts) != frame.height or np.any(counts != width):
+            return None
+    return frame.height, {
         name: _cells(frame.get_column(str(position)), reading, has_own_marks)
         for name, (position, reading) in columns.items()
     }
@@ -83,6 +82,14 @@ def parse_flat_json(
     }
 
 
+def _has_bare_return(data: bytes) -> bool:
+    """A CR with no LF after it ends a line, but not for Polars."""
+    if b"\r" not in data:
+        return False
+    signs = np.frombuffer(data, np.uint8)
+    return bool(np.any((signs[:-1] == ord("\r")) & (signs[1:] != ord("\n"))))
+
+
 def _single_spaced(data: bytes) -> bytes:
     """One tab between cells, and none around them."""
     signs = np.frombuffer(data.translate(bytes.maketrans(b" \r", b"\t\t")), np.uint8)
@@ -92,23 +99,27 @@ def _single_spaced(data: bytes) -> bytes:
     return single.replace(b"\n\t", b"\n").removeprefix(b"\t")
 
 
-def _outside_quotes(data: bytes, separator: str) -> tuple[int, int]:
-    """How many line ends and separators are not within a quoted cell."""
+def _cells_per_row(data: bytes, separator: str) -> Integers:
+    """Counted on bit masks of 64 bytes each. Separators and line ends within quotes are not."""
     signs = np.frombuffer(data + bytes(-len(data) % 64), np.uint8)
 
     def bits(sign: str) -> Integers:
         return np.packbits(signs == ord(sign), bitorder="little").view("<i8")
 
-    # A byte is inside if the quotes up to it are odd: a running XOR, taken 64 bytes at a time.
-    inside = bits('"')
-    for shift in (1, 2, 4, 8, 16, 32):
-        inside ^= inside << shift
-    inside[1:] ^= np.bitwise_xor.accumulate(inside >> 63)[:-1]
-    line_ends, separators = (
-        int(np.bitwise_count((bits(sign) & ~inside).view(np.uint64)).sum())
-        for sign in ("\n", separator)
-    )
-    return line_ends, separators
+    def count(masks: Integers) -> Integers:
+        return np.bitwise_count(masks.view(np.uint64)).astype(np.int64)
+
+    separators, ends = bits(separator), np.flatnonzero(signs == ord("\n"))
+    if b'"' in data:
+        inside = bits('"')  # becomes a running XOR: set where the quotes so far are odd
+        for shift in (1, 2, 4, 8, 16, 32):
+            inside ^= inside << shift
+        inside[1:] ^= np.bitwise_xor.accumulate(inside >> 63)[:-1]
+        separators &= ~inside
+        ends = ends[(inside[ends // 64] >> ends % 64) & 1 == 0]
+    after_end = separators[ends // 64] & (-1 << ends % 64)
+    before_end = np.cumsum(count(separators))[ends // 64] - count(after_end)
+    return np.diff(before_end, prepend=0) + 1
 
 
 def _parsed(
