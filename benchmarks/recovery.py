@@ -115,7 +115,7 @@ def has_true_frequency(fit, case):
 
 
 def main(count):
-    print("| Family | goodfit | of which flagged as not converged | `curve_fit` |")
+    print("| Family | goodfit | Reached, but flagged as not converged | `curve_fit` |")
     print("|---|---|---|---|")
     lowest = 1.0
     for family in TEXTBOOK:

@@ -62,7 +62,7 @@ def fit(
 def fit_xy(X: Any, y: Any, *, intercept: bool = True, weights: Any = None) -> Fit:
     """Fit `y` on `X`: arrays or lists, with one row for each observation.
 
-    The terms are called `x` for a 1-D `X`, and `x1`, `x2`, … for a 2-D one. A frame keeps its names.
+    The terms are called `x` for a 1-D `X`, and `x1`, `x2`, … for a 2-D one. A frame keeps its own.
 
     >>> round(fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).rse, 6)
     1.161895

@@ -19,7 +19,7 @@ _PEAKS = 16
 def promising(points: Points, low: float, high: float) -> Floats:
     """Angular frequencies from `low` to `high`, each near a minimum of the sum of squares."""
     count = math.ceil((high - low) / STEP) + 1
-    if count * len(points.y) <= _EXACT_WORK:
+    if count * max(len(points.y), 50) <= _EXACT_WORK:
         return _exact_peaks(points, low, high, max(count, 16))
     # A plain periodogram is misled by less than a few cycles, so those are searched exactly.
     slow = _exact_peaks(points.thinned(2000), low, min(low + 200 * STEP, high), 200)
@@ -65,4 +65,4 @@ def _fourier_peaks(points: Points, low: float, high: float) -> Floats:
     first = math.floor(low / step)
     power = np.abs(rfft(grid, overwrite_x=True)[first : math.ceil(high / step) + 1])
     power[power < 0.4 * power.max()] = 0
-    return step * (first + valleys(-power, _PEAKS))
+    return step * (first + valleys(-power, _PEAKS)).astype(np.float64)

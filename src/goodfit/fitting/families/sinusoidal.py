@@ -41,8 +41,8 @@ def _band(ground: Ground) -> tuple[float, float]:
         high = usual if low < usual else low + usual
     if high > 2 * _FASTEST and low < high:
         raise GoodfitError(
-            f"The bounds on b allow more than {2 * MOST_CYCLES:,} cycles over the data, which is "
-            "too many to search. Narrow them, or give start."
+            f"The start or bounds for b allow more than {2 * MOST_CYCLES:,} cycles over the data, "
+            "which is too many to search. Lower them, or fix b with equal bounds."
         )
     return low, high
 

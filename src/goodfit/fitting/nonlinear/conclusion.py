@@ -16,7 +16,7 @@ from goodfit.fitting.nonlinear.form import NonlinearForm
 from goodfit.fitting.nonlinear.gathering import Gathered, Points, gather
 from goodfit.fitting.nonlinear.guidance import Limits
 from goodfit.fitting.nonlinear.objective import Local, Objective, in_memory, over_source
-from goodfit.fitting.solution import EXACT, Solution, Sums, denoised
+from goodfit.fitting.solution import Solution, Sums, denoised
 from goodfit.formula.derivatives import Program
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Flags, Floats
@@ -112,7 +112,7 @@ def sums_of(gathered: Gathered, local: Local, rank: int) -> Sums:
         df_model=max(rank - 1, 0),
         additive=False,
         through_origin=False,
-        rounding=10 * EXACT * (math.sqrt(totals.raw_squares) + abs(local.values) @ local.sizes),
+        rounding=10 * local.rounding(math.sqrt(totals.raw_squares)),
     )
 
 

@@ -79,8 +79,41 @@ def settled(objective: Objective, start: Floats, limits: Limits | None = None) -
     outcome = polished(objective, objective.at(start), limits)
     if outcome.stationary or outcome.local.norm == math.inf:
         return outcome
+    local = outcome.local
+    if objective.costly and limits is None:
+        local = _along_valley(objective, local)
+        if (outcome := polished(objective, local)).stationary:
+            return outcome
     steps = _PASSES if objective.costly else _STEPS // 5
     return polished(objective, descended(objective, outcome.local, limits, steps), limits)
+
+
+def _along_valley(objective: Objective, local: Local) -> Local:
+    """Variable projection by passes: after each step, the linear parameters are solved again."""
+    linear = objective.program.linear
+
+    def projected(at: Local) -> tuple[float, Floats]:
+        """The least norm that the linear parameters can give, and the values that give it."""
+        if at.norm == math.inf:
+            return math.inf, at.values
+        sizes = np.where(at.sizes[linear] > 0, at.sizes[linear], 1.0)
+        columns, residuals = at.triangle[:, linear] / sizes, at.triangle[:, -1]
+        change, values = np.linalg.lstsq(columns, residuals)[0], at.values.copy()
+        values[linear] += change / sizes
+        return math.hypot(*(residuals - columns @ change).tolist()), values
+
+    share, step = 1.0, directions(objective, local).step
+    for _ in range(_PASSES // 2):
+        norm, values = projected(objective.at(local.values + share * step))
+        if norm < local.norm and (trial := objective.at(values)).norm < local.norm:
+            local, share = trial, min(2 * share, 1.0)
+            ways = directions(objective, local)
+            step = ways.step
+            if ways.offset <= _CONVERGED * local.norm / math.sqrt(objective.rows):
+                break
+        elif (share := share / 4) < 1e-3:
+            break
+    return local
 
 
 def polished(objective: Objective, local: Local, limits: Limits | None = None) -> Outcome:

@@ -119,7 +119,7 @@ class Guesses:
 
         def spread(low: float, high: float, negative: float = 0.3) -> Floats:
             signs = np.where(random.random(count) < negative, -1, 1)
-            return signs * 10 ** random.uniform(low, high, count)  # type: ignore[no-any-return]
+            return signs * 10 ** random.uniform(low, high, count)
 
         def either(first: Floats, second: Floats, share: float = 0.5) -> Floats:
             return np.where(random.random(count) < share, first, second)

@@ -43,7 +43,7 @@ class Guidance(NamedTuple):
         return cls(starts, pairs)
 
     def confirm(self, parameters: Sequence[str]) -> None:
-        for option, names in zip(self._fields, self, strict=True):
+        for option, names in (("start", [*self.start]), ("bounds", [*self.bounds])):
             for name in names:
                 if name not in parameters:
                     hint = suggestion(name, parameters, "parameters") or "The model has none."

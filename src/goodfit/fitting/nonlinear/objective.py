@@ -45,6 +45,10 @@ class Local:
         """The norm of each of J's columns."""
         return np.hypot.reduce(self.triangle[:, :-1], axis=0)  # type: ignore[no-any-return]
 
+    def rounding(self, y_norm: float) -> float:
+        """About how far rounding moves the residuals."""
+        return EXACT * (y_norm + float(np.abs(self.values) @ self.sizes))
+
 
 class Objective(NamedTuple):
     """`y_norm` is √Σwy². A `costly` objective takes a pass over the source for each look."""
@@ -56,8 +60,7 @@ class Objective(NamedTuple):
     costly: bool = False
 
     def rounding(self, local: Local) -> float:
-        """About how far rounding moves the residuals."""
-        return EXACT * (self.y_norm + float(np.abs(local.values) @ local.sizes))
+        return local.rounding(self.y_norm)
 
 
 def in_memory(program: Program, points: Points, mean: float = 0.0) -> Objective:
