@@ -37,7 +37,7 @@ _SPELLED = re.compile("|".join([r"[\d.]+e[-+]\d+", *_LATEX]))
 
 
 def step(label: str, formula: str, numbers: str, result: float, meaning: str) -> Maths:
-    line = f"{formula} = {numbers} = {_result(result)}"
+    line = f"{formula} = {numbers} = {result_text(result)}"
     return Maths(_as_text(line), _as_latex(line), label, meaning)
 
 
@@ -49,7 +49,7 @@ def sum_of(terms: Sequence[float], complete: bool) -> str:
     return " + ".join(shown)
 
 
-def _result(value: float) -> str:
+def result_text(value: float) -> str:
     if isinstance(value, int):
         return str(value)
     # An R² of 0.99999987 must not be shown as 1.

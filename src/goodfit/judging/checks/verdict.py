@@ -8,6 +8,7 @@ from typing import Any
 
 from goodfit.errors import GoodfitError, counted, suggestion
 from goodfit.fitting.scanning import Fitted, Residuals
+from goodfit.fitting.solution import Solution
 from goodfit.judging.checks.case import Case, Look
 from goodfit.judging.checks.causes import by_cause
 from goodfit.judging.checks.collinearity import Collinearity
@@ -87,7 +88,7 @@ def adequacy_of(fitted: Fitted, field: str, order: str | None) -> Adequacy:
         verdict = "doubtful" if verdict == "adequate" else verdict
         summary = f"The fit did not converge, so try a simpler model or other starts. {summary}"
     return Adequacy(
-        model=case.solution.text,
+        model=_title(fitted.solution),
         n=sums.n,
         verdict=verdict,
         summary=summary,
@@ -100,6 +101,11 @@ def adequacy_of(fitted: Fitted, field: str, order: str | None) -> Adequacy:
         ),
         notes=_notes(case),
     )
+
+
+def _title(solution: Solution) -> str:
+    """A curve's text is only `y ~ x`, which does not say which curve it is."""
+    return solution.form.equation(solution).text if solution.kind == "curve" else solution.text
 
 
 def _notes(case: Case) -> tuple[str, ...]:

@@ -17,10 +17,11 @@ from goodfit.presenting.document import (
     Table,
 )
 from goodfit.presenting.numbers import number_column, percent, significant, text_column
-from goodfit.presenting.worked_step import step, sum_of
+from goodfit.presenting.worked_step import result_text, step, sum_of
 from goodfit.results.explanation import Explanation
 
-_MOST_PREDICTORS = 3
+_MOST_PREDICTORS, _MOST_COEFFICIENTS = 3, 20
+_OWN_HEADERS = ("row", "y", "observed", "fitted", "residual")
 _OTHER_SYMBOLS = (
     "Other books write SSres as Sr, RSS or SSE; SStot as St, TSS or SST; SSreg as SSR or ESS; and "
     "RSE as s or the standard error of the estimate. Some use SSR for SSres, so check the "
@@ -30,8 +31,8 @@ _OTHER_SYMBOLS = (
 
 def present_explanation(work: Explanation) -> Document:
     return [
-        Heading(f"R² of {work.model}, step by step"),
-        Lines([work.equation]),
+        Heading(f"R² of {'the curve' if work.kind == 'curve' else work.model}, step by step"),
+        *([Lines([work.equation])] if work.n_coefficients <= _MOST_COEFFICIENTS else []),
         Paragraph(_legend(work)),
         _table(work),
         *_sums(work),
@@ -60,10 +61,12 @@ def _table(work: Explanation) -> Table:
         Column("row", [*(str(r.row) for r in rows), "total"], [*(r.row for r in rows), None])
     ]
     for index, name in enumerate(work.predictors):
+        taken = name in _OWN_HEADERS or (work.weighted and name in ("w", "weight"))
+        header = f"{name} (predictor)" if taken else name
         values: list[object] = [row.x[index] for row in rows]
-        column = text_column(name, [*values, None])
+        column = text_column(header, [*values, None])
         if not isinstance(values[0], str):
-            column = _given(name, [*values, None])  # type: ignore[list-item]
+            column = _given(header, [*values, None])  # type: ignore[list-item]
         columns.append(
             column._replace(only="data") if len(work.predictors) > _MOST_PREDICTORS else column
         )
@@ -155,7 +158,7 @@ def _shares(work: Explanation) -> Iterator[Maths]:
     if work.is_line and not math.isnan(work.r):
         way, sign = ("falls", "−") if work.r < 0 else ("rises", "+")
         meaning = f"It takes the sign of the slope{f', and the line {way}' * bool(work.r)}."
-        numbers = f"{sign}√{{{significant(work.r2)}}}"
+        numbers = f"{sign}√{{{result_text(work.r2)}}}"
         yield step("The correlation", "r = ±√{R²}", numbers, work.r, meaning)
 
 
@@ -175,8 +178,8 @@ def _per_degree_of_freedom(work: Explanation) -> Iterator[Maths | Paragraph]:
     if not math.isnan(work.r2):
         yield step(
             "Adjusted R²",
-            "adjusted R² = 1 − [SSres / SStot] × [(n − 1) / df]",
-            f"1 − {significant(work.unexplained)} × [{work.df_total} / {df}]",
+            "adjusted R² = 1 − (1 − R²) × [(n − 1) / df]",
+            f"1 − (1 {'−+'[work.r2 < 0]} {result_text(abs(work.r2))}) × [{work.df_total} / {df}]",
             work.adj_r2,
             "R² with a charge for each coefficient: use it to compare models." if df else none,
         )
