@@ -328,3 +328,13 @@ def test_names_stay_inert_in_every_style():
         assert "$x_1$" not in record.to_latex() + record.to_markdown()
         assert "\x1b" not in record.to_text() + record.to_csv()
         json.dumps(record.to_dict(), allow_nan=False)
+
+
+def test_a_model_with_no_coefficients_is_checked_with_weights():
+    found = gf.fit("y = 10 + 2*x", sample(), weights="1 + k/100").check()
+    assert (found.verdict, found["constant_variance"].status) == ("adequate", "not_applicable")
+
+
+def test_an_exact_parabola_leaves_no_rounding_in_the_message():
+    x = np.arange(12) / 7
+    assert "would take up 100% of SSres" in gf.fit_xy(x, x**2).check()["linearity"].message

@@ -116,7 +116,7 @@ class ConstantVariance(Criterion[Spreads]):
         if trends[best] < 0.3 * excess or not (high[0] and low[0]):
             return ""
         axis = self.case.axes[best]
-        above, below = (self.case.sigma * math.sqrt(s[1] / s[0]) for s in (high, low))
+        above, below = (self.case.sigma * math.sqrt(max(s[1], 0) / s[0]) for s in (high, low))
         kind = "residual" if self.case.solution.selection.weights is None else "weighted residual"
         logged = self.case.solution.log_scale is not None
         kind += f" of ln {self.case.response}" * logged
@@ -149,7 +149,7 @@ def _explained(state: Spreads) -> tuple[int, Floats]:
     along = state.with_model
     if isinstance(state.model_products, np.ndarray):
         sizes, directions = np.linalg.eigh(state.model_products)
-        kept = sizes > 1e-14 * sizes[-1]
+        kept = sizes > 1e-14 * sizes.max(initial=0)
         along = along @ directions[:, kept] / np.sqrt(sizes[kept])
     n, df = state.own[0, 0], along.shape[1] - 1
     inside = along @ along.T

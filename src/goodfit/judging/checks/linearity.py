@@ -30,6 +30,7 @@ from goodfit.results.adequacy import Check
 
 # A column with less than this share of its squares outside the model adds only rounding.
 _IN_THE_MODEL = 1e-10
+_ALL_TAKEN = 1e-13
 _POLYNOMIALS = {2: "a quadratic", 3: "a cubic", 4: "a quartic"}
 _ANY_CUBIC = (0, 1, 2, 3)
 _MOST_PAIRED = 6  # past this many predictors, interactions are left to RESET
@@ -136,7 +137,8 @@ class Linearity(Criterion[Products]):
             for k, column in enumerate(at[:-1]):
                 if rest[k, k] > _IN_THE_MODEL * state.own[column, column]:
                     rest, df = rest - rest[k, :, None] * (rest[k] / rest[k, k]), df + 1
-            left, df_left = max(float(rest[-1, -1]), 0.0), self.sums.df_resid - df
+            left, df_left = float(rest[-1, -1]), self.sums.df_resid - df
+            left = left if left > _ALL_TAKEN * total else 0.0
             if df and df_left > 0 and total > 0:
                 f = (total - left) / df / (left / df_left) if left else math.inf
                 share = 1 - left / total
