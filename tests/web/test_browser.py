@@ -165,6 +165,7 @@ def test_curves_and_what_is_a_click_away(open_page):
     expect(page.locator("#r2")).to_have_text("0.9574")
     expect(page.locator("#verdict button")).to_contain_text("Too few points")
     page.click("[data-curve=quadratic]")
+    expect(page.locator("#equation")).to_have_text("y = 0.678571·x^2 − 8.2·x + 32.4")
     for panel, shown in [("working", "410.83"), ("summary", "0.9574"), ("curves", "cubic")]:
         page.click(f"[data-panel={panel}]")
         expect(page.locator("#record")).to_contain_text(shown)
@@ -190,6 +191,8 @@ def test_errors_show_in_place_and_survive_a_reload(page):
     paste(page, D)
     paste(page, "<html>no table</html>")
     expect(page.locator("#reading-error")).to_contain_text("not a table")
+    paste(page, "hello")
+    expect(page.locator("#reading-error")).to_contain_text("no rows")
     cell(page, 1, 1).fill("3.O")
     expect(page.locator("#data-error")).to_contain_text("'3.O' in row 2. Correct that cell")
     expect(page.locator("#sheet .faulty th")).to_have_text("2")
@@ -230,9 +233,9 @@ def test_by_keyboard_alone(page):
 
 def test_columns_are_pasted_one_at_a_time(page):
     page.click("#clear")
-    paste(page, "1\n2\n3\n4\n")
+    paste(page, "1\n2\n9\n3\n4\n")
     cell(page, 0, 1).focus()
-    paste(page, "mass\r\n1\r\n3\r\n2\r\n5\r\n")
+    paste(page, "mass\r\n1\r\n3\r\n\r\n2\r\n5\r\n")  # the blank keeps its row
     expect(page.locator("#r2")).to_have_text("0.6914")
     expect(page.locator("#equation")).to_contain_text("mass = 1.1")
 

@@ -86,5 +86,6 @@ def described(error: GoodfitError) -> dict[str, Any]:
     """An error for the page, which marks the row, and has no lines or command-line options."""
     if not isinstance(error, RowError):
         return {"message": str(error)}
-    remedy = "Correct that cell, or empty it." if "--" in error.remedy else error.remedy
+    names_an_option = "--" in error.remedy or "exclude" in error.remedy
+    remedy = "Correct that cell, or empty it." if names_an_option else error.remedy
     return {"message": str(RowError(error.problem, error.row, remedy)), "row": error.row}

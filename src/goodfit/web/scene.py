@@ -87,6 +87,7 @@ def _result(fit: Fit, curve: str | None) -> dict[str, Any]:
         "ss_res": _sum_of_squares(fit.ss_res),
         "ss_tot": _sum_of_squares(fit.ss_tot),
         "facts": list(facts.items()),
+        "converged": fit.converged,
         "notes": fit.notes,
     }
 

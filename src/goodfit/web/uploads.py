@@ -29,9 +29,12 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
         upload,
         sheet=options.get("sheet") or None,
         decimal=options.get("decimal") or None,
+        separator=options.get("separator") or None,
         dates=options.get("dates") or None,
         header=int(header) if header else None,
     )
+    if not table.n:
+        raise GoodfitError(f"There are no rows in {upload.name}. Give a table with some numbers.")
     check_size(table.n, len(table.names))
     usable = [column for column in table.columns if column.type != "other"]
     if not usable:

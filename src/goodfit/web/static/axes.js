@@ -38,7 +38,10 @@ export class Scale {
 
   /** The value at a pixel, kept in view. */
   value(pixel) {
-    const value = this.low + (pixel - this.start) * this.perPixel;
+    return this.inView(this.low + (pixel - this.start) * this.perPixel);
+  }
+
+  inView(value) {
     return Math.max(this.low, Math.min(this.high, value));
   }
 
@@ -76,7 +79,10 @@ function numberTicks(scale, pixels) {
     const isExtreme = value !== 0 && (size < 1e-4 || (size >= 1e8 && step >= 1e5));
     const text = isExtreme
       ? Number(rounded(value, step)).toExponential().replace("+", "")
-      : (value + 0).toLocaleString("en", { minimumFractionDigits: places, useGrouping: size >= 1e4 });
+      : (value + 0).toLocaleString("en", {
+          minimumFractionDigits: places,
+          useGrouping: size >= 1e4,
+        });
     return [value, text.replaceAll("-", "−")];
   });
 }
@@ -86,7 +92,8 @@ function timeTicks(scale, pixels, unit) {
     (value) => value * unit,
   );
   const step = [...(unit < 864e5 ? CLOCK_STEPS : []), ...DAY_STEPS].find((each) => each >= rough);
-  const months = [1, 2, 3, 6].find((n) => n * MONTH_MS >= rough) ?? 12 * roundStep(rough / MONTH_MS / 12);
+  const months =
+    [1, 2, 3, 6].find((n) => n * MONTH_MS >= rough) ?? 12 * roundStep(rough / MONTH_MS / 12);
   const times = step
     ? multiples(step, low, high)
     : multiples(months, low / MONTH_MS - 1, high / MONTH_MS + 1).map((n) => Date.UTC(1970, n));
@@ -111,12 +118,12 @@ function shortened(label, pixels, em) {
 }
 
 /** Draws the grid and labels into `group`, and returns the two scales. `em` is the text's size. */
-export function drawAxes(group, picture, view, { width, height, em }) {
+export function drawAxes(group, x_axis, y_axis, view, { width, height, em }) {
   const y = new Scale(view.y, [height - 3.1 * em, 0.5 * em]);
-  const yTicks = ticks(y, picture.y_axis.kind, 3.6 * em);
+  const yTicks = ticks(y, y_axis.kind, 3.6 * em);
   const longest = (marks) => Math.max(2, ...marks.map(([, text]) => text.length)) * 0.52 * em;
   const x = new Scale(view.x, [longest(yTicks) + 2.2 * em, width - 0.6 * em]);
-  const spacing = Math.max(4.5 * em, 1.6 * longest(ticks(x, picture.x_axis.kind, 4.5 * em)));
+  const spacing = Math.max(4.5 * em, 1.6 * longest(ticks(x, x_axis.kind, 4.5 * em)));
 
   const line = (value, d) => shape("path", { d, class: value === 0 ? "zero" : "grid" });
   const text = (content, attributes) => shape("text", attributes, content);
@@ -126,7 +133,7 @@ export function drawAxes(group, picture, view, { width, height, em }) {
     parts.push(line(value, `M${x.start} ${at}H${x.end}`));
     parts.push(text(label, { x: x.start - 0.45 * em, y: at + 0.3 * em, class: "tick beside" }));
   }
-  for (const [value, label] of ticks(x, picture.x_axis.kind, spacing)) {
+  for (const [value, label] of ticks(x, x_axis.kind, spacing)) {
     const at = Math.round(x.pixel(value)) + 0.5;
     parts.push(line(value, `M${at} ${y.start}V${y.end}`));
     const fits = at + label.length * 0.26 * em < width;
@@ -134,8 +141,8 @@ export function drawAxes(group, picture, view, { width, height, em }) {
   }
   const across = { x: (x.start + x.end) / 2, y: height - 0.4 * em, class: "title" };
   const up = { transform: `translate(${em} ${(y.start + y.end) / 2}) rotate(-90)`, class: "title" };
-  parts.push(text(shortened(picture.x_axis.label, x.end - x.start, em), across));
-  parts.push(text(shortened(picture.y_axis.label, y.start - y.end, em), up));
+  parts.push(text(shortened(x_axis.label, x.end - x.start, em), across));
+  parts.push(text(shortened(y_axis.label, y.start - y.end, em), up));
   group.replaceChildren(...parts);
   return { x, y };
 }

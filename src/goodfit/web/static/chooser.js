@@ -1,6 +1,6 @@
 // The choice of columns, and of a curve or a formula.
 
-import { $, $$, element, keep, say } from "./dom.js";
+import { $, $$, element, keep, say, whenChanged } from "./dom.js";
 import { change, edit, reframed, state, watch } from "./state.js";
 
 export const CURVES = {
@@ -88,9 +88,11 @@ function chooseCurve(curve) {
   formula.focus();
 }
 
+const drawIfNew = whenChanged(draw);
+
 export function showChoices(latest) {
   scene = { ...scene, ...latest };
-  draw();
+  drawIfNew(scene.takes_curves, scene.suggestions);
 }
 
 export function startChooser() {

@@ -3,8 +3,11 @@
 export const $ = (selector) => document.querySelector(selector);
 export const $$ = (selector) => [...document.querySelectorAll(selector)];
 
+/** Only what differs is set, since the browser repaints whatever is touched. */
 export function assign(node, attributes) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+  }
   return node;
 }
 
@@ -29,8 +32,19 @@ export function keep(parent, count, make) {
 
 /** Shows `text` in `node`, or hides the node. A screen reader hears only what has changed. */
 export function say(node, text) {
-  node.hidden = !text;
+  node.toggleAttribute("hidden", !text);
   if (node.textContent !== (text || "")) node.textContent = text || "";
+}
+
+/** `draw`, skipped while its arguments are the same as last time. */
+export function whenChanged(draw) {
+  let last;
+  let result;
+  return (...given) => {
+    const key = JSON.stringify(given);
+    if (key !== last) [last, result] = [key, draw(...given)];
+    return result;
+  };
 }
 
 export function counted(count, noun) {

@@ -5,9 +5,9 @@ import { post } from "./server.js";
 import { question } from "./state.js";
 
 export async function download(name) {
-  $("#downloads").ariaBusy = true;
+  $("#downloads").classList.add("waiting");
   const { file, error } = await post("download", question({ topic: name }));
-  $("#downloads").ariaBusy = false;
+  $("#downloads").classList.remove("waiting");
   say($("#page-error"), error && `${name} could not be made. ${error.message}`);
   if (error) return;
   const href = URL.createObjectURL(file);

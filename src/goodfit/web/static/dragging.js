@@ -1,7 +1,7 @@
 // Moving, adding and removing points, and moving one's own line: by pointer or by keyboard.
 
 import { $ } from "./dom.js";
-import { drawPlot, isMovable, plot } from "./plot.js";
+import { drawHeld, drawPlot, isMovable, plot } from "./plot.js";
 import { change, edit, state, withCells } from "./state.js";
 import { mark } from "./table.js";
 
@@ -12,7 +12,7 @@ const svg = $("#plot");
 let press = null;
 let added = { row: null, time: 0 };
 
-const canEdit = () => isMovable() && !$("#canvas").classList.contains("stale");
+const canEdit = () => isMovable() && !plot.isStale;
 const rowOf = (node) => (node?.dataset.row ? Number(node.dataset.row) : null);
 const gripOf = (event) => event.target.closest("[data-row], [data-end], #own-grip");
 
@@ -74,9 +74,10 @@ function removePoint(row) {
 /** The ends may not meet or cross, where the line would stand upright. */
 function moveEnd(end, to) {
   const line = [...state.ownLine];
+  const [x, y] = ["x", "y"].map((name) => plot.scales[name].inView(to[name]));
   const gap = plot.scales.x.perPixel * 20;
-  line[2 * end] = end ? Math.max(to.x, line[0] + gap) : Math.min(to.x, line[2] - gap);
-  line[2 * end + 1] = to.y;
+  line[2 * end] = end ? Math.max(x, line[0] + gap) : Math.min(x, line[2] - gap);
+  line[2 * end + 1] = y;
   change({ ownLine: line });
 }
 
@@ -106,16 +107,15 @@ function onMove(event) {
   const to = { x: moved("x"), y: moved("y") };
   plot.isDragging = true;
   if (grip.id === "own-grip") {
-    const [low, high] = plot.view.y;
-    const inView = (y) => Math.max(low, Math.min(high, y + to.y - from.y));
-    change({ ownLine: [line[0], inView(line[1]), line[2], inView(line[3])] });
+    const raised = (y) => plot.scales.y.inView(y + to.y - from.y);
+    change({ ownLine: [line[0], raised(line[1]), line[2], raised(line[3])] });
   } else if (row === null) {
     moveEnd(Number(grip.dataset.end), to);
   } else {
     // Shift keeps x as it is.
     plot.held = { row, ...to, ...(event.shiftKey && { x: from.x }) };
     setPoint(row, { x: plot.held.x, y: to.y }, press);
-    drawPlot();
+    drawHeld(grip);
   }
 }
 
@@ -129,7 +129,7 @@ function onRelease(event) {
   if (event.type === "pointerup" && !grip && !hasMoved && isInside && canEdit()) {
     addPoint({ x: x.value(at.x), y: y.value(at.y) });
   }
-  if (hasMoved && grip) change({ ownLine: state.ownLine }); // the view may grow, and the curve with it
+  if (hasMoved && grip) change({ rows: state.rows }); // the view may grow, and the curve with it
 }
 
 function onDoubleClick(event) {
@@ -183,8 +183,8 @@ export function startDragging() {
   svg.addEventListener("keydown", onKey);
   $("#points").addEventListener("focusin", (event) => select(rowOf(gripOf(event))));
   // A finger on a point moves the point. Anywhere else it scrolls the page.
-  const holdStill = (event) => gripOf(event) && canHold(event) && event.preventDefault();
-  const canHold = (event) => rowOf(gripOf(event)) === null || canEdit();
+  const canHold = (grip) => grip && (rowOf(grip) === null || canEdit());
+  const holdStill = (event) => canHold(gripOf(event)) && event.preventDefault();
   svg.addEventListener("touchstart", holdStill, { passive: false });
   $("#remove-point").onclick = () => removePoint(plot.selected);
 }

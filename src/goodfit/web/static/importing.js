@@ -32,38 +32,53 @@ function replaceWith(table) {
   replaceTable({ names: [order, ...names], rows: numbered, notes });
 }
 
-/** One column, or rows under the last, go in where they were pasted. Others replace the table. */
-function pasteAt({ row, column }, table) {
-  const width = table.names.length;
-  const isBelow = row >= state.rows.length && row > 0 && column + width <= state.names.length;
-  if (width > 1 && !isBelow) return replaceWith(table);
-  const first = Math.max(row, 0);
-  const cells = table.rows.flatMap((texts, down) =>
-    texts.map((text, across) => [first + down, column + across, text]),
-  );
-  const isNamed = width === 1 && row <= 0 && table.names[0] !== "V1";
-  const names = isNamed ? state.names.with(column, table.names[0]) : state.names;
+const hasNames = (table) => table.names[0] !== "V1";
+
+/** One column goes in line by line, since a blank that the reader skips keeps a row's place. */
+function pasteColumn({ row, column }, table, text) {
+  const lines = text.trimEnd().split(/\r\n?|\n/);
+  const isNamed = hasNames(table) && (row < 0 || (row === 0 && table.kinds[0] !== "text"));
+  const names = isNamed ? state.names.with(column, lines.shift()) : state.names;
+  const cells = lines.map((line, down) => [Math.max(row, 0) + down, column, line]);
   edit({ names, rows: withCells(cells), ...reframed() });
 }
 
+/** Rows that are pasted under the last are added. Any other block replaces the table. */
+function pasteAt(place, table, text) {
+  const { row, column } = place;
+  if (table.names.length === 1) return pasteColumn(place, table, text);
+  const isBelow = row > 0 && row >= state.rows.length;
+  const fits = column + table.names.length <= state.names.length;
+  if (!isBelow || !fits || hasNames(table)) return replaceWith(table);
+  const cells = table.rows.flatMap((texts, down) =>
+    texts.map((cell, across) => [row + down, column + across, cell]),
+  );
+  edit({ rows: withCells(cells), ...reframed() });
+}
+
+/** `source` has the `content`, its `name`, and its `separator` if that is known. */
 function read(source, place = null) {
-  const query = new URLSearchParams([...new FormData(options), ["name", source.name]]);
+  const { content, ...known } = source;
+  const query = new URLSearchParams([...new FormData(options), ...Object.entries(known)]);
   channel.ask(
-    (signal) => post(`read?${query}`, source.content, signal),
+    (signal) => post(`read?${query}`, content, signal),
     (table) => {
-      if (!table.error) place ? pasteAt(place, table) : replaceWith(table);
-      upload = source;
+      const { notes } = state;
+      if (!table.error) place ? pasteAt(place, table, content) : replaceWith(table);
+      upload = table.error || state.notes !== notes ? source : null;
       showReading();
       say($("#reading-error"), table.error?.message);
     },
   );
 }
 
-function readNew(content, name, place) {
+function readNew(source, place) {
   options.reset();
   options.parentElement.open = false;
-  read({ content, name }, place);
+  read(source, place);
 }
+
+const readFile = (file) => file && readNew({ content: file, name: file.name });
 
 function showReading() {
   const notes = state.notes.map((note) => element("li", {}, note));
@@ -77,18 +92,19 @@ function onPaste(event) {
   if (!place && event.target.matches?.("input:not([type])")) return;
   const text = event.clipboardData.getData("text/plain");
   const [file] = event.clipboardData.files;
-  if (!text.trim()) return file && readNew(file, file.name);
+  if (!text.trim()) return readFile(file);
   if (place && !/[\t\r\n]/.test(text.trim())) return; // one value, for this cell
   event.preventDefault();
-  readNew(text, "the pasted text", place);
+  // From a spreadsheet, 1,5 is one cell.
+  const isCells = /<table/i.test(event.clipboardData.getData("text/html"));
+  readNew({ content: text, name: "the pasted text", separator: isCells ? "tab" : "" }, place);
 }
 
 function onDrag(event) {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();
   $("#drop-veil").hidden = event.type !== "dragover";
-  const [file] = event.type === "drop" ? event.dataTransfer.files : [];
-  if (file) readNew(file, file.name);
+  if (event.type === "drop") readFile(event.dataTransfer.files[0]);
 }
 
 export function startImporting() {
@@ -96,7 +112,7 @@ export function startImporting() {
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
   $("#open").onclick = () => $("#file").click();
   $("#file").onchange = ({ target }) => {
-    if (target.files.length) readNew(target.files[0], target.files[0].name);
+    readFile(target.files[0]);
     target.value = "";
   };
   options.onchange = () => read(upload);

@@ -1,7 +1,7 @@
 // What surrounds the plot: its legend, the choice of what to measure from, and the hint.
 
 import { CURVES } from "./chooser.js";
-import { $, $$, element } from "./dom.js";
+import { $, $$, assign, element, say } from "./dom.js";
 import { hasOwnLine, isCloud, isMovable, measure, plot } from "./plot.js";
 import { change, state } from "./state.js";
 
@@ -13,11 +13,14 @@ function entry(kind, label, r2) {
 function hint() {
   const { picture } = plot.scene;
   const count = (number) => number.toLocaleString("en");
+  if (!state.rows.length) return "Click or tap the plot to add points.";
   if (picture.count > picture.rows.length) {
     return `${count(picture.rows.length)} points are drawn. The fit uses all ${count(picture.count)}.`;
   }
-  if (measure() === "own") return "Drag your line, or its ends. Can you beat the fit? Can you get below zero?";
-  if (picture.x_axis.column === null) return "The nearer the points are to the diagonal, the better the fit.";
+  if (measure() === "own")
+    return "Drag your line, or its ends. Can you beat the fit? Can you get below zero?";
+  if (picture.x_axis.column === null)
+    return "The nearer the points are to the diagonal, the better the fit.";
   if (isCloud()) return "There are too many points to drag. Edit them in the table.";
   if (!isMovable()) return "Edit these points in the table.";
   if ($("#points :focus-visible")) {
@@ -35,7 +38,7 @@ function startOwnLine() {
   const ends = [0.22, 0.78].flatMap((share) => {
     const x = low + share * (high - low);
     const y = ys[xs.findIndex((value) => value >= x)] ?? plot.scene.result.mean;
-    return [x, Math.max(plot.view.y[0], Math.min(plot.view.y[1], y))];
+    return [x, plot.scales.y.inView(y)];
   });
   change({ ownLine: ends });
 }
@@ -45,18 +48,20 @@ export function showLegend() {
   const { result, own_line, curve, picture } = plot.scene;
   const name = CURVES[curve] ?? "Model";
   const entries = [];
-  if (result) {
+  if (result && !plot.isStale) {
     entries.push(entry("from-curve", state.curve === "best" ? `Best: ${name}` : name, result.r2));
     if (measure() === "mean") entries.push(entry("from-mean", "Mean", "0"));
     if (measure() === "own" && own_line) entries.push(entry("from-own", "My line", own_line.r2));
     entries.push(...picture.levels.map((level, at) => entry(`level group-${at}`, level)));
   }
   $("#legend").replaceChildren(...entries);
-  for (const button of $$("[data-measure]")) button.ariaPressed = button.dataset.measure === measure();
+  for (const button of $$("[data-measure]")) {
+    assign(button, { "aria-pressed": button.dataset.measure === measure() });
+  }
   $("[data-measure=own]").disabled = !hasOwnLine();
   $("#show-squares").checked = state.squares;
   $("#show-squares").disabled = isCloud();
-  $("#plot-hint").textContent = hint();
+  say($("#plot-hint"), hint());
 }
 
 export function placeOwnLine() {

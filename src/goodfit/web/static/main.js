@@ -12,7 +12,7 @@ import { drawPlot, plot, showPicture } from "./plot.js";
 import { showResult } from "./result.js";
 import { Channel, post } from "./server.js";
 import { MODEL, change, question, state, watch } from "./state.js";
-import { stored } from "./storage.js";
+import { saveOnLeaving, stored } from "./storage.js";
 import { mark, startTable } from "./table.js";
 
 const channel = new Channel($("main"));
@@ -27,11 +27,14 @@ async function fetchScene(signal) {
 }
 
 /** An error is shown by what caused it: the table, the formula, or the choice of curve. */
-function showError(error) {
-  const place = error?.row ? "#data-error" : state.curve === "formula" ? "#formula-error" : null;
+function showError({ error, suggestions }) {
+  // A reply with nothing but an error is the server's own refusal.
+  const isInFormula = state.curve === "formula" && suggestions;
+  const place = error?.row ? "#data-error" : isInFormula ? "#formula-error" : null;
   for (const id of ["#data-error", "#formula-error"]) say($(id), id === place && error?.message);
   const pointer = `There is no fit until the ${error?.row ? "table" : "formula"} is corrected.`;
   say($("#fit-error"), error && (place ? pointer : error.message));
+  say($("#page-error"), "");
   $("#fit-error").className = place || state.rows.length < 2 ? "notice" : "error";
   $("#formula").ariaInvalid = Boolean(error) && place === "#formula-error";
   mark("faulty", error?.row ? error.row - 1 : null);
@@ -41,7 +44,7 @@ function showScene(scene) {
   latest = scene;
   if (scene.rows === state.rows && !plot.isDragging) plot.held = null;
   showChoices(scene);
-  showError(scene.error);
+  showError(scene);
   showPicture(scene);
   showLegend();
   showResult(scene);
@@ -55,13 +58,15 @@ function redraw() {
   if (latest) showResult(latest);
 }
 
+// First, so that the server works while the page draws.
+watch([...MODEL, "ownLine", "measure"], () => channel.ask(fetchScene, showScene));
 for (const start of [startTable, startImporting, startChooser, startDragging, startLegend]) start();
 startPanels();
 startMenus();
+saveOnLeaving();
 watch(["framing"], () => {
   plot.held = null;
   select(null);
 });
-watch([...MODEL, "ownLine", "measure"], () => channel.ask(fetchScene, showScene));
 watch(["measure", "squares", "ownLine"], redraw);
 change({ ...state, ...((await stored()) ?? EXAMPLES[0].table) });

@@ -20,7 +20,8 @@ export function startMenus() {
     button.onclick = () => replaceTable(table);
     $("#examples div").append(button);
   }
-  for (const button of $$("[data-download]")) button.onclick = () => download(button.dataset.download);
+  for (const button of $$("[data-download]"))
+    button.onclick = () => download(button.dataset.download);
   document.addEventListener("click", closeMenus);
   document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(event));
 

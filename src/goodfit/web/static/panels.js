@@ -9,6 +9,7 @@ import { change, question, state, watch } from "./state.js";
 const SETTLING_MS = 200; // so that a panel does not compete with a drag
 const channel = new Channel($("#panel"));
 const [record, figure] = ["#record", "#diagnostics"].map($);
+let scene = {};
 let settling;
 let isNewlyOpened = false;
 
@@ -17,7 +18,10 @@ function python({ code, needs_file }) {
   const copy = element("button", {}, "Copy");
   copy.onclick = async () => {
     getSelection().selectAllChildren(listing);
-    const isCopied = await navigator.clipboard.writeText(code).then(() => true, () => false);
+    const isCopied = await navigator.clipboard.writeText(code).then(
+      () => true,
+      () => false,
+    );
     copy.textContent = isCopied ? "Copied" : "Press Ctrl+C";
   };
   const data = element("button", {}, "Download table.parquet");
@@ -47,16 +51,14 @@ function showFigure({ file }) {
 function refresh() {
   const topic = state.panel;
   if (!topic) return;
+  if (topic === "predict") showBoxes(scene);
   const job = topic === "predict" ? "predict" : "panel";
-  channel.ask(
-    async (signal) => {
-      const reply = await post(job, question({ topic, ...typedValues() }), signal);
-      if (!signal.aborted) showRecord(topic, reply);
-      const wantsFigure = topic === "checks" && !reply.error;
-      return wantsFigure ? post("download", question({ topic: "diagnostics.png" }), signal) : {};
-    },
-    showFigure,
-  );
+  channel.ask(async (signal) => {
+    const reply = await post(job, question({ topic, ...typedValues() }), signal);
+    if (!signal.aborted) showRecord(topic, reply);
+    const wantsFigure = topic === "checks" && !reply.error;
+    return wantsFigure ? post("download", question({ topic: "diagnostics.png" }), signal) : {};
+  }, showFigure);
 }
 
 function open() {
@@ -76,8 +78,8 @@ function choose(panel) {
 }
 
 /** Called with each new fit. */
-export function showPanel(scene) {
-  showBoxes(scene);
+export function showPanel(latest) {
+  scene = latest;
   clearTimeout(settling);
   settling = setTimeout(refresh, SETTLING_MS);
 }

@@ -1,15 +1,28 @@
 // Draws the picture that the server sent: points, curves, and each miss as a true square.
 
 import { drawAxes, grown, rangeOf } from "./axes.js";
-import { $, assign, keep, shape } from "./dom.js";
+import { $, assign, keep, shape, whenChanged } from "./dom.js";
 import { state } from "./state.js";
 
 const MOST_MOVABLE = 500; // with more, the points are a cloud
 const canvas = $("#canvas");
 
-/** What is on show. `held` is the row and place of a point under the pointer. */
-export const plot = { scene: null, view: null, scales: null, isDragging: false, held: null, selected: null };
+export const plot = {
+  scene: null,
+  view: null, // the range of each axis
+  scales: null,
+  isStale: false, // whether the scene is an earlier one, kept while the table has an error
+  isDragging: false,
+  held: null, // the row and place of a point that the server has not yet caught up with
+  selected: null, // a row
+};
 let frame = null;
+let size = measured();
+
+function measured() {
+  const em = parseFloat(getComputedStyle(canvas).fontSize);
+  return { width: canvas.clientWidth, height: canvas.clientHeight, em };
+}
 
 const hasColumnAlong = () => plot.scene?.picture.x_axis.column !== null;
 export const hasOwnLine = () =>
@@ -59,7 +72,10 @@ function fallsAt(at) {
   const { curves, x, group } = plot.scene.picture;
   if (measure() !== "curve") return measure() === "own" && ownLineAt(1) < ownLineAt(0);
   const [xs, ys] = curves[group?.[at]] ?? curves[0];
-  const next = Math.max(1, xs.findIndex((value) => value >= x[at]));
+  const next = Math.max(
+    1,
+    xs.findIndex((value) => value >= x[at]),
+  );
   return ys[next] < ys[next - 1];
 }
 
@@ -107,9 +123,14 @@ function drawLines() {
   assign($("#mean-line"), { d: result && measure() === "mean" ? across(() => result.mean) : "" });
 
   const hasLine = measure() === "own" && state.ownLine !== null;
-  for (const id of ["#own-line", "#own-grip"]) assign($(id), { d: hasLine ? across(ownLineAt) : "" });
+  for (const id of ["#own-line", "#own-grip"])
+    assign($(id), { d: hasLine ? across(ownLineAt) : "" });
   const handle = (end) =>
-    grip({ "data-end": end, tabindex: 0, "aria-label": `${end ? "Right" : "Left"} end of my line` });
+    grip({
+      "data-end": end,
+      tabindex: 0,
+      "aria-label": `${end ? "Right" : "Left"} end of my line`,
+    });
   keep($("#handles"), hasLine ? 2 : 0, handle).forEach((node, end) =>
     place(node, ...state.ownLine.slice(2 * end)),
   );
@@ -123,7 +144,8 @@ function grip(attributes) {
 }
 
 function place(node, x, y) {
-  assign(node, { transform: `translate(${plot.scales.x.pixel(x)} ${plot.scales.y.pixel(y)})` });
+  const centre = { cx: plot.scales.x.pixel(x), cy: plot.scales.y.pixel(y) };
+  for (const circle of node.children) assign(circle, centre);
 }
 
 function drawPoints() {
@@ -147,14 +169,17 @@ function drawPoints() {
 }
 
 /** The selected point's values, beside it. */
-function drawReadout(em) {
+function drawReadout() {
+  const { em } = size;
   const { rows, x, y, x_axis, y_axis } = plot.scene.picture;
   const at = isCloud() ? -1 : rows.indexOf(plot.selected);
   const cells = state.rows[plot.selected];
   $("#readout").textContent = "";
   if (at < 0 || !cells) return;
   const isPlain = x_axis.column !== null && y_axis.column !== null;
-  const text = isPlain ? `(${cells[x_axis.column]}, ${cells[y_axis.column]})` : `row ${rows[at] + 1}`;
+  const text = isPlain
+    ? `(${cells[x_axis.column]}, ${cells[y_axis.column]})`
+    : `row ${rows[at] + 1}`;
   const point = plot.held ?? { x: x[at], y: y[at] };
   const reach = text.length * 0.28 * em;
   const { start, end } = plot.scales.x;
@@ -166,32 +191,46 @@ function drawReadout(em) {
   });
 }
 
+const drawFrame = whenChanged((...given) => drawAxes($("#axes"), ...given));
+
 export function drawPlot() {
-  const em = parseFloat(getComputedStyle(canvas).fontSize);
-  if (!plot.scene || canvas.clientWidth < 10 * em) return;
+  if (!plot.scene || size.width < 10 * size.em) return;
   reframe();
-  const size = { width: canvas.clientWidth, height: canvas.clientHeight, em };
-  const { x, y } = (plot.scales = drawAxes($("#axes"), plot.scene.picture, plot.view, size));
+  const { x_axis, y_axis } = plot.scene.picture;
+  const { x, y } = (plot.scales = drawFrame(x_axis, y_axis, plot.view, size));
   const inside = { x: x.start, y: y.end, width: x.end - x.start, height: y.start - y.end };
   assign($("#inside rect"), inside);
   assign($("#plot"), { class: `from-${measure()} ${isMovable() ? "movable" : ""}` });
   drawMisses();
   drawLines();
   drawPoints();
-  drawReadout(em);
+  drawReadout();
+}
+
+/** The held point follows the pointer without waiting for the server. */
+export function drawHeld(node) {
+  place(node, plot.held.x, plot.held.y);
+  drawReadout();
 }
 
 /** Without a picture the axes are drawn empty, and points can be added if the table is empty. */
 export function showPicture(scene) {
-  const axis = (at) => ({ label: state.names[at], kind: state.rows.length ? "" : "number", column: at });
+  const axis = (at) => ({
+    label: state.names[at],
+    kind: state.rows.length ? "" : "number",
+    column: at,
+  });
   const none = { rows: [], x: [], y: [], curves: [], levels: [], count: 0 };
   const blank = { ...none, x_axis: axis(state.predictors[0]), y_axis: axis(state.response) };
   // A slip in one cell should not make the plot flash away.
-  const isStale = !scene.picture && state.rows.length > 0;
-  canvas.classList.toggle("stale", isStale);
-  if (isStale && plot.scene) return;
+  plot.isStale = !scene.picture && state.rows.length > 0;
+  canvas.classList.toggle("stale", plot.isStale);
+  if (plot.isStale && plot.scene) return;
   plot.scene = { ...scene, picture: scene.picture ?? blank };
   drawPlot();
 }
 
-new ResizeObserver(drawPlot).observe(canvas);
+new ResizeObserver(() => {
+  size = measured();
+  drawPlot();
+}).observe(canvas);

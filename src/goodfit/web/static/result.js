@@ -9,8 +9,13 @@ const VERDICTS = {
   inadequate: "Inadequate",
   too_few_points: "Too few points to judge",
 };
-// A name in backticks, a level in quotes, a simple power, or a sign.
-const TYPESET = /(`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\])*"|\^-?[\p{L}\d_.]+(?![\p{L}\d_.(])| [-+] |[*-])/u;
+const PARTS = [
+  /`(?:\\.|[^`\\])*`/u, // a name in backticks
+  /"(?:\\.|[^"\\])*"/u, // a level
+  /\^-?(?:[\d.]+e[-+]\d+|[\p{L}\d_.]+)(?![-+]\d|[\p{L}\d_.(^])/u, // a simple power
+  / [-+] |[*-]/u,
+];
+const TYPESET = new RegExp(`(${PARTS.map((part) => part.source).join("|")})`, "u");
 
 /** Each term is a block, so that a line breaks between terms where it can. */
 function typeset(equation) {
@@ -29,7 +34,10 @@ function typeset(equation) {
 function styled(part) {
   if (part[0] === '"') return [part];
   if (part[0] === "`") return [element("var", {}, part.slice(1, -1).replace(/\\(.)/g, "$1"))];
-  if (part[0] === "^") return [element("sup", {}, part.slice(1).replace("-", "−"))];
+  if (part[0] === "^") {
+    // The sign is kept, unseen, for a copy of the text and for a screen reader.
+    return [element("sup", {}, element("span", {}, "^"), part.slice(1).replaceAll("-", "−"))];
+  }
   return part === "*" ? [element("wbr"), "·"] : [part.replace("-", "−")];
 }
 
@@ -70,9 +78,11 @@ export function showResult(scene) {
   say($("#verdict p"), verdict?.text);
   showSums(scene);
   say($("#meaning"), result.meaning);
-  const fact = ([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value));
+  const fact = ([name, value]) =>
+    element("div", {}, element("dt", {}, name), element("dd", {}, value));
   $("#facts").replaceChildren(...result.facts.map(fact));
   $("#notes").hidden = !result.notes.length;
+  if (!result.converged) $("#notes").open = true;
   $("#notes summary").textContent = counted(result.notes.length, "note");
   $("#notes ul").replaceChildren(...result.notes.map((note) => element("li", {}, note)));
 }

@@ -3,6 +3,7 @@
 const GONE = "goodfit is not answering. Start it again with “goodfit serve”: your table is kept.";
 // Stopping work costs the server a fresh process, so quick work is left to finish.
 const PATIENCE_MS = 2000;
+const NOTICED_MS = 400;
 
 /** Resolves to the reply's JSON, or to {file}. Every failure resolves to {error}. */
 export async function post(job, body, signal) {
@@ -25,7 +26,7 @@ export class Channel {
   #next = null;
   #current = null;
 
-  /** `region` is marked busy while a reply is awaited. */
+  /** `region` is marked busy while a reply is awaited, and dimmed if the wait is long. */
   constructor(region) {
     this.#region = region;
   }
@@ -47,7 +48,10 @@ export class Channel {
     this.#next = null;
     this.#current = { control, started: performance.now() };
     this.#region.setAttribute("aria-busy", true);
+    const noticing = setTimeout(() => this.#region.classList.add("waiting"), NOTICED_MS);
     const reply = await work(control.signal);
+    clearTimeout(noticing);
+    this.#region.classList.remove("waiting");
     clearTimeout(this.#current.timer);
     this.#current = null;
     if (this.#next) this.#run();

@@ -4,7 +4,6 @@ import { store } from "./storage.js";
 
 const MOST_UNDONE = 100;
 const MOST_SQUARES = 150; // more would hide the points, until the user asks for them
-const UNDOABLE = ["names", "rows", "notes", "response", "predictors", "curve", "formula", "ownLine"];
 
 export const state = {
   names: ["x", "y"],
@@ -45,7 +44,12 @@ export function change(changes) {
 /** A change that Undo takes back. Those of one `gesture`, such as a drag, go back together. */
 export function edit(changes, gesture = null) {
   if (gesture === null || gesture !== lastGesture) {
-    history.push(Object.fromEntries(UNDOABLE.map((key) => [key, state[key]])));
+    // The picked columns are positions among the names, so they go back with them.
+    const keys = [
+      ...Object.keys(changes),
+      ...("names" in changes ? ["response", "predictors"] : []),
+    ];
+    history.push(Object.fromEntries(keys.map((key) => [key, state[key]])));
     if (history.length > MOST_UNDONE) history.shift();
   }
   lastGesture = gesture;

@@ -1,6 +1,9 @@
 // Keeps the page's state through a reload. IndexedDB, since localStorage holds only 5 MB.
 
+const PAUSE_MS = 300;
 let database = null;
+let unsaved = null;
+let pause;
 
 const done = (request) =>
   new Promise((resolve, reject) => {
@@ -20,8 +23,21 @@ export async function stored() {
   }
 }
 
+/** Waits for a pause, so that a drag is not slowed; but not past the page's closing. */
 export function store(state) {
-  const transaction = database?.transaction("page", "readwrite");
-  transaction?.objectStore("page").put(state, "state");
-  transaction?.commit();
+  clearTimeout(pause);
+  unsaved = state;
+  pause = setTimeout(save, PAUSE_MS);
 }
+
+function save() {
+  if (!unsaved) return;
+  const transaction = database?.transaction("page", "readwrite");
+  transaction?.objectStore("page").put(unsaved, "state");
+  transaction?.commit();
+  unsaved = null;
+}
+
+document.addEventListener("visibilitychange", save);
+// After the page's own listeners, which may make a last change.
+export const saveOnLeaving = () => window.addEventListener("beforeunload", save);

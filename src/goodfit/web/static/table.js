@@ -1,6 +1,7 @@
 // The editable table. Only the rows in view exist as elements, so a long one stays quick.
 
-import { $, counted, element } from "./dom.js";
+import { $, assign, counted, element, say } from "./dom.js";
+import { plot } from "./plot.js";
 import { canUndo, edit, reframed, replaceTable, state, undo, watch, withCells } from "./state.js";
 
 const SPARE_ROWS = 8; // built beyond each edge of the view
@@ -12,10 +13,10 @@ const [above, below] = [0, 1].map(() => element("tr", { class: "spacer", "aria-h
 const built = new Map(); // row → its element
 const marks = { faulty: null, selected: null };
 let builtColumns = 0;
+let height = 32; // of a row, in pixels
 let entryColumn = null; // where a run of Tabs began, and where Enter returns, as in a spreadsheet
 
 const shownRows = () => Math.max(state.rows.length + 1, FEWEST_SHOWN);
-const rowHeight = () => head.getBoundingClientRect().height;
 
 /** The row and column of a cell's input. The names are row -1. */
 export function placeOf(node) {
@@ -69,14 +70,20 @@ function buildRow(row) {
   return element("tr", {}, number, ...cells, element("td", {}, remove));
 }
 
+/**
+ * During a drag the new value is drawn over the box: a change to the box itself would set the
+ * browser's autofill to work, which takes longer than the fit.
+ */
 function fill(input, text) {
+  const isCovered = plot.isDragging && input.value !== text;
+  if (isCovered) return assign(input.parentNode, { "data-live": text });
+  input.parentNode.removeAttribute("data-live");
   if (input.value !== text) input.value = input.title = text;
 }
 
 function draw() {
   if (builtColumns !== state.names.length) buildHead();
   head.querySelectorAll("input").forEach((input, column) => fill(input, state.names[column]));
-  const height = rowHeight();
   const inView = Math.ceil(window.innerHeight / height);
   const scrolled = Math.min(Math.floor(sheet.scrollTop / height), shownRows() - inView);
   const first = Math.max(0, scrolled - SPARE_ROWS);
@@ -96,16 +103,15 @@ function draw() {
     for (const [name, marked] of Object.entries(marks)) line.classList.toggle(name, row === marked);
     line.querySelectorAll("input").forEach((input, column) => {
       fill(input, state.rows[row]?.[column] ?? "");
-      input.ariaLabel = `${state.names[column]}, row ${row + 1}`;
+      assign(input, { "aria-label": `${state.names[column]}, row ${row + 1}` });
     });
   }
   sheet.style.setProperty("--digits", String(shownRows()).length);
-  $("#row-count").textContent = counted(state.rows.length, "row");
+  say($("#row-count"), counted(state.rows.length, "row"));
   $("#undo").disabled = !canUndo();
 }
 
 function reveal(row) {
-  const height = rowHeight();
   const lowest = (row + 2) * height - sheet.clientHeight;
   sheet.scrollTop = Math.max(lowest, Math.min(sheet.scrollTop, row * height));
   draw();
@@ -199,7 +205,10 @@ export function startTable() {
   sheet.addEventListener("keydown", onKey);
   sheet.addEventListener("pointerdown", () => (entryColumn = null));
   sheet.addEventListener("scroll", draw);
-  window.addEventListener("resize", draw);
+  new ResizeObserver(() => {
+    height = head.getBoundingClientRect().height || height;
+    draw();
+  }).observe(sheet);
   document.addEventListener("keydown", onUndoKey);
   $("#add-column").onclick = addColumn;
   $("#undo").onclick = undo;
@@ -207,7 +216,7 @@ export function startTable() {
     replaceTable({ names: ["x", "y"], rows: [] });
     focusCell(0, 0);
   };
-  watch(["names", "rows"], draw);
+  watch(["names", "rows", "formula", "framing"], draw);
   watch(["notes"], () => {
     fitColumns();
     sheet.scrollTo(0, 0);
