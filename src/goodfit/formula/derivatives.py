@@ -68,6 +68,9 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     **{name: function.apply for name, function in FUNCTIONS.items()},
 }  # fmt: skip
 
+# A step, its operation, and the steps that hold its arguments and perhaps its `out`.
+_Call = tuple[int, Any, tuple[int, ...]]
+
 
 class Step(NamedTuple):
     """`arguments` are earlier steps. The sets say what the result depends on, by position."""
@@ -91,7 +94,7 @@ class Program:
         self._known: dict[object, int] = {}
         self._constants: dict[int, float] = {}
         self._inputs: dict[Expr, int] = {}
-        self._plans: dict[tuple[int, ...], list[tuple[int, Any, tuple[int, ...]]]] = {}
+        self._plans: dict[tuple[int, ...], list[_Call]] = {}
         for index, name in enumerate(parameters):
             self._step(name, Step("parameter", (), frozenset([index]), frozenset()))
         self.value = self._compiled(expression, dict(self._known), with_inputs=True)
@@ -126,15 +129,22 @@ class Program:
             and self.steps[other].inputs
         }
 
-    def _plan(self, outputs: tuple[int, ...]) -> list[tuple[int, Any, tuple[int, ...]]]:
+    def _plan(self, outputs: tuple[int, ...]) -> list[_Call]:
         needed, plan = set(outputs), []
         for slot in reversed(range(len(self.steps))):
-            operation, arguments, *_ = self.steps[slot]
+            name, arguments, *_ = self.steps[slot]
             if slot in needed and arguments:
+                # A result that nothing later reads is written over, which keeps work in the cache.
+                operation = _OPERATIONS[name]
+                spent = [at for at in arguments if at not in needed and self._is_full_size(at)]
+                out = spent[:1] if isinstance(operation, np.ufunc) else []
+                plan.append((slot, operation, (*arguments, *out)))
                 needed.update(arguments)
-                plan.append((slot, _OPERATIONS[operation], arguments))
         self._plans[outputs] = plan[::-1]
         return plan[::-1]
+
+    def _is_full_size(self, slot: int) -> bool:
+        return bool(self.steps[slot].parameters and self.steps[slot].inputs)
 
     def _compiled(self, node: Expr, slots: dict[Any, int], with_inputs: bool = False) -> int:
         def compiled(child: Expr) -> int:

@@ -29,7 +29,7 @@ from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Call, Name
 from goodfit.numerics.arrays import Floats, Integers
 
-_SCREENED_ROWS = 400
+_SCREENED_ROWS = 256
 _SAME = 1e-9
 
 
