@@ -86,7 +86,7 @@ def inverted(
     table = np.array(rows, dtype=np.float64).reshape(-1, 4).T
     slack = 1e-9 * (greatest - least)
     outside = (table[1] < least - slack) | (table[1] > greatest + slack)
-    return dict(zip(("y", "x", "low", "high"), table, strict=True)) | {"extrapolated": outside}
+    return dict(zip(("y", "x", "low", "high", "extrapolated"), (*table, outside), strict=True))
 
 
 def _limits(plausible: Callable[[Floats], Flags], roots: Floats, reach: float) -> Floats:

@@ -41,7 +41,7 @@ def values_of(series: pl.Series) -> Values:
         return _labels(series)
     if isinstance(dtype, (pl.Datetime, pl.Duration, pl.Time)):
         ticks = series.to_physical().cast(pl.Float64).to_numpy()
-        return ticks / _PER_SECOND[getattr(dtype, "time_unit", "ns")]
+        return np.asarray(ticks / _PER_SECOND[getattr(dtype, "time_unit", "ns")])
     # With nulls, Polars would turn small integers into float32.
     plain = isinstance(dtype, (pl.Int64, pl.Int32, pl.Boolean)) and not series.has_nulls()
     return (series if plain else series.cast(pl.Float64)).to_numpy()
