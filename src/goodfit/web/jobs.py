@@ -14,16 +14,17 @@ NAMES = ("read", "fit", "panel", "predict", "download")
 
 
 def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
-    from goodfit.web.grid import described
-
     try:
         with warnings.catch_warnings(action="ignore"):
             return _run(job, body, options)
     except GoodfitError as error:
+        from goodfit.web.grid import described
+
         # A user's slip is an ordinary answer, which the browser should not log as a failure.
-        return json_reply(
-            {"error": described(error)}, 400 if isinstance(error, BadRequest) else 200
-        )
+        status = 400 if isinstance(error, BadRequest) else 200
+        return json_reply({"error": described(error)}, status)
+    except KeyboardInterrupt:  # Ctrl-C reaches the workers too.
+        message = "goodfit was stopped."
     except MemoryError:
         message = "There is not enough memory. Try a model with fewer terms or levels."
     except Exception as error:

@@ -123,7 +123,10 @@ export function drawAxes(group, x_axis, y_axis, view, { width, height, em }) {
   const yTicks = ticks(y, y_axis.kind, 3.6 * em);
   const longest = (marks) => Math.max(2, ...marks.map(([, text]) => text.length)) * 0.52 * em;
   const x = new Scale(view.x, [longest(yTicks) + 2.2 * em, width - 0.6 * em]);
-  const spacing = Math.max(4.5 * em, 1.6 * longest(ticks(x, x_axis.kind, 4.5 * em)));
+  const spacing = Math.max(
+    Math.min(4.5 * em, width / 7),
+    1.6 * longest(ticks(x, x_axis.kind, 4.5 * em)),
+  );
 
   const line = (value, d) => shape("path", { d, class: value === 0 ? "zero" : "grid" });
   const text = (content, attributes) => shape("text", attributes, content);
