@@ -15,7 +15,7 @@ from goodfit.design.usable import Rows, Tally
 from goodfit.errors import GoodfitError, RowError, counted
 from goodfit.formula.parser import parse_expression, pointing_into
 from goodfit.formula.syntax import Call, Expr, Name, SpotError, names_in, walk
-from goodfit.numerics.arrays import Flags, Floats, Integers
+from goodfit.numerics.arrays import Flags, Floats, Integers, aligned
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Fold, State
 from goodfit.sources.columns import column_of
@@ -97,7 +97,7 @@ class Selection:
 
     def _gathered(self, block: Block, kept: Integers | None) -> Rows:
         size = block.size if kept is None else len(kept)
-        table = np.empty((len(self.numbers) + 1, size))
+        table = aligned(len(self.numbers) + 1, size)
         table[0] = 1
         columns: dict[str, Any] = dict(zip(self.numbers, table[1:], strict=True))
         for name, row in columns.items():

@@ -59,7 +59,7 @@ def inverted(
     least, greatest = solution.ranges[curve.column]
     grid = with_turning_points(curve.above_baseline, _grid(least, greatest, solution.sums.n))
     heights = curve.above_baseline(grid)
-    rows = []
+    rows: list[tuple[float, ...]] = []
     for y in targets:
         level_with = y - solution.form.baseline
 

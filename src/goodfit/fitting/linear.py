@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
@@ -19,8 +20,10 @@ from goodfit.fitting.precision import Factorised, factorised, factorised_precise
 from goodfit.fitting.solution import EXACT, Solution, Sums, denoised
 from goodfit.numerics.double_double import ALL_SLICES, rounded, zeros
 from goodfit.sources.memory import MemorySource
+from goodfit.sources.threads import single_threaded_blas
 
 _SAMPLE_ROWS = 1024
+_THREADED_FROM = 8
 # A cheap fit is repeated precisely if an estimate is this much smaller than its own terms.
 _CANCELLATION = 1e4
 _PRECISE_NOISE = 1e-25
@@ -29,8 +32,11 @@ _columns = lru_cache(maxsize=64)(Columns)
 
 
 def solve(spec: Specification) -> Solution:
-    solution = _solve(spec, centring=True)
-    return solution or _solve(spec, centring=False)  # type: ignore[return-value]
+    # BLAS threads woken for the small matrices would spin on through the pass.
+    wide = len(spec.design.names) >= _THREADED_FROM
+    with single_threaded_blas if wide else nullcontext():
+        solution = _solve(spec, centring=True)
+        return solution or _solve(spec, centring=False)  # type: ignore[return-value]
 
 
 def _solve(spec: Specification, centring: bool) -> Solution | None:

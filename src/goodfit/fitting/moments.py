@@ -11,7 +11,7 @@ import numpy as np
 from goodfit.design.layout import Design
 from goodfit.design.usable import Rows
 from goodfit.formula.syntax import Expr, Name
-from goodfit.numerics.arrays import Floats, Integers
+from goodfit.numerics.arrays import Floats, Integers, aligned
 from goodfit.numerics.double_double import EXACT_TERMS, DoubleDouble, zeros
 from goodfit.passes.cross_products import Parts, added, assembled, parts_of
 from goodfit.passes.matrix import Coded
@@ -64,7 +64,7 @@ class Columns:
         if not precise and self._plain == tuple(rows.columns):
             return rows.table, ()
         shape = (len(self.dense_places), rows.size)
-        dense = zeros(shape, precise) if precise else np.empty(shape)
+        dense = zeros(shape, precise) if precise else aligned(*shape)
         dense[0] = 1.0
         coded = self.design.fill(rows, dense[1:], precise)
         target = observed = rows.values(self.response)
@@ -114,8 +114,12 @@ class Moments:
 
     @np.errstate(over="ignore", invalid="ignore")
     def of(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> State:
-        if self.shifts.any():
-            dense -= self.shifts[:, None]
+        moved = self.shifts.nonzero()[0]
+        if self.slices > 1:
+            dense = dense - self.shifts[:, None]
+        elif len(moved):
+            span = slice(moved[0], moved[-1] + 1)
+            np.subtract(dense[span], self.shifts[span, None], out=dense[span])
         if weights is not None:
             root = np.sqrt(weights)
             dense *= root

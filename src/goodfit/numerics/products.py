@@ -9,8 +9,8 @@ import numpy as np
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.double_double import DoubleDouble, joined, total
 
-_RUN = 512
-_FEW, _MANY = 5, 40
+_RUN = 1024
+_FEW, _MANY = 4, 40
 
 
 def cross_products(columns: Floats) -> Floats:
@@ -20,17 +20,24 @@ def cross_products(columns: Floats) -> Floats:
     make the result large enough that NumPy lets go of the GIL.
     """
     count, rows = columns.shape
-    if rows < 4 * _RUN or count > _MANY:
+    if rows < 2 * _RUN or count > _MANY:
         return columns @ columns.T
     whole = rows - rows % _RUN
     runs = columns[:, :whole].reshape(count, -1, _RUN).transpose(1, 0, 2)
-    if count <= _FEW:
-        parts = np.vecdot(runs[:, :, None], runs[:, None], order="C")
+    if count > _FEW:
+        products = _added_up(runs @ runs.transpose(0, 2, 1))
     else:
-        parts = runs @ runs.transpose(0, 2, 1)
+        products = np.empty((count, count))
+        products[:, 1:] = _added_up(np.vecdot(runs[:, :, None], runs[:, None, 1:], order="C"))
+        products[1:, 0] = products[0, 1:]
+        products[0, 0] = np.dot(columns[0, :whole], columns[0, :whole])
     rest = columns[:, whole:]
+    return products + rest @ rest.T if whole < rows else products
+
+
+def _added_up(parts: Floats) -> Floats:
     # NumPy adds pairwise only along the last axis.
-    return np.ascontiguousarray(parts.transpose(1, 2, 0)).sum(axis=2) + rest @ rest.T  # type: ignore[no-any-return]
+    return np.ascontiguousarray(parts.transpose(1, 2, 0)).sum(axis=2)  # type: ignore[no-any-return]
 
 
 def precise_cross_products(columns: DoubleDouble, slices: int) -> DoubleDouble:
