@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import io
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import islice
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.sources.files.content import Content
+from goodfit.sources.files.encoding import as_utf8, encoding_of
 from goodfit.sources.files.options import option
 from goodfit.sources.files.table import Notes, Piece, Table, Wanted
 
-START_BYTES = 1 << 17  # tells the format and encoding; a file no longer than this is one chunk
+START_BYTES = 1 << 17  # tells the format; a file no longer than this is one chunk
 HEAD_BYTES = 1 << 15
 CHUNK_BYTES = 4_000_000
 FOOTER_BYTES = 1 << 14
 _HEAD_LINES = 50
 _LINES_IN_A_CELL = 1_000
-# With a second code page to choose from, chardet takes a short table's "café" for Cyrillic.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 class Chunk(NamedTuple):
@@ -38,40 +36,29 @@ class Chunk(NamedTuple):
     share: float
 
 
-def encoding_of(data: bytes) -> str | None:
-    if data.isascii() and b"\0" not in data:
-        return None  # chardet takes longer to load than a small fit takes to run
-    import chardet
-
-    found = chardet.detect(
-        data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False
-    )
-    return found["encoding"] or "utf-8"
-
-
 class TextFile:
     def __init__(self, content: Content, encoding: str | None) -> None:
         self.content = content
-        start = content.first(START_BYTES)
+        self._start = start = content.first(START_BYTES)
         self._head_bytes = START_BYTES if len(start) < START_BYTES else HEAD_BYTES
+        self._encoding = encoding or encoding_of(content)
         self.notes: Notes = {}
-        self.encoding = encoding or self._found(encoding_of(start))
+        if not encoding and not self._encoding.startswith("utf"):
+            self.notes[None, "encoding"] = (
+                f"The text was read as {self._encoding}. If letters look wrong, name the "
+                f"encoding, as in {option('encoding', 'cp1250')}."
+            )
         has_bare_returns = start.count(b"\r", 0, -1) > start.count(b"\r\n")
-        self._is_recoded = has_bare_returns or self.encoding not in (None, "utf-8")
+        self._is_recoded = has_bare_returns or self._encoding != "utf-8"
 
     def chunks(self, quoted: bool) -> Generator[Chunk, None, None]:
         """The first is short, to learn the layout from, and so is the last, with any footnotes."""
-        encoding = self.encoding and "utf-8"
-        with self.content.open() as (stream, stored):
+        with self.content.open() as (stream, stored), self._decoding():
             if self._is_recoded:
-                stream = io.BufferedReader(_Recoded(stream, self.encoding))
+                stream = as_utf8(stream, self._encoding)
             try:
                 line = 1
                 for data, is_last in _runs(stream, self._head_bytes, quoted):
-                    # A file that began as ASCII shows its encoding only now.
-                    encoding = encoding or self._found(encoding_of(data))
-                    if encoding not in (None, "utf-8"):
-                        data = data.decode(encoding).encode()
                     line_ends = _count_of(data, "\n")
                     share = 1.0 if is_last else stored.tell() / self.content.size
                     yield Chunk(data, line, line_ends, is_last, share)
@@ -82,47 +69,31 @@ class TextFile:
                     f"limit of {limits.LINE_BYTES:,} bytes. Check that the file is a table with "
                     "one row on each line."
                 ) from None
-            except UnicodeError:
-                raise self._undecodable(self.encoding) from None
 
     def start(self) -> str:
         """The first text, good enough to tell the format by."""
-        try:
-            text = self.content.first(START_BYTES).decode(
-                self.encoding or "ascii", errors="replace"
-            )
-        except UnicodeError:
-            raise self._undecodable(self.encoding) from None
-        return text.removeprefix("\ufeff")
+        return self._decoded(self._start, self._encoding, errors="replace")
 
     def text(self, chunk: Chunk) -> str:
         return self._decoded(chunk.data, "utf-8")
 
     def whole(self, limit: int, advice: str) -> str:
-        data = self.content.whole(limit, advice)
-        return self._decoded(data, self.encoding or self._found(encoding_of(data)) or "ascii")
+        return self._decoded(self.content.whole(limit, advice), self._encoding)
 
-    def _decoded(self, data: bytes, encoding: str) -> str:
+    def _decoded(self, data: bytes, encoding: str, errors: str = "strict") -> str:
+        with self._decoding():
+            # Ctrl-Z ends the files of old DOS programs.
+            return data.decode(encoding, errors).removeprefix("\ufeff").removesuffix("\x1a")
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
         try:
-            text = data.decode(encoding)
+            yield
         except UnicodeError:
-            raise self._undecodable(encoding) from None
-        # Ctrl-Z ends the files of old DOS programs.
-        return text.removeprefix("\ufeff").removesuffix("\x1a")
-
-    def _found(self, encoding: str | None) -> str | None:
-        if encoding and not encoding.startswith("utf"):
-            self.notes[None, "encoding"] = (
-                f"The text was read as {encoding}. If letters look wrong, name the encoding, "
-                f"as in {option('encoding', 'cp1250')}."
-            )
-        return encoding
-
-    def _undecodable(self, encoding: str | None) -> GoodfitError:
-        return GoodfitError(
-            f"'{self.content.name}' is not {encoding or 'utf-8'} text throughout. If it is a text "
-            f"file, name its encoding, as in {option('encoding', 'cp1252')}."
-        )
+            raise GoodfitError(
+                f"'{self.content.name}' is not {self._encoding} text throughout. If it is a text "
+                f"file, name its encoding, as in {option('encoding', 'cp1252')}."
+            ) from None
 
 
 class ChunkedTable(Table):
@@ -189,21 +160,3 @@ def _whole_rows(stream: IO[bytes], size: int, quoted: bool, lines: int, before: 
 def _count_of(data: bytes, sign: str) -> int:
     """Several times as fast as bytes.count, and other threads run meanwhile."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(sign)))
-
-
-class _Recoded(io.RawIOBase):
-    """Text with Unix line ends: in UTF-8 if its encoding is known, and else byte for byte."""
-
-    def __init__(self, stream: IO[bytes], encoding: str | None) -> None:
-        self._text = io.TextIOWrapper(stream, encoding or "latin-1", newline=None)
-        self._target = "utf-8" if encoding else "latin-1"
-        self._ready = io.BytesIO()
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if count := self._ready.readinto(buffer):
-            return count
-        self._ready = io.BytesIO(self._text.read(1 << 16).encode(self._target))
-        return self._ready.readinto(buffer)

@@ -1,6 +1,6 @@
 """Finds the separator of a text table, and splits lines into cells.
 
-csv.Sniffer is not used: it looks at signs, not values, so titles and decimal commas mislead it.
+csv.Sniffer, CleverCSV and DuckDB are not used: each cuts some tables at their decimal commas.
 """
 
 from __future__ import annotations
