@@ -27,6 +27,13 @@ def column(*cells, **options):
         (["0,123", "1,234"], [0.123, 1.234], "decimal mark"),
         (["1,234E+03", "2"], [1234, 2], "decimal mark"),
         (["$1,200", "-$3", "($4)"], [1200, -3, -4], "brackets"),
+        ([" $1,200.00 ", " $(4.00)", "(5.00) $"], [1200, -4, -5], "brackets"),
+        ([" $3.00 ", " $-   "], [3, 0], "'$-' was read as 0"),
+        (["3,50 €", " -   € "], [3.5, 0], "was read as 0"),
+        (["10-", "30"], [-10, 30], "'10-' was read as -10"),
+        (["0", "3k", "4k", "5k"], [0, 3, 4, 5], "no scaling"),
+        (["20240131", "20240201"], [20240131, 20240201], "If they are dates"),
+        (["1970-02", "1970-03"], [31, 59], "'1970-02' was read as a month's first day"),
         (["12,50 €", "3 €"], [12.5, 3], "€"),
         (["12%", "0.5 %"], [12, 0.5], "no scaling"),
         (["\u22121.5", "2-", "１２"], [-1.5, -2, 12], ""),
@@ -64,6 +71,17 @@ def test_a_typo_is_an_error_with_its_line(typo):
 def test_two_currencies_are_not_added_up():
     with pytest.raises(RowError, match="€3"):
         values(column("$1", "$2", "€3"))
+
+
+def test_two_scales_are_not_added_up():
+    with pytest.raises(RowError, match=r"end in k, but also '900' in row 2"):
+        values(column("3k", "900", "4k", "5k"))
+
+
+def test_numbers_outnumbered_by_words_are_pointed_out():
+    cells = ("<0.5", "<0.5", "<0.5", "4", "7")
+    assert "such as '<0.5', so '4' is a level" in notes(column(*cells))
+    assert not notes(column(*cells, as_text=("X",)))
 
 
 def test_a_bad_column_does_no_harm_unless_it_is_used():

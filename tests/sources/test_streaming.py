@@ -195,3 +195,17 @@ def test_a_lazy_frame_that_fails():
 def test_separators_and_line_ends_within_quotes_are_not_counted():
     line = '1,"' + "a,\n" * 50 + '""b""",2\n'
     assert _cells_per_row((line + "1,2\n").encode() * 40, ",").tolist() == [3, 2] * 40
+
+
+def test_a_code_page_that_shows_only_after_the_sample_is_asked_for(monkeypatch):
+    monkeypatch.setattr("goodfit.sources.files.encoding.SAMPLE_BYTES", 500)
+    late = text("300,Größe,1")
+    assert values(upload(late.encode()))["g"][LATE] == "Größe"
+    with pytest.raises(GoodfitError, match="--encoding cp1252"):
+        values(upload(late.encode("cp1252")))
+
+
+def test_a_last_row_of_totals_that_is_excluded_needs_no_note():
+    source = upload(text() + "1,Total,2\n")
+    values(source)
+    assert source.notes(["x"], [N]) and not source.notes(["x"], [N + 1])

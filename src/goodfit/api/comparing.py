@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from goodfit.api.inputs import model_for
 from goodfit.api.model import Fit
+from goodfit.api.respelling import offering_respelling
 from goodfit.errors import GoodfitError, counted, listed
 from goodfit.fitting.models import solve_model
 from goodfit.formula.parser import ParsedModel, parse_model
@@ -45,7 +47,7 @@ def compare(
     if len(fits) == len(models) and all(
         o is None for o in (data, on, start, weights, where, exclude)
     ):
-        return compared([Entrant(_label(fit), fit._solution, fit._source) for fit in fits])
+        return _compared([Entrant(_label(fit), fit._solution, fit._source) for fit in fits])
     if len(texts) < len(models) or data is None:
         raise GoodfitError(
             "Give finished fits alone, as in compare(small, large), or models as text with their "
@@ -59,9 +61,10 @@ def compare(
         entrants: list[Entrant] = []
         for label, model, how in recipes:
             try:
-                found = solve_model(
-                    model, source, weights=weights, where=condition, exclude=exclude, **how
-                )
+                with offering_respelling(model.text, source.names):
+                    found = solve_model(
+                        model, source, weights=weights, where=condition, exclude=exclude, **how
+                    )
             except GoodfitError as error:
                 raise GoodfitError(f"Model {len(entrants) + 1} ({label}): {error}") from None
             entrants.append(Entrant(label, *found))
@@ -71,9 +74,9 @@ def compare(
     selections = [entrant.solution.selection for entrant in entrants]
     columns = list(dict.fromkeys(name for s in selections for name in (*s.numbers, *s.texts)))
     sizes = [entrant.solution.sums.n for entrant in entrants]
-    notes = list(source.notes(columns))
+    notes = list(source.notes(columns, selections[0].exclude))
     if not any(entrant.solution.sums.n_dropped for entrant in entrants):
-        return compared(entrants, notes)
+        return _compared(entrants, notes)
     if len({frozenset((*each.numbers, *each.texts)) for each in selections}) > 1:
         needed = [f"!is.na({quoted(name)})" for name in columns]
         if where is not None:
@@ -84,7 +87,16 @@ def compare(
     if shared < max(sizes):
         alone = listed(f"{size:,}" for size in sizes).replace("'", "")
         note += f" Alone they would use {alone}."
-    return compared(entrants, [*notes, note])
+    return _compared(entrants, [*notes, note])
+
+
+def _compared(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
+    comparison = compared(entrants, notes)
+    rows = (
+        replace(row, kind=each.solution.kind, equation=Fit(each.solution, None).equation)
+        for row, each in zip(comparison.rows, entrants, strict=True)
+    )
+    return replace(comparison, rows=tuple(rows))
 
 
 def _label(fit: Fit) -> str:
@@ -108,7 +120,8 @@ def _recipes(
     unused = set(start)
     for text in texts:
         if "~" in text or "=" in text:
-            model = parse_model(text)
+            with offering_respelling(text, source.names):
+                model = parse_model(text)
             own = {
                 k: v for k, v in start.items() if model.is_equation and k in names_in(model.right)
             }

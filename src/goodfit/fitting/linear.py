@@ -18,7 +18,7 @@ from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.moments import Columns, Moments
 from goodfit.fitting.precision import Factorised, factorised, factorised_precisely
 from goodfit.fitting.solution import EXACT, Solution, Sums, denoised
-from goodfit.numerics.double_double import ALL_SLICES, rounded, zeros
+from goodfit.numerics.double_double import ALL_SLICES, rounded
 from goodfit.sources.memory import MemorySource
 from goodfit.sources.threads import single_threaded_blas
 
@@ -75,22 +75,20 @@ def _solve(spec: Specification, centring: bool) -> Solution | None:
 def _reported(found: Factorised) -> tuple[Any, Any]:
     """The coefficients beside the inverse triangle, for the working columns and the user's."""
     triangle, inverse, _ = found.factors
-    size = len(found.shifts) - 1
-    working = zeros((size, size + 1), found.precise)
-    working[:, :-1] = inverse[:-1, :-1]
+    working = inverse[:-1].copy()
     working[:, -1] = inverse[:-1, :-1] @ triangle[:-1, -1]
-    reported = working * 1.0
-    reported[:1] = reported[:1] - found.shifts[None, :-1] @ working
-    reported[0, -1] = reported[0, -1] + found.shifts[-1]
+    reported = working.copy()
+    reported[0] -= working.T @ found.shifts[:-1]
+    reported[0, -1] += found.shifts[-1]
     return rounded(working), rounded(on_plain_powers(found.columns.design, reported))
 
 
 def _cancels(found: Factorised, reported: Any) -> bool:
     root, estimates = reported[:, :-1], reported[:, -1]
     target = found.columns.fitted.stop - 1
-    reach = (root * root).sum(axis=1) * found.products[target, target]
+    reach = np.vecdot(root, root) * found.products[target, target]
     reach[0] += found.shifts[-1] ** 2
-    return bool((reach > _CANCELLATION**2 * estimates * estimates).any())
+    return bool(np.count_nonzero(np.sqrt(reach) > _CANCELLATION * np.abs(estimates)))
 
 
 def _solution(spec: Specification, found: Factorised, working: Any, reported: Any) -> Solution:
@@ -98,7 +96,8 @@ def _solution(spec: Specification, found: Factorised, working: Any, reported: An
     triangle = rounded(found.factors.triangle)
     sums = _sums(found, triangle, working[:, -1])
     estimates, root, whitener = reported[:, -1], reported[:, :-1], working[:, :-1]
-    notes = [*spec.source.notes(spec.selection.reads), *spec.notes, *found.tally.notes()]
+    read = spec.source.notes(spec.selection.reads, spec.selection.exclude)
+    notes = [*read, *spec.notes, *found.tally.notes()]
     triangle = triangle[:-1]
     if sums.rank < len(kept):
         _check_enough_rows(design, sums.n, len(kept) if sums.rank == sums.n else 0)

@@ -72,7 +72,7 @@ def scored(request: ScoreRequest, source: Source) -> Score | Scores:
             rows.append(replace(next(scores), n_dropped=tally.missing, pairs=pairs))
     if rivals and len(request.predicted) > 1 and tally.missing:
         notes.append(f"The rivals are all scored on the {counted(tally.used, 'row')} they share.")
-    notes = list(dict.fromkeys([*source.notes(shared.reads), *notes]))
+    notes = list(dict.fromkeys([*source.notes(shared.reads, shared.exclude), *notes]))
     if len(rows) == 1 and not grouping:
         return replace(rows[0], notes=(*notes, *rows[0].notes))
     return Scores.of(rows, notes)

@@ -25,7 +25,7 @@ from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.opening import open_source
 from goodfit.sources.partitions import FilePartition, Merge, Outcome, Partition, Task
 from goodfit.sources.progress import reporting
-from goodfit.sources.source import ColumnType, Result, Source
+from goodfit.sources.source import ColumnType, Excluded, Result, Source
 
 if TYPE_CHECKING:
     import polars as pl
@@ -76,7 +76,7 @@ class ClusterSource(Source):
                 break
         return block
 
-    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
+    def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
         folded = [notes for read, notes in list(self._notes.items()) if read <= set(columns)]
         return tuple(dict.fromkeys(note for notes in folded for note in notes))
 

@@ -10,8 +10,9 @@ import polars as pl
 
 from goodfit.errors import GoodfitError
 from goodfit.passes.block import Block
+from goodfit.sources.forks import can_run_polars
 from goodfit.sources.series import block_of, type_of
-from goodfit.sources.source import ColumnType
+from goodfit.sources.source import ColumnType, Excluded
 from goodfit.sources.streamed import Stream, StreamedSource
 from goodfit.sources.threads import rows_per_block
 
@@ -42,7 +43,7 @@ class LazySource(StreamedSource):
     def column_type(self, name: str) -> ColumnType:
         return type_of(self._schema[name])
 
-    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
+    def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
         return tuple(self.remarks[name] for name in columns if name in self.remarks)
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
@@ -73,6 +74,11 @@ class LazySource(StreamedSource):
 
 @contextmanager
 def polars_errors(description: str) -> Iterator[None]:
+    if not can_run_polars():
+        raise GoodfitError(
+            f"{description} cannot be read in a process that was forked after Polars had run. "
+            "Start the processes with multiprocessing.get_context('spawn')."
+        )
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

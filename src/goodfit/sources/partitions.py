@@ -17,7 +17,7 @@ from goodfit.sources.files.formats import source_of
 from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.files.readings import Reading
 from goodfit.sources.opening import open_source
-from goodfit.sources.source import ColumnType, Source
+from goodfit.sources.source import ColumnType, Excluded, Source
 from goodfit.sources.threads import tuned
 
 _MOST_NOTES = 20
@@ -61,7 +61,7 @@ class Partition(Source):
         own = [self._own[name] for name in columns]
         return self._shifted(partial(self.inner.sample, own, rows), columns)
 
-    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
+    def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
         return self.inner.notes([self._own[name] for name in columns])
 
     def locate(self, row: int) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import threading
 import weakref
 from typing import IO, Any
@@ -29,6 +30,8 @@ class ScratchFile:
             return start
 
     def read_into(self, buffer: Any, start: int) -> int:
+        if hasattr(os, "preadv"):  # a forked process shares the file's position, but not the lock
+            return os.preadv(self._file.fileno(), [buffer], start)
         with self._lock:
             self._file.seek(start)
             return self._file.readinto(buffer)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from goodfit.errors import GoodfitError, RowError, suggestion
 from goodfit.passes.block import Block
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 Result = TypeVar("Result")
+Excluded = Iterable[Any] | None  # rows that the user leaves out, numbered from 1
 Kind = Literal["number", "boolean", "text", "date", "datetime", "other"]
 
 # How a block holds the kinds that are not plain numbers.
@@ -49,8 +50,8 @@ class Source(ABC):
         """The source for a fit to hold: the caller's later edits to small data do not reach it."""
         return self
 
-    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
-        """What was assumed or skipped in reading these columns."""
+    def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
+        """What was assumed or skipped in reading these columns, bar advice on `excluded` rows."""
         return ()
 
     def locate(self, row: int) -> str:

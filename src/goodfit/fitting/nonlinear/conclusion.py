@@ -42,7 +42,8 @@ class Setting:
         return gather(self.source, self.selection, self.response.expression, inputs)
 
     def notes_on(self, gathered: Gathered) -> tuple[str, ...]:
-        return (*self.notes, *self.source.notes(self.selection.reads), *gathered.tally.notes())
+        read = self.source.notes(self.selection.reads, self.selection.exclude)
+        return (*self.notes, *read, *gathered.tally.notes())
 
     def objective(
         self,

@@ -18,9 +18,9 @@ from goodfit.sources.files.numbers import number_in
 from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.files.readings import QUOTED_COMMA, UNPROVEN, Reading, cleaned, reading_of
 from goodfit.sources.files.table import Notes, Piece, Table, Wanted
-from goodfit.sources.files.totals import total_notes
+from goodfit.sources.files.totals import LAST_LINE, topic_of, total_notes
 from goodfit.sources.progress import reporting
-from goodfit.sources.source import ColumnType, find_column
+from goodfit.sources.source import ColumnType, Excluded, find_column
 from goodfit.sources.streamed import Stream, StreamedSource
 from goodfit.sources.threads import in_order
 
@@ -76,11 +76,12 @@ class CellSource(StreamedSource):
             self.readings[name] = reading
         return self.readings[name]
 
-    def notes(self, columns: Sequence[str]) -> tuple[str, ...]:
+    def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
         """One sentence for all the columns of which the same is true."""
         said: dict[str, list[str]] = {}
-        for (name, _), sentence in list(self._notes.items()):
-            if name is None:
+        settled = set(map(topic_of, () if excluded is None else excluded))
+        for (name, topic), sentence in list(self._notes.items()):
+            if name is None and topic not in settled:
                 said[sentence] = []
             elif name in columns:
                 said.setdefault(sentence, []).append(name)
@@ -141,6 +142,8 @@ class CellSource(StreamedSource):
     def _accept(self, parsed: _Parsed, start: int) -> dict[str, RowError]:
         """Takes the piece's notes, and gives its faults their place in the whole table."""
         for key, sentence in parsed.notes.items():
+            if key == LAST_LINE:
+                key = None, topic_of(start + parsed.size)
             self._notes.setdefault(key, sentence)
         if self._is_one_piece and not self._names_files:
             numbers = {n: v for n, v in parsed.values.items() if self.readings[n].form == "number"}

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from goodfit.errors import RowError
-from goodfit.numerics.arrays import Floats
 from goodfit.passes.block import Labels, Values
+from goodfit.sources.files import doubts
 from goodfit.sources.files.dates import DAY, moment_in
 from goodfit.sources.files.numbers import Number, is_missing_mark, is_symbol, number_in
 from goodfit.sources.files.options import ReaderOptions, option
 from goodfit.sources.files.readings import (
     BOOLEANS,
+    MULTIPLIERS,
     QUOTED_COMMA,
     UNPROVEN,
     Reading,
@@ -25,6 +26,7 @@ from goodfit.sources.files.readings import (
     order_of,
 )
 from goodfit.sources.files.table import Cells, Notes, shown
+from goodfit.sources.source import find_column
 
 _BLANK_LEVEL = "(blank)"
 _NOUNS = {"number": "numbers", "clock": "times", "boolean": "TRUE and FALSE"}
@@ -73,7 +75,7 @@ class Converter:
             # -999.0 is the mark -999 too.
             marks = [mark.with_point for mark in map(number_in, self.options.missing) if mark]
             lookup[np.isin(lookup, [mark for mark in marks if mark is not None])] = np.nan
-            self._note_serial_dates(lookup[~np.isnan(lookup)])
+            self._note_all(doubts.about_numbers(self.name, lookup[~np.isnan(lookup)]))
         read = lookup[codes]
         return read if cells.numbers is None else np.where(codes < 0, cells.numbers, read)
 
@@ -89,14 +91,9 @@ class Converter:
         """The column's name will be put in front of the sentence."""
         self.notes.setdefault((self.name, topic), sentence)
 
-    def _note_serial_dates(self, numbers: Floats) -> None:
-        is_named_so = re.search(r"(\b|_)(date|datum|fecha)(\b|_)", self.name, re.IGNORECASE)
-        if is_named_so and len(numbers) and numbers.min() > 20_000 and numbers.max() < 60_000:
-            self._note(
-                "serial",
-                "the numbers were read as they stand. If they are a spreadsheet's dates, "
-                "they count days since 1899-12-30.",
-            )
+    def _note_all(self, sentences: Iterable[tuple[str, str]]) -> None:
+        for topic, sentence in sentences:
+            self._note(topic, sentence)
 
     def _labels(self, cells: Labels) -> Labels:
         absent = {*self.options.missing, *(() if self.options.missing_as_level else ("", "NA"))}
@@ -112,17 +109,9 @@ class Converter:
                 "NA was read as missing. If it is a level, use "
                 "--missing-as-level (in gf.read, missing_as_level=True).",
             )
-        self._note_lookalikes(levels)
+        is_declared = find_column(self.name, self.options.as_text) is not None
+        self._note_all(doubts.about_levels(list(levels), is_declared))
         return Labels(np.array([*lookup, -1], dtype=np.int32)[codes], tuple(levels))
-
-    def _note_lookalikes(self, levels: dict[str, int]) -> None:
-        seen: dict[str, str] = {}
-        for level in levels:
-            key = unicodedata.normalize("NFKC", level).casefold().rstrip(".")
-            if (twin := seen.setdefault(key, level)) != level:
-                pair = f"{shown(twin)} and {shown(level)}"
-                self._note("twins", f"{pair} look alike but are two levels.")
-                return
 
     def _value(self, text: str) -> float:
         if is_missing_mark(text) or text in self.options.missing:
@@ -148,8 +137,18 @@ class Converter:
         number = number_in(text)
         if number is None or not self._drop_unit(number.unit):
             return None
-        if text.startswith("("):
+        if not number.unit and number.with_point != 0 and self.reading.unit in MULTIPLIERS:
+            raise _Unreadable(
+                f"Column '{self.name}' has numbers that end in {self.reading.unit}, "
+                f"but also {shown(text)}",
+                "Write them all on one scale.",
+            )
+        if ")" in text:
             self._note("brackets", "numbers in brackets were read as negative.")
+        elif text.endswith("-") or (number.unit and not any(map(str.isdigit, text))):
+            value = number.read(self.reading.decimal or ".")
+            if value is not None:
+                self._note("dash", f"{shown(text)} was read as {value:.15g}.")
         decimal = self.reading.decimal or self._assumed_decimal(text, number)
         value = number.read(decimal)
         if value is None:
@@ -224,6 +223,8 @@ class Converter:
                     "Correct it, or give the order with --dates (in gf.read, dates=).",
                 )
             self._note("order", f"dates were read as {_ORDERS[order]}.")
+        if moment.is_month:  # 2008-09 may also be a school year
+            self._note("month", f"a date such as {shown(text)} was read as a month's first day.")
         if moment.short_year:
             self._note("century", "two-digit years were put in 1969 to 2068.")
         seconds = moment.seconds or 0.0

@@ -48,6 +48,7 @@ class Moment(NamedTuple):
     seconds: float | None = None
     dotted: bool = False
     short_year: bool = False
+    is_month: bool = False
 
 
 def moment_in(text: str) -> Moment | None:
@@ -86,8 +87,9 @@ def _date_in(text: str) -> Moment | None:
     for pattern in _NAMED:
         if match := pattern.fullmatch(text):
             month = str(_MONTHS.get(match["m"].lower(), match["m"]))
-            parts = (match["y"], month, match.groupdict().get("d") or "1")
-            return Moment(_possible({"": parts}), short_year=len(match["y"]) == 2)
+            year, day = match["y"], match.groupdict().get("d")
+            days = _possible({"": (year, month, day or "1")})
+            return Moment(days, short_year=len(year) == 2, is_month=not day)
     return None
 
 

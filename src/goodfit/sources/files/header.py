@@ -164,9 +164,11 @@ def _among_stacked(top: _Top, run: list[int]) -> tuple[int, int]:
 
 
 def _are_units(top: _Top, index: int) -> bool:
-    if index >= len(top.rows) - 1 or VALUE in top.shapes[index] or not top.holds(index, WORDS):
+    if index >= len(top.rows) - 1 or VALUE in top.shapes[index]:
         return False
     cells = [cleaned(cell) for cell in top.rows[index].cells]
+    if not top.holds(index, WORDS) and set(cells) - {""} != {"-"}:  # a dash: it has no unit
+        return False
     if not any(sort != WORDS for sort in top.shapes[index - 1].strip(BLANK)):
         above = [cleaned(cell) for cell in top.rows[index - 1].cells if cell]
         is_distinct = len(set(above)) == len(above)

@@ -24,6 +24,9 @@ _DRESSED = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*)(?:[eEdD](?P<exponent>[+-]?[0-9]+))?"
     rf" ?(?P<after>{_CURRENCY}|[%‰]|(?:[^\W\d_]|[°℃])(?:[^\W\d_]|[/°·]){{0,11}})?(?P<last_sign>-)?"
 )
+# An accountant's negative is ($4) or $(4), and a spreadsheet's Accounting format writes 0 as $ -.
+_BRACKETED = re.compile(rf"({_CURRENCY})? ?\((.+)\) ?({_CURRENCY})?")
+_DASH_FOR_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
 _SYMBOL = re.compile(rf"{_CURRENCY}|[%‰]")
 
 
@@ -82,11 +85,14 @@ def number_in(text: str) -> Number | None:
         return Number(value, float(text.replace(".", "")) if grouped else None)
 
     text = text.translate(_LOOKALIKES)
-    bracketed = text.startswith("(") and text.endswith(")")  # an accountant's negative
-    match = _DRESSED.fullmatch(text[1:-1].strip() if bracketed else text)
+    if zero := _DASH_FOR_ZERO.fullmatch(text):
+        return Number(0.0, 0.0, zero[1] or zero[2])
+    bracketed = _BRACKETED.fullmatch(text)
+    match = _DRESSED.fullmatch("".join(bracketed.groups("")).strip() if bracketed else text)
     if match is None or (match["before"] and match["after"]):
         return None
-    sign = "-" * bracketed + "".join(filter(None, match.group("sign", "inner_sign", "last_sign")))
+    signs = match.group("sign", "inner_sign", "last_sign")
+    sign = "-" * bool(bracketed) + "".join(filter(None, signs))
     if len(sign) > 1:
         return None
     digits, exponent = match["digits"], match["exponent"] or "0"

@@ -14,6 +14,7 @@ from goodfit.sources.files.chunks import Chunk
 from goodfit.sources.files.readings import Reading
 from goodfit.sources.files.splitting import SPACES
 from goodfit.sources.files.table import Cells, Wanted
+from goodfit.sources.forks import can_run_polars
 from goodfit.sources.series import values_of
 
 _ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?Z?$"
@@ -32,7 +33,7 @@ def parse_regular(
     are counted here, and the rows are the same whichever columns are read.
     """
     data = chunk.data
-    if _has_bare_return(data):
+    if not can_run_polars() or _has_bare_return(data):
         return None
     if separator == SPACES:
         if b'"' in data:
@@ -66,7 +67,7 @@ def parse_flat_json(
     data: bytes, wanted: Wanted, has_own_marks: bool
 ) -> tuple[int, dict[str, Cells]] | None:
     """The same for JSON Lines, unless a wanted value is nested, or Polars would respell it."""
-    if any("." in name for name in wanted):
+    if not can_run_polars() or any("." in name for name in wanted):
         return None
     try:
         frame = pl.read_ndjson(data, schema=dict.fromkeys(wanted, pl.String))
@@ -163,7 +164,7 @@ def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
     cell = pl.first().str.strip_chars()
     if reading.is_plain_number:
         value = cell.cast(pl.Float64, strict=False)
-    elif reading.form == "number" and reading.decimal == ",":
+    elif reading.form == "number" and reading.decimal == "," and not reading.unit:
         pointed = cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         value = pl.when(~cell.str.contains(".", literal=True)).then(pointed)
     elif reading.form == "datetime":

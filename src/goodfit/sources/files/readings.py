@@ -16,6 +16,8 @@ BOOLEANS = {"true": 1.0, "false": 0.0}
 QUOTED_COMMA = "quoted ,"
 # Semicolons hint at decimal commas, which is enough for a note on 1.234 but decides nothing.
 UNPROVEN = "unproven"
+# Among 3k and 4k, a bare 900 is on another scale.
+MULTIPLIERS = ("k", "K", "m", "M", "mn", "B", "bn")
 
 Form = Literal["number", "clock", "date", "datetime", "boolean", "text", "written"]
 
@@ -40,11 +42,8 @@ class Reading:
     @property
     def is_plain_number(self) -> bool:
         """Whether a cell that any program would read as a number means just that."""
-        return self.form == "number" and (self.decimal or self.usual_decimal) in (
-            ".",
-            None,
-            UNPROVEN,
-        )
+        has_point = (self.decimal or self.usual_decimal) in (".", None, UNPROVEN)
+        return self.form == "number" and has_point and self.unit not in MULTIPLIERS
 
 
 def cleaned(cell: str) -> str:

@@ -13,6 +13,12 @@ from goodfit.sources.files.table import Notes, Row, shown
 
 _FEWEST_ROWS = 4
 _ROUNDING = 1e-3
+LAST_LINE = (None, "total")  # a piece's note, before its rows have their numbers
+
+
+def topic_of(row: int) -> str:
+    """Of the note that this row is a total."""
+    return f"total in row {row}"
 
 
 def total_notes(rows: list[Row], numbers: Mapping[str, Values]) -> Notes:
@@ -35,7 +41,10 @@ def total_notes(rows: list[Row], numbers: Mapping[str, Values]) -> Notes:
         if _is_labelled(rows, index) or (len(sums) > 1 and all(sums)):
             row = f"Row {index + 1} ({shown(label)})" if label else f"Row {index + 1}"
             return {
-                (None, "total"): f"{row} looks like a total of the other rows. It counts as data "
+                (
+                    None,
+                    topic_of(index + 1),
+                ): f"{row} looks like a total of the other rows. It counts as data "
                 f"unless you leave it out with --exclude {index + 1} (exclude=[{index + 1}])."
             }
     return {}
@@ -46,7 +55,7 @@ def last_line_notes(rows: list[Row]) -> Notes:
     if not rows or not _is_labelled(rows, -1):
         return {}
     return {
-        (None, "total"): f"The last row (line {rows[-1].line}) is labelled as a total. "
+        LAST_LINE: f"The last row (line {rows[-1].line}) is labelled as a total. "
         "It counts as data unless you leave it out with --exclude or --where."
     }
 
