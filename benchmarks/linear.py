@@ -33,10 +33,8 @@ def answer(estimates, errors, p, r2):
 
 def ours(model, frame, predictors):
     fit = gf.fit(model, frame)
-    slopes = fit.estimates.coefficients[1 : len(predictors) + 1]
-    return answer(
-        *zip(*((row.estimate, row.std_error, row.p) for row in slopes), strict=True), fit.r2
-    )
+    slopes = fit.coefficients.slice(1, len(predictors))
+    return answer(slopes["estimate"], slopes["std_error"], slopes["p"], fit.r2)
 
 
 def polars_ds(frame, predictors):

@@ -97,6 +97,10 @@ class Design:
         return tuple(map(names.get, self._dense_rows))
 
     @cached_property
+    def has_origins(self) -> bool:
+        return any(base.origin for base in self.bases)
+
+    @cached_property
     def spans_constant(self) -> bool:
         """Whether the coding alone says so: an intercept, or every level of a factor."""
         return any(not s.powers and not any(skip for _, skip in s.factors) for s in self.strips)

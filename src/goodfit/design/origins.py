@@ -84,7 +84,7 @@ def expanded(design: Design, base: int, table: DoubleDouble, values: DoubleDoubl
     first: dict[tuple[_Powers, _Powers], Strip] = {}
     for strip in design.strips:
         first.setdefault((strip.powers, strip.factors), strip)
-    result = DoubleDouble(values.high.copy(), values.low.copy())
+    result = values.copy()
     holding = [(s, dict(s.powers)[base]) for s in design.strips if base in dict(s.powers)]
     for strip, degree in holding:
         result[list(strip.columns)] = values[list(strip.columns)] * table[degree, degree]

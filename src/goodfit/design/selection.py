@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +22,8 @@ from goodfit.passes.contract import Fold, State
 from goodfit.sources.columns import column_of
 from goodfit.sources.source import ColumnType, Source
 
+# In a long block, a glance for gaps is cheaper than gathering the rows twice.
+_LONG, _GLANCE = 100_000, 400
 _BAD_WEIGHT = "A weight is an inverse variance: a finite number, 0 or more."
 
 
@@ -68,14 +71,19 @@ class Selection:
         return Tally(0, 0, np.full(len(self.numbers), np.inf), np.full(len(self.numbers), -np.inf))
 
     def rows(self, block: Block) -> Rows:
-        if not (self.weights is None and self.where is None and self.exclude is None):
+        plain = self.weights is None and self.where is None and self.exclude is None
+        if not plain or (block.size >= _LONG and self._starts_with_gaps(block)):
             return self._sifted(block, self.numbers)
         # Most blocks are whole, and the ranges, which are needed anyway, show it.
         rows = self._gathered(block, None)
-        sound = np.isfinite(rows.tally.low) & np.isfinite(rows.tally.high)
-        if sound.all() and all(rows.columns[name].codes.min(initial=0) >= 0 for name in self.texts):
-            return rows
-        return self._sifted(block, [self.numbers[index] for index in np.flatnonzero(~sound)])
+        bounds = zip(self.numbers, rows.tally.low.tolist(), rows.tally.high.tolist(), strict=True)
+        suspects = [name for name, low, high in bounds if not -math.inf < low <= high < math.inf]
+        if suspects or any(rows.columns[name].codes.min(initial=0) < 0 for name in self.texts):
+            return self._sifted(block, suspects)
+        return rows
+
+    def _starts_with_gaps(self, block: Block) -> bool:
+        return any(is_missing(block.columns[name][:_GLANCE]).any() for name in self.numbers)
 
     def ranges(self, tally: Tally) -> dict[str, tuple[float, float]]:
         bounds = zip(tally.low.tolist(), tally.high.tolist(), strict=True)

@@ -85,7 +85,7 @@ class LinearForm:
     def reported_triangle(self) -> Floats:
         """Q's coordinates of the columns as the user wrote them."""
         triangle = self.unshifted[0]
-        if not any(base.origin for base in self.design.bases):
+        if not self.design.has_origins:
             return triangle
         change = rounded(on_plain_powers(self.design, np.eye(len(self.kept))))
         return np.linalg.solve(change.T, triangle.T).T  # type: ignore[return-value]

@@ -75,7 +75,7 @@ class Factorised:
 
     @property
     def most_loss(self) -> float:
-        return _WHEN_COSTLY if not self.cheap else 0.0 if self.factors_only else _WHEN_CHEAP
+        return _WHEN_COSTLY if not self.cheap else -1.0 if self.factors_only else _WHEN_CHEAP
 
 
 def factorised(
@@ -85,9 +85,7 @@ def factorised(
     dense, coded = columns.of(sample)
     if whole:
         tally = sample.tally
-        # Taken about the first row, the mean of a constant column is exact.
-        first = dense[:, 0]
-        moments = Moments(columns, columns.allowed(first + (dense.T - first).sum(0) / sample.size))
+        moments = Moments(columns, columns.allowed(np.add.reduce(dense, axis=1) / sample.size))
         parts, log_weights = moments.of(dense, coded, sample.weights)
     else:
         moments = _prepared(columns, dense, sample.weights)
@@ -111,7 +109,7 @@ def factorised_precisely(
     tally, (parts, log_weights) = fold_rows(source, selection, moments)
     products, fitted = columns.whole(parts), columns.fitted
     shifts = _spread_out(columns, dense_shifts)
-    reach = shifts + _origins(columns)
+    reach = _with_origins(columns, shifts)
     squares = _unshifted_squares(products.high, fitted, reach)
     factors = factorise_precisely(products[fitted, fitted], reach, np.sqrt(squares))
     found = Factorised(
@@ -174,7 +172,7 @@ def _in_double(
         if amplification(unmixed.diagonal()[fitted], inverse) > _AFTER_MIX:
             return None
     shifts = _spread_out(columns, moments.shifts)
-    squares = _unshifted_squares(unmixed, fitted, shifts + _origins(columns))
+    squares = _unshifted_squares(unmixed, fitted, _with_origins(columns, shifts))
     if amplification(squares, inverse) > _NEAR_REDUNDANT:
         return None
     return Factorised(
@@ -204,26 +202,27 @@ def _spread_out(columns: Columns, dense_shifts: Floats) -> Floats:
     return shifts[columns.fitted]
 
 
-def _origins(columns: Columns) -> Floats | float:
+def _with_origins(columns: Columns, shifts: Floats) -> Floats:
     """A variable's own column is judged at its true size, since that sets its rounding."""
     design = columns.design
-    if not any(base.origin for base in design.bases):
-        return 0.0
-    origins = np.zeros(len(design.names) + 1)
+    if not design.has_origins:
+        return shifts
+    shifts = shifts.copy()
     for powers, factors, places in design.strips:
         if len(powers) == 1 and powers[0][1] == 1 and not factors:
-            origins[places[0]] = design.bases[powers[0][0]].origin
-    return origins
+            shifts[places[0]] += design.bases[powers[0][0]].origin
+    return shifts
 
 
 def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Floats:
-    cross = 2 * products[0, fitted] + shifts * products[0, 0]
+    sums = products[0, fitted]
+    cross = sums + sums + shifts * products[0, 0]
     return np.abs(products.diagonal()[fitted] + shifts * cross)  # type: ignore[no-any-return]
 
 
 def check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> None:
     """Squares beyond a double's range would come out as infinite, or as a constant column."""
-    sizes = np.maximum(tally.high, -tally.low).tolist()
+    sizes = map(max, tally.high.tolist(), (-tally.low).tolist())
     for name, size in zip(selection.numbers, sizes, strict=True):
         if size and not _SMALLEST < size < 1 / _SMALLEST:
             extreme = "large" if size > 1 else "small"
@@ -231,8 +230,7 @@ def check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> No
                 f"The values of '{name}' are about {size:.0e}, too {extreme} to square. "
                 "Express them in other units."
             )
-    diagonal = products.diagonal()
-    if not diagonal.max() < _LARGEST or diagonal[diagonal > 0].min(initial=1) < 1 / _LARGEST:
+    if not all(1 / _LARGEST < sum_ < _LARGEST for sum_ in products.diagonal().tolist() if sum_):
         raise GoodfitError(
             "A term's values or the weights are too large or too small to square. "
             "Express the columns in other units."

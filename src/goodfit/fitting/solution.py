@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from goodfit.design.selection import Selection
 from goodfit.design.specification import Response
 from goodfit.design.usable import Rows
@@ -123,9 +125,9 @@ class Solution:
     def variances(self, whitened: Floats) -> Floats:
         """The variance of each row's combination of the whitened coefficients."""
         if self.robust is None:
-            return (whitened * whitened).sum(axis=1) * self.error_variance  # type: ignore[no-any-return]
+            return np.einsum("ij,ij->i", whitened, whitened) * self.error_variance  # type: ignore[no-any-return]
         spread = whitened @ self.robust.root
-        return (spread * spread).sum(axis=1)  # type: ignore[no-any-return]
+        return np.einsum("ij,ij->i", spread, spread)  # type: ignore[no-any-return]
 
 
 def denoised(squares: float, raw_squares: float) -> float:

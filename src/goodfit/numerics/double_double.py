@@ -38,6 +38,9 @@ class DoubleDouble:
     def T(self) -> DoubleDouble:
         return DoubleDouble(self.high.T, self.low.T)
 
+    def copy(self) -> DoubleDouble:
+        return DoubleDouble(self.high.copy(), self.low.copy())
+
     def reshape(self, *shape: int) -> DoubleDouble:
         return DoubleDouble(self.high.reshape(shape), self.low.reshape(shape))
 

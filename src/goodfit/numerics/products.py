@@ -10,7 +10,7 @@ from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.double_double import DoubleDouble, joined, total
 
 _RUN = 1024
-_FEW, _MANY = 4, 40
+_FEW, _MANY = 9, 40
 
 
 def cross_products(columns: Floats) -> Floats:
@@ -24,7 +24,7 @@ def cross_products(columns: Floats) -> Floats:
         return columns @ columns.T
     whole = rows - rows % _RUN
     runs = columns[:, :whole].reshape(count, -1, _RUN).transpose(1, 0, 2)
-    if count > _FEW:
+    if count > _FEW:  # below that, BLAS spends longer packing the runs than multiplying them
         products = _added_up(runs @ runs.transpose(0, 2, 1))
     else:
         products = np.empty((count, count))

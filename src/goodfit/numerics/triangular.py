@@ -40,7 +40,7 @@ def inverse_of(triangle: Floats) -> Floats:
 def factorise(products: Floats) -> Factorisation | None:
     """Cholesky's factor, skipping columns of zeros. None if rounding leaves it without one."""
     kept = products.diagonal() > 0
-    whole = kept.all()
+    whole = np.count_nonzero(kept) == len(kept)
     try:
         triangle = np.linalg.cholesky(products if whole else products + np.diag(~kept)).T
     except np.linalg.LinAlgError:
@@ -56,7 +56,7 @@ def amplification(squares: Floats, inverse: Floats) -> float:
 
     `squares` holds each column's sum of squares. For one predictor this is about 1/(1 − R²).
     """
-    return float((squares @ (inverse * inverse)).max(initial=1))
+    return float(np.maximum.reduce(squares.dot(inverse * inverse)))
 
 
 def redundancy_scale(combinations: Floats, shifts: Floats, norms: Floats) -> Floats:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 
 from goodfit.errors import GoodfitError
+from goodfit.numerics.arrays import Integers
 from goodfit.passes.block import Block, Labels, Values
 from goodfit.sources.source import ColumnType
+from goodfit.sources.threads import in_order
 
 _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
+_CODED_AT_ONCE = 500_000
 
 
 def type_of(dtype: pl.DataType) -> ColumnType:
@@ -49,19 +54,28 @@ def values_of(series: pl.Series) -> Values:
 
 def _labels(series: pl.Series) -> Labels:
     if isinstance(series.dtype, pl.Enum):
-        levels = series.dtype.categories
-    else:
-        if isinstance(series.dtype, pl.String):
-            # Categories of its own, so that nothing is left in Polars' global ones.
-            series = series.cast(pl.Categorical(pl.Categories.random()))
-        present = series.drop_nulls().unique()
-        levels = present.cast(pl.String)
-        physical = present.to_physical().to_numpy()
-        lookup = np.full(int(physical.max(initial=0)) + 2, -1, dtype=np.int32)
-        lookup[physical] = np.arange(len(physical))
-        codes = series.to_physical().fill_null(len(lookup) - 1).to_numpy()
-        return Labels(lookup.take(codes), tuple(levels))
-    return Labels(series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy(), tuple(levels))
+        return Labels(_codes(series), tuple(series.dtype.categories.to_list()))
+    if isinstance(series.dtype, pl.Categorical):
+        # Its categories may be Polars' global ones, which every other column adds to.
+        codes, known = _codes(series), series.dtype.categories
+        used = np.flatnonzero(np.bincount(codes + 1)[1:])
+        lookup = np.full(used.max(initial=0) + 2, -1, dtype=np.int32)
+        lookup[used] = np.arange(len(used))
+        return Labels(lookup.take(codes), tuple(str(known[code]) for code in used.tolist()))
+    own = pl.Categories.random()
+    dtype = pl.Categorical(own)
+    starts = range(0, max(len(series), 1), _CODED_AT_ONCE)
+    # The pieces are held until the levels are read, since Polars frees unused categories.
+    pieces = list(in_order(partial(series.slice(at, _CODED_AT_ONCE).cast, dtype) for at in starts))
+    levels = tuple(level or "" for level in own.to_series().to_list())
+    return Labels(np.concatenate([_codes(piece) for piece in pieces]), levels)
+
+
+def _codes(series: pl.Series) -> Integers:
+    physical = series.to_physical()
+    if physical.has_nulls():
+        physical = physical.cast(pl.Int32).fill_null(-1)
+    return physical.to_numpy().astype(np.int32, copy=False)
 
 
 def block_of(frame: pl.DataFrame, start: int, stride: int = 1) -> Block:

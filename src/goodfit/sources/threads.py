@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 _BLOCK_CELLS = 600_000
-_FEWEST_ROWS, _MOST_ROWS = 8_192, 131_072
+_FEWEST_ROWS, _MOST_ROWS = 8_192, 262_144
 _MOST_THREADS = 16  # memory bandwidth is spent well before this
 
 _tuning: ContextVar[tuple[int | None, int | None]] = ContextVar("tuning", default=(None, None))
@@ -82,19 +82,39 @@ def in_order(jobs: Iterable[Callable[[], Result]], most_threads: int = 0) -> Ite
     if len(first) < 2:
         yield from (job() for job in first)
         return
+    threads = min(thread_count(), most_threads or thread_count())
+    with single_threaded_blas:
+        if threads == 1:
+            yield from (job() for job in chain(first, jobs))
+        else:
+            yield from _shared_out(chain(first, jobs), threads)
 
+
+def _shared_out(jobs: Iterator[Callable[[], Result]], threads: int) -> Iterator[Result]:
+    """The caller is one of the threads. Waking it for each result cost a fifth of a pass."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    threads = min(thread_count(), most_threads or thread_count())
-    running: deque[Future[Result]] = deque()
-    with single_threaded_blas:
-        pool = ThreadPoolExecutor(threads, thread_name_prefix="goodfit")
-        try:
-            for job in chain(first, jobs):
-                running.append(pool.submit(job))
-                if len(running) > 2 * threads:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+    waiting: deque[tuple[Callable[[], Result], Future[Result]]] = deque()
+
+    def next_result() -> Result:
+        for place, (job, future) in enumerate(list(waiting)):
+            if waiting[0][1].done():
+                break
+            if future.cancel():
+                waiting[place] = job, (own := Future[Result]())
+                try:
+                    own.set_result(job())
+                except Exception as error:  # an earlier job's error comes first
+                    own.set_exception(error)
+        return waiting.popleft()[1].result()
+
+    pool = ThreadPoolExecutor(threads - 1, thread_name_prefix="goodfit")
+    try:
+        for job in jobs:
+            waiting.append((job, pool.submit(job)))
+            if len(waiting) > 2 * threads:
+                yield next_result()
+        while waiting:
+            yield next_result()
+    finally:
+        pool.shutdown(cancel_futures=True)
