@@ -16,17 +16,24 @@ def fit_every_family(data: CurveData) -> tuple[dict[str, Solution], dict[str, st
             f"{data.setting.response.label} is constant, so there is no variation for one curve "
             "to explain better than another."
         )
-    solutions, reasons = {}, {}
+    solutions, failures = {}, {}
     for name, family in menu().items():
         try:
             solution = family.fit(data, Guidance({}, {}))
         except GoodfitError as error:
-            reasons[name] = str(error)
+            failures[name] = str(error)
             continue
         if solution.converged:
             solutions[name] = solution
         else:
-            reasons[name] = solution.notes[0].partition(". ")[0] + "."
+            failures[name] = solution.notes[0]
     if not solutions:
-        raise GoodfitError(next(iter(reasons.values())))
-    return solutions, reasons
+        raise GoodfitError(next(iter(failures.values())))
+    return solutions, {name: _cause(name, message) for name, message in failures.items()}
+
+
+def _cause(name: str, message: str) -> str:
+    """One sentence, without the remedies, which are for someone who asked for this curve."""
+    before, needs, after = message.partition(f"The {name} curve needs ")
+    cause = f"It needs {after}" if needs else before.replace(" to one answer:", ":")
+    return cause.partition(". ")[0].removesuffix(".") + "."

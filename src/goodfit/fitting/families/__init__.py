@@ -18,8 +18,16 @@ def menu() -> dict[str, Family]:
     return {each.name: each for each in sorted(families, key=lambda each: each.place)}
 
 
+def is_family(name: str) -> bool:
+    return _key(name) in menu()
+
+
+def _key(name: Any) -> str:
+    return "_".join(str(name).casefold().replace("-", " ").split())
+
+
 def family_named(name: Any) -> Family:
-    key = "_".join(str(name).casefold().replace("-", " ").split())
+    key = _key(name)
     if key not in menu():
         raise GoodfitError(f"There is no curve {name!r}. {suggestion(key, menu(), 'curves')}")
     return menu()[key]
