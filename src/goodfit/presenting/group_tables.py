@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
 from goodfit.errors import listed
 from goodfit.presenting.document import Document, Notes, Table
+from goodfit.presenting.numbers import significant
 from goodfit.presenting.tables import frame_table
 
 _MOST_NOTES = 20
@@ -31,8 +34,17 @@ def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
     for offset, caption in ((1, "Standard errors:"), (2, "p values:")):
         pairs = zip(estimates, columns[first + offset :: 3], strict=True)
         named = [column._replace(header=estimate.header) for estimate, column in pairs]
+        if caption.startswith("p"):
+            named = [
+                column._replace(cells=list(map(_p_cell, column.values or ()))) for column in named
+            ]
         tables += [Table([*labels, *named], caption, fold=True)] * bool(named)
     return [*tables, Notes([*notes, *_notes(frame, keys)])]
+
+
+def _p_cell(p: Any) -> str:
+    """Far tails underflow to 0, which would read as certainty."""
+    return "" if p is None or math.isnan(p) else "<2e-16" if p < 2e-16 else significant(p, 3)
 
 
 def _shown(values: pl.Series) -> list[str]:

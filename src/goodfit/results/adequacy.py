@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from goodfit.errors import GoodfitError, suggestion
-from goodfit.results.record import Record
+from goodfit.results.record import Record, table_of
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Verdict = Literal["adequate", "doubtful", "inadequate", "too_few_points"]
 CheckStatus = Literal["pass", "warn", "fail", "not_applicable"]
@@ -51,6 +54,11 @@ class Adequacy(Record):
     order: str | None
     checks: tuple[Check, ...]
     notes: tuple[str, ...]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """`name status statistic p message` for each check."""
+        return table_of(self.checks, without=("fault", "advice", "rows", "details"))
 
     def __getitem__(self, name: str) -> Check:
         named = {check.name: check for check in self.checks}

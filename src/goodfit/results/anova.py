@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from goodfit.results.record import Record
+from goodfit.results.record import Record, table_of
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,3 +29,8 @@ class Anova(Record):
     type: int
     rows: tuple[AnovaRow, ...]
     notes: tuple[str, ...]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """`rows` as a frame."""
+        return table_of(self.rows)

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from goodfit.results.record import Record
+from goodfit.results.record import Record, table_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -38,6 +38,8 @@ class ComparedModel:
     df: int | None = None
     f: float = math.nan
     p: float = math.nan
+    kind: str = "formula"
+    equation: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,6 +59,4 @@ class Comparison(Record):
     @property
     def table(self) -> pl.DataFrame:
         """`rows`, without the coefficients."""
-        import polars as pl
-
-        return pl.DataFrame(self.rows, infer_schema_length=None).drop("coef").fill_nan(None)
+        return table_of(self.rows, without=("coef",))

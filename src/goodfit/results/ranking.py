@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from goodfit.results.record import Record, plain
+from goodfit.results.record import Record, plain, table_of
 
 if TYPE_CHECKING:
+    import polars as pl
     from matplotlib.figure import Figure
 
 
@@ -47,6 +48,11 @@ class CurveRanking(Record):
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
     fits: Mapping[str, Any]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """`rows` as a frame."""
+        return table_of(self.rows)
 
     @property
     def best(self) -> Any:

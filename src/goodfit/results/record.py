@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class Record:
@@ -47,6 +50,15 @@ class Record:
         from goodfit.presenting.render import draw
 
         return draw(self, ax, *options)
+
+
+def table_of(rows: Sequence[Any], without: Sequence[str] = ()) -> pl.DataFrame:
+    """Dataclasses of one kind as a frame, in which what is undefined is null."""
+    import polars as pl
+
+    names = [field.name for field in fields(rows[0]) if field.name not in without]
+    columns = {name: [getattr(row, name) for row in rows] for name in names}
+    return pl.DataFrame(columns, strict=False).fill_nan(None)
 
 
 def plain(value: Any) -> Any:

@@ -36,7 +36,7 @@ def present_comparison(comparison: Comparison) -> Document:
         Lines([f"Model {number}: {row.model}" for number, row in enumerate(rows, 1)]),
         Table(measures),
         *([Table(_displayed(tests), "Nested models:")] if tested else []),
-        _coefficients(rows),
+        *_estimates(rows),
         *map(Paragraph, comparison.conclusions),
         Notes(comparison.notes),
     ]
@@ -51,11 +51,24 @@ def _columns(rows: Sequence[ComparedModel], headers: dict[str, str], blank: str)
     ]
 
 
-def _coefficients(rows: Sequence[ComparedModel]) -> Table:
-    every = list(dict.fromkeys(term for row in rows for term in row.coef))
+def _estimates(rows: Sequence[ComparedModel]) -> Document:
+    """A term means the same in every formula, but a letter differs from one curve to the next."""
+    numbered = dict(enumerate(rows, 1))
+    formulas = {number: row for number, row in numbered.items() if row.kind == "formula"}
+    tabled = formulas if len(formulas) > 1 else {}
+    equations = [
+        f"Model {number}: {row.equation}"
+        for number, row in numbered.items()
+        if number not in tabled and row.equation != row.model
+    ]
+    return [*([_coefficients(tabled)] if tabled else []), Notes(equations, "Equations")]
+
+
+def _coefficients(rows: dict[int, ComparedModel]) -> Table:
+    every = list(dict.fromkeys(term for row in rows.values() for term in row.coef))
     terms = every[:_MOST_TERMS]
     columns = [text_column("", terms)]
-    for number, row in enumerate(rows, 1):
+    for number, row in rows.items():
         values = (row.coef.get(term) for term in terms)
         cells = ["" if v is None else "NA" if math.isnan(v) else significant(v) for v in values]
         columns.append(Column(f"Model {number}", cells, align="decimal"))

@@ -23,11 +23,14 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
             only="data"
         ),
     ]
+    alike: dict[str, list[str]] = {}
+    for each in ranking.left_out:
+        alike.setdefault(each.reason, []).append(each.model)
     return [
         Heading(f"Curves for {ranking.formula}, best first ({counted(ranking.n, 'row')})"),
         Table(columns),
         Notes([f"{row.model}: {row.equation}" for row in rows], "Equations"),
-        Notes([f"{each.model}: {each.reason}" for each in ranking.left_out], "Left out"),
+        Notes([f"{', '.join(names)}: {reason}" for reason, names in alike.items()], "Left out"),
         Notes(ranking.notes),
     ]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -10,6 +11,8 @@ from goodfit.presenting import document as doc
 from goodfit.presenting.styles.characters import visible, width
 
 WIDTH = 80
+_LONGEST_FORMULA = 100  # One that just overruns is easier to read and to copy whole.
+_TERM = re.compile(r""".(?:`[^`]*`|"[^"]*"|(?! [-+−] ).)*""")
 
 
 def render(document: doc.Document) -> str:
@@ -48,7 +51,7 @@ def _lines(block: doc.Block) -> Iterator[str]:
         case doc.Maths(text, _, label, meaning):
             indent = "  " if label else ""
             yield from _wrapped(label)
-            yield indent + visible(text)
+            yield from _in_terms(indent + visible(text), indent + "    ")
             yield from _wrapped(meaning, indent)
         case doc.Notes(items, title):
             yield from _wrapped(title and f"{title}:")
@@ -71,6 +74,20 @@ def _wrapped(text: str, lead: str = "") -> list[str]:
         break_long_words=False,
         break_on_hyphens=False,
     )
+
+
+def _in_terms(formula: str, indent: str) -> list[str]:
+    """A formula too long for most terminals, broken before a + or a - that no name holds."""
+    if width(formula) <= _LONGEST_FORMULA:
+        return [formula]
+    first, *terms = _TERM.findall(formula)
+    lines = [first]
+    for term in terms:
+        if width(lines[-1] + term) > WIDTH:
+            lines.append(indent + term.lstrip())
+        else:
+            lines[-1] += term
+    return lines
 
 
 def _padded(column: doc.Column, least: int) -> list[str]:
