@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from goodfit.api.inputs import model_for, predictor_columns
+from goodfit.api.inputs import model_for, predictor_columns, require_model_first
 from goodfit.api.model import Fit
-from goodfit.errors import GoodfitError
+from goodfit.api.respelling import offering_respelling
 from goodfit.fitting.models import solve_model
 from goodfit.formula.syntax import quoted
 from goodfit.sources.opening import open_source
@@ -42,27 +42,34 @@ def fit(
     >>> fit("y ~ x", {"x": [0, 1, 2], "y": [3, 6, 12]}, curve="exponential").equation
     'y = 3*2^x'
     """
-    if not isinstance(model, str | None):
-        raise GoodfitError("The model comes first, as text: fit('y ~ x', data).")
+    require_model_first(model, data, "fit('y ~ x', data)")
     source = open_source(data)
-    solver = partial(
-        solve_model,
-        model_for(model, source),
-        curve=curve,
-        log_fit=log_fit,
-        start=start,
-        bounds=bounds,
-        weights=weights,
-        where=where,
-        exclude=exclude,
-    )
-    return Fit(*solver(source), solver)
+    with offering_respelling(model, source.names):
+        solver = partial(
+            solve_model,
+            model_for(model, source),
+            curve=curve,
+            log_fit=log_fit,
+            start=start,
+            bounds=bounds,
+            where=where,
+        )
+        return Fit(*solver(source, weights=weights, exclude=exclude), solver)
 
 
-def fit_xy(X: Any, y: Any, *, intercept: bool = True, weights: Any = None) -> Fit:
+def fit_xy(
+    X: Any,
+    y: Any,
+    *,
+    intercept: bool = True,
+    weights: Any = None,
+    curve: str | None = None,
+    log_fit: bool = False,
+) -> Fit:
     """Fit `y` on `X`: arrays or lists, with one row for each observation.
 
     The terms are called `x` for a 1-D `X`, and `x1`, `x2`, … for a 2-D one. A frame keeps its own.
+    `curve` and `log_fit` are those of `fit`.
 
     >>> round(fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).rse, 6)
     1.161895
@@ -73,4 +80,4 @@ def fit_xy(X: Any, y: Any, *, intercept: bool = True, weights: Any = None) -> Fi
         response += "_"
     terms = [*([] if intercept else ["0"]), *map(quoted, columns)]
     model = f"{response} ~ {' + '.join(terms) or 1}"
-    return fit(model, columns | {response: y}, weights=weights)
+    return fit(model, columns | {response: y}, weights=weights, curve=curve, log_fit=log_fit)

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from goodfit.api.frames import frame_of
-from goodfit.api.inputs import model_for
+from goodfit.api.inputs import model_for, require_model_first
+from goodfit.api.respelling import offering_respelling
 from goodfit.design.grouping import key_names
-from goodfit.errors import GoodfitError
 from goodfit.fitting.group_fits import PER_TERM, GroupFits
 from goodfit.fitting.groups import fit_each, without_keys
 from goodfit.sources.memory import MemorySource
@@ -44,12 +44,10 @@ def fit_groups(
     >>> fit_groups("y ~ x", table, by="g")["x"].to_list()
     [2.0, 5.0]
     """
-    if not isinstance(model, str | None):
-        raise GoodfitError("The model comes first, as text: fit_groups('y ~ x', data, by='g').")
+    require_model_first(model, data, "fit_groups('y ~ x', data, by='g')")
     source = open_source(data)
     keys = key_names(by, source)
     others = MemorySource.of({name: () for name in source.names if name not in keys})
-    parsed = without_keys(model_for(model, others), keys, source)
     how = {"curve": curve, "log_fit": log_fit, "start": start, "bounds": bounds}
     how = {name: value for name, value in how.items() if value is not None and value is not False}
     adjust = None
@@ -57,7 +55,9 @@ def fit_groups(
         from goodfit.judging.robust import with_errors
 
         adjust = lambda fitted: with_errors(fitted, errors)  # noqa: E731
-    labels, fits = fit_each(parsed, source, keys, how, weights, where, exclude, adjust)
+    with offering_respelling(model, source.names):
+        parsed = without_keys(model_for(model, others), keys, source)
+        labels, fits = fit_each(parsed, source, keys, how, weights, where, exclude, adjust)
     return _table(labels, fits)
 
 

@@ -16,6 +16,12 @@ from goodfit.sources.opening import Opened, open_source
 from goodfit.sources.source import Source
 
 
+def require_model_first(model: Any, data: Any, example: str) -> None:
+    is_formula = isinstance(data, str) and " ~ " in data and not os.path.exists(data)
+    if not isinstance(model, str | None) or (is_formula and "~" not in (model or "~")):
+        raise GoodfitError(f"The model comes first, as text: {example}.")
+
+
 def model_for(text: str | None, source: Source) -> ParsedModel:
     """With no text, the second of two columns on the first."""
     if text is not None:
@@ -24,8 +30,8 @@ def model_for(text: str | None, source: Source) -> ParsedModel:
     if len(names) != 2:
         example = f"{names[-1]} ~ {names[0]}" if len(names) > 2 else "y ~ x"
         raise GoodfitError(
-            f"The table has {counted(len(names), 'column')}: {listed(source.names)}. Only one of "
-            f'two columns needs no model. Give one, such as "{example}".'
+            f"The table has {counted(len(names), 'column')}: {listed(source.names)}. Unless there "
+            f"are just two, a model must say which to use, such as '{example}'."
         )
     return parse_model(f"{names[1]} ~ {names[0]}")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from goodfit.results.scores import Score
 
 Value = TypeVar("Value")
+# Saving to one of these is a slip, which could replace the data.
+_TABLE_ENDINGS = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".parquet", ".arrow", ".feather")
 
 
 class _Measure(Generic[Value]):
@@ -283,4 +286,8 @@ class Fit(Record):
         """Write the model, with none of its rows, as JSON that `goodfit.load` opens."""
         from goodfit.fitting.saving import write_model
 
+        if (ending := os.path.splitext(path)[1].lower()) in _TABLE_ENDINGS:
+            raise GoodfitError(
+                f"A saved model is JSON, not a '{ending}' table. Give a name that ends in .json."
+            )
         write_model(self._solution, path)

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
-from goodfit.api.inputs import model_for
+from goodfit.api.inputs import model_for, require_model_first
 from goodfit.api.model import Fit
-from goodfit.errors import GoodfitError
+from goodfit.api.respelling import offering_respelling
 from goodfit.fitting.curves.every_family import fit_every_family
 from goodfit.fitting.curves.family import CurveData
+from goodfit.fitting.models import solve_model
 from goodfit.judging.curve_order import ordered, verdict
 from goodfit.results.ranking import CurveRanking, LeftOut
 from goodfit.sources.opening import open_source
@@ -31,12 +33,17 @@ def rank_curves(
     >>> rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]}).best.equation
     'y = 3*2^x'
     """
-    if not isinstance(model, str | None):
-        raise GoodfitError("The model comes first, as text: rank_curves('y ~ x', data).")
+    require_model_first(model, data, "rank_curves('y ~ x', data)")
     source = open_source(data)
-    points = CurveData(model_for(model, source), source, weights, where, exclude)
+    with offering_respelling(model, source.names):
+        parsed = model_for(model, source)
+        points = CurveData(parsed, source, weights, where, exclude)
     solutions, reasons = fit_every_family(points)
-    fits = {name: Fit(solution, points.setting.source) for name, solution in solutions.items()}
+    solver = partial(solve_model, parsed, where=where)
+    fits = {
+        name: Fit(solution, points.setting.source, partial(solver, curve=name))
+        for name, solution in solutions.items()
+    }
     rows = ordered({name: fit.estimates for name, fit in fits.items()})
     n = points.gathered.tally.used
     tied, notes = verdict(rows, n)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import click
 
+from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options, output_options
 from goodfit.cli.output import Output
 
 
-@click.command("anova", short_help="Split the variation among a model's terms.")
+@click.command("anova", cls=Command, short_help="Split the variation among a model's terms.")
 @model_options
 @click.option(
     "--type",

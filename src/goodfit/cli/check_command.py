@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from goodfit.cli import GATE_FAILED, values
+from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options, output_options
 from goodfit.cli.output import Output
 
@@ -19,7 +20,9 @@ order_option = click.option(
 )
 
 
-@click.command("check", short_help="Say whether a model is adequate, and what to try next.")
+@click.command(
+    "check", cls=Command, short_help="Say whether a model is adequate, and what to try next."
+)
 @model_options
 @field_option
 @order_option

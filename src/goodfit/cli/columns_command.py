@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import click
 
+from goodfit.cli.command import Command
 from goodfit.cli.options import DataFile, file_options, output_options
 from goodfit.cli.output import Output
 
 
-@click.command("columns", short_help="Show how a file is read: its columns and their types.")
+@click.command(
+    "columns", cls=Command, short_help="Show how a file is read: its columns and their types."
+)
 @file_options
 @output_options
 def command(file: DataFile, output: Output) -> None:

@@ -6,11 +6,14 @@ import click
 
 import goodfit as gf
 from goodfit.cli import values
+from goodfit.cli.command import Command
 from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
 from goodfit.cli.output import Output
 
 
-@click.command("compare", short_help="Set models side by side, and test the nested ones.")
+@click.command(
+    "compare", cls=Command, short_help="Set models side by side, and test the nested ones."
+)
 @file_options
 @click.argument("models", metavar="MODEL MODEL...", nargs=-1)
 @click.option("--on", metavar='"Y ~ X"', help="The columns that the named curves are fitted to.")

@@ -5,16 +5,17 @@ from __future__ import annotations
 import click
 
 import goodfit as gf
+from goodfit.cli.command import Command
 from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
 from goodfit.cli.output import Output
 
 
-@click.command("curves", short_help="Fit every curve on the menu, and rank them.")
+@click.command("curves", cls=Command, short_help="Fit every curve on the menu, and rank them.")
 @file_options
-@click.argument("model", metavar="[MODEL]", required=False)
+@click.argument("text", metavar="[MODEL]", required=False)
 @row_options
 @output_options
-def command(file: DataFile, model: str | None, rows: RowChoice, output: Output) -> None:
+def command(file: DataFile, text: str | None, rows: RowChoice, output: Output) -> None:
     """Fit every curve that applies, and order them by AICc, which charges for each coefficient.
 
     \b
@@ -22,4 +23,4 @@ def command(file: DataFile, model: str | None, rows: RowChoice, output: Output) 
       goodfit curves points.csv
       goodfit curves plants.csv "height ~ water" --where "water > 0"
     """
-    output.emit(gf.rank_curves(model, file.open(), **rows.keywords()))
+    output.emit(gf.rank_curves(text, file.open(), **rows.keywords()))

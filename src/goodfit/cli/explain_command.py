@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import click
 
+from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options, output_options
 from goodfit.cli.output import Output
 
 
-@click.command("explain", short_help="Work out R² by hand, with your own numbers.")
+@click.command("explain", cls=Command, short_help="Work out R² by hand, with your own numbers.")
 @model_options
 @click.option(
     "--rows",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from goodfit.cli.command import MORE
 from goodfit.cli.options import option_group
 from goodfit.presenting.document import Block, Lines, Table
 from goodfit.presenting.numbers import number_column, percent, significant, text_column
@@ -48,15 +49,15 @@ class MoreR2:
             keys["r2_shares"] = shares = fit.r2_shares()
             blocks.append(_shares_table(shares, fit.r2))
         if self.cross_validate is not None:
-            keys["cross_validation"] = score = fit.cross_validate(
-                self.cross_validate, self.seed or 0
-            )
+            score = fit.cross_validate(self.cross_validate, self.seed or 0)
+            keys["cross_validation"] = score
             blocks += document_of(score)
 
 
 more_r2_options = option_group(
     "more",
     MoreR2,
+    MORE,
     click.option("--predicted-r2", is_flag=True, help="Add R² with each row left out in turn."),
     click.option("--r2-interval", is_flag=True, help="Add a confidence interval for R²."),
     click.option("--r2-shares", is_flag=True, help="Add each term's share of R²."),

@@ -2,7 +2,7 @@
 
 A command stacks the groups that it needs, and receives one object for each:
 
-    @click.command("anova")
+    @click.command("anova", cls=Command)
     @model_options
     @output_options
     def command(model: ModelRequest, output: Output) -> None:
@@ -22,27 +22,34 @@ import click
 
 import goodfit as gf
 from goodfit.cli import values
+from goodfit.cli.command import MODEL, OUTPUT, READING, ROWS, list_under
 from goodfit.cli.output import FORMATS, Output
 
 if TYPE_CHECKING:
     from goodfit.api.model import Fit
 
-Command = Callable[..., Any]
-Decorator = Callable[[Command], Command]
+Callback = Callable[..., Any]
+Decorator = Callable[[Callback], Callback]
 
 
-def option_group(name: str, holder: Any, *parameters: Decorator) -> Decorator:
-    """Adds `parameters` to a command, and hands it the dataclass `holder` of them as `name`."""
+def option_group(name: str, holder: Any, section: str, *parameters: Decorator) -> Decorator:
+    """Adds `parameters` to a command, and hands it the dataclass `holder` of them as `name`.
 
-    def decorate(command: Command) -> Command:
+    The help lists them under `section`.
+    """
+
+    def decorate(command: Callback) -> Callback:
         @wraps(command)
         def gathering(**given: Any) -> Any:
             group = holder(**{field.name: given.pop(field.name) for field in fields(holder)})
             return command(**given, **{name: group})
 
-        decorated: Command = gathering
+        decorated: Callback = gathering
+        others = len(getattr(decorated, "__click_params__", ()))
         for parameter in reversed(parameters):
             decorated = parameter(decorated)
+        for added in vars(decorated)["__click_params__"][others:]:
+            list_under(section, added)
         return decorated
 
     return decorate
@@ -74,6 +81,7 @@ class DataFile:
 file_options = option_group(
     "file",
     DataFile,
+    READING,
     click.argument("path", metavar="FILE"),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
     click.option("--decimal", metavar=".|,", help="The decimal mark, where 1,234 leaves it open."),
@@ -103,6 +111,7 @@ class RowChoice:
 row_options = option_group(
     "rows",
     RowChoice,
+    ROWS,
     click.option("--weights", metavar="W", help='A column or an expression, such as "1/x^2".'),
     click.option("--where", metavar="TEST", help='Use only the rows that pass, such as "x > 0".'),
     click.option(
@@ -128,6 +137,14 @@ class ModelRequest:
     bounds: dict[str, tuple[float, float]] | None
     errors: str | None
 
+    def __post_init__(self) -> None:
+        """A curve's name may stand for MODEL, as it does in `goodfit compare`."""
+        if self.curve is None and self.text and not {"~", "="} & set(self.text):
+            from goodfit.fitting.families import is_family
+
+            if is_family(self.text):
+                vars(self).update(curve=self.text, text=None)
+
     def keywords(self) -> dict[str, Any]:
         """Those of `gf.fit` that the user gave."""
         return self.rows.keywords() | _given(
@@ -142,6 +159,7 @@ class ModelRequest:
 model_options = option_group(
     "model",
     ModelRequest,
+    MODEL,
     file_options,
     click.argument("text", metavar="[MODEL]", required=False),
     click.option(
@@ -178,6 +196,7 @@ model_options = option_group(
 output_options = option_group(
     "output",
     Output,
+    OUTPUT,
     click.option("--json", "as_json", is_flag=True, help="Print JSON, with every digit."),
     click.option("--format", "style", type=values.Word(*FORMATS), help="The default is text."),
 )

@@ -8,10 +8,11 @@ import click
 
 import goodfit as gf
 from goodfit.cli import values
+from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options
 
 
-@click.command("plot", short_help="Draw the fit, its squares or its diagnostics.")
+@click.command("plot", cls=Command, short_help="Draw the fit, its squares or its diagnostics.")
 @model_options
 @click.option(
     "--kind",

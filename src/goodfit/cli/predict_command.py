@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import click
 
 import goodfit as gf
 from goodfit.cli import values
+from goodfit.cli.command import Command
 from goodfit.cli.options import (
     DataFile,
     file_options,
@@ -19,13 +21,13 @@ from goodfit.cli.options import (
     table_path_option,
 )
 from goodfit.cli.output import Output
-from goodfit.errors import counted
+from goodfit.errors import GoodfitError, counted
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-@click.command("predict", short_help="Predict each row of a table from a saved model.")
+@click.command("predict", cls=Command, short_help="Predict each row of a table from a saved model.")
 @click.argument("saved", metavar="MODEL.json")
 @file_options
 @click.option("--keep", metavar="COL", multiple=True, help="Copy this column, such as an ID.")
@@ -55,6 +57,10 @@ def command(
     from goodfit.sources.beside import beside
     from goodfit.sources.opening import open_source
 
+    if file.path.lower().endswith(".json") and not saved.lower().endswith(".json"):
+        with suppress(GoodfitError):
+            gf.load(file.path)
+            raise click.UsageError(f"The model comes first: goodfit predict {file.path} {saved}")
     fit = gf.load(saved)
     levels = [name for name, kind in fit.predictors.items() if kind == "text"]
     source = open_source(replace(file, as_text=(*file.as_text, *levels)).open())

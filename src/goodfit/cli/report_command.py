@@ -6,10 +6,13 @@ import click
 
 from goodfit.cli import console
 from goodfit.cli.check_command import field_option, order_option
+from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options
 
 
-@click.command("report", short_help="Write one HTML file with the verdict, figures and tables.")
+@click.command(
+    "report", cls=Command, short_help="Write one HTML file with the verdict, figures and tables."
+)
 @model_options
 @click.option(
     "-o", "--output", "to", metavar="PATH", required=True, help="An .html file, or - to print it."

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import click
 
+from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options, output_options, table_path_option
 from goodfit.cli.output import Output
 
 
-@click.command("rows", short_help="List each row's fitted value, residual and influence.")
+@click.command(
+    "rows", cls=Command, short_help="List each row's fitted value, residual and influence."
+)
 @model_options
 @table_path_option
 @output_options

@@ -9,12 +9,15 @@ import click
 
 import goodfit as gf
 from goodfit.cli import GATE_FAILED, console
+from goodfit.cli.command import Command
 from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
 from goodfit.cli.output import Output
 from goodfit.cli.values import column_names
 
 
-@click.command("score", short_help="Score anyone's predictions: R², RMSE, MAE and bias.")
+@click.command(
+    "score", cls=Command, short_help="Score anyone's predictions: R², RMSE, MAE and bias."
+)
 @file_options
 @click.argument("more", metavar="", nargs=-1)
 @click.option("--observed", metavar="COL", multiple=True, required=True, help="What happened.")

@@ -8,9 +8,12 @@ from contextlib import suppress
 import click
 
 from goodfit.cli import console
+from goodfit.cli.command import Command
 
 
-@click.command("serve", short_help="Open a page in the browser: paste a table, drag the points.")
+@click.command(
+    "serve", cls=Command, short_help="Open a page in the browser: paste a table, drag the points."
+)
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),

@@ -1,0 +1,92 @@
+"""What every command has beyond Click's: help in sections, and plain words for misplaced input."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+import click
+
+from goodfit.errors import GoodfitError
+
+# In the order of the help, after the command's own options.
+MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (
+    "The model",
+    "The rows",
+    "More on R²",
+    "Output",
+    "Reading FILE (seldom needed)",
+)
+_SHELL_QUOTES = "In a shell, a model with backticks goes in single quotes: '`like this` ~ x'."
+
+
+def list_under(section: str, parameter: click.Parameter) -> None:
+    """Puts an option in a section of the help, unless it has one."""
+    vars(parameter).setdefault("section", section)
+
+
+class Command(click.Command):
+    allow_extra_args = True  # so that `invoke` can say what went wrong
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        listed: dict[str, list[tuple[str, str]]] = {name: [] for name in ("Options", *SECTIONS)}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (line := parameter.get_help_record(ctx)):
+                listed[getattr(parameter, "section", "Options")].append(line)
+        for name, lines in listed.items():
+            if lines:
+                with formatter.section(name):
+                    formatter.write_dl(lines, col_max=22)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        _refuse_misplaced(ctx)
+        _refuse_overwriting(ctx)
+        try:
+            return super().invoke(ctx)
+        except GoodfitError as error:
+            raise GoodfitError(self._reworded(str(error))) from None
+
+    def _reworded(self, message: str) -> str:
+        """The library opens a message about a keyword with its name: here that is an option."""
+        keyword, space, rest = message.partition(" ")
+        flag = f"--{keyword.replace('_', '-')}"
+        if re.match(r"(is|names|goes|takes|gives|must|has) ", rest) and any(
+            flag in parameter.opts for parameter in self.params
+        ):
+            return f"{flag}{space}{rest}"
+        # Between double quotes a shell runs what is in backticks, which leaves a gap in the model.
+        _, offered, model = message.partition("\nTry: ")
+        if "`" in model if offered else re.search("backticks|response on the left", message):
+            return f"{message}\n{_SHELL_QUOTES}"
+        return message
+
+
+def _refuse_misplaced(ctx: click.Context) -> None:
+    """A shell has split a model or expanded a glob, or FILE and MODEL are the wrong way round."""
+    given, path = ctx.params, ctx.params.get("path", "")
+    after = [given.get("text"), *given.get("models", ()), *given.get("more", ()), *ctx.args]
+    files = [word for word in after if word and "." in word and os.path.isfile(word)]
+    if files and not os.path.exists(path) and path != "-" and "*" not in path:
+        raise click.UsageError(f"The file comes first: {ctx.command_path} {files[0]} MODEL", ctx)
+    if files:
+        raise click.UsageError(
+            f"There is one FILE, and '{files[0]}' is a second. For several, give a pattern in "
+            'quotes, so that the shell leaves it alone: "parts/*.csv".',
+            ctx,
+        )
+    if ctx.args:
+        remedy = ' Put the whole model in quotes, as in "y ~ x".' if "text" in given else ""
+        raise click.UsageError(f"'{' '.join(ctx.args)}' is more than was expected.{remedy}", ctx)
+
+
+def _refuse_overwriting(ctx: click.Context) -> None:
+    target = ctx.params.get("to") or ctx.params.get("save")
+    if not target or not os.path.isfile(target := os.path.expanduser(target)):
+        return
+    from goodfit.sources.files.finding import matching_paths
+
+    named = (ctx.params.get(name) for name in ("path", "saved"))
+    inputs = [path for name in named if name and name != "-" for path in matching_paths(name)]
+    if any(os.path.samefile(target, path) for path in inputs):
+        raise GoodfitError(f"'{target}' is an input, and would be lost. Write to another name.")
