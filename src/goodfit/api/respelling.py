@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from goodfit import limits
 from goodfit.errors import GoodfitError, RowError
 from goodfit.formula.functions import FUNCTIONS
 from goodfit.formula.parser import parse_model
@@ -37,6 +38,8 @@ def respelt(text: str, columns: Sequence[str]) -> str | None:
     >>> respelt("y = mx² + b", ["x", "y"])
     'y = m*x^2 + b'
     """
+    if len(text) > limits.FORMULA_CHARACTERS:
+        return None
     meant = _with_response(_with_backticks(text, columns), columns)
     try:
         meant = _with_operators(_with_powers(meant), columns)
