@@ -208,7 +208,7 @@ def test_the_predictor_may_be_an_expression():
         ("y ~ x", {"curve": "cubic", "log_fit": True}, "not for cubic"),
         ("y ~ x", {"start": {"a": 1}}, "a formula has no parameters"),
         ("y ~ x", {"curve": "power", "start": {"k": 1}}, "'k', which is not a parameter"),
-        ("y ~ x", {"curve": "power"}, "row 1. The power curve needs x above 0"),
+        ("y ~ I(x - 1)", {"curve": "power"}, r"row 1. The power curve needs .x - 1. above 0"),
         ("y ~ x", {"curve": "logarithmic"}, "row 1. The logarithmic curve needs x above 0"),
         ("y ~ x", {"curve": "quartic"}, "at least 5 different values of x, and the data has 4"),
         ("y ~ z", {"curve": "quadratic"}, "at least 3 different values of z, and the data has 2"),
@@ -232,3 +232,16 @@ def test_random_problems_are_solved_with_no_start(name):
     for seed in range(30):
         case = recovery.problem(name, seed)
         assert case.reached_by(curve(name, case.x, case.y).ss_res), seed
+
+
+def test_a_power_takes_an_x_of_zero():
+    # The curve is 0 there whatever a and b are, so that row adds only its own square.
+    x, y = [1, 2, 3, 4, 5, 6], [15, 37, 52, 59, 83, 92]
+    rest = gf.fit("y ~ x", {"x": x, "y": y}, curve="power")
+    data = {"x": [0, *x], "y": [2, *y]}
+    fit = gf.fit("y ~ x", data, curve="power")
+    assert fit.coef == pytest.approx(rest.coef, rel=1e-8)
+    assert (fit.n, fit.ss_res) == (7, pytest.approx(rest.ss_res + 4))
+    assert fit.predict(0, "confidence").row(0)[:3] == (0, 0, 0)
+    with pytest.raises(gf.GoodfitError, match="row 1"):
+        gf.fit("y ~ x", data, curve="power", log_fit=True)

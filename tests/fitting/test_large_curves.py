@@ -94,3 +94,20 @@ def test_a_bad_value_outside_the_sample_is_named():
     with pytest.raises(gf.GoodfitError, match="row 40001"):
         gf.fit("y ~ x", data, curve="power")
     assert gf.fit("y ~ x", data, curve="power", exclude=[40_001]).n == ROWS - 1
+
+
+def test_a_few_rows_that_the_sample_would_miss_still_count():
+    x = np.r_[np.ones(ROWS - 3), 2, 3, 4]
+    fit = gf.fit("y ~ x", {"x": x, "y": 2 * 1.5**x}, curve="exponential")
+    assert fit.coef == pytest.approx({"a": 2, "b": 1.5})
+    with pytest.raises(gf.GoodfitError, match="the data has 3"):
+        gf.fit("y ~ x", {"x": np.minimum(x, 3), "y": x}, curve="logistic_d")
+
+
+@pytest.mark.parametrize("rows", [10_000, ROWS])
+def test_the_search_keeps_to_the_domain_that_one_far_row_sets(rows):
+    x = np.linspace(1, 5, rows)
+    y = np.sqrt(x)
+    x[rows // 3] = -3
+    fit = gf.fit("y = a*sqrt(x - b)", {"x": x, "y": y})
+    assert fit.coef["b"] == pytest.approx(-3, abs=1e-3)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from goodfit.design.evaluation import evaluate
+from goodfit.design.usable import Rows
 from goodfit.errors import GoodfitError, counted
 from goodfit.formula.syntax import (
     Binary,
@@ -74,14 +75,16 @@ class _Products:
 
 
 @dataclass(frozen=True)
-class _SomeDistinct:
+class SomeDistinct:
+    """Up to `most` different values of an expression."""
+
     node: Expr
     most: int
 
     def empty(self) -> Floats:
         return np.empty(0)
 
-    def step(self, block: Block) -> Floats:
+    def step(self, block: Block | Rows) -> Floats:
         return self.merge(self.empty(), _finite(self.node, block))
 
     def merge(self, left: Floats, right: Floats) -> Floats:
@@ -96,7 +99,7 @@ def learn_recurrence(source: Source, node: Expr, degree: int, label: str) -> Rec
     columns = names_in(node)
     sample = _finite(node, source.sample(columns, _SAMPLE_ROWS))
     if len(np.unique(sample)) <= degree:
-        sample = source.fold(_SomeDistinct(node, degree + 1), columns)
+        sample = source.fold(SomeDistinct(node, degree + 1), columns)
     if len(sample) <= degree:
         raise GoodfitError(
             f"{label} needs at least {degree + 1} different values, and {deparse(node)} has "
@@ -142,7 +145,7 @@ def with_scales(node: Expr, source: Source, notes: list[str]) -> Expr:
     return written
 
 
-def _finite(node: Expr, block: Block) -> Floats:
+def _finite(node: Expr, block: Block | Rows) -> Floats:
     values = np.broadcast_to(evaluate(node, block.columns), block.size)
     finite = np.isfinite(values)
     return values if finite.all() else values[finite]

@@ -1,4 +1,4 @@
-"""A curve whose best fit breaks the user's bounds is fitted again, as a typed equation."""
+"""A curve fitted as a typed equation: when its best fit breaks bounds, or its search cannot run."""
 
 from __future__ import annotations
 
@@ -28,13 +28,23 @@ def within_bounds(
     limits = guidance.limits(family.letters)
     if limits is None or limits.hold(free.estimates):
         return free
+    start = np.nan_to_num(limits.clipped(free.estimates)).tolist()
+    guidance = Guidance(
+        dict(zip(family.letters, start, strict=True)), {**(natural or {}), **guidance.bounds}
+    )
+    return as_equation(family, data, guidance, frame, logged, thorough=natural is None)
+
+
+def as_equation(
+    family: Family, data: CurveData, guidance: Guidance, frame: Frame, logged: bool, thorough: bool
+) -> Solution:
     expression, names = in_x(family.form, family.letters, frame.of(data.x), data)
     shown = in_x(family.form, family.letters, frame.of(data.shown), data)[0]
     own = dict(zip(family.letters, names, strict=True))
-    start = dict(zip(names, np.nan_to_num(limits.clipped(free.estimates)).tolist(), strict=True))
-    bounds = {own[letter]: pair for letter, pair in {**(natural or {}), **guidance.bounds}.items()}
+    start = {own[letter]: value for letter, value in guidance.start.items()}
+    bounds = {own[letter]: pair for letter, pair in guidance.bounds.items()}
     solution = fit_expression(
-        data.setting, expression, shown, names, Guidance(start, bounds), thorough=natural is None
+        data.setting, expression, shown, names, Guidance(start, bounds), thorough
     )
     form = solution.form
     assert isinstance(form, NonlinearForm)

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from goodfit.design.orthogonal import SomeDistinct
+from goodfit.design.selection import fold_rows
 from goodfit.design.specification import Specification, specify
 from goodfit.errors import GoodfitError, RowError
 from goodfit.fitting.curves.condensing import condensed
@@ -90,8 +92,12 @@ class CurveData:
     def confirm_enough_values(self, family: Family) -> None:
         needed = len(family.letters)
         first_few = np.unique(self.gathered.points.inputs[0, :100])
-        if len(first_few) < needed and self.distinct < needed:
-            raise self.too_few_values(family, self.distinct)
+        if len(first_few) >= needed:
+            return
+        # Every row is asked, because a sample can miss the rare values.
+        setting, fold = self.setting, SomeDistinct(self.x, needed)
+        if (found := len(fold_rows(setting.source, setting.selection, fold)[1])) < needed:
+            raise self.too_few_values(family, found)
 
     def too_few_values(self, family: Family, distinct: int) -> GoodfitError:
         return GoodfitError(

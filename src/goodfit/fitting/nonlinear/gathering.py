@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,10 +11,11 @@ import numpy as np
 
 from goodfit.design.selection import Selection, fold_rows
 from goodfit.design.usable import Rows, Tally
+from goodfit.fitting.moments import sum_of_logs
 from goodfit.fitting.precision import check_magnitudes
 from goodfit.fitting.solution import denoised
 from goodfit.formula.syntax import Expr
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Floats, Integers
 from goodfit.sources.source import Source
 
 HELD_ROWS = 16_384
@@ -30,6 +32,9 @@ class Points(NamedTuple):
 
     def taken(self, rows: Any) -> Points:
         return Points(*(part[..., rows] for part in self))
+
+    def then(self, other: Points) -> Points:
+        return Points(*(np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True)))
 
     def thinned(self, most: int) -> Points:
         if len(self.y) <= most:
@@ -66,8 +71,16 @@ class Gathered(NamedTuple):
         return len(self.points.y) == self.tally.used
 
 
-# The totals, the rows whose keys are below a power of two, and that power.
-_State = tuple[Totals, Points, int] | None
+class _Held(NamedTuple):
+    """`sample` is the rows whose keys are below `ceiling`, a power of two."""
+
+    totals: Totals
+    sample: Points
+    ceiling: int
+    ends: Points
+
+
+_State = _Held | None
 
 
 @dataclass(frozen=True)
@@ -86,29 +99,32 @@ class _Gather:
         centred = y - y[0]
         shift = (centred.sum() if weights is None else weights @ centred) / weight
         centred -= shift
+        ends = _ends(inputs)
         totals = Totals(
             weight,
             float(y[0] + shift),
             float(np.dot(centred, centred if weights is None else centred * weights)),
-            0.0 if weights is None else float(np.log(weights).sum()),
-            np.array([column.min() for column in inputs]),
-            np.array([column.max() for column in inputs]),
+            sum_of_logs(weights),
+            np.array([column[ends].min() for column in inputs]),
+            np.array([column[ends].max() for column in inputs]),
         )
         keys = _keys(rows)
         chosen, ceiling = _lowest(keys, _ALL_KEYS)
-        held = y[chosen]
-        points = Points(
-            np.array([column[chosen] for column in inputs]).reshape(len(inputs), len(held)),
-            held,
-            np.ones(len(held)) if weights is None else np.sqrt(weights[chosen]),
-            keys[chosen],
-        )
-        return totals, points, ceiling
+
+        def points(at: Integers) -> Points:
+            return Points(
+                np.array([column[at] for column in inputs]).reshape(len(inputs), len(at)),
+                y[at],
+                np.ones(len(at)) if weights is None else np.sqrt(weights[at]),
+                keys[at],
+            )
+
+        return _Held(totals, points(chosen), ceiling, points(ends))
 
     def merge(self, left: _State, right: _State) -> _State:
         if left is None or right is None:
             return left or right
-        a, b = left[0], right[0]
+        a, b = left.totals, right.totals
         weight, gap = a.weight + b.weight, b.mean - a.mean
         totals = Totals(
             weight,
@@ -118,9 +134,15 @@ class _Gather:
             np.minimum(a.low, b.low),
             np.maximum(a.high, b.high),
         )
-        both = Points(*(np.concatenate(p, axis=-1) for p in zip(left[1], right[1], strict=True)))
-        chosen, ceiling = _lowest(both.keys, min(left[2], right[2]))
-        return totals, both.taken(chosen), ceiling
+        both, ends = left.sample.then(right.sample), left.ends.then(right.ends)
+        chosen, ceiling = _lowest(both.keys, min(left.ceiling, right.ceiling))
+        return _Held(totals, both.taken(chosen), ceiling, ends.taken(_ends(ends.inputs)))
+
+
+def _ends(inputs: Iterable[Floats]) -> Integers:
+    """The first rows at which each input is least and greatest."""
+    places = {int(at) for column in inputs for at in (column.argmin(), column.argmax())}
+    return np.array(sorted(places), np.intp)
 
 
 def gather(
@@ -128,9 +150,13 @@ def gather(
 ) -> Gathered:
     tally, state = fold_rows(source, selection, _Gather(response, inputs))
     assert state is not None
-    totals = state[0]
+    totals, points, ceiling, ends = state
     check_magnitudes(np.diag([totals.weight, totals.squares]), tally, selection)
-    return Gathered(tally, *state[:2])
+    # Every thinning keeps the ends of each input. They are where a function leaves its domain or
+    # overflows, and the only rows that are sure to differ when nearly all share one value.
+    points = points.then(ends.taken(ends.keys > ceiling - 1))
+    keys = np.where(np.isin(points.keys, ends.keys), 0, points.keys)
+    return Gathered(tally, totals, points._replace(keys=keys))
 
 
 def _keys(rows: Rows) -> Any:
