@@ -82,7 +82,8 @@ def inverted(
             low, high = (_limits(plausible, roots, way * (greatest - least)) for way in (-1, 1))
             undefined = np.isnan(curve.at(roots)[1] * multiplier)
         low[undefined] = high[undefined] = np.nan
-        rows += [(y, *row) for row in zip(roots, low, high, strict=True)] or [(y, *[np.nan] * 3)]
+        found = list(zip(roots, low, high, strict=True)) or [(np.nan, np.nan, np.nan)]
+        rows += [(y, *row) for row in found]
     table = np.array(rows, dtype=np.float64).reshape(-1, 4).T
     slack = 1e-9 * (greatest - least)
     outside = (table[1] < least - slack) | (table[1] > greatest + slack)
@@ -118,8 +119,13 @@ def _only_predictor(solution: Solution) -> str:
             f"{counted(len(names), 'predictor')}{': ' * bool(names)}{listed(names)}."
         )
     design = getattr(solution.form, "design", None)
-    if design is not None and design.factors:
+    if solution.predictors[names[0]].kind in ("text", "boolean"):
         raise GoodfitError(f"'{names[0]}' is a factor, so there is no curve to read backwards.")
+    if design is not None and design.factors:
+        raise GoodfitError(
+            f"{design.factors[0].label} is a factor, so there is no curve to read backwards. "
+            "A model with a step can be typed as an equation, such as 'y = a + b*x + c*(x > 5)'."
+        )
     if np.isnan(solution.estimates).any():
         raise GoodfitError("A coefficient has no estimate, so the curve cannot be read backwards.")
     return names[0]

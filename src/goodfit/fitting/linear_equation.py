@@ -12,6 +12,7 @@ from goodfit.design.layout import Design
 from goodfit.design.origins import expanded, is_expandable, shifted_powers, top_degree
 from goodfit.design.orthogonal import Recurrence
 from goodfit.fitting.equation_text import (
+    ALL_DIGITS,
     TEXTBOOK_DIGITS,
     about,
     digits_needed,
@@ -44,7 +45,7 @@ def linear_equation(
     if digits > TEXTBOOK_DIGITS and origins:
         chosen = origins
         values, digits = _rewritten(solution, design, triangle, coefficients, chosen)
-    texts = dict(_column_texts(design, chosen))
+    texts = dict(_column_texts(design, chosen, digits))
     terms = [(value, texts[at]) for at, value in enumerate(values.tolist())]
     right = signed_sum(terms[::-1] if descending else terms, digits)
     if design.offset is not None:
@@ -99,17 +100,31 @@ def _orthogonal_powers(recurrence: Recurrence, origin: float) -> DoubleDouble:
     return DoubleDouble(table)
 
 
-def _column_texts(design: Design, origins: dict[int, float]) -> Iterator[tuple[int, str]]:
+def _orthogonal_text(label: str, recurrence: Recurrence, degree: int, digits: int) -> str:
+    """One column of a `poly` written out, where its powers cannot join the other terms."""
+    origin = round(recurrence.centre, 1 - math.floor(math.log10(recurrence.spread)))
+    origin = float(f"{origin:.15g}")
+    values = _orthogonal_powers(recurrence, origin).high[degree, : degree + 1].tolist()
+    terms = ((value, _power_text(label, origin, power)) for power, value in enumerate(values))
+    # The powers cancel more, the more of them there are.
+    return f"({signed_sum(terms, min(digits + degree, ALL_DIGITS))})"
+
+
+def _power_text(label: str, origin: float, degree: int) -> str:
+    return about(label, origin) * (degree > 0) + f"^{degree}" * (degree > 1)
+
+
+def _column_texts(
+    design: Design, origins: dict[int, float], digits: int
+) -> Iterator[tuple[int, str]]:
     for strip in design.strips:
         numbers = []
         for index, degree in strip.powers:
             base = design.bases[index]
             if base.recurrence and index not in origins:
-                numbers.append(f"poly({base.label}, {len(base.recurrence.alphas)}){degree}")
+                numbers.append(_orthogonal_text(base.label, base.recurrence, degree, digits))
             else:
-                numbers.append(
-                    about(base.label, origins.get(index, 0)) + f"^{degree}" * (degree > 1)
-                )
+                numbers.append(_power_text(base.label, origins.get(index, 0), degree))
         factors = [design.factors[index] for index, _ in strip.factors]
         for column, cell in zip(strip.columns, design.cells(strip), strict=True):
             yield column, "*".join([*numbers, *map(_indicator, factors, cell)])

@@ -88,7 +88,11 @@ class LinearForm:
         if not self.design.has_origins:
             return triangle
         change = rounded(on_plain_powers(self.design, np.eye(len(self.kept))))
-        return np.linalg.solve(change.T, triangle.T).T  # type: ignore[return-value]
+        reported = np.linalg.solve(change.T, triangle.T).T
+        # A column of zeros, moved to an origin and back, would be left as rounding.
+        sizes, before = (np.linalg.norm(each, axis=0) for each in (reported, triangle))
+        reported[:, ~self.kept & (sizes <= _ROUNDING * before)] = 0
+        return reported  # type: ignore[return-value]
 
     def equation(self, solution: Solution) -> Equation:
         return linear_equation(solution, self.design, *self.unshifted, self.descending)

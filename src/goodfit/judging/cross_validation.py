@@ -13,6 +13,7 @@ from goodfit.errors import GoodfitError, counted
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.scanning import Fitted
 from goodfit.fitting.solution import Solution
+from goodfit.formula.syntax import Expr, deparse
 from goodfit.judging.folds import Folds, OutsideFold, folds_for
 from goodfit.judging.linear_folds import held_out
 from goodfit.judging.pairs import Pairs, PairSource
@@ -21,7 +22,7 @@ from goodfit.results.scores import Score
 from goodfit.sources.edited import only_rows
 from goodfit.sources.source import Source
 
-# `solve_model`, with all but its source already given.
+# `solve_model`, with all but its source, weights and exclude already given.
 Solver = Callable[..., tuple[Solution, Source]]
 
 _USUAL_FOLDS = 10
@@ -78,9 +79,11 @@ class _Refitted:
 def _refitted(fitted: Fitted, folds: Folds, solver: Solver, notes: list[str]) -> _Refitted:
     selection, solutions = fitted.solution.selection, []
     # The fit's own copies, since the caller may have edited or used up the originals.
-    copies: dict[str, Any] = {"exclude": selection.exclude}
-    if isinstance(selection.weights, np.ndarray):
-        copies["weights"] = selection.weights
+    weights = selection.weights
+    copies = {
+        "exclude": selection.exclude,
+        "weights": deparse(weights) if isinstance(weights, Expr) else weights,
+    }
     for fold in range(folds.count):
         try:
             solutions.append(

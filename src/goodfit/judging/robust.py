@@ -11,6 +11,7 @@ from goodfit.errors import GoodfitError, listed
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.scanning import Fitted, Residuals, leverage_of, slack
 from goodfit.fitting.solution import Robust, Solution
+from goodfit.judging.leave_one_out import has_leverage
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
 
@@ -52,7 +53,7 @@ def with_errors(fitted: Fitted, kind: str) -> Solution:
     notes = tuple(note for note in solution.notes if note != _FULL_LEVERAGE)
     if name == "classical":
         return replace(solution, robust=None, notes=notes)
-    if np.isnan(solution.whitener).any():
+    if not has_leverage(solution):
         raise GoodfitError(
             "This line is not least squares, so it has no standard errors to adjust."
         )
@@ -64,20 +65,39 @@ def with_errors(fitted: Fitted, kind: str) -> Solution:
         meat *= sums.n / sums.df_resid
     values, vectors = np.linalg.eigh(meat)
     root = vectors * np.sqrt(np.maximum(values, 0))
-    return replace(solution, robust=Robust(name, root, _wald_f(solution, meat)), notes=notes)
+    return replace(solution, robust=Robust(name, root, _wald_f(fitted, meat)), notes=notes)
 
 
-def _wald_f(solution: Solution, meat: Floats) -> float:
+class _Coordinates:
+    """Qᵀ times the constant, and times the response less its mean."""
+
+    def empty(self) -> Floats:
+        return np.zeros((2, 1))
+
+    def step(self, block: Residuals) -> Floats:
+        about_mean = block.observed - block.solution.sums.mean
+        both = block.weighted(np.array([np.ones(block.rows.size), about_mean]))
+        return sum((both[:, part] @ run.T for part, run in block.whitened()), self.empty())
+
+    def merge(self, left: Floats, right: Floats) -> Floats:
+        return left + right
+
+
+def _wald_f(fitted: Fitted, meat: Floats) -> float:
     """The robust test that the model does no better than a constant, or than zero."""
-    form, df = solution.form, solution.sums.df_model
-    if not isinstance(form, LinearForm) or not df:
+    form, sums, df = fitted.solution.form, fitted.solution.sums, fitted.solution.sums.df_model
+    if not df or math.isnan(sums.ss_model):
         return math.nan
-    tested = slice(int(form.design.intercept), None)
-    effects = form.effects[tested]
-    if len(effects) > df:
-        # The constant is a sum of columns, such as all the levels of a factor.
-        return math.nan
-    values, vectors = np.linalg.eigh(meat[tested, tested])
+    if isinstance(form, LinearForm) and (form.design.intercept or sums.through_origin):
+        tested = slice(int(form.design.intercept), None)
+        effects, meat = form.effects[tested], meat[tested, tested]
+    else:
+        # The constant is a combination of the columns, such as all the levels of a factor.
+        constant, effects = fitted.fold(_Coordinates())
+        across = np.linalg.svd(constant[None])[2][1:]
+        effects = form.effects if isinstance(form, LinearForm) else effects
+        effects, meat = across @ effects, across @ meat @ across.T
+    values, vectors = np.linalg.eigh(meat)
     if values[0] <= _SINGULAR * values[-1]:
         return math.nan
     return float(np.sum((effects @ vectors) ** 2 / values) / df)

@@ -10,10 +10,9 @@ import numpy as np
 from goodfit import limits
 from goodfit.errors import GoodfitError, GoodfitWarning
 from goodfit.fitting.inference import undefined_notes
-from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.solution import Solution
+from goodfit.judging.column_space import DEPENDENT, centred, constant_columns, entangled
 from goodfit.judging.r2_limits import linear_with_constant
-from goodfit.judging.variance_table import DEPENDENT
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.triangular import REDUNDANT
 
@@ -33,28 +32,22 @@ def r2_shares(solution: Solution) -> dict[str, float]:
     if not solution.sums.ss_tot:
         warnings.warn(undefined_notes(solution)[0], GoodfitWarning, stacklevel=3)
         return dict.fromkeys(labels, math.nan)
-    whole = np.column_stack([form.reported_triangle, form.effects])
-    whole = whole[:, [*(column for term in terms for column in term.columns), -1]]
-    centred = _centred(form, whole)
-    floors = np.zeros(whole.shape[1])
-    if not form.kept.all() or not form.design.intercept:
-        floors = DEPENDENT * np.linalg.norm(centred, axis=0)
-        floors += REDUNDANT * np.linalg.norm(whole, axis=0)
-    left = _left_over(centred[:, :, None], floors, [len(term.columns) for term in terms])[:, 0]
+    if not (constant := constant_columns(form)):
+        raise GoodfitError("Sharing out R² needs a model with an intercept. Add it.")
+    order = [*(column for term in terms for column in term.columns), -1]
+    whole = np.column_stack([form.reported_triangle, form.effects])[:, order]
+    varying = centred(form, whole)
+    doubtful = np.append(entangled(form), False)
+    doubtful[constant] = True
+    floors = DEPENDENT * np.linalg.norm(varying, axis=0) + REDUNDANT * np.linalg.norm(whole, axis=0)
+    # A floor of 0 promises a sound column, so a column of zeros needs one above it.
+    floors = np.maximum(floors, np.finfo(float).tiny) * doubtful[order]
+    widths = [len(term.columns) for term in terms]
+    left = _left_over(varying[:, :, None], floors, widths)[:, 0]
     left[0], left[-1] = solution.sums.ss_reg, 0.0
     shares = _mean_gains(left, len(terms)) / solution.sums.ss_tot
     found = dict(zip((term.label for term in terms), shares.tolist(), strict=True))
     return {label: found[label] for label in labels}
-
-
-def _centred(form: LinearForm, columns: Floats) -> Floats:
-    if form.design.intercept:
-        return columns[1:]
-    for powers, factors, places in form.design.strips:
-        if not powers and not any(skip for _, skip in factors):
-            constant = form.reported_triangle[:, list(places)].sum(axis=1)
-            return columns - np.outer(constant, constant @ columns / (constant @ constant))  # type: ignore[no-any-return]
-    raise GoodfitError("Sharing out R² needs a model with an intercept. Add it.")
 
 
 def _left_over(columns: Floats, floors: Floats, widths: list[int]) -> Floats:

@@ -12,11 +12,10 @@ from goodfit.errors import GoodfitError, listed
 from goodfit.fitting.inference import undefined_notes
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.solution import Solution, denoised
+from goodfit.judging.column_space import DEPENDENT, entangled
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import f_upper
 from goodfit.results.anova import Anova, AnovaRow
-
-DEPENDENT = 1e-10
 
 
 def anova_of(solution: Solution, type: int) -> Anova:
@@ -29,11 +28,14 @@ def anova_of(solution: Solution, type: int) -> Anova:
         shares = _sequential(form) if type == 1 else [_added_last(form, term) for term in terms]
         parts = [(term.label, *share) for term, share in zip(terms, shares, strict=True)]
     else:
-        parts = [("Model", max(sums.rank - 1, 0), sums.ss_tot - sums.ss_res)]
-        notes.append(
-            "The model is not linear, so its line is SStot − SSres, and F against the mean is "
-            "approximate."
-        )
+        parts = [("Model", sums.df_model, sums.ss_tot - sums.ss_res)] * bool(sums.df_model)
+        if not parts:
+            notes.append("No line for the model: F against the mean needs two parameters or more.")
+        elif not sums.additive:
+            notes.append(
+                "The model is not linear with an intercept, so its line is SStot − SSres, and F "
+                "against the mean is approximate."
+            )
     raw_squares = sums.ss_tot + sums.weight * sums.mean**2
     rows = []
     for label, df, ss in parts:
@@ -69,8 +71,9 @@ def gain(form: LinearForm, given: Sequence[int], added: Iterable[int]) -> tuple[
     """The degrees of freedom and the sum of squares that columns add to the `given` ones."""
     first = int(form.design.intercept)
     # Dropping the intercept's row centres every column.
-    columns, effects = form.reported_triangle[first:, [*given, *added]], form.effects[first:]
-    useful = np.ones(columns.shape[1], dtype=bool) if form.kept.all() else _independent(columns)
+    chosen = [*given, *added]
+    columns, effects = form.reported_triangle[first:, chosen], form.effects[first:]
+    useful = _independent(columns, entangled(form)[chosen])
     rotated = _rotated(columns[:, useful], effects)[useful[: len(given)].sum() :]
     return len(rotated), float(rotated @ rotated)
 
@@ -80,12 +83,14 @@ def _rotated(columns: Floats, effects: Floats) -> Floats:
     return triangle[: columns.shape[1], -1]
 
 
-def _independent(columns: Floats) -> Flags:
+def _independent(columns: Floats, doubtful: Flags) -> Flags:
+    """Which columns add to those before them. Only the `doubtful` can fail to."""
+    useful = ~doubtful
     basis = np.zeros(columns.shape)
-    for index, column in enumerate(columns.T):
-        rest = column
+    for index in np.flatnonzero(doubtful):
+        column = rest = columns[:, index]
         for _ in range(2):  # once more removes the first sweep's rounding
             rest = rest - basis[:, :index] @ (rest @ basis[:, :index])
         if (norm := np.linalg.norm(rest)) > DEPENDENT * np.linalg.norm(column):
-            basis[:, index] = rest / norm
-    return basis.any(axis=0)  # type: ignore[return-value]
+            basis[:, index], useful[index] = rest / norm, True
+    return useful

@@ -81,7 +81,7 @@ class Case:
     @property
     def is_exact(self) -> bool:
         sums = self.solution.sums
-        return sums.ss_res <= max(sums.rounding**2, _ONLY_ROUNDING * sums.ss_tot)
+        return sums.ss_res <= max(sums.rounding * sums.rounding, _ONLY_ROUNDING * sums.ss_tot)
 
     @cached_property
     def outlier_bound(self) -> float:

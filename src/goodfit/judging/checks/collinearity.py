@@ -12,6 +12,7 @@ from goodfit.errors import joined
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.formula.syntax import names_in, quoted
 from goodfit.judging.checks.criterion import Criterion
+from goodfit.judging.column_space import centred, constant_columns
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
 from goodfit.results.adequacy import Check, CheckStatus
@@ -30,7 +31,10 @@ class Collinearity(Criterion[None]):
         design = form.design
         if len(design.terms) < 2 or len(self.case.solution.predictors) < 2:
             return self.not_applicable("It takes two predictors to be collinear.")
-        triangle, usable = _centred(form)
+        triangle = centred(form, form.reported_triangle)
+        usable = set(np.flatnonzero(form.kept).tolist())
+        # Centred, the columns that make up the constant are one too many.
+        usable.discard(min(usable.intersection(constant_columns(form)), default=-1))
         terms = {t.label: [c for c in t.columns if c in usable] for t in design.terms}
         by_term = _inflation(triangle, terms)
         vifs = {label: gvif ** (1 / len(terms[label])) for label, gvif in by_term.items()}
@@ -79,21 +83,6 @@ class Collinearity(Criterion[None]):
         return self.found(status, statistic, math.nan, " ".join(said), fault, advice, details)
 
 
-def _centred(form: LinearForm) -> tuple[Floats, set[int]]:
-    """The columns less their means, if the model has a constant, and those still independent."""
-    triangle, design = form.reported_triangle, form.design
-    usable = set(np.flatnonzero(form.kept).tolist())
-    if design.intercept:
-        return triangle[1:], usable
-    for strip in design.strips:
-        if not strip.powers and not any(skip for _, skip in strip.factors):
-            constant = triangle[:, list(strip.columns)].sum(axis=1)
-            constant /= np.linalg.norm(constant)
-            first = min(usable & set(strip.columns), default=-1)
-            return triangle - np.outer(constant, constant @ triangle), usable - {first}
-    return triangle, usable
-
-
 def _inflation(triangle: Floats, groups: Mapping[str, list[int]]) -> dict[str, float]:
     """Fox and Monette's GVIF: det(C)·det(C⁻¹) over a group's block of the cross-products C."""
     groups = {label: columns for label, columns in groups.items() if columns}
@@ -126,11 +115,11 @@ def _subject(design: Design, term: Term) -> str:
     return quoted(names[0]) if len(names) == 1 else term.label
 
 
-def _redundant(form: LinearForm, centred: Floats) -> list[str]:
+def _redundant(form: LinearForm, varying: Floats) -> list[str]:
     """The main effects that vary, yet have no estimate at all."""
     if form.kept.all():
         return []
-    varies = np.linalg.norm(centred, axis=0) > 1e-13 * np.linalg.norm(
+    varies = np.linalg.norm(varying, axis=0) > 1e-13 * np.linalg.norm(
         form.reported_triangle, axis=0
     )
     terms = ((term, list(term.columns)) for term in form.design.terms if len(term.variables) == 1)
