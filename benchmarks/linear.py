@@ -31,10 +31,14 @@ def answer(estimates, errors, p, r2):
     return np.concatenate([estimates, errors, 1 - np.asarray(p), [r2]])
 
 
+def arrays(frame, *names):
+    return (frame[name].to_numpy() for name in names)
+
+
 def ours(model, frame, predictors):
     fit = gf.fit(model, frame)
     slopes = fit.coefficients.slice(1, len(predictors))
-    return answer(slopes["estimate"], slopes["std_error"], slopes["p"], fit.r2)
+    return answer(*arrays(slopes, "estimate", "std_error", "p"), fit.r2)
 
 
 def polars_ds(frame, predictors):
@@ -44,7 +48,7 @@ def polars_ds(frame, predictors):
     report = report.to_series().struct.unnest().head(len(predictors))
     # polars-ds 0.13 takes SStot as n times the sample variance, where n - 1 is right.
     r2 = 1 - (1 - report["r2"][0]) * frame.height / (frame.height - 1)
-    return answer(report["beta"], report["std_err"], report["p>|t|"], r2)
+    return answer(*arrays(report, "beta", "std_err", "p>|t|"), r2)
 
 
 def against_polars_ds(work, rows, width, target, **settings):

@@ -17,7 +17,7 @@ from goodfit.design.orthogonal import learn_recurrence, with_scales
 from goodfit.design.selection import Selection, fold_rows
 from goodfit.design.variables import Power, is_single_number, label_of, variable_of
 from goodfit.errors import GoodfitError
-from goodfit.formula.parser import ParsedModel, pointing_into, summands
+from goodfit.formula.parser import ParsedModel, summands
 from goodfit.formula.syntax import (
     Binary,
     Call,
@@ -79,10 +79,12 @@ class _Plan:
 def specify(
     model: ParsedModel, source: Source, weights: Any = None, where: Any = None, exclude: Any = None
 ) -> Specification:
-    with explaining(model.text, source):
+    try:
         mentions = _mentions(model) or source.names
         plan = _plan(model, Schema.of(source, mentions))
         selection = plan.selection.restricted(source, weights, where, exclude)
+    except SpotError as error:
+        raise _explained(error, model.text, source) from None
     source = source.keep(selection.reads)
     notes = list(plan.notes)
     response, design = (
@@ -95,13 +97,19 @@ def specify(
 
 @contextmanager
 def explaining(text: str, source: Source) -> Iterator[None]:
-    """Point into `text` at a fault, and name the value where text stands for numbers."""
-    with pointing_into(text):
-        try:
-            yield
-        except TextAsNumberError as error:
-            remedy = "Correct it, or choose a column of numbers."
-            raise first_word(source, error.column, remedy) or error from None
+    try:
+        yield
+    except SpotError as error:
+        raise _explained(error, text, source) from None
+
+
+def _explained(error: SpotError, text: str, source: Source) -> GoodfitError:
+    """Point into `text` at a fault, or name the value where text stands for numbers."""
+    if isinstance(error, TextAsNumberError):
+        remedy = "Correct it, or choose a column of numbers."
+        if named := first_word(source, error.column, remedy):
+            return named
+    return error.pointing(text)
 
 
 def response_of(left: Expr, schema: Schema) -> Response:

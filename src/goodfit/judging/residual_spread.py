@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Generic
 
+import numpy as np
+
 from goodfit.fitting.scanning import Fitted, Residuals
 from goodfit.numerics.arrays import Floats
 from goodfit.passes.contract import Fold, State
@@ -12,6 +14,7 @@ from goodfit.passes.quantiles import exact_quantiles
 from goodfit.results.summary import Estimates, Summary
 
 _SAMPLE_ROWS = 32_768
+_QUARTILES = (0.25, 0.5, 0.75)
 _LISTED_UP_TO_DF = 5
 
 
@@ -32,14 +35,21 @@ class OnScaled(Generic[State]):
 
 
 def summary_of(fitted: Fitted, estimates: Estimates) -> Summary:
-    quantiles = exact_quantiles(
-        lambda fold: fitted.fold(OnScaled(fold)),
-        estimates.n,
-        fitted.sample(_SAMPLE_ROWS).scaled,
-        (0.25, 0.5, 0.75),
-    )
+    if estimates.n <= _SAMPLE_ROWS:
+        ordered = np.sort(np.concatenate(list(fitted.map(_scaled))))
+        places = np.multiply((0, *_QUARTILES, 1), estimates.n - 1)
+        quantiles = tuple(np.interp(places, np.arange(estimates.n), ordered).tolist())
+    else:
+        sample = fitted.sample(_SAMPLE_ROWS).scaled
+        quantiles = exact_quantiles(
+            lambda fold: fitted.fold(OnScaled(fold)), estimates.n, sample, _QUARTILES
+        )
     blocks = fitted.map(_by_row) if estimates.df_resid <= _LISTED_UP_TO_DF else ()
     return Summary(estimates, quantiles, {row: value for pairs in blocks for row, value in pairs})
+
+
+def _scaled(block: Residuals) -> Floats:
+    return block.scaled
 
 
 def _by_row(block: Residuals) -> list[tuple[int, float]]:

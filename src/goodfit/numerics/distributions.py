@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib import import_module
 from numbers import Real
 from typing import Any
 
@@ -11,16 +12,18 @@ import numpy as np
 from goodfit.errors import GoodfitError
 
 
-def t_two_sided(t: Any, df: float) -> Any:
-    from scipy.special import stdtr
+@cache
+def _special() -> Any:
+    """Imported when first needed: it takes longer than all the rest of a small command."""
+    return import_module("scipy.special")
 
-    return 2 * stdtr(df, -np.abs(t))
+
+def t_two_sided(t: Any, df: float) -> Any:
+    return 2 * _special().stdtr(df, -np.abs(t))
 
 
 def f_upper(f: Any, df_above: Any, df_below: Any) -> Any:
-    from scipy.special import fdtrc
-
-    return fdtrc(df_above, df_below, f)
+    return _special().fdtrc(df_above, df_below, f)
 
 
 def checked_level(level: object) -> float:
@@ -32,25 +35,17 @@ def checked_level(level: object) -> float:
 @lru_cache(maxsize=64)
 def t_multiplier(level: float, df: float) -> float:
     """How many standard errors a two-sided interval reaches each way."""
-    from scipy.special import stdtrit
-
-    return float(-stdtrit(df, (1 - level) / 2))
+    return float(-_special().stdtrit(df, (1 - level) / 2))
 
 
 def chi2_upper(statistic: float, df: float) -> float:
-    from scipy.special import chdtrc
-
-    return float(chdtrc(df, statistic))
+    return float(_special().chdtrc(df, statistic))
 
 
 def binomial_upper(count: int, trials: int, chance: float) -> float:
     """The probability of `count` or more."""
-    from scipy.special import betainc
-
-    return float(betainc(count, trials - count + 1, chance)) if count else 1.0
+    return float(_special().betainc(count, trials - count + 1, chance)) if count else 1.0
 
 
 def beta_quantile(probability: float, a: float, b: float) -> float:
-    from scipy.special import betaincinv
-
-    return float(betaincinv(a, b, probability))
+    return float(_special().betaincinv(a, b, probability))

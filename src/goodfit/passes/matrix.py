@@ -42,7 +42,7 @@ class Matrix:
 
     def times(self, weights: Floats) -> Floats:
         """(X @ weights).T: shape (rows,) for a vector, and (k, rows) for shape (columns, k)."""
-        product: Floats = np.dot(weights[self.dense_columns].T, self.dense)
+        product: Floats = weights[self.dense_columns].T @ self.dense
         for codes, values, columns in self.coded:
             table = np.insert(weights[columns], 0, 0, axis=0).T
             picked = table.take(codes, axis=-1)

@@ -89,6 +89,7 @@ def exact_quantiles(
     some tens of millions; a poor sample only costs more runs.
     """
     positions = [(count - 1) * p for p in probabilities]
+    sample = np.sort(sample)
     bounds = {
         rank: _likely_bounds(sample, p)
         for p, position in zip(probabilities, positions, strict=True)
@@ -111,7 +112,7 @@ def _likely_bounds(sample: Floats, p: float) -> Bounds:
         return 0.0, 0.0
     margin = _SAMPLE_ERRORS * math.sqrt(p * (1 - p) / len(sample))
     places = np.clip([p - margin, p + margin], 0, 1) * (len(sample) - 1)
-    low, high = np.sort(sample)[[math.floor(places[0]), math.ceil(places[1])]]
+    low, high = sample[[math.floor(places[0]), math.ceil(places[1])]]
     return float(low), float(high)
 
 
