@@ -128,8 +128,8 @@ class Converter:
             raise _Unreadable(
                 f"Column '{self.name}' holds {_NOUNS.get(self.reading.form, 'dates')}, "
                 f"but has {shown(text)}",
-                "Correct it. If it marks a missing value, name it with --missing; if the column "
-                f"holds categories, use {option('as_text', [self.name])}.",
+                "Correct it. If it marks a missing value, name it with --missing (in gf.read, "
+                f"missing=); if the column holds categories, use {option('as_text', [self.name])}.",
             )
         return value
 
@@ -190,7 +190,7 @@ class Converter:
                 f"Column '{self.name}' has {shown(text)}, which is ambiguous "
                 f"({number.with_point:.15g} or {number.with_comma:.15g}),",
                 f"If the comma separates thousands, use {option('decimal', '.')}; "
-                "if it is the decimal mark, --decimal ','.",
+                f"if it is the decimal mark, {option('decimal', ',')}.",
             )
         decimal = "," if usual == "," or (usual == QUOTED_COMMA and mark == ",") else "."
         if usual not in (None, ".") or mark == ",":
@@ -215,7 +215,7 @@ class Converter:
                     f"Column '{self.name}' has the date {shown(text)}, whose day and month are "
                     "ambiguous,",
                     f"If the day comes first, use {option('dates', 'dmy')}; "
-                    "if the month does, --dates mdy.",
+                    f"if the month does, {option('dates', 'mdy')}.",
                 )
             if (days := moment.days.get(order)) is None:
                 raise _Unreadable(

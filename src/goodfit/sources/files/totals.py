@@ -56,7 +56,7 @@ def last_line_notes(rows: list[Row]) -> Notes:
         return {}
     return {
         LAST_LINE: f"The last row (line {rows[-1].line}) is labelled as a total. "
-        "It counts as data unless you leave it out with --exclude or --where."
+        "It counts as data unless you leave it out with --exclude or --where (exclude=, where=)."
     }
 
 
