@@ -67,6 +67,8 @@ class Schema:
 
     def resolved(self, node: Expr, free: Collection[str] = ()) -> Expr:
         """`node` with each name spelt as its column is. Names in `free` are left as they are."""
+        if isinstance(node, Binary) and node.operator in ("==", "!="):
+            self._refuse_bare_level(node.left, node.right, free)
         if not isinstance(node, Name):
             return with_children(node, lambda child: self.resolved(child, free))
         if node.name in free or node.name in self.types:
@@ -78,6 +80,14 @@ class Schema:
         if node.name in ("pi", "π"):
             return Call("pi", (), span=node.span)
         raise SpotError(no_such_column(node.name, self.names), node.span)
+
+    def _refuse_bare_level(self, left: Expr, right: Expr, free: Collection[str]) -> None:
+        if not (isinstance(left, Name) and isinstance(right, Name)) or right.name in free:
+            return
+        is_text = left.name in self.types and self.types[left.name].kind == "text"
+        if is_text and not find_column(right.name, self.names):
+            problem = f"There is no column '{right.name}'. If it is a value of '{left.name}'"
+            raise SpotError(f"{problem}, put it in quotes: '{right.name}'.", right.span)
 
     def respellings(self, *nodes: Expr) -> list[str]:
         pairs = ((name, find_column(name, self.names)) for name in names_in(*nodes))
