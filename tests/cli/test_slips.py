@@ -85,6 +85,9 @@ def test_every_command_offers_it(command):
         (["fit", "a.csv", " ~ x"], "single quotes"),
         (["fit", "a.csv", "--log-fit"], "Error: --log-fit goes with"),
         (["fit", "a.csv", "--exclude", "9"], "Error: --exclude names row 9"),
+        (["fit", "a.csv", "--exclude", "0"], "no row 0"),
+        (["fit", "a.csv", "power", "--bounds", "b=2:1"], "lower limit first"),
+        (["fit", "a.csv", "--cross-validate", "1"], "Error: --cross-validate is 1"),
         (["fit", "a.csv", "--level", "0.9"], "--level needs"),
     ],
 )
@@ -112,6 +115,15 @@ def test_an_input_is_never_written_over():
     with pytest.raises(gf.GoodfitError, match="is JSON"):
         gf.fit("y ~ x", D).save("a.csv")
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_json_is_also_a_format():
+    assert goodfit("fit", "a.csv", "--format", "json") == goodfit("fit", "a.csv", "--json")
+
+
+def test_a_level_without_quotes_is_told_to_have_them():
+    with pytest.raises(gf.GoodfitError, match="put it in quotes: 'clay'"):
+        gf.fit("height ~ water", EXAMPLES / "plants.csv", where="soil == clay")
 
 
 def test_a_curves_name_serves_as_the_model():

@@ -50,7 +50,7 @@ class Command(click.Command):
     def _reworded(self, message: str) -> str:
         """The library opens a message about a keyword with its name: here that is an option."""
         keyword, space, rest = message.partition(" ")
-        flag = f"--{keyword.replace('_', '-')}"
+        flag = "--cross-validate" if keyword == "k" else f"--{keyword.replace('_', '-')}"
         if re.match(r"(is|names|goes|takes|gives|must|has) ", rest) and any(
             flag in parameter.opts for parameter in self.params
         ):

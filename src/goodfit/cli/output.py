@@ -16,7 +16,7 @@ from goodfit.results.record import Record, plain
 if TYPE_CHECKING:
     from goodfit.presenting.tables import Frames
 
-FORMATS = STYLES
+FORMATS = (*STYLES, "json")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Output:
     style: str | None
 
     def __post_init__(self) -> None:
+        if self.style == "json":
+            vars(self).update(as_json=True, style=None)
         if self.as_json and self.style:
             raise click.UsageError("Give --json or --format, not both.")
 

@@ -67,6 +67,8 @@ def row_numbers(
         span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else None
         if not span:
             raise click.BadParameter(f"{item!r} is not a row such as 7, or a range such as 5-9.")
+        if 0 in span:
+            raise click.BadParameter("Rows are counted from 1, so there is no row 0.")
         if len(rows) + len(span) > _MOST_EXCLUDED:
             raise click.BadParameter("That is too many rows to list. Use --where.")
         rows.extend(span)
@@ -127,4 +129,7 @@ def _limits(text: str) -> tuple[float, float]:
     low, colon, high = text.partition(":")
     if not colon:
         raise click.BadParameter(f"{text!r} is not LOW:HIGH, such as 0:10, 0: or :10.")
-    return number(low.strip() or "-inf"), number(high.strip() or "inf")
+    limits = number(low.strip() or "-inf"), number(high.strip() or "inf")
+    if limits[0] > limits[1]:
+        raise click.BadParameter(f"{text!r} runs downwards. Write the lower limit first.")
+    return limits
