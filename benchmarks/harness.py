@@ -80,11 +80,21 @@ def best_times(contenders: Sequence[Callable[[], Any]], rounds: int, calls: int 
     for _ in range(rounds):
         for index, contender in enumerate(contenders):
             gc.collect()
+            _settle()
             start = time.perf_counter()
             for _ in range(calls):
                 contender()
             best[index] = min(best[index], (time.perf_counter() - start) / calls)
     return best
+
+
+def _settle():
+    """BLAS threads spin for a while after a call, which would slow whoever is timed next."""
+    for _ in range(50):
+        used = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - used < 0.002:
+            return
 
 
 def output_of(*command: object) -> str:

@@ -74,7 +74,8 @@ def _solve(spec: Specification, centring: bool) -> Solution | None:
 
 def _reported(found: Factorised) -> tuple[Any, Any]:
     """The coefficients beside the inverse triangle, for the working columns and the user's."""
-    triangle, inverse, _ = found.factors
+    triangle: Any = found.factors.triangle
+    inverse: Any = found.factors.inverse
     working = inverse[:-1].copy()
     working[:, -1] = inverse[:-1, :-1] @ triangle[:-1, -1]
     reported = working.copy()
