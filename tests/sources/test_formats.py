@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 
+import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
@@ -159,3 +160,17 @@ def test_kept_columns_stay_as_they_were_written(data, expected):
     frames = [pl.DataFrame({"predicted": [1.0]}), pl.DataFrame({"predicted": [2.0, 3.0]})]
     joined = pl.concat(beside(open_source(data), ["ID"], frames))
     assert joined.to_dict(as_series=False) == {"id": expected, "predicted": [1, 2, 3]}
+
+
+def test_a_stored_number_is_not_taken_for_thousands_beside_a_typed_comma():
+    cells = [1.234, "2,5", 2.345]
+    with xlsxwriter.Workbook(book := io.BytesIO()) as sheets:
+        sheets.add_worksheet().write_column(0, 0, ["y", *cells])
+    for data in (book.getvalue(), json.dumps({"y": cells})):
+        with pytest.raises(GoodfitError, match="decimal point, but has '2,5' in row 2"):
+            values(upload(data))
+
+
+def test_a_list_of_numpy_times_in_nanoseconds_is_in_seconds():
+    moments = list(np.array(["1970-01-02", "1970-01-03"], "datetime64[ns]"))
+    assert values({"t": moments}) == {"t": [86_400, 172_800]}

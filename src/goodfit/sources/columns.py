@@ -133,7 +133,8 @@ def _plain(value: Any) -> Any:
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     if isinstance(value, np.generic):
-        value = value.item()
+        in_nanoseconds = value.dtype.str.endswith("[ns]")  # whose item() is a bare count
+        value = (value.astype(f"{value.dtype.kind}8[us]") if in_nanoseconds else value).item()
     if isinstance(value, Number) and not isinstance(value, (bool, complex)):
         number = float(value)  # type: ignore[arg-type]
         return None if number != number else number

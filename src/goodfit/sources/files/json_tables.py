@@ -9,14 +9,15 @@ from typing import Any
 from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.sources.files.chunks import Chunk, ChunkedTable, TextFile
+from goodfit.sources.files.numbers import unambiguous
 from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.files.table import Notes, Piece, Row, Table, Wanted, WholeTable
 
 _ADVICE = "Save it as JSON Lines, CSV or Parquet, which are streamed."
 _DEEPEST = 8
 _NOT_JSON = re.compile(r"^[ \t]*(```|//).*", re.MULTILINE)  # a code fence, or a comment
-# Numbers stay as they were written, like any other file's cells.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+# Numbers stay text, like any other file's cells.
+_DECODER = json.JSONDecoder(parse_float=unambiguous, parse_int=str, parse_constant=str)
 
 Records = list[tuple[int, dict[str, str]]]
 

@@ -65,6 +65,11 @@ class Number(NamedTuple):
         return "." if abs(point) < abs(comma) else ","
 
 
+def unambiguous(stored: str) -> str:
+    """A number that a file stores as one, spelt so that its point cannot pass for thousands."""
+    return stored + "0" if _POINT_OR_THOUSANDS.fullmatch(stored) else stored
+
+
 def is_missing_mark(text: str) -> bool:
     return _MARKS.fullmatch(text) is not None
 

@@ -11,6 +11,7 @@ from goodfit import limits
 from goodfit.errors import GoodfitError, listed, suggestion
 from goodfit.sources.files.content import Content, too_large
 from goodfit.sources.files.header import layout_of, positions_of
+from goodfit.sources.files.numbers import unambiguous
 from goodfit.sources.files.options import ReaderOptions, option
 from goodfit.sources.files.shapes import VALUE, shape_of
 from goodfit.sources.files.table import Row, Table, WholeTable
@@ -107,5 +108,5 @@ def _cell(text: str | None, number: float | None) -> str:
     if text is None:
         return ""
     if number is not None and _ROUNDED.fullmatch(text):
-        return text if float(text) == number else repr(number)
+        return unambiguous(text if float(text) == number else repr(number))
     return _NEEDLESS.sub("", text)
