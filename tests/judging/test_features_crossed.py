@@ -80,7 +80,11 @@ def test_shares_allow_for_an_empty_cell_in_a_wide_interaction():
 @pytest.mark.parametrize("weights", [None, "w"])
 @pytest.mark.parametrize(
     ("model", "usual"),
-    [("y ~ 0 + g + u", "y ~ g + u"), ("y = a + b*u + c*z", "y ~ u + z")],
+    [
+        ("y ~ 0 + g + u", "y ~ g + u"),
+        ("y = a + b*u + c*z", "y ~ u + z"),
+        ("y = b*x + c*z", "y ~ 0 + x + z"),
+    ],
 )
 def test_the_robust_f_is_the_same_however_the_constant_is_written(table, model, usual, weights):
     found, expected = (
@@ -115,6 +119,29 @@ def test_a_log_fit_is_left_out_and_made_robust_on_the_scale_of_its_line(table):
     line = gf.fit("log(growth) ~ log(x)", table, weights="w^2")
     found, expected = (each.with_errors("HC3").coefficients["std_error"] for each in (fit, line))
     assert found.to_list() == pytest.approx([fit.coef["a"] * expected[0], expected[1]])
+
+
+def test_an_equation_through_the_origin_is_judged_as_its_formula_is(table):
+    line = gf.fit("y = m*x", {"x": [1, 2, 3], "y": [11, 12, 13]})
+    assert (line.r2, line.r2_uncentered) == pytest.approx((-20.428571, 0.901251), rel=1e-6)
+    explained = 74**2 / 14
+    assert [line.f, line.anova().rows[0].f] == pytest.approx(
+        [2 * explained / (434 - explained)] * 2
+    )
+    for model in ("y = a*x + b*(1 - x)", "y = a*x + z", "y = a*x^b"):
+        assert np.isnan(gf.fit(model, table).r2_uncentered)
+
+
+def test_of_two_powers_that_are_one_column_the_first_is_estimated():
+    fit = gf.fit("y ~ I(x^2) + x", {"x": [0, 1, 0, 1, 1, 0], "y": [1, 4, 2, 6, 5, 3]})
+    assert list(fit.coef.values()) == pytest.approx([2, 3, np.nan], nan_ok=True)
+
+
+def test_a_group_counts_its_weightless_rows_whether_or_not_another_has_gaps():
+    for gap in (1.0, None):
+        data = {"g": list("aaabbb"), "y": [1, 2, 3] * 2, "p": [1, 2, 4, gap, 2, 4]}
+        scores = gf.score("y", "p", data, weights=[0, 1, 1, 1, 1, 1], by="g")
+        assert scores.to_dict()["rows"][0]["n_dropped"] == 1
 
 
 def test_a_fit_keeps_no_hold_on_a_generator_of_excluded_rows(table):

@@ -56,8 +56,7 @@ class GroupFits:
                 self.measure(name)[group] = value
         for index, name in enumerate(solution.names):
             self.term(name)[:, group] = [tests[each][index] for each in PER_TERM]
-        undefined = (note for note in undefined_notes(solution) if not note.startswith("AICc"))
-        if said := " ".join([*notes, *undefined]):
+        if said := " ".join([*notes, *undefined_notes(solution, aicc=False)]):
             self.notes[group] = said
 
     def refuse(self, group: int, error: GoodfitError, rows: int) -> None:

@@ -67,8 +67,7 @@ def measures_of(solution: Solution) -> Measures:
     f = f if solution.robust is None else solution.robust.f
     deviance = n * (math.log(2 * math.pi * ss_res / n) + 1) - sums.log_weights if ss_res else NAN
     aic = deviance + 2 * (k + 1)
-    raw_squares = ss_tot + sums.weight * sums.mean**2
-    uncentered = r_squared(ss_res, raw_squares) if sums.through_origin else NAN
+    uncentered = r_squared(ss_res, sums.raw_squares) if sums.through_origin else NAN
     return Measures(
         n=n,
         n_dropped=sums.n_dropped,
@@ -107,7 +106,7 @@ def tests_of(solution: Solution, level: float = 0.95) -> Tests:
     return Tests(estimates, errors, t, t_two_sided(t, df), low, high)
 
 
-def undefined_notes(solution: Solution) -> list[str]:
+def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
     sums, notes = solution.sums, []
     if not sums.ss_tot:
         notes.append(
@@ -121,7 +120,7 @@ def undefined_notes(solution: Solution) -> list[str]:
         )
     elif not sums.ss_res:
         notes.append("The fit is exact: the residual standard error is 0, and tests are undefined.")
-    elif sums.df_resid == 1:
+    elif aicc and sums.df_resid == 1:
         notes.append("AICc is undefined: it needs at least two more rows than coefficients.")
     return notes
 

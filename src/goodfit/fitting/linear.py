@@ -67,7 +67,7 @@ def _solve(spec: Specification, centring: bool) -> Solution | None:
     kept = found.factors.kept[:-1]
     if design is not spec.design and not kept.all():
         change = rounded(on_plain_powers(design, np.eye(len(kept))))
-        if change[np.ix_(~kept, kept)].any():
+        if change[np.ix_(~kept, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
             return None
     return _solution(spec, found, *reported)
 

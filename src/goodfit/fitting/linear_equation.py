@@ -80,7 +80,7 @@ def _rewritten(
     sums = solution.sums
     sizes = np.abs(coefficients) * np.linalg.norm(triangle, axis=0)
     allowed = tolerance(sums)
-    noise = min(10 * EXACT * math.sqrt(sums.ss_tot + sums.weight * sums.mean**2), allowed / 100)
+    noise = min(10 * EXACT * math.sqrt(sums.raw_squares), allowed / 100)
     values = np.where(sizes > noise, coefficients, 0.0)
     # Whoever evaluates the equation rounds each of its terms.
     unavoidable = EXACT * float(sizes.sum()) if origins else 0.0
@@ -107,7 +107,7 @@ def _orthogonal_text(label: str, recurrence: Recurrence, degree: int, digits: in
     values = _orthogonal_powers(recurrence, origin).high[degree, : degree + 1].tolist()
     terms = ((value, _power_text(label, origin, power)) for power, value in enumerate(values))
     # The powers cancel more, the more of them there are.
-    return f"({signed_sum(terms, min(digits + degree, ALL_DIGITS))})"
+    return f"({signed_sum(terms, min(digits + degree + 1, ALL_DIGITS))})"
 
 
 def _power_text(label: str, origin: float, degree: int) -> str:

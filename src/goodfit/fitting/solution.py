@@ -71,6 +71,11 @@ class Sums(NamedTuple):
         return self.n - self.rank
 
     @property
+    def raw_squares(self) -> float:
+        """Σwy²"""
+        return self.ss_tot + self.weight * self.mean**2
+
+    @property
     def variance(self) -> float:
         return self.ss_res / self.df_resid if self.df_resid else math.nan
 

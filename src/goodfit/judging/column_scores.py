@@ -105,7 +105,7 @@ def _by_group(
     tally: Tally,
 ) -> Iterator[Score]:
     sizes = None
-    if tally.missing:
+    if tally.missing or tally.weightless:
         sizes = pairs.source.fold(GroupSizes(grouping), grouping.reads)[1].tolist()
     labels = zip(*grouping.labels().values(), strict=True)
     for code, (score, label) in enumerate(zip(scores, labels, strict=True)):

@@ -91,6 +91,9 @@ def _wald_f(fitted: Fitted, meat: Floats) -> float:
     if isinstance(form, LinearForm) and (form.design.intercept or sums.through_origin):
         tested = slice(int(form.design.intercept), None)
         effects, meat = form.effects[tested], meat[tested, tested]
+    elif sums.through_origin:
+        constant, about_mean = fitted.fold(_Coordinates())
+        effects = about_mean + sums.mean * constant
     else:
         # The constant is a combination of the columns, such as all the levels of a factor.
         constant, effects = fitted.fold(_Coordinates())

@@ -22,25 +22,26 @@ def anova_of(solution: Solution, type: int) -> Anova:
     if type not in (1, 2):
         raise GoodfitError(f"type is {type!r}. It is 1 (terms in turn) or 2 (each term last).")
     form, sums = solution.form, solution.sums
-    notes = [note for note in undefined_notes(solution) if not note.startswith("AICc")]
+    notes = undefined_notes(solution, aicc=False)
     if isinstance(form, LinearForm):
         terms = form.design.terms
         shares = _sequential(form) if type == 1 else [_added_last(form, term) for term in terms]
         parts = [(term.label, *share) for term, share in zip(terms, shares, strict=True)]
     else:
-        parts = [("Model", sums.df_model, sums.ss_tot - sums.ss_res)] * bool(sums.df_model)
+        exact = not math.isnan(sums.ss_model)
+        explained = sums.ss_model if exact else sums.ss_tot - sums.ss_res
+        parts = [("Model", sums.df_model, explained)] * bool(sums.df_model)
         if not parts:
             notes.append("No line for the model: F against the mean needs two parameters or more.")
-        elif not sums.additive:
+        elif not exact:
             notes.append(
                 "The model is not linear with an intercept, so its line is SStot − SSres, and F "
                 "against the mean is approximate."
             )
-    raw_squares = sums.ss_tot + sums.weight * sums.mean**2
     rows = []
     for label, df, ss in parts:
         if df:
-            ss = ss if sums.ss_res else denoised(ss, raw_squares)
+            ss = ss if sums.ss_res else denoised(ss, sums.raw_squares)
             f = ss / df / sums.variance if sums.ss_res and ss >= 0 else math.nan
             rows.append(AnovaRow(label, df, ss, ss / df, f, float(f_upper(f, df, sums.df_resid))))
     if idle := [label for label, df, _ in parts if not df]:

@@ -11,7 +11,7 @@ import numpy as np
 from goodfit.design.evaluation import evaluate
 from goodfit.fitting.curves.family import CurveData, Family
 from goodfit.fitting.equation_text import ALL_DIGITS, TEXTBOOK_DIGITS, origin_note
-from goodfit.fitting.nonlinear.conclusion import Letters
+from goodfit.fitting.nonlinear.conclusion import Letters, sums_of
 from goodfit.fitting.nonlinear.gathering import Points
 from goodfit.fitting.nonlinear.writing import digits_for, substituted, text_of, without_rounding
 from goodfit.fitting.solution import Equation, Sums
@@ -139,6 +139,17 @@ def in_x(
         own = tuple(f"{name}_" for name in own)
     meanings: dict[str, Expr] = dict(zip(names, map(Name, own), strict=True))
     return substituted(parse_expression(form), meanings | {"x": x, "u": x}), own
+
+
+def sums_at(
+    form: str, values: Floats, data: CurveData, axis: Axis
+) -> tuple[Expr, tuple[str, ...], Sums]:
+    """A form in p, k and u that needs no search: its expression in x, its names, and its sums."""
+    program, gathered = program_of(parse_expression(form), ("p", "k")), data.gathered
+    expression, names = in_x(form, program.parameters, axis.expression(data.x), data)
+    points = axis.standardised(gathered.points)
+    objective = data.setting.objective(gathered, expression, names, program, points, values)
+    return expression, names, sums_of(gathered, objective.at(values), len(names))
 
 
 def framed_as(text: str, data: CurveData, axis: Axis, frame: Frame) -> Equation:

@@ -10,12 +10,12 @@ from functools import partial
 import numpy as np
 
 from goodfit.errors import RowError
-from goodfit.fitting.curves.axis import Axis, Written, in_x, written
+from goodfit.fitting.curves.axis import Axis, Written, sums_at, written
 from goodfit.fitting.curves.family import CurveData
 from goodfit.fitting.curves.searched import Ground, SearchedFamily, Shape, valleys
 from goodfit.fitting.inference import r_squared
 from goodfit.fitting.linear_form import LinearForm
-from goodfit.fitting.nonlinear.conclusion import Errors, solution_of, sums_of
+from goodfit.fitting.nonlinear.conclusion import Errors, solution_of
 from goodfit.fitting.nonlinear.form import NonlinearForm
 from goodfit.fitting.nonlinear.projection import Trial
 from goodfit.fitting.nonlinear.writing import fitted_at
@@ -83,13 +83,7 @@ class GrowthFamily(SearchedFamily):
                 "the curve is fitted to any values."
             )
             raise RowError(error.problem, error.row, remedy, error.place) from None
-        program = program_of(parse_expression(_ON_LOGS), ("p", "k"))
-        expression, names = in_x(_ON_LOGS, program.parameters, axis.expression(data.x), data)
-        points = axis.standardised(gathered.points)
-        local = data.setting.objective(gathered, expression, names, program, points, values).at(
-            values
-        )
-        sums = sums_of(gathered, local, 2)
+        expression, names, sums = sums_at(_ON_LOGS, values, data, axis)
         sums = sums if line.sums.ss_res else sums._replace(ss_res=0.0)
         letters, equation, _ = self._written(data, axis, values, sums)
         note = (

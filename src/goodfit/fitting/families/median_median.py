@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from goodfit.errors import GoodfitError
-from goodfit.fitting.curves.axis import Axis, in_x, written
+from goodfit.fitting.curves.axis import Axis, sums_at, written
 from goodfit.fitting.curves.family import CurveData, Family
 from goodfit.fitting.curves.ranked_values import Among, X, Y, ranked, runs_of
-from goodfit.fitting.nonlinear.conclusion import Errors, solution_of, sums_of
+from goodfit.fitting.nonlinear.conclusion import Errors, solution_of
 from goodfit.fitting.nonlinear.form import NonlinearForm
 from goodfit.fitting.nonlinear.guidance import Guidance
 from goodfit.fitting.nonlinear.writing import fitted_at
@@ -83,12 +83,7 @@ class _MedianMedian(Family):
         values = np.array([np.mean(y - slope * u), slope])
 
         program = program_of(parse_expression(_LINE), ("p", "k"))
-        expression, names = in_x(_LINE, program.parameters, axis.expression(data.x), data)
-        points = axis.standardised(gathered.points)
-        local = data.setting.objective(gathered, expression, names, program, points, values).at(
-            values
-        )
-        sums = sums_of(gathered, local, 2)
+        expression, names, sums = sums_at(_LINE, values, data, axis)
         lettering, fitted = partial(_lettering, values), partial(fitted_at, program, values)
         letters, equation, _ = written(self, data, axis, lettering, fitted, sums)
         sizes = ", ".join(f"{size:,}" for _, size in groups)

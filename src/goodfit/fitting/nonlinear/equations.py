@@ -31,6 +31,7 @@ from goodfit.fitting.nonlinear.guesses import Guesses
 from goodfit.fitting.nonlinear.guidance import Guidance
 from goodfit.fitting.nonlinear.naming import misspelling_hint, naming_notes, sorted_names
 from goodfit.fitting.nonlinear.objective import in_memory
+from goodfit.fitting.nonlinear.projection import projected_descent
 from goodfit.fitting.nonlinear.search import SEARCHED_ROWS, best_fit
 from goodfit.fitting.nonlinear.writing import (
     digits_for,
@@ -46,6 +47,7 @@ from goodfit.formula.syntax import Call, Expr, Name, Number, deparse, names_in, 
 from goodfit.sources.source import Source
 
 _PROBES = 24
+_SPANNED = 1e-26  # the share of a vector's squares that rounding leaves outside a span
 
 
 class UndeterminedError(GoodfitError):
@@ -166,6 +168,9 @@ def fit_expression(
     sums = sums_of(gathered, outcome.local, root.shape[1])
     if _is_regression(program, points) and not errors.notes:
         sums = _additive(sums)
+    elif _is_through_origin(program, points) and not errors.notes:
+        ss_model = max(sums.raw_squares - sums.ss_res, 0.0)
+        sums = sums._replace(ss_model=ss_model, df_model=sums.rank, through_origin=True)
     few = points.thinned(SEARCHED_ROWS)
     digits = digits_for(program, values, few, fitted_at(program, values, few), sums)
     text = f"{setting.response.label} = {text_of(written, parameters, values, digits)}"
@@ -201,6 +206,16 @@ def _is_regression(program: Program, points: Points) -> bool:
     if program.nonlinear or all(program.steps[slot].inputs for slot in program.slopes):
         return False
     return np.ptp(fitted_at(program, np.zeros(len(program.parameters)), points)) == 0  # type: ignore[no-any-return]
+
+
+def _is_through_origin(program: Program, points: Points) -> bool:
+    """Whether it is multiples of columns and nothing else, and these cannot give a constant."""
+    zeros = np.zeros(len(program.parameters))
+    if program.nonlinear or not len(zeros) or np.any(fitted_at(program, zeros, points)):
+        return False
+    ones = points._replace(y=np.ones(len(points.y)))
+    missed = projected_descent(program, ones, zeros, 0, 0).squares
+    return bool(missed > _SPANNED * (points.root_weights @ points.root_weights))
 
 
 def _additive(sums: Sums) -> Sums:
