@@ -67,6 +67,8 @@ else:
         gf.fit("y ~ x", parquet)
     except gf.GoodfitError as error:
         print("spawn" if "'spawn'" in str(error) else error)
+    sys.stdout.flush()
+    os._exit(0)  # as multiprocessing ends its children
 """
 
 
