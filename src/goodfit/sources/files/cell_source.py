@@ -81,7 +81,9 @@ class CellSource(StreamedSource):
         said: dict[str, list[str]] = {}
         settled = set(map(topic_of, () if excluded is None else excluded))
         for (name, topic), sentence in list(self._notes.items()):
-            if name is None and topic not in settled:
+            if topic in settled:
+                continue
+            if name is None:
                 said[sentence] = []
             elif name in columns:
                 said.setdefault(sentence, []).append(name)
