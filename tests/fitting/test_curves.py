@@ -245,3 +245,5 @@ def test_a_power_takes_an_x_of_zero():
     assert fit.predict(0, "confidence").row(0)[:3] == (0, 0, 0)
     with pytest.raises(gf.GoodfitError, match="row 1"):
         gf.fit("y ~ x", data, curve="power", log_fit=True)
+    with pytest.raises(gf.GoodfitError, match="needs b above 0"):
+        gf.fit("I(100 - y) ~ x", data, curve="power")

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from goodfit.errors import GoodfitError
 from goodfit.fitting.curves.axis import Frame
 from goodfit.fitting.curves.bounded import as_equation
 from goodfit.fitting.curves.family import CurveData
 from goodfit.fitting.curves.growth import GrowthFamily, shapes_for
 from goodfit.fitting.nonlinear.guidance import Guidance
 from goodfit.fitting.solution import Solution
+
+_FLAT = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +22,13 @@ class _Power(GrowthFamily):
             return super().fit(data, guidance)
         # 0 has no logarithm to search on, but for b > 0 the curve passes through the origin.
         data.confirm_enough_values(self)
-        return as_equation(self, data, guidance, Frame(), logged=True, thorough=True)
+        solution = as_equation(self, data, guidance, Frame(), logged=True, thorough=True)
+        if solution.estimates[1] < _FLAT:
+            raise GoodfitError(
+                f"Where {data.label} is 0, a power curve needs b above 0, and these rows do not "
+                "grow away from the origin. Leave out the rows at 0 with where or exclude."
+            )
+        return solution
 
 
 _SHAPES = shapes_for(lambda rate: (rate, 1.0))
