@@ -60,7 +60,7 @@ def test_text_is_printed_as_r_prints_it(typed, printed):
 def test_a_fault_is_pointed_at(model, message, spot):
     with pytest.raises(gf.GoodfitError, match=message) as caught:
         gf.fit(model, DATA)
-    shown, marks = str(caught.value).splitlines()[-2:]
+    shown, marks = str(caught.value).splitlines()[1:3]
     assert shown[marks.index("^") : len(marks)] == spot
 
 
