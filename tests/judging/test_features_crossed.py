@@ -153,3 +153,10 @@ def test_a_fit_keeps_no_hold_on_a_generator_of_excluded_rows(table):
 def test_a_factor_cannot_be_read_backwards(table, model):
     with pytest.raises(gf.GoodfitError, match="is a factor"):
         gf.fit(model, table).invert(40)
+
+
+def test_a_group_without_the_reference_level_of_a_term_with_no_margin(table):
+    data = table | {"part": np.where((np.arange(30) < 15) & (table["g"] != "a"), 1, 2)}
+    model = "y ~ u:z + u:g"
+    row = gf.fit_groups(model, data, by="part").row(0, named=True)
+    assert row["r2"] == pytest.approx(gf.fit(model, data, where="part == 1").r2)

@@ -53,7 +53,8 @@ class _Factors(NamedTuple):
 def fit_at_once(spec: Specification, grouping: Grouping, fits: GroupFits) -> tuple[Flags, bool]:
     """Fills in the groups that it can, and marks them. It also says if no row was dropped."""
     width = len(spec.design.names) + 1
-    if width > _WIDEST or width * width * grouping.size > _MOST_CELLS:
+    too_large = width > _WIDEST or width * width * grouping.size > _MOST_CELLS
+    if too_large or not _has_margins(spec.design):
         return np.zeros(grouping.size, dtype=bool), False
     selection, source = replace(spec.selection, carried=grouping.names), spec.source
     try:
@@ -106,6 +107,18 @@ def _factorised(
         inverse = product_of_each(mix, undo)
     sound = usable & (loss <= _ONE_PASS)
     return columns, _Factors(tally, n, shifts, products, triangle, inverse, absent, sound)
+
+
+def _has_margins(design: Design) -> bool:
+    """Whether a group that lacks a reference level is sure to show it, by a redundant column."""
+    present = {(s.powers, frozenset(dict(s.factors))) for s in design.strips}
+    present |= {((), frozenset())} if design.spans_constant else set()
+    return all(
+        (powers, frozenset(dict(factors)) - {index}) in present
+        for powers, factors, _ in design.strips
+        for index, skip in factors
+        if skip
+    )
 
 
 def _absent_levels(design: Design, zero: Flags) -> Flags:
