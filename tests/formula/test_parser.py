@@ -125,7 +125,7 @@ def test_only_a_goodfit_error_comes_out(place, text):
             fit = gf.fit(place.format(text), DATA)
         else:
             fit = gf.fit("y ~ x", DATA, **{place: text})
-        assert fit.equation in str(fit.summary())
+        assert " ".join(fit.equation.split()) in " ".join(str(fit.summary()).split())
         assert fit.anova(2).rows[-1].df == fit.df_resid
         assert fit.predict(DATA, interval="confidence").height == 12
     except gf.GoodfitError as error:
