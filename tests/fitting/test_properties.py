@@ -2,6 +2,7 @@
 
 import pickle
 import threading
+import tracemalloc
 from functools import reduce
 from itertools import pairwise
 
@@ -213,3 +214,19 @@ def test_threads_leave_the_data_and_the_blas_settings_as_they_were():
     assert [library["num_threads"] for library in threadpool_info()] == limits
     for name in data:
         np.testing.assert_array_equal(data[name], original[name])
+
+
+def test_a_wide_model_of_few_columns_is_made_a_piece_at_a_time():
+    rng = np.random.default_rng(5)
+    data = {name: rng.normal(size=150_000) for name in "abcy"}
+    model = "y ~ poly(a, 5) * poly(b, 5) * poly(c, 2)"
+    tracemalloc.start()
+    try:
+        with tuned(threads=1):
+            fit = gf.fit(model, data)
+            predicted, fitted = fit.predict(data)["predicted"], fit.rows()["fitted"]
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    same(predicted, fitted)
+    assert peak < 150_000 * len(fit.coef) * 8 / 2

@@ -130,6 +130,6 @@ def _is_factor(token: Token, columns: Sequence[str]) -> bool:
 
 def _is_product(name: str, rest: str, columns: Sequence[str]) -> bool:
     """A letter run into a one-letter column, or into the e of `e^`."""
-    known = name in FUNCTIONS or name == "pi" or find_column(name, columns)
+    known = name in FUNCTIONS or name == "pi" or find_column(name, columns) or name[0] in columns
     is_base = name.endswith("e") and rest.startswith("^")
     return len(name) == 2 and (name[1] in columns or is_base) and not known

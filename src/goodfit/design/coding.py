@@ -51,7 +51,7 @@ def coded(
         label = ":".join(variables[index].label for index in term)
         choices = [_choices(variables[index], skips.get(index, 0)) for index in term]
         first = len(names)
-        _check_width(first + prod(map(len, choices)), label)
+        check_width(first + prod(map(len, choices)), label)
         columns: dict[tuple[Power, ...], list[int]] = {}
         for backwards in product(*reversed(choices)):
             powers = tuple(power for _, part in reversed(backwards) for power in part)
@@ -113,7 +113,7 @@ def _distinct(names: list[str]) -> tuple[str, ...]:
     return tuple(distinct)
 
 
-def _check_width(columns: int, label: str) -> None:
+def check_width(columns: int, label: str) -> None:
     if columns > limits.DESIGN_COLUMNS:
         raise GoodfitError(
             f"With '{label}' the model would have more than {limits.DESIGN_COLUMNS:,} "

@@ -118,8 +118,13 @@ class LevelCounts:
         return Counter(self.factor.labels(rows).counts())
 
     def merge(self, left: Counter[str], right: Counter[str]) -> Counter[str]:
-        # Past the limit the count no longer matters, and an ID column would fill the memory.
-        return left if len(left) > limits.DESIGN_COLUMNS else left + right
+        if len(left) > limits.DESIGN_COLUMNS:
+            raise TooManyLevels(self.factor, left)
+        return left + right
+
+
+class TooManyLevels(GoodfitError):
+    """Ends the count of an ID column. Its arguments are the factor and the counts so far."""
 
 
 def is_number(text: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Generic
 
 import numpy as np
@@ -21,6 +21,7 @@ from goodfit.passes.block import Block
 from goodfit.passes.contract import Fold, State
 from goodfit.sources.columns import column_of
 from goodfit.sources.source import ColumnType, Source
+from goodfit.sources.threads import rows_per_block
 
 # In a long block, a glance for gaps is cheaper than gathering the rows twice.
 _LONG, _GLANCE = 100_000, 400
@@ -32,6 +33,7 @@ class Selection:
     """A row is used only if it has a value in each of `numbers` and `texts`.
 
     Blocks also hold the `carried` columns, such as the keys of groups, where gaps do not count.
+    `width` is how many values the model makes of each row, if far more than it reads.
     """
 
     numbers: tuple[str, ...]
@@ -40,6 +42,7 @@ class Selection:
     where: Expr | None = None
     exclude: Integers | None = None
     carried: tuple[str, ...] = ()
+    width: int = 0
 
     @classmethod
     def of(cls, types: Mapping[str, ColumnType]) -> Selection:
@@ -69,6 +72,13 @@ class Selection:
 
     def nothing(self) -> Tally:
         return Tally(0, 0, np.full(len(self.numbers), np.inf), np.full(len(self.numbers), -np.inf))
+
+    def pieces(self, block: Block) -> list[Block]:
+        """The block, cut so that its model matrix is no larger than a block should be."""
+        most = rows_per_block(self.width)
+        if not self.width or block.size <= most:
+            return [block]
+        return [block.part(first, most) for first in range(0, block.size, most)]
 
     def rows(self, block: Block) -> Rows:
         plain = self.weights is None and self.where is None and self.exclude is None
@@ -209,6 +219,9 @@ class OnRows(Generic[State]):
         return self.selection.nothing(), self.fold.empty()
 
     def step(self, block: Block) -> tuple[Tally, State]:
+        return reduce(self.merge, map(self._on, self.selection.pieces(block)))
+
+    def _on(self, block: Block) -> tuple[Tally, State]:
         rows = self.selection.rows(block)
         return rows.tally, self.fold.step(rows) if rows.size else self.fold.empty()
 

@@ -10,8 +10,15 @@ from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 from goodfit.design.binding import Schema, TextAsNumberError
-from goodfit.design.coding import Variable, coded
-from goodfit.design.factors import Factor, LevelCounts, first_word, is_number, looks_numeric
+from goodfit.design.coding import Variable, check_width, coded
+from goodfit.design.factors import (
+    Factor,
+    LevelCounts,
+    TooManyLevels,
+    first_word,
+    is_number,
+    looks_numeric,
+)
 from goodfit.design.layout import Base, Design
 from goodfit.design.orthogonal import learn_recurrence, with_scales
 from goodfit.design.selection import Selection, fold_rows
@@ -90,6 +97,8 @@ def specify(
     response, design = (
         _learnt(plan, source, selection, notes) if plan.needs_data else (plan.response, plan.design)
     )
+    if (width := len(design.dense_columns)) > 2 * len(selection.reads):
+        selection = replace(selection, width=width)
     return Specification(
         model.text, response, design, plan.predictors, selection, source, (*dict.fromkeys(notes),)
     )
@@ -194,7 +203,13 @@ def _learnt(
     }
     if factors:
         counting = Together(tuple(map(LevelCounts, factors.values())))
-        _, counts = fold_rows(source, selection, counting)
+        try:
+            _, counts = fold_rows(source, selection, counting)
+        except TooManyLevels as stopped:
+            factor, levels = stopped.args
+            _vet(factor, levels, source, notes)
+            check_width(len(levels), factor.label)
+            raise
         for (index, factor), levels in zip(factors.items(), counts, strict=True):
             _vet(factor, levels, source, notes)
             variables[index] = factor.learnt(levels)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -30,6 +29,9 @@ class Tally(NamedTuple):
     missing_in: tuple[tuple[str, int], ...] = ()
 
     def merged(self, other: Tally) -> Tally:
+        missing_in = dict(self.missing_in)
+        for name, count in other.missing_in:
+            missing_in[name] = missing_in.get(name, 0) + count
         return Tally(
             self.seen + other.seen,
             self.used + other.used,
@@ -39,7 +41,7 @@ class Tally(NamedTuple):
             self.filtered + other.filtered,
             self.missing + other.missing,
             self.weightless + other.weightless,
-            tuple((Counter(dict(self.missing_in)) + Counter(dict(other.missing_in))).items()),
+            tuple(missing_in.items()),
         )
 
     def notes(self) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,10 @@ class Predictor:
     interval: str | None = None
     level: float = 0.95
 
-    def __call__(self, block: Block) -> Predicted:
+    def __call__(self, block: Block) -> list[Predicted]:
+        return [self.on(piece) for piece in self.selection.pieces(block)]
+
+    def on(self, block: Block) -> Predicted:
         solution = self.solution
         columns = {name: self._values(name, block) for name in self.columns}
         rows = self.selection.rows(replace(block, columns=columns))
@@ -113,7 +117,7 @@ def predictor_for(
     solution: Solution, source: Source, interval: str | None, level: float
 ) -> Predictor:
     interval = None if interval is None else checked_interval(interval)
-    selection = Selection.of(solution.predictors)
+    selection = replace(Selection.of(solution.predictors), width=len(solution.whitener))
     if interval == "prediction" and solution.selection.weights is not None:
         selection = replace(selection, weights=_new_weights(solution, source))
     columns = {name: source.require(name) for name in selection.reads}
@@ -125,8 +129,8 @@ def predictor_for(
 def predictions(predictor: Predictor, source: Source) -> Iterator[Predicted]:
     """At least one part, so that a table with no rows still has its columns."""
     columns = tuple(dict.fromkeys(predictor.columns.values()))
-    parts = source.map(predictor, columns)
-    yield next(parts, None) or predictor(source.sample(columns, 1))
+    parts = chain.from_iterable(source.map(predictor, columns))
+    yield next(parts, None) or predictor.on(source.sample(columns, 1))
     yield from parts
 
 

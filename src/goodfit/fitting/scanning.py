@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -131,7 +132,10 @@ class _Mapped(Generic[Result]):
     solution: Solution
     work: Callable[[Residuals], Result]
 
-    def __call__(self, block: Block) -> tuple[int, float, Result]:
+    def __call__(self, block: Block) -> list[tuple[int, float, Result]]:
+        return [self._on(piece) for piece in self.solution.selection.pieces(block)]
+
+    def _on(self, block: Block) -> tuple[int, float, Result]:
         residuals = Residuals(self.solution, self.solution.selection.rows(block))
         return residuals.rows.size, residuals.squares, self.work(residuals)
 
@@ -157,7 +161,8 @@ class Fitted:
         self, work: Callable[[Residuals], Result], also: Sequence[str] = ()
     ) -> Iterator[Result]:
         used, squares = 0, 0.0
-        for size, part, result in self.source.map(_Mapped(self.solution, work), self._reads(also)):
+        blocks = self.source.map(_Mapped(self.solution, work), self._reads(also))
+        for size, part, result in chain.from_iterable(blocks):
             used, squares = used + size, squares + part
             yield result
         self._confirm(used, squares)

@@ -132,7 +132,7 @@ def _predicted(solution: Solution, columns: dict[str, Any], interval: str | None
         source = MemorySource.of(columns)
         try:
             predictor = predictor_for(solution, source, interval, _LEVEL)
-            return predictor(source.block(source.names, 0, source.size))
+            return predictor.on(source.block(source.names, 0, source.size))
         except RowError as error:
             first = next(iter(columns.values()))
             if not isinstance(first, np.ndarray) or np.isnan(first[error.row - 1]):

@@ -17,6 +17,7 @@ from goodfit.sources.source import ColumnType
 if TYPE_CHECKING:
     import polars as pl
 
+_GLANCE = 20_000
 _NUMBER, _BOOLEAN = ColumnType("number"), ColumnType("boolean")
 
 
@@ -77,9 +78,17 @@ def from_polars(series: pl.Series) -> Column:
     from goodfit.sources.series import type_of, values_of
 
     column_type = type_of(series.dtype)
-    if column_type.kind == "text":
+    if column_type.kind == "text" and not _has_countless_levels(series):
         return Column(column_type, values_of(series))
     return Column(column_type, _Sliced(series))
+
+
+def _has_countless_levels(series: pl.Series) -> bool:
+    """Coded whole, an ID column would take some 200 bytes a row before it could be refused."""
+    if len(series) < 10 * _GLANCE:
+        return False
+    glance = series.gather(np.linspace(0, len(series) - 1, _GLANCE, dtype=np.int64))
+    return glance.n_unique() > 0.95 * _GLANCE
 
 
 def _from_array(name: str, array: Any) -> Column:

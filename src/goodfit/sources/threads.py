@@ -8,14 +8,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-_BLOCK_CELLS = 600_000
-_FEWEST_ROWS, _MOST_ROWS = 8_192, 262_144
+_BLOCK_CELLS, _MOST_CELLS = 1_000_000, 12_000_000
+_FEWEST_ROWS, _MOST_ROWS = 12_288, 327_680
+_STEP = 2_048
 _MOST_THREADS = 16  # memory bandwidth is spent well before this
 
 _tuning: ContextVar[tuple[int | None, int | None]] = ContextVar("tuning", default=(None, None))
@@ -33,8 +34,9 @@ def tuned(*, block_rows: int | None = None, threads: int | None = None) -> Itera
 
 def rows_per_block(columns: int) -> int:
     """Enough rows to hide Python's overhead, and few enough to stay in the cache."""
-    fitting = _BLOCK_CELLS // (columns + 1) // _FEWEST_ROWS * _FEWEST_ROWS
-    return _tuning.get()[0] or min(max(fitting, _FEWEST_ROWS), _MOST_ROWS)
+    rows = max(_BLOCK_CELLS // (columns + 1), _FEWEST_ROWS)
+    rows = min(rows, _MOST_ROWS, _MOST_CELLS // (columns + 1))
+    return _tuning.get()[0] or max(rows - rows % _STEP, _STEP)
 
 
 def thread_count() -> int:
@@ -71,8 +73,16 @@ class _SingleThreadedBlas:
             if not self._callers:
                 self._limit.restore_original_limits()
 
+    def forget_callers(self) -> None:
+        """A forked process has none of the threads that held the limit or the lock."""
+        if self._callers:
+            self._limit.restore_original_limits()
+        self._lock, self._callers = threading.Lock(), 0
+
 
 single_threaded_blas = _SingleThreadedBlas()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=single_threaded_blas.forget_callers)
 
 
 def in_order(jobs: Iterable[Callable[[], Result]], most_threads: int = 0) -> Iterator[Result]:
@@ -83,11 +93,14 @@ def in_order(jobs: Iterable[Callable[[], Result]], most_threads: int = 0) -> Ite
         yield from (job() for job in first)
         return
     threads = min(thread_count(), most_threads or thread_count())
+    jobs = (partial(_with_single_threaded_blas, job) for job in chain(first, jobs))
+    yield from (job() for job in jobs) if threads == 1 else _shared_out(jobs, threads)
+
+
+def _with_single_threaded_blas(job: Callable[[], Result]) -> Result:
+    """For each job and not the whole scan, which its caller may leave unfinished."""
     with single_threaded_blas:
-        if threads == 1:
-            yield from (job() for job in chain(first, jobs))
-        else:
-            yield from _shared_out(chain(first, jobs), threads)
+        return job()
 
 
 def _shared_out(jobs: Iterator[Callable[[], Result]], threads: int) -> Iterator[Result]:
