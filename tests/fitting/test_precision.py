@@ -124,3 +124,33 @@ def test_shares_that_add_up_to_one_span_the_constant():
 def test_values_that_cannot_be_squared_are_refused(size):
     with pytest.raises(gf.GoodfitError, match=r"'x'.*other units"):
         gf.fit_xy(np.array([1, 2, 3, 4]) * size, [1, 3, 2, 5])
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize(
+    ("model", "reduced"),
+    [
+        ("a + b + total + c", "a + b + c"),
+        ("a + b + total + twin", "a + b + twin"),
+        ("0 + a + b + I(a - b) + c", "0 + a + b + c"),
+        ("factor(town) + factor(region) + c", "factor(town) + c"),
+        ("factor(town) + size + twin + a", "factor(town) + twin + a"),
+    ],
+)
+def test_a_large_fit_with_redundant_columns_is_the_fit_without_them(model, reduced, weights):
+    rng = np.random.default_rng(10)
+    a, b, c, noise = rng.normal(5, 2, size=(4, 6000))
+    town = rng.integers(30, size=6000)
+    data = {"a": a, "b": b, "c": c, "total": a + b + 7, "twin": a + 1e-3 * c, "town": town}
+    data |= {"region": town // 10, "size": np.sqrt(town), "w": 1 + c * c, "y": a + town + noise}
+    fit, expected = (gf.fit(f"y ~ {m}", data, weights=weights) for m in (model, reduced))
+    kept = fit.coefficients.drop_nulls("estimate")
+    assert kept["term"].to_list() == list(expected.coef)
+    for column in ("estimate", "std_error"):
+        np.testing.assert_allclose(kept[column], expected.coefficients[column], rtol=1e-9)
+    np.testing.assert_allclose(fit.predict(data)["predicted"], expected.rows()["fitted"], rtol=1e-9)
+
+
+def test_columns_whose_ratio_cannot_be_squared_are_refused():
+    with pytest.raises(gf.GoodfitError, match="other units"):
+        gf.fit_xy(np.array([1, 2, 3, 4]) * 1e-100, np.array([1, 3, 2, 5]) * 1e100)

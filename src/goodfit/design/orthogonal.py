@@ -23,7 +23,7 @@ from goodfit.formula.syntax import (
 )
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
-from goodfit.numerics.triangular import amplification, factorise
+from goodfit.numerics.triangular import amplification, factorise, ridged
 from goodfit.passes.block import Block
 from goodfit.sources.source import Source
 
@@ -110,7 +110,7 @@ def learn_recurrence(source: Source, node: Expr, degree: int, label: str) -> Rec
         products = source.fold(_Products(node, recurrence), columns)
         # A ridge keeps a poor first guess usable; the next round starts from a better one.
         exact = factorise(products)
-        factors = exact or factorise(products + np.diag(products.diagonal() * 1e-13))
+        factors = exact or ridged(products)
         if factors is None or not factors.kept.all():
             break
         triangle, inverse = np.asarray(factors.triangle), np.asarray(factors.inverse)

@@ -16,14 +16,19 @@ from goodfit.design.selection import Selection, fold_rows
 from goodfit.design.usable import Rows, Tally
 from goodfit.errors import GoodfitError
 from goodfit.fitting.moments import Columns, Moments
-from goodfit.numerics.arrays import Floats
+from goodfit.fitting.redundancy import MOST_SUSPECTS, Gaps
+from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.double_double import ALL_SLICES, rounded
 from goodfit.numerics.triangular import (
+    REDUNDANT,
     Factorisation,
     amplification,
     factorise,
     factorise_precisely,
     inverse_of,
+    nearly_dependent,
+    redundancy_scale,
+    ridged,
 )
 from goodfit.sources.source import Source
 
@@ -33,6 +38,7 @@ _MIX_FROM, _AFTER_MIX = 3e3, 1e12
 _ONE_EXTRA_SLICE = 1e9
 # Beyond this, measured on the unshifted columns, one may be redundant or the fit exact.
 _NEAR_REDUNDANT = 1e22
+_SUSPECT, _SUSPECT_IN_SAMPLE = 1e-7, 2e-11
 _CHEAP_ROWS, _CHEAP_COLUMNS = 2_000, 60
 # Sums over factors alone add the same few values again and again, so their roundings pile up.
 _CHEAP_FACTOR_ROWS = 50_000
@@ -95,6 +101,12 @@ def factorised(
     found = _in_double(moments, tally, log_weights, products)
     if found and found.loss <= found.most_loss:
         return found
+    suspects = nearly_dependent(products[columns.fitted, columns.fitted], _SUSPECT)
+    if 0 < suspects.sum() <= MOST_SUSPECTS:
+        rest = _in_double(moments, tally, log_weights, products, suspects)
+        sound = rest and not rest.cheap and rest.loss <= rest.most_loss
+        if rest and sound and _are_redundant(suspects, rest, moments, selection, source):
+            return rest
     enough = found and not found.cheap and found.loss <= _ONE_EXTRA_SLICE
     shifts = moments.shifts
     if moments.mix is None:
@@ -137,8 +149,9 @@ def _prepared(columns: Columns, dense: Floats, weights: Floats | None) -> Moment
     (products,), _ = moments.of(dense, (), weights)
     part = slice(columns.fitted.start, columns.dense_target + 1)
     inner = products[part, part]
-    # The ridge keeps the mix bounded where the sample has a redundant column.
-    factors = factorise(inner + np.diag(inner.diagonal() * 1e-13))
+    mixed = ~nearly_dependent(inner, _SUSPECT_IN_SAMPLE)
+    inner = inner * np.outer(mixed, mixed)
+    factors = ridged(inner)
     if factors is None or dense.shape[1] < 2 * len(inner):
         return moments
     inverse = rounded(factors.inverse)
@@ -150,13 +163,20 @@ def _prepared(columns: Columns, dense: Floats, weights: Floats | None) -> Moment
 
 
 def _in_double(
-    moments: Moments, tally: Tally, log_weights: float, products: Floats
+    moments: Moments,
+    tally: Tally,
+    log_weights: float,
+    products: Floats,
+    left_out: Flags | None = None,
 ) -> Factorised | None:
     columns, fitted = moments.columns, moments.columns.fitted
     inner = products[fitted, fitted]
-    if (factors := factorise(inner)) is None:
+    factors = factorise(inner if left_out is None else inner * np.outer(~left_out, ~left_out))
+    if factors is None:
         return None
     triangle, inverse = rounded(factors.triangle), rounded(factors.inverse)
+    if left_out is not None:
+        triangle[:, left_out] = np.triu(inverse.T @ inner, 1)[:, left_out]
     loss = amplification(inner.diagonal(), inverse)
     residual_products = _residual_products(products, fitted, factors) if columns.spares else None
     if not columns.design.spans_constant:
@@ -166,6 +186,8 @@ def _in_double(
     if moments.mix is not None:
         mix = np.eye(len(products))
         mix[np.ix_(columns.dense_places, columns.dense_places)] = moments.mix
+        if left_out is not None and np.triu(mix[fitted, fitted], 1)[left_out].any():
+            return None
         undo = inverse_of(mix)
         unmixed = undo.T @ products @ undo
         triangle, inverse = triangle @ undo[fitted, fitted], mix[fitted, fitted] @ inverse
@@ -188,6 +210,17 @@ def _in_double(
         residual_products,
         columns.design.spans_constant,
     )
+
+
+def _are_redundant(
+    suspects: Flags, found: Factorised, moments: Moments, selection: Selection, source: Source
+) -> bool:
+    triangle, inverse = rounded(found.factors.triangle), rounded(found.factors.inverse)
+    combinations = np.eye(len(suspects))[:, suspects] - inverse @ triangle[:, suspects]
+    shifts = _with_origins(found.columns, found.shifts)
+    scales = redundancy_scale(combinations, shifts, np.sqrt(found.squares))
+    _, gaps = fold_rows(source, selection, Gaps(moments, combinations[:-1]))
+    return bool((gaps <= (REDUNDANT * scales) ** 2).all())
 
 
 def _residual_products(products: Any, fitted: slice, factors: Factorisation) -> Any:
@@ -230,7 +263,10 @@ def check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> No
                 f"The values of '{name}' are about {size:.0e}, too {extreme} to square. "
                 "Express them in other units."
             )
-    if not all(1 / _LARGEST < sum_ < _LARGEST for sum_ in products.diagonal().tolist() if sum_):
+    sums = [each for each in products.diagonal().tolist() if each]
+    # A variance is one sum over another, so the smallest also limits the largest.
+    least = min([1.0, *sums])
+    if not all(1 / _LARGEST < each < _LARGEST * least for each in sums):
         raise GoodfitError(
             "A term's values or the weights are too large or too small to square. "
             "Express the columns in other units."

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.double_double import DoubleDouble, Reals
+from goodfit.numerics.double_double import DoubleDouble, Reals, rounded
 
 REDUNDANT = 1e-14
 _DIRECT_INVERSE = 48
@@ -49,6 +49,20 @@ def factorise(products: Floats) -> Factorisation | None:
     if not whole:
         triangle[~kept] = inverse[~kept] = 0
     return Factorisation(triangle, inverse, kept)  # type: ignore[arg-type]
+
+
+def ridged(products: Floats) -> Factorisation | None:
+    """The factor with a slight ridge, which keeps it bounded where a column is redundant."""
+    return factorise(products + np.diag(products.diagonal() * 1e-13))
+
+
+def nearly_dependent(products: Floats, share: float) -> Flags:
+    """The columns but the last of which the earlier ones leave less than `share` of the squares."""
+    flags = np.zeros(len(products), dtype=bool)
+    if factors := ridged(products):
+        left_over = rounded(factors.triangle).diagonal() ** 2
+        flags[:-1] = (left_over < share * products.diagonal())[:-1]
+    return flags
 
 
 def amplification(squares: Floats, inverse: Floats) -> float:
