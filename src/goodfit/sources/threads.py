@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 _BLOCK_CELLS, _MOST_CELLS = 1_000_000, 12_000_000
-_FEWEST_ROWS, _MOST_ROWS = 12_288, 327_680
+_FEWEST_ROWS, _MOST_ROWS = 8_192, 327_680
 _STEP = 2_048
 _MOST_THREADS = 16  # memory bandwidth is spent well before this
 
