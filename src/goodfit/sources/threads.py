@@ -85,14 +85,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=single_threaded_blas.forget_callers)
 
 
-def in_order(jobs: Iterable[Callable[[], Result]], most_threads: int = 0) -> Iterator[Result]:
+def in_order(jobs: Iterable[Callable[[], Result]], threads: int = 0) -> Iterator[Result]:
     """Each job's result. Only a few jobs are taken ahead, which bounds the memory."""
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
     if len(first) < 2:
         yield from (job() for job in first)
         return
-    threads = min(thread_count(), most_threads or thread_count())
+    threads = threads or thread_count()
     jobs = (partial(_with_single_threaded_blas, job) for job in chain(first, jobs))
     yield from (job() for job in jobs) if threads == 1 else _shared_out(jobs, threads)
 

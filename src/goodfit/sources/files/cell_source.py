@@ -22,7 +22,7 @@ from goodfit.sources.files.totals import LAST_LINE, topic_of, total_notes
 from goodfit.sources.progress import reporting
 from goodfit.sources.source import ColumnType, Excluded, find_column
 from goodfit.sources.streamed import Stream, StreamedSource
-from goodfit.sources.threads import in_order
+from goodfit.sources.threads import in_order, thread_count
 
 if TYPE_CHECKING:
     import polars as pl
@@ -204,7 +204,9 @@ class CellSource(StreamedSource):
     ) -> Generator[tuple[int, _Parsed], None, None]:
         """Each piece, with the number of rows before it."""
         start, jobs = 0, self._jobs(wanted)
-        for parsed in in_order(jobs, _PARSING_THREADS) if read_ahead else (job() for job in jobs):
+        # One more than there are cores, because the caller also reads the file and folds.
+        threads = min(thread_count() + 1, _PARSING_THREADS)
+        for parsed in in_order(jobs, threads) if read_ahead else (job() for job in jobs):
             yield start, parsed
             start += parsed.size
 
