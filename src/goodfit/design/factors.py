@@ -39,7 +39,7 @@ class Factor:
     def codes(self, rows: Rows) -> Integers:
         labels = self.labels(rows)
         lookup = np.array([self._positions.get(label, -1) for label in labels.levels], np.intp)
-        codes = lookup.take(labels.codes)
+        codes = lookup.take(labels.codes.astype(np.intp, copy=False))
         if lookup.min(initial=0) < 0 and codes.min(initial=0) < 0:
             at = int(codes.argmin())
             problem = f"'{self.label}' is '{labels.levels[labels.codes[at]]}'"

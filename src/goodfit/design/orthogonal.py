@@ -46,12 +46,16 @@ class Recurrence:
 
     def columns(self, x: Any, one: Any = 1.0) -> list[Any]:
         """The polynomials of degree 1 and up, scaled as R's. `x` may itself be a polynomial."""
-        t = (x - self.centre) * (1 / self.spread)
+        t = x - self.centre
+        t *= 1 / self.spread
         norms = np.sqrt(self.squares).tolist()
         columns = [0.0 * one, one * (1 / norms[0])]
         for j, alpha in enumerate(self.alphas):
-            before = columns[-2] * (norms[j] / norms[j - 1])
-            columns.append(((t - alpha) * columns[-1] - before) * (norms[j] / norms[j + 1]))
+            column = t - alpha
+            column *= columns[-1]
+            column -= columns[-2] * (norms[j] / norms[j - 1])
+            column *= norms[j] / norms[j + 1]
+            columns.append(column)
         return columns[2:]
 
 

@@ -14,6 +14,7 @@ from goodfit.sources.source import ColumnType
 from goodfit.sources.threads import in_order
 
 _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
+_FILLED_FROM = 40_000
 _CODED_AT_ONCE = 500_000
 
 
@@ -35,7 +36,9 @@ def values_of(series: pl.Series) -> Values:
     """Plain numbers in one chunk are not copied. Durations and times of day become seconds."""
     dtype = series.dtype
     if isinstance(dtype, (pl.Float64, pl.Float32)):
-        return series.to_numpy()
+        # to_numpy fills nulls one at a time, holding the GIL; fill_null has a fixed cost instead.
+        long_with_gaps = len(series) > _FILLED_FROM and series.has_nulls()
+        return (series.fill_null(np.nan) if long_with_gaps else series).to_numpy()
     kind = type_of(dtype).kind
     if kind == "other":
         raise GoodfitError(
@@ -49,7 +52,7 @@ def values_of(series: pl.Series) -> Values:
         return np.asarray(ticks / _PER_SECOND[getattr(dtype, "time_unit", "ns")])
     # With nulls, Polars would turn small integers into float32.
     plain = isinstance(dtype, (pl.Int64, pl.Int32, pl.Boolean)) and not series.has_nulls()
-    return (series if plain else series.cast(pl.Float64)).to_numpy()
+    return series.to_numpy() if plain else values_of(series.cast(pl.Float64))
 
 
 def _labels(series: pl.Series) -> Labels:
@@ -61,7 +64,7 @@ def _labels(series: pl.Series) -> Labels:
         used = np.flatnonzero(np.bincount(codes + 1)[1:])
         lookup = np.full(used.max(initial=0) + 2, -1, dtype=np.int32)
         lookup[used] = np.arange(len(used))
-        return Labels(lookup.take(codes), tuple(str(known[code]) for code in used.tolist()))
+        return Labels(lookup[codes], tuple(str(known[code]) for code in used.tolist()))
     own = pl.Categories.random()
     dtype = pl.Categorical(own)
     starts = range(0, max(len(series), 1), _CODED_AT_ONCE)

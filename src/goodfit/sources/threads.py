@@ -12,9 +12,11 @@ from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+import numpy as np
+
 Result = TypeVar("Result")
 
-_BLOCK_CELLS, _MOST_CELLS = 1_000_000, 12_000_000
+_BLOCK_CELLS, _MOST_CELLS = 800_000, 12_000_000
 _FEWEST_ROWS, _MOST_ROWS = 8_192, 327_680
 _STEP = 2_048
 _MOST_THREADS = 16  # memory bandwidth is spent well before this
@@ -93,8 +95,16 @@ def in_order(jobs: Iterable[Callable[[], Result]], threads: int = 0) -> Iterator
         yield from (job() for job in first)
         return
     threads = threads or thread_count()
+    _keep_blocks_in_the_heap()
     jobs = (partial(_with_single_threaded_blas, job) for job in chain(first, jobs))
     yield from (job() for job in jobs) if threads == 1 else _shared_out(jobs, threads)
+
+
+@cache
+def _keep_blocks_in_the_heap() -> None:
+    """glibc keeps up to twice the largest allocation that it has seen freed. With less, it gives
+    each block's arrays back to the system, and faulting them in again triples a pass."""
+    np.empty(30_000_000, np.uint8)
 
 
 def _with_single_threaded_blas(job: Callable[[], Result]) -> Result:

@@ -150,7 +150,11 @@ def _judged(fitted: Fitted, case: Case) -> list[Check]:
 
 def _inconclusive(check: Check) -> Check:
     """On a handful of rows, a test that finds nothing has shown nothing."""
-    if check.name not in _TESTS or check.status != "pass":
+    if check.status != "pass":
+        return check
+    if check.name == "overfitting":  # its figure is still worth reading
+        return replace(check, status="not_applicable")
+    if check.name not in _TESTS:
         return check
     return replace(check, status="not_applicable", message="There are too few points to tell.")
 
