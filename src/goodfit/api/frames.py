@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -25,8 +27,7 @@ def term_frame(terms: tuple[str, ...], columns: Mapping[str, Any]) -> pl.DataFra
     """A row for each term. Slices of one series take a third of the time of a series for each."""
     import polars as pl
 
-    values = [v if v == v else None for column in columns.values() for v in column.tolist()]
-    whole, size = pl.Series("", values, pl.Float64), len(terms)
+    whole, size = pl.Series("", np.concatenate([*columns.values()]), nan_to_null=True), len(terms)
     parts = [whole.slice(at * size, size).alias(name) for at, name in enumerate(columns)]
     return _terms(terms).hstack(parts)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 from goodfit.api.frames import Path, delivered, frame_of, term_frame
 from goodfit.api.inputs import new_rows, numbers_in
 from goodfit.errors import GoodfitError
-from goodfit.fitting.inference import Measures, estimates_of, measures_of, tests_of
+from goodfit.fitting.inference import Measures, estimates_of, measures_of, r2_of, tests_of
 from goodfit.fitting.scanning import Fitted
 from goodfit.fitting.solution import Solution
 from goodfit.numerics.distributions import checked_level
@@ -48,7 +48,6 @@ class Fit(Record):
     n_dropped = _Measure[int]()
     df_model = _Measure[int]()
     df_resid = _Measure[int]()
-    r2 = _Measure[float]()
     adj_r2 = _Measure[float]()
     r = _Measure[float]()
     rse = _Measure[float]()
@@ -93,6 +92,11 @@ class Fit(Record):
     def estimates(self) -> Estimates:
         """Every attribute, as one record."""
         return estimates_of(self._solution)
+
+    @property
+    def r2(self) -> float:
+        """1 − SSres/SStot, about the mean. Loops ask for it alone, so it waits for no other."""
+        return r2_of(self._solution.sums)
 
     @property
     def coef(self) -> dict[str, float]:

@@ -6,8 +6,7 @@ Nothing is ever fitted on a guess: `mx` may well be a parameter's name.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from goodfit import limits
 from goodfit.errors import GoodfitError, RowError
@@ -22,14 +21,19 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ˣᵇ"
 _LOWERED = str.maketrans(_RAISED, "0123456789-xb")
 
 
-@contextmanager
-def offering_respelling(text: str | None, columns: Sequence[str]) -> Iterator[None]:
-    try:
-        yield
-    except GoodfitError as error:
-        if text is None or isinstance(error, RowError) or not (meant := respelt(text, columns)):
-            raise
-        raise GoodfitError(f"{error}\nTry: {meant}") from None
+class offering_respelling:
+    """A context manager, written as a class because `fit` enters it in tight loops."""
+
+    def __init__(self, text: str | None, columns: Sequence[str]) -> None:
+        self._text, self._columns = text, columns
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        is_about_the_model = isinstance(error, GoodfitError) and not isinstance(error, RowError)
+        if is_about_the_model and self._text and (meant := respelt(self._text, self._columns)):
+            raise GoodfitError(f"{error}\nTry: {meant}") from None
 
 
 def respelt(text: str, columns: Sequence[str]) -> str | None:

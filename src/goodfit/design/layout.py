@@ -97,6 +97,11 @@ class Design:
         return tuple(map(names.get, self._dense_rows))
 
     @cached_property
+    def numeric_width(self) -> int:
+        """How many columns belong to no factor."""
+        return sum(not strip.factors for strip in self.strips)
+
+    @cached_property
     def has_origins(self) -> bool:
         return any(base.origin for base in self.bases)
 

@@ -117,8 +117,10 @@ class Selection:
         size = block.size if kept is None else len(kept)
         table = aligned(len(self.numbers) + 1, size)
         table[0] = 1
-        columns: dict[str, Any] = dict(zip(self.numbers, table[1:], strict=True))
-        for name, row in columns.items():
+        numbers = table[1:]
+        columns: dict[str, Any] = {}
+        for index, name in enumerate(self.numbers):
+            columns[name] = row = numbers[index]
             column: Any = block.columns[name]
             if kept is not None and column.dtype == np.float64 and column.flags.contiguous:
                 column.take(kept, out=row, mode="clip")  # "raise" would copy twice
@@ -126,8 +128,8 @@ class Selection:
                 row[:] = column if kept is None else column[kept]
         for name in self.texts:
             columns[name] = block.columns[name] if kept is None else block.columns[name][kept]
-        low = np.minimum.reduce(table[1:], axis=1, initial=np.inf)
-        high = np.maximum.reduce(table[1:], axis=1, initial=-np.inf)
+        low = np.minimum.reduce(numbers, axis=1, initial=np.inf)
+        high = np.maximum.reduce(numbers, axis=1, initial=-np.inf)
         return Rows(block, kept, table, columns, None, Tally(block.size, size, low, high))
 
     def _sifted(self, block: Block, suspects: Iterable[str]) -> Rows:

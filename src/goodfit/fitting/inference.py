@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.fitting.solution import Solution
+from goodfit.fitting.solution import Solution, Sums
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.distributions import f_upper, t_multiplier, t_two_sided
 from goodfit.results.summary import Coefficient, Estimates
@@ -53,6 +53,13 @@ def r_squared(ss_res: float, ss_tot: float) -> float:
     return 1 - ss_res / ss_tot if ss_tot else NAN
 
 
+def r2_of(sums: Sums) -> float:
+    # The quotient keeps the digits of a tiny R², which 1 − SSres/SStot would lose.
+    if sums.additive and sums.ss_tot:
+        return sums.ss_reg / sums.ss_tot
+    return r_squared(sums.ss_res, sums.ss_tot)
+
+
 def adjusted(r2: float, df_total: int, df_resid: int) -> float:
     return 1 - (1 - r2) * df_total / df_resid if df_resid > 0 else NAN
 
@@ -60,8 +67,7 @@ def adjusted(r2: float, df_total: int, df_resid: int) -> float:
 def measures_of(solution: Solution) -> Measures:
     sums = solution.sums
     n, k, df, ss_res, ss_tot = sums.n, sums.rank, sums.df_resid, sums.ss_res, sums.ss_tot
-    # The quotient keeps the digits of a tiny R², which 1 − SSres/SStot would lose.
-    r2 = sums.ss_reg / ss_tot if sums.additive and ss_tot else r_squared(ss_res, ss_tot)
+    r2 = r2_of(sums)
     r = math.sqrt(r2) * (-1 if solution.slope < 0 else 1) if sums.additive else NAN
     f = sums.ss_model / sums.df_model / sums.variance if sums.df_model and ss_res else NAN
     f = f if solution.robust is None else solution.robust.f
@@ -95,7 +101,7 @@ def measures_of(solution: Solution) -> Measures:
 def tests_of(solution: Solution, level: float = 0.95) -> Tests:
     estimates, df = solution.estimates, solution.sums.df_resid
     errors = np.sqrt(solution.variances(solution.root))
-    t = estimates / np.where(errors > 0, errors, NAN)
+    t = estimates / (np.where(errors > 0, errors, NAN) if 0 in errors.tolist() else errors)
     reach = t_multiplier(level, df) * errors
     low, high = estimates - reach, estimates + reach
     if solution.log_scale is not None:

@@ -28,13 +28,14 @@ _THREADED_FROM = 8
 _CANCELLATION = 1e4
 _PRECISE_NOISE = 1e-25
 
+_UNGUARDED = nullcontext()
 _columns = lru_cache(maxsize=64)(Columns)
 
 
 def solve(spec: Specification) -> Solution:
     # BLAS threads woken for the small matrices would spin on through the pass.
     wide = len(spec.design.names) >= _THREADED_FROM
-    with single_threaded_blas if wide else nullcontext():
+    with single_threaded_blas if wide else _UNGUARDED:
         solution = _solve(spec, centring=True)
         return solution or _solve(spec, centring=False)  # type: ignore[return-value]
 
@@ -49,7 +50,7 @@ def _solve(spec: Specification, centring: bool) -> Solution | None:
         sample = selection.rows(block)
         if whole:
             selection.confirm(sample.tally)
-            _check_enough_rows(design, sample.size, sum(not s.factors for s in design.strips))
+            _check_enough_rows(design, sample.size, design.numeric_width)
         if centring and movable_bases(design):
             design = about_origins(design, sample)
         columns = _columns(design, spec.response.expression)
@@ -85,11 +86,11 @@ def _reported(found: Factorised) -> tuple[Any, Any]:
 
 
 def _cancels(found: Factorised, reported: Any) -> bool:
-    root, estimates = reported[:, :-1], reported[:, -1]
     target = found.columns.fitted.stop - 1
-    reach = np.vecdot(root, root) * found.products[target, target]
-    reach[0] += found.shifts[-1] ** 2
-    return bool(np.count_nonzero(np.sqrt(reach) > _CANCELLATION * np.abs(estimates)))
+    spread, rows = math.sqrt(found.products[target, target]), reported.tolist()
+    return abs(found.shifts[-1]) > _CANCELLATION * abs(rows[0][-1]) or any(
+        math.hypot(*root) * spread > _CANCELLATION * abs(estimate) for *root, estimate in rows
+    )
 
 
 def _solution(spec: Specification, found: Factorised, working: Any, reported: Any) -> Solution:
@@ -148,7 +149,7 @@ def _sums(found: Factorised, triangle: Any, coefficients: Any) -> Sums:
     raw_squares = float(found.squares[-1])
     effects = triangle[design.intercept : -1, -1]
     ss_res = denoised(float(triangle[-1, -1]) ** 2, raw_squares) if n > rank else 0.0
-    ss_model = float(effects @ effects)
+    ss_model = float(effects.dot(effects))
 
     def centred(at: int) -> float:
         return float(rounded(products[at, at] - products[0, at] * products[0, at] / products[0, 0]))
@@ -170,8 +171,8 @@ def _sums(found: Factorised, triangle: Any, coefficients: Any) -> Sums:
         ss_tot = 0.0
         if additive:
             ss_reg = ss_model = ss_res = 0.0
-    sizes = rounded(products).diagonal()[found.columns.fitted][:-1]
-    terms = math.sqrt((coefficients * coefficients) @ sizes + raw_squares)
+    sizes = rounded(products).diagonal()[found.columns.fitted.start : target]
+    terms = math.sqrt(sizes.dot(coefficients * coefficients) + raw_squares)
     return Sums(
         n=n,
         n_dropped=found.tally.missing,

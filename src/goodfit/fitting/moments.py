@@ -17,6 +17,7 @@ from goodfit.passes.cross_products import Parts, added, assembled, parts_of
 from goodfit.passes.matrix import Coded
 
 _MULTIPLIED = 16
+_WORTH_SKIPPING = 20_000  # cells, from which columns with no shift are left alone
 
 State = tuple[Parts, float]  # and the sum of the weights' logarithms
 
@@ -114,10 +115,9 @@ class Moments:
 
     @np.errstate(over="ignore", invalid="ignore")
     def of(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> State:
-        moved = self.shifts.nonzero()[0]
-        if self.slices > 1:
-            dense = dense - self.shifts[:, None]
-        elif len(moved):
+        if self.slices > 1 or dense.size < _WORTH_SKIPPING:
+            dense -= self.shifts[:, None]
+        elif len(moved := self.shifts.nonzero()[0]):
             span = slice(moved[0], moved[-1] + 1)
             np.subtract(dense[span], self.shifts[span, None], out=dense[span])
         if weights is not None:

@@ -249,7 +249,7 @@ def _with_origins(columns: Columns, shifts: Floats) -> Floats:
 
 def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Floats:
     sums = products[0, fitted]
-    cross = sums + sums + shifts * products[0, 0]
+    cross = sums + sums + shifts * products.item(0)
     return np.abs(products.diagonal()[fitted] + shifts * cross)  # type: ignore[no-any-return]
 
 

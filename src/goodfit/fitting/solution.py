@@ -129,10 +129,9 @@ class Solution:
 
     def variances(self, whitened: Floats) -> Floats:
         """The variance of each row's combination of the whitened coefficients."""
-        if self.robust is None:
-            return np.einsum("ij,ij->i", whitened, whitened) * self.error_variance  # type: ignore[no-any-return]
-        spread = whitened @ self.robust.root
-        return np.einsum("ij,ij->i", spread, spread)  # type: ignore[no-any-return]
+        spread = whitened if self.robust is None else whitened @ self.robust.root
+        variances: Floats = np.add.reduce(spread * spread, axis=1)
+        return variances if self.robust else variances * self.error_variance
 
 
 def denoised(squares: float, raw_squares: float) -> float:
