@@ -154,7 +154,9 @@ def copied(thing):
 def test_passes_survive_empty_single_and_pickled_blocks(model, weights):
     data = table(1, 1500)
     data["x"][1] = np.nan
-    ragged, plain = (gf.fit(model, d, weights=weights) for d in (Ragged.of(data), data))
+    with tuned(block_rows=1000):  # or the table would be fitted at once, with no pass
+        ragged = gf.fit(model, Ragged.of(data), weights=weights)
+    plain = gf.fit(model, data, weights=weights)
     same(everything(ragged), everything(plain))
     same(ragged.rows().to_numpy(), plain.rows().to_numpy())
     same(ragged.predict(Ragged.of(data), "confidence"), plain.predict(data, "confidence"))

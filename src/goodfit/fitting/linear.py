@@ -16,13 +16,13 @@ from goodfit.design.specification import Specification
 from goodfit.errors import GoodfitError, RowError, counted, listed
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.moments import Columns, Moments
-from goodfit.fitting.precision import Factorised, factorised, factorised_precisely
+from goodfit.fitting.precision import Factorised, factorised, factorised_precisely, sample_size
 from goodfit.fitting.solution import EXACT, Solution, Sums, denoised
 from goodfit.numerics.double_double import ALL_SLICES, rounded
 from goodfit.sources.memory import MemorySource
-from goodfit.sources.threads import single_threaded_blas
+from goodfit.sources.threads import rows_per_block, single_threaded_blas
 
-_SAMPLE_ROWS = 1024
+_AT_ONCE_CELLS = 200_000
 _THREADED_FROM = 8
 # A cheap fit is repeated precisely if an estimate is this much smaller than its own terms.
 _CANCELLATION = 1e4
@@ -43,9 +43,11 @@ def solve(spec: Specification) -> Solution:
 def _solve(spec: Specification, centring: bool) -> Solution | None:
     """None if powers about an origin would leave the wrong column without an estimate."""
     design, selection, source = spec.design, spec.selection, spec.source
-    size = max(_SAMPLE_ROWS, 4 * len(design.dense_columns))
-    block = source.sample(selection.reads, size)
-    whole = isinstance(source, MemorySource) and block.size == source.size
+    size = sample_size(design)
+    whole = isinstance(source, MemorySource) and (
+        source.size <= size or source.size <= _at_once(design)
+    )
+    block = source.sample(selection.reads, max(size, _AT_ONCE_CELLS) if whole else size)
     try:
         sample = selection.rows(block)
         if whole:
@@ -71,6 +73,12 @@ def _solve(spec: Specification, centring: bool) -> Solution | None:
         if change[np.ix_(~kept, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
             return None
     return _solution(spec, found, *reported)
+
+
+def _at_once(design: Design) -> int:
+    """Up to this many rows, taking a sample first would cost more than it could save."""
+    width = len(design.dense_columns) + 1
+    return min(_AT_ONCE_CELLS // width, rows_per_block(width))
 
 
 def _reported(found: Factorised) -> tuple[Any, Any]:

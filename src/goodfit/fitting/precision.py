@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from goodfit.design.layout import Design
 from goodfit.design.selection import Selection, fold_rows
 from goodfit.design.usable import Rows, Tally
 from goodfit.errors import GoodfitError
@@ -32,6 +33,7 @@ from goodfit.numerics.triangular import (
 )
 from goodfit.sources.source import Source
 
+_SAMPLE_ROWS = 1024
 # The most that rounding may be amplified before the pass is repeated.
 _WHEN_CHEAP, _WHEN_COSTLY = 1e3, 1e5
 _MIX_FROM, _AFTER_MIX = 3e3, 1e12
@@ -84,6 +86,10 @@ class Factorised:
         return _WHEN_COSTLY if not self.cheap else -1.0 if self.factors_only else _WHEN_CHEAP
 
 
+def sample_size(design: Design) -> int:
+    return max(_SAMPLE_ROWS, 4 * len(design.dense_columns))
+
+
 def factorised(
     columns: Columns, selection: Selection, source: Source, sample: Rows, whole: bool
 ) -> Factorised:
@@ -101,6 +107,9 @@ def factorised(
     found = _in_double(moments, tally, log_weights, products)
     if found and found.loss <= found.most_loss:
         return found
+    if whole and tally.used > _CHEAP_ROWS and not (found and found.cheap):
+        sample = selection.rows(source.sample(selection.reads, sample_size(columns.design)))
+        return factorised(columns, selection, source, sample, whole=False)
     suspects = nearly_dependent(products[columns.fitted, columns.fitted], _SUSPECT)
     if 0 < suspects.sum() <= MOST_SUSPECTS:
         rest = _in_double(moments, tally, log_weights, products, suspects)
@@ -250,7 +259,7 @@ def _with_origins(columns: Columns, shifts: Floats) -> Floats:
 def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Floats:
     sums = products[0, fitted]
     cross = sums + sums + shifts * products.item(0)
-    return np.abs(products.diagonal()[fitted] + shifts * cross)  # type: ignore[no-any-return]
+    return np.abs(products.diagonal()[fitted] + shifts * cross)
 
 
 def check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> None:

@@ -54,6 +54,9 @@ class SumPairs:
                 return values.sum(keepdims=True)
             return np.bincount(codes, values, self.groups)
 
+        def product(left: Any, right: Any) -> Any:
+            return [left.dot(right)] if codes is None and weights is None else total(left * right)
+
         def by_row(table: Any) -> Any:
             return table if codes is None else table.take(codes, axis=1)
 
@@ -67,11 +70,13 @@ class SumPairs:
         values -= by_row(shifts)
         means = np.array([total(row) for row in values]) / np.where(n, weight, 1)
         values -= by_row(means)
-        products = np.array([total(values[i] * values[j]) for i, j in zip(*_PRODUCTS, strict=True)])
+        products = np.array(
+            [product(values[i], values[j]) for i, j in zip(*_PRODUCTS, strict=True)]
+        )
         beaten = 0 * weight
         if pairs.baseline is not None:
             beaten = total((pairs.observed - pairs.baseline) ** 2)
-        totals = np.array([total(abs(pairs.error)), total(pairs.error**2), beaten])
+        totals = np.array([total(abs(pairs.error)), product(pairs.error, pairs.error), beaten])
         return PairSums(n, weight, shifts, means, products, totals)
 
     @np.errstate(over="ignore", invalid="ignore")

@@ -105,9 +105,13 @@ class SearchedFamily(Family):
         axis, gathered = self.axis(data), data.gathered
         ground = Ground(axis.standardised(gathered.points), axis, guidance, data)
         searches = [self._best(ground)]
-        if not searches[0][1].converged and gathered.tally.used > BINS:
+        first = searches[0][1]
+        # A sample's minimum in a flat valley is its noise's, and many passes from the table's.
+        is_loose = first.converged and not gathered.whole and not first.local.is_well_conditioned
+        if is_loose or (not first.converged and gathered.tally.used > BINS):
             means = axis.standardised(data.condensed)
-            searches.append(self._best(ground._replace(points=means, condensed=True)))
+            on_means = self._best(ground._replace(points=means, condensed=True))
+            searches = [on_means] if is_loose else [*searches, on_means]
         attempts = []
         for shape, outcome, trials in searches:
             near = outcome.local.values

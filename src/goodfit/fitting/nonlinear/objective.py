@@ -45,6 +45,13 @@ class Local:
         """The norm of each of J's columns."""
         return np.hypot.reduce(self.triangle[:, :-1], axis=0)  # type: ignore[no-any-return]
 
+    @property
+    def is_well_conditioned(self) -> bool:
+        if not (self.norm < math.inf and self.sizes.all()):
+            return False
+        columns = self.triangle[:, :-1] / self.sizes
+        return not columns.size or bool(np.linalg.cond(columns) < _WELL_CONDITIONED)
+
     def rounding(self, y_norm: float) -> float:
         """About how far rounding moves the residuals."""
         return EXACT * (y_norm + float(np.abs(self.values) @ self.sizes))
@@ -81,10 +88,7 @@ def over_source(
     near: Local,
 ) -> Objective:
     """`near` is the sample's answer, which shows whether cross-products keep enough digits."""
-    quick = bool(near.norm < math.inf and near.sizes.all())
-    if quick and parameters:
-        quick = np.linalg.cond(near.triangle[:, :-1] / near.sizes) < _WELL_CONDITIONED
-    totals = gathered.totals
+    quick, totals = near.is_well_conditioned, gathered.totals
 
     def at(values: Floats) -> Local:
         fold = _Triangle(response, expression, parameters, values, totals.mean, quick)
