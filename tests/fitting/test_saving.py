@@ -32,6 +32,7 @@ MODELS = [
     (r"log(y) ~ poly(x, 3) * g + scale(`odd \`name\``) + offset(x/pi)", {"where": "x > 2"}),
     ("y ~ t + I(t^2) + wide + I(x > 5 & g != 'a') + day", {}),
     ("y ~ x + relevel(factor(x > 4), 'TRUE')", {"weights": "1/x^2"}),
+    ("y ~ x + I(2*x) + wide + g + day", {}),
     ("y = a*exp(-b*x) + c", {}),
     ("y = 30 - 2*x", {}),
     ("y ~ t", {"curve": "exponential"}),

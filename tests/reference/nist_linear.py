@@ -36,10 +36,15 @@ def _stated(label, header):
     return float(re.search(rf"{label}\s+(-?[\d.]\S*)", header)[1])
 
 
+def certified_terms(text):
+    """A row for each coefficient: its estimate and its standard error."""
+    return np.array(re.findall(r"^\s*B\d+\s+(\S+)\s+(\S+)\s*$", text, re.M), dtype=float)
+
+
 def linear_digits(shared, name):
     """Correct digits in the estimates, standard errors, RSE and R²."""
     header, table = _read(shared / "nist" / "linear" / f"{name}.dat")
-    certified = np.array(re.findall(r"^\s*B\d+\s+(\S+)\s+(\S+)\s*$", header, re.M), dtype=float)
+    certified = certified_terms(header)
     data = {"y": table[:, 0]} | {f"x{k}": table[:, k] for k in range(1, table.shape[1])}
     fit = gf.fit(LINEAR_MODELS[name], data)
     return (

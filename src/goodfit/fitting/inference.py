@@ -100,7 +100,7 @@ def measures_of(solution: Solution) -> Measures:
 
 def tests_of(solution: Solution, level: float = 0.95) -> Tests:
     estimates, df = solution.estimates, solution.sums.df_resid
-    errors = np.sqrt(solution.variances(solution.root))
+    errors = np.sqrt(solution.variances(np.ascontiguousarray(solution.root)))
     t = estimates / (np.where(errors > 0, errors, NAN) if 0 in errors.tolist() else errors)
     reach = t_multiplier(level, df) * errors
     low, high = estimates - reach, estimates + reach

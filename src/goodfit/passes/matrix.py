@@ -42,7 +42,8 @@ class Matrix:
 
     def times(self, weights: Floats) -> Floats:
         """(X @ weights).T: shape (rows,) for a vector, and (k, rows) for shape (columns, k)."""
-        product: Floats = weights[self.dense_columns].T @ self.dense
+        # The layout picks BLAS's kernel, and a loaded model must round as the original did.
+        product: Floats = np.ascontiguousarray(weights[self.dense_columns]).T @ self.dense
         for codes, values, columns in self.coded:
             table = np.insert(weights[columns], 0, 0, axis=0).T
             picked = table.take(codes, axis=-1)

@@ -16,7 +16,7 @@ import numpy as np
 
 Result = TypeVar("Result")
 
-_BLOCK_CELLS, _MOST_CELLS = 800_000, 12_000_000
+_BLOCK_CELLS, _MOST_CELLS = 700_000, 12_000_000
 _FEWEST_ROWS, _MOST_ROWS = 8_192, 327_680
 _STEP = 2_048
 _MOST_THREADS = 16  # memory bandwidth is spent well before this
@@ -36,7 +36,7 @@ def tuned(*, block_rows: int | None = None, threads: int | None = None) -> Itera
 
 def rows_per_block(columns: int) -> int:
     """Enough rows to hide Python's overhead, and few enough to stay in the cache."""
-    rows = max(_BLOCK_CELLS // (columns + 1), _FEWEST_ROWS)
+    rows = max(_BLOCK_CELLS // max(columns, 1), _FEWEST_ROWS)
     rows = min(rows, _MOST_ROWS, _MOST_CELLS // (columns + 1))
     return _tuning.get()[0] or max(rows - rows % _STEP, _STEP)
 
