@@ -16,9 +16,17 @@ _RESERVED = {"TRUE", "FALSE", "True", "False", "NA", "and", "or", "not", "in", "
 
 # Binding strength, as in R. Only ^ groups to the right.
 PRECEDENCE = {
-    "|": 1, "&": 2,
+    "|": 1,
+    "&": 2,
     **dict.fromkeys(["==", "!=", "<", "<=", ">", ">="], 4),
-    "+": 5, "-": 5, "*": 6, "/": 6, "%in%": 7, "%%": 7, ":": 8, "^": 10,
+    "+": 5,
+    "-": 5,
+    "*": 6,
+    "/": 6,
+    "%in%": 7,
+    "%%": 7,
+    ":": 8,
+    "^": 10,
 }
 UNARY_PRECEDENCE = {"!": 3, "+": 9, "-": 9}
 
