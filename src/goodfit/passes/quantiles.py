@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ _BINS = 1024
 _SAMPLE_ERRORS = 4.5
 
 Bounds = tuple[float, float]
+Which = TypeVar("Which")
 
 
 class WindowState(NamedTuple):
@@ -90,21 +91,38 @@ def exact_quantiles(
     """
     positions = [(count - 1) * p for p in probabilities]
     sample = np.sort(sample)
-    bounds = {
-        rank: _likely_bounds(sample, p)
+    searches = {
+        (None, rank): _likely_bounds(sample, p)
         for p, position in zip(probabilities, positions, strict=True)
         for rank in (math.floor(position), math.ceil(position))
     }
-    pending = bounds.copy()
-    while pending:
-        windows = {each: Window(each, most_held) for each in pending.values()}
-        states = dict(zip(windows, run(Together(tuple(windows.values()))), strict=True))
-        for rank, each in pending.items():
-            bounds[rank] = windows[each].narrowed(states[each], rank)
-        pending = {rank: each for rank, each in bounds.items() if each[0] < each[1]}
-    least, greatest = next(iter(states.values())).overall
-    pairs = [(bounds[math.floor(at)][0], bounds[math.ceil(at)][0], at % 1) for at in positions]
+    found, states = values_at_ranks(
+        lambda windows: run(Together(tuple(window for _, window in windows))), searches, most_held
+    )
+    least, greatest = states[0].overall
+    pairs = [(found[None, math.floor(at)], found[None, math.ceil(at)], at % 1) for at in positions]
     return least, *(a + share * (b - a) for a, b, share in pairs), greatest
+
+
+def values_at_ranks(
+    run: Callable[[list[tuple[Which, Window]]], Sequence[WindowState]],
+    searches: Mapping[tuple[Which, int], Bounds],
+    most_held: int,
+) -> tuple[dict[tuple[Which, int], float], Sequence[WindowState]]:
+    """Each search is for a rank, from 0, among some values, and has a first guess at its bounds.
+
+    `run` folds each window over the values that it names. All searches share each run, and the
+    states of the last are given too.
+    """
+    bounds = pending = dict(searches)
+    while pending:
+        windows = {key: (key[0], Window(each, most_held)) for key, each in pending.items()}
+        distinct = list(dict.fromkeys(windows.values()))
+        states = run(distinct)
+        for key, window in windows.items():
+            bounds[key] = window[1].narrowed(states[distinct.index(window)], key[1])
+        pending = {key: each for key, each in bounds.items() if each[0] < each[1]}
+    return {key: low for key, (low, _) in bounds.items()}, states
 
 
 def _likely_bounds(sample: Floats, p: float) -> Bounds:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from goodfit.design.usable import Rows
 from goodfit.fitting.curves.family import CurveData
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Floats
-from goodfit.passes.quantiles import Window, WindowState
+from goodfit.passes.quantiles import Window, WindowState, values_at_ranks
 
 X, Y = 0, 1
 
@@ -67,15 +68,7 @@ def ranked(data: CurveData, wanted: Sequence[tuple[Among, int]]) -> list[float]:
     """The value of each rank, counted from 0. All share the same few passes."""
     points = data.gathered.points
     pair = (points.inputs[0], points.y)
-    bounds: list[Any] = [
-        (float(pair[a.column].min()), float(pair[a.column].max())) for a, _ in wanted
-    ]
-    pending = list(range(len(wanted)))
-    while pending:
-        keys = [(wanted[at][0], Window(bounds[at], 100_000)) for at in pending]
-        distinct = list(dict.fromkeys(keys))
-        states = dict(zip(distinct, _states(data, distinct), strict=True))
-        for at, key in zip(pending, keys, strict=True):
-            bounds[at] = key[1].narrowed(states[key], wanted[at][1])
-        pending = [at for at in pending if bounds[at][0] < bounds[at][1]]
-    return [low for low, _ in bounds]
+    spans = [(float(values.min()), float(values.max())) for values in pair]
+    searches = {(among, rank): spans[among.column] for among, rank in wanted}
+    found, _ = values_at_ranks(partial(_states, data), searches, 100_000)
+    return [found[each] for each in wanted]
