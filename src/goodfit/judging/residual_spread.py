@@ -8,7 +8,7 @@ from typing import Generic
 import numpy as np
 
 from goodfit.fitting.scanning import Fitted, Residuals
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Floats, Integers
 from goodfit.passes.contract import Fold, State
 from goodfit.passes.quantiles import exact_quantiles
 from goodfit.results.summary import Estimates, Summary
@@ -35,8 +35,12 @@ class OnScaled(Generic[State]):
 
 
 def summary_of(fitted: Fitted, estimates: Estimates) -> Summary:
+    listed: dict[int, float] = {}
     if estimates.n <= _SAMPLE_ROWS:
-        ordered = np.sort(np.concatenate(list(fitted.map(_scaled))))
+        rows, residuals = map(np.concatenate, zip(*fitted.map(_by_row), strict=True))
+        if estimates.df_resid <= _LISTED_UP_TO_DF:
+            listed = dict(zip(rows.tolist(), residuals.tolist(), strict=True))
+        ordered = np.sort(residuals)
         places = np.multiply((0, *_QUARTILES, 1), estimates.n - 1)
         quantiles = tuple(np.interp(places, np.arange(estimates.n), ordered).tolist())
     else:
@@ -44,13 +48,8 @@ def summary_of(fitted: Fitted, estimates: Estimates) -> Summary:
         quantiles = exact_quantiles(
             lambda fold: fitted.fold(OnScaled(fold)), estimates.n, sample, _QUARTILES
         )
-    blocks = fitted.map(_by_row) if estimates.df_resid <= _LISTED_UP_TO_DF else ()
-    return Summary(estimates, quantiles, {row: value for pairs in blocks for row, value in pairs})
+    return Summary(estimates, quantiles, listed)
 
 
-def _scaled(block: Residuals) -> Floats:
-    return block.scaled
-
-
-def _by_row(block: Residuals) -> list[tuple[int, float]]:
-    return list(zip(block.rows.numbers().tolist(), block.scaled.tolist(), strict=True))
+def _by_row(block: Residuals) -> tuple[Integers, Floats]:
+    return block.rows.numbers(), block.scaled
