@@ -9,8 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from goodfit.errors import GoodfitError
+from goodfit.numerics.digits import percent, significant
 from goodfit.presenting import document as doc
-from goodfit.presenting.numbers import number_column, percent, significant, text_column
+from goodfit.presenting.numbers import number_column, text_column
 from goodfit.presenting.render import STYLES, render_document
 from goodfit.presenting.styles import latex
 

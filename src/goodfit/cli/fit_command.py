@@ -19,8 +19,8 @@ from goodfit.cli.options import (
 )
 from goodfit.cli.output import Output
 from goodfit.cli.predictions import Points, at_option, predictions
+from goodfit.numerics.digits import percent
 from goodfit.presenting.document import Block, Table
-from goodfit.presenting.numbers import percent
 
 if TYPE_CHECKING:
     from goodfit.api.model import Fit

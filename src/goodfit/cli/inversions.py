@@ -8,9 +8,9 @@ import click
 
 from goodfit.cli import values
 from goodfit.cli.predictions import extrapolation_column
+from goodfit.numerics.digits import percent
 from goodfit.presenting.document import Table
 from goodfit.presenting.meaning import plain_name
-from goodfit.presenting.numbers import percent
 
 if TYPE_CHECKING:
     from goodfit.api.model import Fit

@@ -9,8 +9,9 @@ import click
 
 from goodfit.cli.command import MORE
 from goodfit.cli.options import option_group
+from goodfit.numerics.digits import percent, significant
 from goodfit.presenting.document import Block, Lines, Table
-from goodfit.presenting.numbers import number_column, percent, significant, text_column
+from goodfit.presenting.numbers import number_column, text_column
 from goodfit.presenting.render import document_of
 
 if TYPE_CHECKING:

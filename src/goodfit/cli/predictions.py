@@ -10,9 +10,10 @@ import click
 
 from goodfit.cli import values
 from goodfit.errors import GoodfitError, listed
+from goodfit.numerics.digits import percent
 from goodfit.presenting.document import Column, Table
 from goodfit.presenting.meaning import plain_name
-from goodfit.presenting.numbers import percent, text_column
+from goodfit.presenting.numbers import text_column
 
 if TYPE_CHECKING:
     from goodfit.api.model import Fit

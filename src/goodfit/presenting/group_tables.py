@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 
 from goodfit.errors import listed
+from goodfit.numerics.digits import significant
 from goodfit.presenting.document import Document, Notes, Table
-from goodfit.presenting.numbers import significant
 from goodfit.presenting.tables import frame_table
 
 _MOST_NOTES = 20

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from goodfit.presenting.numbers import percent, significant
+from goodfit.numerics.digits import percent, significant
 from goodfit.results.summary import Estimates
 
 _ROUNDING = 1e-12

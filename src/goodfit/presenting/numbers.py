@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
-from goodfit.numerics.digits import percent as percent
-from goodfit.numerics.digits import significant as significant
+from goodfit.numerics.digits import significant
 from goodfit.presenting.document import Column
 
 

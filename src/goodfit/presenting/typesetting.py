@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from goodfit.formula.syntax import SpotError
 from goodfit.formula.tokens import Token, tokenize
-from goodfit.presenting.numbers import significant
+from goodfit.numerics.digits import significant
 from goodfit.presenting.styles.characters import visible
 
 _ROUNDING = 1e-12

@@ -9,8 +9,8 @@ import math
 import re
 from collections.abc import Sequence
 
+from goodfit.numerics.digits import significant
 from goodfit.presenting.document import Maths
-from goodfit.presenting.numbers import significant
 from goodfit.presenting.styles.latex import maths_number
 
 _WIDTH, _MOST_TERMS = 78, 6

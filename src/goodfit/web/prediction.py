@@ -9,9 +9,9 @@ from typing import Any
 from goodfit.api.model import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
+from goodfit.numerics.digits import significant
 from goodfit.presenting.document import Block, Heading, Paragraph
 from goodfit.presenting.meaning import plain_name
-from goodfit.presenting.numbers import significant
 from goodfit.presenting.styles import html
 from goodfit.web.choice import call_for
 from goodfit.web.grid import arrays_of, kind_of, read_cells

@@ -15,8 +15,8 @@ from goodfit.api.model import Fit
 from goodfit.errors import GoodfitError
 from goodfit.fitting.equation_text import signed_sum
 from goodfit.formula.syntax import quoted
+from goodfit.numerics.digits import significant
 from goodfit.presenting.meaning import meaning
-from goodfit.presenting.numbers import significant
 from goodfit.web.choice import call_for, picked_model, takes_curves
 from goodfit.web.grid import described, kind_of, table_of
 from goodfit.web.picture import Picture, picture_of, points_alone

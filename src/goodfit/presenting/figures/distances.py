@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 
 from goodfit.judging.plot_scene import Scene
 from goodfit.numerics.arrays import Floats
+from goodfit.numerics.digits import percent
 from goodfit.passes.scatter import Cloud
 from goodfit.presenting.figures import marks
 from goodfit.presenting.figures.canvas import canvas_for
 from goodfit.presenting.figures.fit import curves, r2_statement, set_scene
 from goodfit.presenting.figures.lettering import TITLE, heading, headline, legend_below
 from goodfit.presenting.figures.true_squares import TrueSquares
-from goodfit.presenting.numbers import percent
 from goodfit.presenting.typesetting import number, r2_text
 from goodfit.results.summary import Estimates
 

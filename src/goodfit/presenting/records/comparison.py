@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from goodfit.numerics.digits import significant
 from goodfit.presenting.document import Column, Document, Lines, Notes, Paragraph, Table
-from goodfit.presenting.numbers import number_column, significant, text_column
+from goodfit.presenting.numbers import number_column, text_column
 from goodfit.results.comparison import ComparedModel, Comparison
 
 _MEASURES = {

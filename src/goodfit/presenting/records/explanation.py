@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from goodfit.errors import counted
+from goodfit.numerics.digits import percent, significant
 from goodfit.presenting.document import (
     Column,
     Document,
@@ -16,7 +17,7 @@ from goodfit.presenting.document import (
     Paragraph,
     Table,
 )
-from goodfit.presenting.numbers import number_column, percent, significant, text_column
+from goodfit.presenting.numbers import number_column, text_column
 from goodfit.presenting.worked_step import result_text, step, sum_of
 from goodfit.results.explanation import Explanation
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 
 from goodfit.errors import counted
+from goodfit.numerics.digits import percent, significant
 from goodfit.presenting.document import Column, Document, Lines, Notes, Paragraph, Table
-from goodfit.presenting.numbers import number_column, percent, significant, text_column
+from goodfit.presenting.numbers import number_column, text_column
 from goodfit.results.scores import MEASURES, Score, Scores
 
 _HEADERS = {"r2": "R²", "adj_r2": "Adjusted R²", "rmse": "RMSE", "mae": "MAE", "bias": "Bias"}
