@@ -12,6 +12,7 @@ from goodfit.results.columns import Columns, ColumnSummary
 from goodfit.results.record import Record
 from goodfit.sources.files.finding import open_files, open_upload
 from goodfit.sources.files.options import ReaderOptions
+from goodfit.sources.identity import file_identity
 from goodfit.sources.opening import Opened
 from goodfit.sources.source import Source
 
@@ -108,7 +109,7 @@ def read(
         name = os.fsdecode(path)
         if scheduler is None:
             return Table(open_files(name, options), "standard input" if name == "-" else name)
-        from goodfit.sources.cluster import ClusterFiles
+        from goodfit.sources.cluster_files import ClusterFiles
 
         return Table(ClusterFiles(name, options, scheduler), name)
     if scheduler is not None or not hasattr(path, "read"):
@@ -116,7 +117,7 @@ def read(
             f"gf.read needs a file's path, not a value of type {type(path).__name__}."
         )
     name = str(getattr(path, "name", "the table"))
-    return Table(open_upload(path.read(), name, options), name)
+    return Table(open_upload(path.read(), name, options, file_identity(path)), name)
 
 
 def _texts(values: Any) -> tuple[str, ...]:

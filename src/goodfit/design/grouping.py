@@ -101,7 +101,8 @@ def grouping_of(source: Source, names: Sequence[str], selection: Selection) -> G
 
 
 def chosen_rows(chosen: Selection, block: Block) -> Integers | None:
-    return None if chosen.where is None and chosen.exclude is None else chosen.rows(block).kept
+    is_whole = chosen.where is None and chosen.exclude is None and not block.totals
+    return None if is_whole else chosen.rows(block).kept
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,13 @@ class Selection:
             exclude=None if exclude is None else _row_numbers(exclude),
         )
 
+    def view_of(self, source: Source) -> Source:
+        """`source` for a model with this selection: a bad cell in a row left out is no error."""
+        if self.where is None and self.exclude is None:
+            return source
+        needs = () if self.where is None else names_in(self.where)
+        return source.sparing(_LeftOut(self.where, self.exclude), needs)
+
     @cached_property
     def reads(self) -> tuple[str, ...]:
         """Every column that a block must hold."""
@@ -82,7 +89,7 @@ class Selection:
 
     def rows(self, block: Block) -> Rows:
         plain = self.weights is None and self.where is None and self.exclude is None
-        if not plain or (block.size >= _LONG and self._starts_with_gaps(block)):
+        if not plain or block.totals or (block.size >= _LONG and self._starts_with_gaps(block)):
             return self._sifted(block, self.numbers)
         # Most blocks are whole, and the ranges, which are needed anyway, show it.
         rows = self._gathered(block, None)
@@ -134,9 +141,11 @@ class Selection:
 
     def _sifted(self, block: Block, suspects: Iterable[str]) -> Rows:
         sieve = _Sieve(block)
-        excluded = filtered = weightless = 0
+        excluded = filtered = weightless = totals = 0
         if self.exclude is not None:
             excluded = sieve.drop(np.isin(block.row_numbers(), self.exclude))
+        if block.totals:
+            totals = sieve.drop(np.isin(block.row_numbers(), block.totals))
         if self.where is not None:
             holds = sieve.optional(self.where)
             filtered = sieve.drop(holds == 0)
@@ -165,9 +174,23 @@ class Selection:
         for index in np.flatnonzero((low == -np.inf) | (high == np.inf))[:1]:
             at = int(np.isinf(rows.table[index + 1]).argmax())
             raise rows.error(at, f"Column '{self.numbers[index]}' is infinite", LEAVE_OUT)
-        counts = (excluded, filtered, missing, weightless)
+        counts = (excluded, filtered, missing, weightless, totals)
         rows.tally = Tally(block.size, used, low, high, *counts, tuple(sieve.blamed.items()))
         return rows
+
+
+@dataclass(frozen=True, eq=False)
+class _LeftOut:
+    """Marks the rows that `exclude` names, or that fail `where` whatever their gaps stand for."""
+
+    where: Expr | None
+    exclude: Integers | None
+
+    def __call__(self, block: Block) -> Flags:
+        left_out = np.isin(block.row_numbers(), () if self.exclude is None else self.exclude)
+        if self.where is not None:
+            left_out |= evaluate(self.where, block.columns) == 0
+        return left_out
 
 
 class _Sieve:

@@ -92,7 +92,7 @@ def specify(
         selection = plan.selection.restricted(source, weights, where, exclude)
     except SpotError as error:
         raise _explained(error, model.text, source) from None
-    source = source.keep(selection.reads)
+    source = selection.view_of(source).keep(selection.reads)
     notes = list(plan.notes)
     response, design = (
         _learnt(plan, source, selection, notes) if plan.needs_data else (plan.response, plan.design)

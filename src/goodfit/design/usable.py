@@ -26,6 +26,7 @@ class Tally(NamedTuple):
     filtered: int = 0
     missing: int = 0
     weightless: int = 0
+    totals: int = 0
     missing_in: tuple[tuple[str, int], ...] = ()
 
     def merged(self, other: Tally) -> Tally:
@@ -41,6 +42,7 @@ class Tally(NamedTuple):
             self.filtered + other.filtered,
             self.missing + other.missing,
             self.weightless + other.weightless,
+            self.totals + other.totals,
             tuple(missing_in.items()),
         )
 
@@ -50,6 +52,7 @@ class Tally(NamedTuple):
         by_column = ", ".join(f"{count:,} in '{name}'" for name, count in sorted(self.missing_in))
         reasons = (
             (self.excluded, "left out by exclude"),
+            (self.totals, "left out for summarising the others"),
             (self.filtered, "left out by where"),
             (self.missing, "dropped for missing values" + (by_column and f": {by_column}")),
             (self.weightless, "dropped for a weight of 0"),

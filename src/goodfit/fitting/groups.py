@@ -51,6 +51,7 @@ def fit_each(
 ) -> tuple[dict[str, list[Any]], GroupFits]:
     """The groups' keys and their fits. `how` holds the options of a curve or an equation."""
     options = Selection(()).restricted(source, weights, where, exclude)
+    source = options.view_of(source)
     spec = None
     if model.is_equation or _learns_from_rows(model):
         names = source.names if _has_dot(model) else names_in(model.left, model.right)

@@ -51,7 +51,7 @@ def scored(request: ScoreRequest, source: Source) -> Score | Scores:
         return replace(options, numbers=typed.numbers, texts=typed.texts, carried=keys)
 
     shared = selection_for(texts)
-    source = source.keep(shared.reads)
+    source = shared.view_of(source).keep(shared.reads)
     grouping = grouping_of(source, keys, shared) if keys else None
     rivals = len(request.observed) == 1
     rows: list[Score] = []

@@ -47,13 +47,15 @@ Values: TypeAlias = Numbers | Labels
 class Block:
     """`size` rows, the first at position `start` (from 0) of the user's table.
 
-    `stride` is above 1 only in a sample.
+    `stride` is above 1 only in a sample. `totals` numbers, from 1, the rows of the table that the
+    reader found to summarise the others; they may lie outside this block.
     """
 
     columns: Mapping[str, Values]
     size: int
     start: int = 0
     stride: int = 1
+    totals: tuple[int, ...] = ()
 
     @property
     def span(self) -> slice:
@@ -64,7 +66,7 @@ class Block:
         """Up to `rows` of these rows, from the one at index `first`."""
         values = {name: column[first : first + rows] for name, column in self.columns.items()}
         start = self.start + first * self.stride
-        return Block(values, min(rows, self.size - first), start, self.stride)
+        return Block(values, min(rows, self.size - first), start, self.stride, self.totals)
 
     def row_numbers(self) -> Integers:
         """The rows as the user counts them, from 1."""

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-import weakref
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from itertools import accumulate
@@ -17,13 +15,8 @@ from goodfit.passes.block import Block
 from goodfit.passes.contract import Pass, State
 from goodfit.sources import partitions
 from goodfit.sources.columns import column_of
-from goodfit.sources.files.cell_source import CellSource
-from goodfit.sources.files.content import Content
-from goodfit.sources.files.finding import matching_paths
-from goodfit.sources.files.formats import source_of
-from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.opening import open_source
-from goodfit.sources.partitions import FilePartition, Merge, Outcome, Partition, Task
+from goodfit.sources.partitions import Merge, Outcome, Partition, Task
 from goodfit.sources.progress import reporting
 from goodfit.sources.source import ColumnType, Excluded, Result, Source
 
@@ -32,7 +25,6 @@ if TYPE_CHECKING:
 
 _MERGED_AT_ONCE = 8
 _FETCHED_AT_ONCE = 8  # partitions whose output rows the client holds
-_CONNECT_SECONDS = 10
 
 
 class ClusterSource(Source):
@@ -137,53 +129,6 @@ class DaskFrameSource(ClusterSource):
         return self._frame[[self._labels[name] for name in chosen]].to_delayed(), tuple(chosen)
 
 
-class ClusterFiles(ClusterSource):
-    """One partition for each file. The client and the workers must see them at the same paths."""
-
-    def __init__(self, pattern: str, options: ReaderOptions, address: str) -> None:
-        if pattern == "-":
-            raise GoodfitError("A cluster cannot read standard input. Give a pattern of files.")
-        self._paths = [os.path.abspath(path) for path in matching_paths(pattern)]
-        self._options = options
-        self._local = source_of([Content.of_path(p, hold=False) for p in self._paths], options)
-        super().__init__(self._local.names, _connect(address))
-        weakref.finalize(self, _disconnect, self._client)
-
-    def column_type(self, name: str) -> ColumnType:
-        return self._local.column_type(name)
-
-    def sample(self, columns: Sequence[str], rows: int) -> Block:
-        return self._local.sample(columns, rows)
-
-    def _partitions(self, columns: Sequence[str]) -> tuple[list[Any], object]:
-        local = self._local
-        readings = {n: local.reading(n) for n in columns} if isinstance(local, CellSource) else {}
-        return [FilePartition(path, self._options, readings) for path in self._paths], None
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise GoodfitError("A scheduler needs Dask: pip install 'goodfit[dask]'.") from None
-    connect: Any = Client
-    try:
-        client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError):
-        raise GoodfitError(
-            f"No Dask scheduler answers at '{address}'. Start one with `dask scheduler`, and give "
-            "the address that it prints."
-        ) from None
-    try:
-        client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
-    except TimeoutError:
-        client.close()
-        raise GoodfitError(
-            f"The scheduler has no workers. Start some with `dask worker {address}`."
-        ) from None
-    return client
-
-
 def _check_workers(client: Any) -> None:
     """A worker that cannot import a task's code shuts down, and the fit would wait for ever."""
     if client is None:
@@ -200,11 +145,6 @@ def _check_workers(client: Any) -> None:
             f"goodfit is not installed on the workers at {listed(lacking, most=3)}. "
             "Install it on every worker and on the scheduler."
         )
-
-
-def _disconnect(client: Any) -> None:
-    with suppress(Exception):  # at exit, Dask may have closed it already
-        client.close()
 
 
 def _delayed(call: Callable[..., Any], name: str) -> Any:

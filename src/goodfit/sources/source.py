@@ -8,8 +8,10 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from goodfit.errors import GoodfitError, RowError, suggestion
+from goodfit.numerics.arrays import Flags
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Pass, State
+from goodfit.sources.identity import FileIdentity
 from goodfit.sources.threads import in_order, rows_per_block
 
 if TYPE_CHECKING:
@@ -34,6 +36,10 @@ class Source(ABC):
     """A table that runs passes. It can be scanned any number of times, from several threads."""
 
     names: tuple[str, ...]
+    input_files: frozenset[FileIdentity] = (
+        frozenset()
+    )  # which no output may replace
+    index_columns: frozenset[str] = frozenset()  # row names, which `.` does not stand for
 
     @abstractmethod
     def column_type(self, name: str) -> ColumnType: ...
@@ -48,6 +54,13 @@ class Source(ABC):
 
     def keep(self, columns: Sequence[str]) -> Source:
         """The source for a fit to hold: the caller's later edits to small data do not reach it."""
+        return self
+
+    def sparing(self, left_out: Callable[[Block], Flags], needs: Sequence[str]) -> Source:
+        """The same table, in which a cell that cannot be read is no error in a `left_out` row.
+
+        `left_out` is picklable, and is given blocks that hold the columns in `needs`.
+        """
         return self
 
     def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ class Copy:
     def __init__(self, columns: Sequence[str], may_spill: bool) -> None:
         self.columns = tuple(columns)
         self.spans: list[range] = []
+        self.totals: tuple[int, ...] = ()
         self._may_spill = may_spill
         self._blocks: list[dict[str, Values | _Spilled]] = []
         self._bytes = 0
@@ -49,6 +50,7 @@ class Copy:
                 self._blocks.append({name: self._write(v) for name, v in block.columns.items()})
             except OSError:  # a full disk makes scans slower, not impossible
                 return False
+        self.totals = block.totals
         self.spans.append(range(block.start, block.start + block.size))
         return True
 
@@ -58,7 +60,7 @@ class Copy:
         part = slice(first, first + (len(rows) - 1) * rows.step + 1, rows.step)
         stored = self._blocks[index]
         values = {name: self._values(stored[name], part) for name in columns}
-        return Block(values, len(rows), rows.start, rows.step)
+        return Block(values, len(rows), rows.start, rows.step, self.totals)
 
     def _write(self, values: Values) -> _Spilled:
         if self._file is None:

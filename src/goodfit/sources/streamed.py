@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -41,7 +42,7 @@ class StreamedSource(Source):
         """A sample, from its parts."""
         if parts:
             values = {name: _joined([part.columns[name] for part in parts]) for name in columns}
-            return Block(values, sum(part.size for part in parts), 0, stride)
+            return Block(values, sum(part.size for part in parts), 0, stride, parts[-1].totals)
         no_labels = Labels(np.empty(0, np.int32), ())
         kinds = {name: self.column_type(name).kind for name in columns}
         return Block({n: no_labels if k == "text" else np.empty(0) for n, k in kinds.items()}, 0)
@@ -55,7 +56,7 @@ class StreamedSource(Source):
                     report(span.stop, span.stop / copy.size)
                 return
             for block, share in self._stream_and_copy(columns):
-                asked = Block({n: block.columns[n] for n in columns}, block.size, block.start)
+                asked = replace(block, columns={n: block.columns[n] for n in columns})
                 for start in range(0, block.size, rows):
                     yield partial(asked.part, start, rows)
                 report(block.start + block.size, share)

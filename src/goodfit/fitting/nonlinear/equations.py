@@ -79,7 +79,7 @@ def solve_equation(
         notes += schema.respellings(
             model.left, substituted(model.right, dict.fromkeys(free, Number(0)))
         )
-        source = source.keep(selection.reads)
+        source = selection.view_of(source).keep(selection.reads)
         response = Response(response.label, with_scales(response.expression, source, notes))
         expression = with_scales(expression, source, notes)
         program_of(expression, parameters)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from goodfit.errors import GoodfitError
+from goodfit.sources.identity import FileIdentity, file_identity
 from goodfit.sources.scratch import ScratchFile
 
 HELD_BYTES = 16_000_000  # up to here a file is read at once, out of reach of later edits
@@ -20,8 +21,10 @@ _GZIP = b"\x1f\x8b"
 class Content:
     """`path` is set only while the bytes are still in the user's file."""
 
-    def __init__(self, name: str, store: bytes | ScratchFile | str) -> None:
-        self.name, self._store = name, store
+    def __init__(
+        self, name: str, store: bytes | ScratchFile | str, identity: FileIdentity | None = None
+    ) -> None:
+        self.name, self._store, self.identity = name, store, identity
         self.path = store if isinstance(store, str) else None
         self._stamp = _stamp(name, store) if isinstance(store, str) else None
         self.size = self._stamp[0] if self._stamp else len(store)
@@ -32,11 +35,13 @@ class Content:
             status = os.stat(name)
             is_regular = stat.S_ISREG(status.st_mode)
             if is_regular and (status.st_size > HELD_BYTES or not hold):
-                return cls(name, os.path.abspath(name))
+                return cls(name, os.path.abspath(name), file_identity(name))
             if stat.S_ISCHR(status.st_mode) and not os.path.samestat(status, os.fstat(0)):
                 raise GoodfitError(f"'{name}' is a device, not a file. Give a table's path.")
             with open(name, "rb") as file:
-                return cls(name, file.read()) if is_regular else cls.of_stream(name, file)
+                if is_regular:
+                    return cls(name, file.read(), file_identity(file))
+                return cls.of_stream(name, file)
 
     @classmethod
     def of_stream(cls, name: str, stream: IO[bytes]) -> Content:
@@ -44,12 +49,12 @@ class Content:
         with _reading(name):
             data = stream.read(HELD_BYTES)
             if len(data) < HELD_BYTES:
-                return cls(name, data)
+                return cls(name, data, file_identity(stream))
             copy = ScratchFile()
             while data:
                 copy.append(data)
                 data = stream.read(_READ_BYTES)
-            return cls(name, copy)
+            return cls(name, copy, file_identity(stream))
 
     @property
     def is_small(self) -> bool:

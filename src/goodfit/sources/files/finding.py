@@ -13,6 +13,7 @@ from goodfit.sources.files import content
 from goodfit.sources.files.content import Content
 from goodfit.sources.files.formats import source_of
 from goodfit.sources.files.options import ReaderOptions
+from goodfit.sources.identity import FileIdentity
 from goodfit.sources.streamed import StreamedSource
 
 
@@ -32,13 +33,16 @@ def open_files(
 
 
 def open_upload(
-    data: bytes | str, name: str = "pasted text", options: ReaderOptions | None = None
+    data: bytes | str,
+    name: str = "pasted text",
+    options: ReaderOptions | None = None,
+    identity: FileIdentity | None = None,
 ) -> StreamedSource:
     """A table from its bytes or text. `name` is only for messages: no path is touched."""
     options = options or ReaderOptions()
     if isinstance(data, str):
         data, options = data.encode(errors="replace"), replace(options, encoding="utf-8")
-    return source_of([Content(name, bytes(data))], options)
+    return source_of([Content(name, bytes(data), identity)], options)
 
 
 def matching_paths(name: str) -> list[str]:

@@ -4,94 +4,39 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.sources.files.cell_source import CellSource
 from goodfit.sources.files.chunks import START_BYTES, TextFile
+from goodfit.sources.files.columnar import columnar_source, is_columnar, unlike_the_first
 from goodfit.sources.files.content import Content
 from goodfit.sources.files.delimited import DelimitedTable
 from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.files.table import Table
 from goodfit.sources.streamed import StreamedSource
 
-if TYPE_CHECKING:
-    import polars as pl
-
-_PARQUET, _ARROW, _ARROW_STREAM = b"PAR1\x15", b"ARROW1", b"\xff\xff\xff\xff"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_ARCHIVES = {b"BZh9": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
 _JSON = re.compile(r'(?:\s*(?:```|//).*\n){0,20}\s*(\{\s*["}]|\[\s*[\[{]|\[\s*\]\s*$)')
-_SMALL_ROWS = 500_000  # a small Parquet file can hold any number
-_PACKED_ADVICE = "Unpack it to a Parquet or Arrow file, which is streamed."
 
 
 def source_of(
     contents: Sequence[Content], options: ReaderOptions, names_files: bool = False
 ) -> StreamedSource:
     """`names_files` if messages should name the file even where there is only one."""
-    if not _is_columnar(contents[0].first(8)):
-        return CellSource(contents, _table, options, names_files or len(contents) > 1)
-
-    import polars as pl
-
-    from goodfit.sources.lazy import LazySource, polars_errors
-
-    def check_unchanged() -> None:
-        for content in contents:
-            content.check_unchanged()
-
-    if replace(options, as_text=()) != ReaderOptions():
-        raise GoodfitError(
-            f"'{contents[0].name}' stores its own names and types, so of the reader's options "
-            "only --as-text (as_text=) applies. Leave the others out."
-        )
-    description = f"'{contents[0].name}'" + " or a file after it" * (len(contents) > 1)
-    with polars_errors(description):
-        frames = [_scan(content) for content in contents]
-        held = [set(frame.collect_schema()) for frame in frames]
-        frame = pl.concat(frames, how="diagonal_relaxed") if len(frames) > 1 else frames[0]
-    source = LazySource(frame, description, check_unchanged)
-    if options.as_text:
-        positions = [source.names.index(source.require(name)) for name in options.as_text]
-        frame = frame.with_columns(pl.nth(sorted(set(positions))).cast(pl.String))
-        source = LazySource(frame, description, check_unchanged)
-    if all(content.is_small for content in contents):
-        source.is_small = (source.known_size or 0) <= _SMALL_ROWS
-    for content, names in zip(contents, held, strict=True):
-        for name in set(source.names) - names:
-            source.remarks.setdefault(
-                name, f"'{content.name}' has no column '{name}', so its rows lack that value."
-            )
+    source: StreamedSource
+    if is_columnar(contents[0]):
+        source = columnar_source(contents, options)
+    else:
+        source = CellSource(contents, _table, options, names_files or len(contents) > 1)
+    source.input_files = frozenset(each.identity for each in contents if each.identity)
     return source
-
-
-def _is_columnar(start: bytes) -> bool:
-    return start.startswith((_PARQUET, _ARROW, _ARROW_STREAM))
-
-
-def _scan(content: Content) -> pl.LazyFrame:
-    import polars as pl
-
-    start = content.first(8)
-    if not _is_columnar(start):
-        raise _unlike_the_first(content)
-    with content.open() as (stream, stored):
-        path = content.path if stream is stored else None
-    data = path or content.whole(limits.UNSTREAMED_BYTES, _PACKED_ADVICE)
-    if start.startswith(_PARQUET):
-        return pl.scan_parquet(data, glob=False, hive_partitioning=False)
-    if start.startswith(_ARROW):
-        return pl.scan_ipc(data, glob=False, hive_partitioning=False)
-    return pl.read_ipc_stream(content.whole(limits.UNSTREAMED_BYTES, _PACKED_ADVICE)).lazy()
 
 
 def _table(content: Content, options: ReaderOptions) -> Table:
     start = content.first(START_BYTES)
-    if _is_columnar(start):
-        raise _unlike_the_first(content)
+    if is_columnar(content):
+        raise unlike_the_first(content)
     if start.startswith(_WORKBOOKS):
         from goodfit.sources.files.workbooks import workbook_table
 
@@ -114,10 +59,3 @@ def _table(content: Content, options: ReaderOptions) -> Table:
             f"'{content.name}' is a web page or XML, not a table. Download or save it as CSV."
         )
     return DelimitedTable(file, options)
-
-
-def _unlike_the_first(content: Content) -> GoodfitError:
-    return GoodfitError(
-        f"'{content.name}' is of another format than the first file. "
-        "Give a pattern that matches files of one format."
-    )
