@@ -64,6 +64,8 @@ def fit_groups(
 def _table(labels: dict[str, list[Any]], fits: GroupFits) -> pl.DataFrame:
     import polars as pl
 
+    from goodfit.sources.series import series_of_labels
+
     notes = np.full(len(fits.n), None)
     notes[list(fits.notes)] = list(fits.notes.values())
     columns: dict[str, Any] = {"n": fits.n, "n_dropped": fits.n_dropped, **fits.measures}
@@ -76,7 +78,7 @@ def _table(labels: dict[str, list[Any]], fits: GroupFits) -> pl.DataFrame:
         taken.add(name)
         return name
 
-    keys = {free(name): values for name, values in labels.items()}
+    keys = {free(name): series_of_labels(values) for name, values in labels.items()}
     for term, values in fits.terms.items():
         names = [free(term, "_estimate"), *(free(f"{term}_{each}") for each in PER_TERM[1:])]
         columns.update(zip(names, values, strict=True))

@@ -70,7 +70,7 @@ def new_rows(new: Any, predictors: Sequence[str]) -> Source:
 def numbers_in(y: Any) -> list[float]:
     """One number or several; a missing one is NaN."""
     column = column_of("y", [y] if _is_single(y) else y)
-    if column.type.kind == "text" or np.isinf(values := np.asarray(column.values[:])).any():
+    if column.type.kind == "text" or np.isinf(values := np.asarray(column.values[:]).real).any():
         raise GoodfitError("y is a finite number, or a list of them.")
     return [float(value) for value in values]
 

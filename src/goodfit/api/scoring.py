@@ -61,7 +61,9 @@ def score(
         if set(predicted) == set(namesakes := [f"{name} (predicted)" for name in observed]):
             predicted = namesakes  # two frames with the same columns, in any order
         if not isinstance(baseline, float | None):
-            baseline = _added(columns, "baseline", column_of("baseline", baseline).values[:])[0]
+            column_of("baseline", baseline)  # refuses a matrix
+            columns[baseline_name := _free("baseline", "baseline", columns)] = baseline
+            baseline = baseline_name
         by = None if by is None else _added(columns, "group", by)
         source = MemorySource.of(columns)
     if not observed or not predicted or len(observed) not in (1, len(predicted)):
@@ -139,6 +141,10 @@ def _names(role: str, given: Any) -> list[str]:
     return names
 
 
+def _free(name: str, role: str, columns: dict[str, Any]) -> str:
+    return f"{name} ({role})" if name in columns else name
+
+
 def _added(columns: dict[str, Any], role: str, values: Any) -> list[str]:
     """Puts a vector, or each column of a matrix or frame, into `columns`, and gives their names."""
     named = isinstance(values, Mapping) or hasattr(values, "columns")
@@ -146,6 +152,6 @@ def _added(columns: dict[str, Any], role: str, values: Any) -> list[str]:
     names = []
     for at, (label, column) in enumerate(found.items(), 1):
         name = str(label) if named else role if len(found) == 1 else f"{role}{at}"
-        names.append(f"{name} ({role})" if name in columns else name)
+        names.append(_free(name, role, columns))
         columns[names[-1]] = column
     return names

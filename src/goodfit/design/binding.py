@@ -32,6 +32,7 @@ from goodfit.sources.source import (
     ColumnType,
     Kind,
     Source,
+    TimeZone,
     find_column,
     no_such_column,
 )
@@ -92,6 +93,12 @@ class Schema:
     def respellings(self, *nodes: Expr) -> list[str]:
         pairs = ((name, find_column(name, self.names)) for name in names_in(*nodes))
         return [f"'{a}' was taken to mean the column '{b}'." for a, b in pairs if b and a != b]
+
+    def zone_of(self, node: Expr) -> TimeZone | None:
+        """The time zone of a resolved expression that is just a column."""
+        inner = bare(node)
+        is_column = isinstance(inner, Name) and inner.name in self.types
+        return self.types[names_in(inner)[0]].zone if is_column else None
 
     def number(self, node: Expr) -> Expr:
         """A resolved expression, checked to give numbers, ready to be evaluated."""
@@ -165,12 +172,12 @@ class Schema:
         left, right = (self._matched(side, own, kind, node) for side, own in kinds)
         return Binary(node.operator, left, right)
 
-    def _comparable(self, item: Expr, wanted: Kind, whole: Expr) -> Expr:
+    def _comparable(self, item: Expr, wanted: Kind, whole: Binary) -> Expr:
         return self._matched(*self.checked(item), wanted, whole)
 
-    def _matched(self, side: Expr, kind: Kind, wanted: Kind, whole: Expr) -> Expr:
+    def _matched(self, side: Expr, kind: Kind, wanted: Kind, whole: Binary) -> Expr:
         if isinstance(side, Text) and wanted in TIME_UNITS:
-            return _moment(side, wanted)
+            return _moment(side, wanted, self.zone_of(whole.left) or self.zone_of(whole.right))
         if (kind == "text") != (wanted == "text"):
             problem = "This compares text with a number. Text goes in quotes, and numbers do not."
             raise SpotError(problem, whole.span)
@@ -199,12 +206,17 @@ def items_of(node: Expr) -> tuple[Expr, ...]:
     return node.arguments if isinstance(node, Call) and node.function == "c" else (node,)
 
 
-def _moment(text: Text, kind: Kind) -> Number:
+def _moment(text: Text, kind: Kind, zone: TimeZone | None) -> Number:
+    """A time with no offset is on the column's own clock."""
     try:
         moment = datetime.fromisoformat(text.value)
     except ValueError:
         raise SpotError('Write a date as "2024-12-31" or "2024-12-31 18:30".', text.span) from None
-    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    moment = moment.replace(tzinfo=moment.tzinfo or (zone.rules if zone else UTC))
+    if zone and moment.utcoffset() != moment.replace(fold=1).utcoffset():
+        problem = f"The clocks change at this time in {zone.name}. Give its offset from UTC"
+        raise SpotError(f'{problem}, as in "{moment.isoformat(" ")}".', text.span)
+    seconds = moment.timestamp()
     return Number(seconds / 86_400 if kind == "date" else seconds)
 
 

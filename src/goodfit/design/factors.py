@@ -5,7 +5,10 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
@@ -15,11 +18,13 @@ from goodfit import limits
 from goodfit.design.usable import Rows
 from goodfit.errors import GoodfitError, RowError, listed
 from goodfit.formula.syntax import Expr
-from goodfit.numerics.arrays import Floats, Integers
+from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.passes.block import Block, Labels
-from goodfit.sources.source import Kind, Source
+from goodfit.passes.long_integers import exact_number, is_long, widened
+from goodfit.sources.source import Kind, Source, TimeZone
 
 _NARROW_RANGE = 2048
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NUMERIC_SHARE, _MANY_LEVELS = 0.8, 5
 
 
@@ -32,9 +37,10 @@ class Factor:
     kind: Kind
     levels: tuple[str, ...] = ()
     reference: str | int | None = None  # relevel's: a level, or a position from 1
+    zone: TimeZone | None = None
 
     def labels(self, rows: Rows) -> Labels:
-        return labels_of(rows.values(self.expression), self.kind)
+        return labels_of(rows.exact_values(self.expression), self.kind, self.zone)
 
     def codes(self, rows: Rows) -> Integers:
         labels = self.labels(rows)
@@ -48,7 +54,8 @@ class Factor:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {level: code for code, level in enumerate(self.levels)}
+        codes = {level: code for code, level in enumerate(self.levels)}
+        return {_synonym(level, self.kind): code for level, code in codes.items()} | codes
 
     def learnt(self, present: Iterable[str]) -> Factor:
         """With the levels that occur, in order."""
@@ -57,6 +64,8 @@ class Factor:
             levels = list(self.levels or ("FALSE", "TRUE"))
         elif self.levels:
             levels = [level for level in self.levels if level in present]
+        elif self.zone:  # the clocks may have gone back
+            levels = sorted(present, key=datetime.fromisoformat)
         else:
             levels = sorted_levels(present, self.kind)
         reference = self.reference
@@ -72,32 +81,66 @@ class Factor:
         return replace(self, levels=tuple(levels), reference=None)
 
 
-def labels_of(values: Floats | Labels, kind: Kind) -> Labels:
+def _synonym(level: str, kind: Kind) -> str:
+    """The label of the same value in UTC, or in float32 if it was widened from that."""
+    with suppress(ValueError), np.errstate(over="ignore"):  # a declared level may be any text
+        if kind == "datetime" and (moment := datetime.fromisoformat(level)).tzinfo:
+            return level_text(moment.timestamp(), kind)
+        if kind == "number" and "." in level:
+            narrow = np.float32(level)
+            if level_text(float(narrow), kind) == level:
+                return level_text(float(str(narrow)), kind)
+    return level
+
+
+def labels_of(values: Numbers | Labels, kind: Kind, zone: TimeZone | None = None) -> Labels:
     """Any column as labels. Numbers must be finite."""
     if isinstance(values, Labels):
         return values
-    low, high = values.min(initial=np.inf), values.max(initial=-np.inf)
-    if 0 <= high - low < min(len(values), _NARROW_RANGE):
-        codes = (values - low).astype(np.intp)
-        if (codes + low == values).all():
-            distinct = low + np.arange(int(high - low) + 1)
-            return Labels(codes, tuple(level_text(value, kind) for value in distinct.tolist()))
-    distinct, codes = np.unique(values, return_inverse=True)
-    return Labels(codes, tuple(level_text(value, kind) for value in distinct.tolist()))
+    distinct, codes = _factorize(values if values.dtype.kind == "f" else widened(values))
+    return Labels(codes, tuple(level_text(v, kind, zone) for v in python_numbers(distinct)))
 
 
-def level_text(value: float, kind: Kind) -> str:
+def _factorize(values: Numbers) -> tuple[Numbers, Integers]:
+    if not is_long(values):
+        low, high = np.float64(values.min(initial=np.inf)), np.float64(values.max(initial=-np.inf))
+        if 0 <= high - low < min(len(values), _NARROW_RANGE):
+            codes = (values - low).astype(np.intp)
+            if (codes + low == values).all() and low.is_integer():
+                return low + np.arange(int(high - low) + 1), codes
+    return np.unique(values, return_inverse=True)
+
+
+def python_numbers(values: Numbers) -> list[Any]:
+    """The numbers as they were written: a float32 0.1 is 0.1, and a long integer is an int."""
+    if is_long(values):
+        return [exact_number(pair) for pair in values.tolist()]
+    if values.dtype.kind == "f" and values.itemsize < 8:
+        whole = values == values.round()
+        values = np.where(whole, values, values.astype(str).astype(np.float64))
+    return values.tolist()  # type: ignore[no-any-return]
+
+
+def local_time(seconds: float, zone: TimeZone) -> datetime:
+    return (_EPOCH + timedelta(seconds=seconds)).astimezone(zone.rules)
+
+
+def level_text(value: float, kind: Kind, zone: TimeZone | None = None) -> str:
     if kind == "boolean":
         return "TRUE" if value else "FALSE"
     if kind == "date":
         return str(np.datetime64(int(value), "D"))
+    if kind == "datetime" and zone:
+        return local_time(value, zone).isoformat()
     if kind == "datetime":
         return str(np.datetime64(round(value * 1e6), "us")).removesuffix(".000000")
+    if isinstance(value, int):
+        return str(value)
     return f"{value + 0.0:.0f}" if value.is_integer() and abs(value) < 1e19 else f"{value:.15g}"
 
 
 def sorted_levels(levels: Iterable[str], kind: Kind) -> list[str]:
-    return sorted(levels, key=float if kind == "number" else _alphabetical)
+    return sorted(levels, key=Decimal if kind == "number" else _alphabetical)
 
 
 def _alphabetical(label: str) -> tuple[str, str]:

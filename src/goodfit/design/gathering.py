@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.design.grouping import Grouping, InGroups
+from goodfit.design.keys import concatenated
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.passes.block import Block, Labels, Values
 from goodfit.sources.columns import Column
@@ -81,7 +82,7 @@ def _held(source: Source, gather: _Gather) -> Iterator[Group]:
 
 def _joined(parts: Sequence[Any]) -> Values:
     if not isinstance(parts[0], Labels):
-        return np.concatenate(parts)
+        return concatenated(parts)
     levels: dict[str, int] = {}
     codes = []
     for part in parts:

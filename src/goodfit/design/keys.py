@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.design.factors import sorted_levels
+from goodfit.design.factors import local_time, python_numbers, sorted_levels
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Flags, Integers, Numbers
 from goodfit.passes.block import Block, Labels
-from goodfit.sources.source import ColumnType, Kind
+from goodfit.passes.long_integers import is_long, widened
+from goodfit.sources.source import ColumnType
 
 # Whole numbers within this span are looked up in a table, which beats sorting or searching.
 _TABLE_SPAN = 1 << 20
@@ -49,7 +51,7 @@ class KeyValues:
         if left is None or right is None:
             return right if left is None else left
         if not isinstance(left, _Levels):
-            return distinct(np.concatenate([left, right]))
+            return distinct(concatenated([left, right]))
         if left.levels is right.levels:
             return _Levels(left.levels, left.present | right.present)
         levels = tuple({*left.used(), *right.used()})
@@ -62,7 +64,7 @@ class NumberKey:
     """`values` is sorted, with NaN last."""
 
     name: str
-    kind: Kind
+    type: ColumnType
     values: Numbers
     table: Integers | None
 
@@ -72,23 +74,30 @@ class NumberKey:
 
     def codes(self, column: Any) -> Integers:
         if self.table is None:
-            return np.searchsorted(self.values, np.asarray(column))
+            return np.searchsorted(self.values, widened(column) if is_long(self.values) else column)
         codes: Integers = self.table.take(_above(column, self.values[0]))
         return codes
 
     def labels(self) -> list[Any]:
         values = self.values[~np.isnan(self.values)]
-        if self.kind == "boolean":
+        missing = [None] * (self.size - len(values))
+        kind, zone = self.type.kind, self.type.zone
+        if zone:
+            return [*(local_time(seconds, zone) for seconds in values.tolist()), *missing]
+        if kind == "boolean":
             values = values.astype(bool)
-        elif self.kind == "date":
+        elif kind == "date":
             values = values.astype(np.int64).astype("M8[D]")
-        elif self.kind == "datetime":
+        elif kind == "datetime":
             values = np.round(values * 1e6).astype(np.int64).astype("M8[us]")
         elif (
             values.dtype.kind == "f" and ((abs(values) < 2**53) & (values == values.round())).all()
         ):
             values = values.astype(np.int64)
-        return [*values.tolist(), *[None] * (self.size - len(values))]
+        labels = python_numbers(values)
+        if is_long(values) and float in map(type, labels):  # no type of number holds them all
+            labels = list(map(str, labels))
+        return [*labels, *missing]
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +144,13 @@ def key_of(name: str, column_type: ColumnType, found: Any) -> Key:
     if (offsets := _whole_offsets(found)) is not None:
         table = np.zeros(offsets[-1] + 1, np.intp)
         table[offsets] = np.arange(len(found))
-    return NumberKey(name, column_type.kind, found, table)
+    return NumberKey(name, column_type, found, table)
+
+
+def concatenated(parts: Sequence[Numbers]) -> Numbers:
+    """NumPy would join int64 to float64, or to uint64, by rounding it."""
+    alike = len({part.dtype for part in parts}) == 1
+    return np.concatenate(parts if alike else [widened(part) for part in parts])
 
 
 def distinct(values: Numbers) -> Numbers:
@@ -153,7 +168,7 @@ def distinct(values: Numbers) -> Numbers:
 
 def _whole_offsets(values: Numbers) -> Integers | None:
     """Each value less the least, if they are whole numbers of a narrow range."""
-    if not len(values):
+    if not len(values) or is_long(values):
         return None
     low = values.min()
     if not values.max().item() - low.item() < _TABLE_SPAN:

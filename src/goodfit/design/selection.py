@@ -19,6 +19,7 @@ from goodfit.formula.syntax import Call, Expr, Name, SpotError, names_in, walk
 from goodfit.numerics.arrays import Flags, Floats, Integers, aligned
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Fold, State
+from goodfit.passes.long_integers import LONG
 from goodfit.sources.columns import column_of
 from goodfit.sources.source import ColumnType, Source
 from goodfit.sources.threads import rows_per_block
@@ -126,18 +127,25 @@ class Selection:
         table[0] = 1
         numbers = table[1:]
         columns: dict[str, Any] = {}
+        converted = []
         for index, name in enumerate(self.numbers):
             columns[name] = row = numbers[index]
             column: Any = block.columns[name]
+            if column.dtype != np.float64:
+                converted.append((index, name, column.dtype.kind))
             if kept is not None and column.dtype == np.float64 and column.flags.contiguous:
                 column.take(kept, out=row, mode="clip")  # "raise" would copy twice
             else:
-                row[:] = column if kept is None else column[kept]
+                row[:] = column.real if kept is None else column.real[kept]
         for name in self.texts:
             columns[name] = block.columns[name] if kept is None else block.columns[name][kept]
         low = np.minimum.reduce(numbers, axis=1, initial=np.inf)
         high = np.maximum.reduce(numbers, axis=1, initial=-np.inf)
-        return Rows(block, kept, table, columns, None, Tally(block.size, size, low, high))
+        rows = Rows(block, kept, table, columns, None, Tally(block.size, size, low, high))
+        for index, name, kind in converted:
+            if kind == "f" or max(high[index], -low[index]) >= LONG:
+                rows.unlike_float64 += (name,)
+        return rows
 
     def _sifted(self, block: Block, suspects: Iterable[str]) -> Rows:
         sieve = _Sieve(block)
@@ -284,7 +292,7 @@ def _weights(weights: Any, source: Source) -> Expr | Floats:
     column = column_of("weights", weights)
     if column.type.kind not in ("number", "boolean"):
         raise GoodfitError("weights is a column's name, an expression, or one number for each row.")
-    return np.array(column.values[:], dtype=np.float64)
+    return np.array(np.asarray(column.values[:]).real, dtype=np.float64)
 
 
 def _row_numbers(exclude: Any) -> Integers:

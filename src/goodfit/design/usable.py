@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.design.evaluation import evaluate, why_undefined
+from goodfit.design.evaluation import evaluate_exactly, why_undefined
 from goodfit.errors import RowError, counted
-from goodfit.formula.syntax import Expr, Name
+from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.passes.block import Block, Labels, Values
+from goodfit.passes.long_integers import widened
 
 
 class Tally(NamedTuple):
@@ -75,6 +76,7 @@ class Rows:
     weights: Floats | None
     tally: Tally
     strict: bool = True  # whether a value outside a function's domain is an error
+    unlike_float64: tuple[str, ...] = ()  # the columns of narrow floats or long integers
 
     @property
     def size(self) -> int:
@@ -92,7 +94,14 @@ class Rows:
         """A checked expression on each row. A value that is not finite is an error."""
         if isinstance(node, Name):
             return self.columns[node.name]
-        values = evaluate(node, self.columns)
+        values = self.exact_values(node)
+        return values if isinstance(values, Labels) else values.real
+
+    def exact_values(self, node: Expr) -> Any:
+        """As `values`, for telling values apart: long integers and narrow floats stay so."""
+        if isinstance(node, Name):
+            return self._exact_column(node.name)
+        values = evaluate_exactly(node, {name: self._exact_column(name) for name in names_in(node)})
         if isinstance(values, Labels):
             return Labels(np.broadcast_to(values.codes, self.size), values.levels)
         values = values if values.shape == (self.size,) else np.full(self.size, values)
@@ -102,6 +111,12 @@ class Rows:
             problem, remedy = why_undefined(node, row)
             raise self.error(index, problem, remedy)
         return values
+
+    def _exact_column(self, name: str) -> Any:
+        if name not in self.unlike_float64:
+            return self.columns[name]
+        column = self.of(self.block.columns[name])
+        return column if column.dtype.kind == "f" else widened(column)
 
     def pieces(self, most: int) -> Iterator[Rows]:
         """These rows, at most `most` at a time."""

@@ -102,7 +102,7 @@ def _factor(node: Expr, label: str, schema: Schema) -> Factor:
     if not (isinstance(node, Call) and node.function in FACTOR_CALLS):
         expression, kind = schema.checked(node)
         declared = schema.types[node.name].declared_levels if isinstance(node, Name) else None
-        return Factor(label, expression, kind, declared or ())
+        return Factor(label, expression, kind, declared or (), zone=schema.zone_of(node))
     given = arguments_of(node, "x", "ref" if node.function == "relevel" else "levels")
     factor = _factor(given["x"], label, schema)
     if "levels" in given:
@@ -123,6 +123,10 @@ def _level(node: Expr) -> str:
     match node:
         case Text(text):
             return text
+        case Number(_, int(whole)):
+            return str(whole)
+        case Unary("-", Number(_, int(whole))):
+            return str(-whole)
         case Number(value):
             return level_text(min(value, 1e18), "number")
         case Unary("-", Number(value)):

@@ -152,7 +152,8 @@ class _Parser:
         if kind == "number":
             if math.isinf(float(text)):
                 raise SpotError("This number is too large.", span)
-            return Number(float(text), span=span)
+            is_long = text.isdecimal() and float(text) >= 2**53
+            return Number(float(text), int(text.lstrip("0")) if is_long else None, span=span)
         if kind == "text":
             return Text(text, span=span)
         if kind == "name" and self.at("("):

@@ -38,7 +38,10 @@ class _Node:
 
 @dataclass(frozen=True)
 class Number(_Node):
+    """`whole` keeps the digits of an integer that is too long for `value` to hold."""
+
     value: float
+    whole: int | None = None
 
 
 @dataclass(frozen=True)
@@ -177,7 +180,8 @@ def number_text(value: float) -> str:
     """The shortest text that reads back as `value`, in R's choice of fixed or scientific."""
     import numpy as np
 
-    fixed = np.format_float_positional(value, trim="-")
+    # A long integer is read back digit for digit, so it cannot be padded with zeros.
+    fixed = f"{value:.0f}" if abs(value) >= 2**53 else np.format_float_positional(value, trim="-")
     scientific = np.format_float_scientific(value, trim="-")
     return fixed if len(fixed) <= len(scientific) else scientific
 
@@ -186,8 +190,8 @@ def deparse(node: Expr, context: int = 0) -> str:
     """Text that parses back to `node`, bracketed if it binds less tightly than `context`."""
     strength = 11
     match node:
-        case Number(value):
-            text = number_text(value)
+        case Number(value, whole):
+            text = number_text(value) if whole is None else str(whole)
             strength = UNARY_PRECEDENCE["-"] if text[0] == "-" else strength
         case Logical(flag):
             text = "TRUE" if flag else "FALSE"

@@ -40,6 +40,7 @@ class Labels:
 
 
 # Numbers keep their own type, with NaN for missing. They are the user's: never write to them.
+# Complex numbers stand for long integers: see long_integers.py.
 Values: TypeAlias = Numbers | Labels
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.passes.block import Labels, Values
+from goodfit.passes.long_integers import is_long
 
 MOST_GROUPS = 5_000
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which spreads a product's bits
@@ -40,11 +41,17 @@ def keys_of(columns: Sequence[Values], size: int) -> Integers:
             hashes = b"".join(blake2b(text, digest_size=8).digest() for text in texts)
             keys ^= np.frombuffer(hashes, "<u8").take(column.codes)
         else:
-            keys ^= (column + 0.0).view(np.uint64)  # adding zero makes -0.0 equal to 0.0
+            keys ^= _bits(column.real)
+            if is_long(column):
+                keys ^= _bits(column.imag).byteswap()
         keys ^= keys >> 32
         keys *= _ODD
     keys ^= keys >> 32
     return keys * _ODD
+
+
+def _bits(values: Floats) -> Any:
+    return np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # -0.0 + 0.0 is 0.0
 
 
 def repeats_of(keys: Integers, values: Floats, weights: Floats, extra: Floats) -> Repeats:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
 from numbers import Number
 from typing import TYPE_CHECKING, Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from goodfit.errors import GoodfitError, RowError
 from goodfit.passes.block import Labels, Values
-from goodfit.sources.source import ColumnType
+from goodfit.passes.long_integers import widened, with_digits
+from goodfit.sources.source import ColumnType, TimeZone
 
 if TYPE_CHECKING:
     import polars as pl
@@ -99,7 +102,7 @@ def _from_array(name: str, array: Any) -> Column:
     kind = array.dtype.kind
     if kind in "fiub":
         if hasattr(array, "mask"):
-            array = array.astype(np.float64).filled(np.nan)
+            array = _with_gaps(array.data, np.ma.getmaskarray(array))
         return Column(_BOOLEAN if kind == "b" else _NUMBER, array)
     if kind == "c":
         raise GoodfitError(f"Column '{name}' holds complex numbers. Use real ones.")
@@ -112,29 +115,57 @@ def _from_array(name: str, array: Any) -> Column:
     return _from_list(name, array.tolist())
 
 
+def _with_gaps(numbers: Any, missing: Any) -> Values:
+    return np.where(missing, np.nan, numbers if numbers.dtype.kind == "f" else widened(numbers))
+
+
 def _from_list(name: str, values: list[Any]) -> Column:
-    types = set(map(type, values))
+    try:
+        return _from_objects(name, values)
+    except OverflowError:
+        raise GoodfitError(f"Column '{name}' holds a number too large to use.") from None
+
+
+def _from_objects(name: str, given: list[Any]) -> Column:
+    values, types = given, set(map(type, given))
     if types <= {float, int}:
-        try:
-            return Column(_NUMBER, np.array(values, dtype=np.float64))
-        except OverflowError:
-            raise GoodfitError(f"Column '{name}' holds a number too large to use.") from None
+        numbers = np.array(values, dtype=np.float64)
+        return Column(_NUMBER, with_digits(numbers, given) if int in types else numbers)
 
     import polars as pl
 
     if types != {str}:
         values = [_plain(value) for value in values]
         types = set(map(type, values))
+    if types - {type(None)} == {float}:
+        return Column(_NUMBER, with_digits(np.array(values, dtype=np.float64), given))
     if str in types and float in types:
         row, text = next((i, v) for i, v in enumerate(values, 1) if isinstance(v, str))
         problem = f"Column '{name}' mixes numbers with the text '{text}'"
         raise RowError(problem, row, "Correct the value, or use None for a missing one.")
     try:
-        return from_polars(pl.Series(name, values, dtype=pl.Float64 if float in types else None))
+        column = from_polars(pl.Series(name, values, dtype=pl.Float64 if float in types else None))
     except (TypeError, ValueError, pl.exceptions.PolarsError):
         raise GoodfitError(
             f"Column '{name}' mixes values of different types. Use numbers, text or dates."
         ) from None
+    if column.type.kind != "datetime":
+        return column
+    clocks = {id(v.tzinfo): v.tzinfo for v in values if isinstance(v, datetime)}
+    zones = set(map(_zone, clocks.values()))
+    return _in_zone(column, zones.pop()) if len(zones) == 1 else column
+
+
+def _zone(rules: tzinfo | None) -> TimeZone | None:
+    if rules is None or rules is UTC:
+        return None
+    # A zone of pytz gives a wrong offset to a time that it did not make itself.
+    name = getattr(rules, "zone", None)
+    return TimeZone(str(rules), ZoneInfo(name) if name else rules)
+
+
+def _in_zone(column: Column, zone: TimeZone | None) -> Column:
+    return Column(column.type._replace(zone=zone), column.values)
 
 
 def _plain(value: Any) -> Any:
@@ -158,9 +189,19 @@ def _from_pandas(name: str, series: Any) -> Column:
         categorical = getattr(series, "array", series)
         levels = tuple(str(level) for level in categorical.categories)
         return Column(ColumnType("text", levels), Labels(categorical.codes, levels))
+    if getattr(dtype, "tz", None):
+        return _in_zone(
+            _from_array(name, series.array.tz_convert(None).to_numpy()), _zone(dtype.tz)
+        )
     if dtype.kind in "fiub":
-        numbers = series.to_numpy(dtype=np.float64, na_value=np.nan)
-        return Column(_BOOLEAN if dtype.kind == "b" else _NUMBER, numbers)
+        if (own := getattr(dtype, "numpy_dtype", None)) is None:  # sparse
+            return _from_array(name, series.to_numpy())
+        numbers, missing = series.to_numpy(dtype=own, na_value=0), np.asarray(series.isna())
+        if dtype.kind in "iu":  # held as integers, to be written back so
+            import polars as pl
+
+            return from_polars(pl.Series(name, numbers).scatter(np.flatnonzero(missing), None))
+        return Column(_BOOLEAN if dtype.kind == "b" else _NUMBER, _with_gaps(numbers, missing))
     if hasattr(series.array, "__arrow_array__") and "pyarrow" in sys.modules:
         return _from_arrow(name, series.array.__arrow_array__())
     return _from_list(name, series.tolist())

@@ -13,6 +13,7 @@ import numpy as np
 from goodfit.numerics.arrays import Flags
 from goodfit.passes.block import Block, Labels, Values
 from goodfit.passes.contract import Pass, State
+from goodfit.passes.long_integers import widened
 from goodfit.sources.source import ColumnType, Result, Source
 
 Edit = Callable[[Block], Block]
@@ -23,6 +24,7 @@ class EditedSource(Source):
 
     def __init__(self, inner: Source, edit: Edit, needs: Sequence[str] = ()) -> None:
         self.names = inner.names
+        self.input_files, self.index_columns = inner.input_files, inner.index_columns
         self._inner, self._edit, self._needs = inner, edit, needs
 
     def column_type(self, name: str) -> ColumnType:
@@ -71,7 +73,9 @@ def _blank_others(wanted: Callable[[Block], Flags], block: Block) -> Block:
 def _blanked(values: Values, kept: Flags) -> Values:
     if isinstance(values, Labels):
         return Labels(np.where(kept, values.codes, np.int32(-1)), values.levels)
-    return values if kept.all() else np.where(kept, values, np.float64("nan"))
+    if kept.all():
+        return values
+    return np.where(kept, values if values.dtype.kind == "f" else widened(values), np.nan)
 
 
 def _after(second: Callable[[Any], Result], first: Callable[[Any], Any], item: Any) -> Result:

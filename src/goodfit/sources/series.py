@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from functools import partial
+from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
 from goodfit.errors import GoodfitError
-from goodfit.numerics.arrays import Integers
+from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.passes.block import Block, Labels, Values
-from goodfit.sources.source import ColumnType
+from goodfit.passes.long_integers import LONG, exact_number, is_long, require_exact, with_digits
+from goodfit.sources.source import ColumnType, TimeZone
 from goodfit.sources.threads import in_order
 
 _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -29,7 +33,16 @@ def type_of(dtype: pl.DataType) -> ColumnType:
         return ColumnType("boolean")
     if isinstance(dtype, pl.Date):
         return ColumnType("date")
-    return ColumnType("datetime" if isinstance(dtype, pl.Datetime) else "other")
+    if isinstance(dtype, pl.Datetime):
+        return ColumnType("datetime", zone=_zone(dtype.time_zone))
+    return ColumnType("other")
+
+
+def _zone(name: str | None) -> TimeZone | None:
+    if name is None or name == "UTC":
+        return None
+    offset = datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else None
+    return TimeZone(name, offset or ZoneInfo(name))
 
 
 def values_of(series: pl.Series) -> Values:
@@ -50,9 +63,25 @@ def values_of(series: pl.Series) -> Values:
     if isinstance(dtype, (pl.Datetime, pl.Duration, pl.Time)):
         ticks = series.to_physical().cast(pl.Float64).to_numpy()
         return np.asarray(ticks / _PER_SECOND[getattr(dtype, "time_unit", "ns")])
+    if _has_long_integers(series):
+        return with_digits(series.cast(pl.Float64).to_numpy(), _whole_numbers(series))
     # With nulls, Polars would turn small integers into float32.
     plain = isinstance(dtype, (pl.Int64, pl.Int32, pl.Boolean)) and not series.has_nulls()
     return series.to_numpy() if plain else values_of(series.cast(pl.Float64))
+
+
+def _has_long_integers(series: pl.Series) -> bool:
+    if series.dtype not in (pl.Int64, pl.UInt64, pl.Int128, pl.UInt128, pl.Decimal):
+        return False
+    ends: list[Any] = [series.min(), series.max()]
+    return any(end is not None and abs(end) >= LONG for end in ends)
+
+
+def _whole_numbers(series: pl.Series) -> pl.Series:
+    """Null in place of a decimal that has a fraction."""
+    if not isinstance(series.dtype, pl.Decimal):
+        return series
+    return series.cast(pl.String).str.extract(r"^(-?\d+)(?:\.0*)?$")
 
 
 def _labels(series: pl.Series) -> Labels:
@@ -94,4 +123,30 @@ def _series_of(name: str, values: Values) -> pl.Series:
     if isinstance(values, Labels):
         levels = pl.Series(name, [None, *values.levels], dtype=pl.String)
         return levels.gather(np.add(values.codes, 1, dtype=np.int64))
+    if is_long(values):
+        return _long_series(name, values)
     return pl.Series(name, values, nan_to_null=True)
+
+
+def _long_series(name: str, values: Numbers) -> pl.Series:
+    require_exact(values)
+    nearest = pl.Series(name, values.real, nan_to_null=True)
+    if not (nearest == nearest.floor()).all() or nearest.is_infinite().any():
+        exact = (None if pair != pair else str(exact_number(pair)) for pair in values.tolist())
+        return pl.Series(name, exact, pl.String)  # no type of number holds them all
+    return _narrowest(nearest.cast(pl.Int128) + pl.Series(values.imag).cast(pl.Int128))
+
+
+def series_of_labels(labels: list[Any]) -> pl.Series:
+    """Polars would take its type of integer from the first label alone."""
+    if labels and type(labels[0]) is int:
+        return _narrowest(pl.Series(labels, dtype=pl.Int128))
+    return pl.Series(labels)
+
+
+def _narrowest(whole: pl.Series) -> pl.Series:
+    """Int128 in 64 bits if it fits, since few other libraries read Int128."""
+    for dtype in (pl.Int64, pl.UInt64):
+        if (narrow := whole.cast(dtype, strict=False)).null_count() == whole.null_count():
+            return narrow
+    return whole

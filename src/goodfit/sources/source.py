@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
@@ -25,20 +27,30 @@ Kind = Literal["number", "boolean", "text", "date", "datetime", "other"]
 TIME_UNITS = {"date": "days since 1970-01-01", "datetime": "seconds since 1970-01-01 00:00 UTC"}
 
 
+@dataclass(frozen=True)
+class TimeZone:
+    """Compared by name, since some libraries' `tzinfo` cannot be hashed."""
+
+    name: str
+    rules: tzinfo = field(compare=False)
+
+
 class ColumnType(NamedTuple):
-    """`text` comes in blocks as Labels, `other` not at all, and the rest as numbers."""
+    """`text` comes in blocks as Labels, `other` not at all, and the rest as numbers.
+
+    `zone` is where a `datetime` column's clock is. Its values count from UTC all the same.
+    """
 
     kind: Kind
     declared_levels: tuple[str, ...] | None = None
+    zone: TimeZone | None = None
 
 
 class Source(ABC):
     """A table that runs passes. It can be scanned any number of times, from several threads."""
 
     names: tuple[str, ...]
-    input_files: frozenset[FileIdentity] = (
-        frozenset()
-    )  # which no output may replace
+    input_files: frozenset[FileIdentity] = frozenset()  # which no output may replace
     index_columns: frozenset[str] = frozenset()  # row names, which `.` does not stand for
 
     @abstractmethod

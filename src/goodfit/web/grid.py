@@ -15,8 +15,10 @@ import numpy as np
 import goodfit as gf
 from goodfit import limits
 from goodfit.api.reading import Table
+from goodfit.design.factors import python_numbers
 from goodfit.errors import GoodfitError, RowError, counted
 from goodfit.passes.block import Labels
+from goodfit.passes.long_integers import LONG, exact_number, widened
 from goodfit.web.question import Cells
 
 _EPOCH = datetime(1970, 1, 1)
@@ -58,28 +60,38 @@ def kind_of(table: Table, name: str) -> str:
 
 def arrays_of(table: Table, names: Sequence[str]) -> list[Any]:
     """Whole columns: floats with NaN for a missing value, or texts with None."""
+    return [column.real for column in _exact_arrays(table, names)]
+
+
+def _exact_arrays(table: Table, names: Sequence[str]) -> list[Any]:
     columns = list(dict.fromkeys(names))
     blocks = list(table.source.map(lambda block: block.columns, columns))
 
     def array(part: Any) -> Any:
         if isinstance(part, Labels):
             return np.array([*part.levels, None], dtype=object)[part.codes]
-        return np.asarray(part, dtype=np.float64)
+        return np.array(python_numbers(part)) if part.dtype == np.float32 else widened(part)
 
     return [np.concatenate([array(block[name]) for block in blocks] or [[]]) for name in names]
 
 
 def values_of(table: Table, name: str) -> list[Any]:
     """A column as Python's own numbers, texts, dates or booleans, with None for a missing one."""
-    values = arrays_of(table, [name])[0].tolist()
+    values = _exact_arrays(table, [name])[0].tolist()
     convert: Any = {
         "text": str,
-        "number": lambda value: int(value) if value.is_integer() and abs(value) < 1e15 else value,
+        "number": _number,
         "boolean": bool,
         "date": lambda days: (_EPOCH + timedelta(days=days)).date(),
         "datetime": lambda seconds: _EPOCH + timedelta(seconds=seconds),
     }[kind_of(table, name)]
     return [None if value is None or value != value else convert(value) for value in values]
+
+
+def _number(value: float | complex) -> float:
+    if isinstance(value, complex):
+        return exact_number(value)
+    return int(value) if value.is_integer() and abs(value) < LONG else value
 
 
 def described(error: GoodfitError) -> dict[str, Any]:

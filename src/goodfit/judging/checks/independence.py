@@ -40,7 +40,7 @@ class Independence(Criterion[Succession]):
 
     def gather(self, look: Look) -> Succession:
         block, rows, order = look.block, look.block.rows, self.case.order
-        times = (rows.of(rows.block.columns[order]) if order else rows.numbers()).astype(float)
+        times = (rows.of(rows.block.columns[order]) if order else rows.numbers()).real.astype(float)
         if not (finite := np.isfinite(times)).all():
             remedy = "Fill it in, or leave the row out with where or exclude."
             raise rows.error(int(finite.argmin()), f"The order, '{order}', has no value", remedy)

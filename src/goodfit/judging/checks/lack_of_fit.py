@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from goodfit.errors import counted, joined
+from goodfit.formula.syntax import Name
 from goodfit.judging.checks.case import Look
 from goodfit.judging.checks.criterion import Criterion
 from goodfit.judging.checks.grading import (
@@ -31,7 +32,8 @@ class LackOfFit(Criterion[Repeats]):
 
     def gather(self, look: Look) -> Repeats:
         rows = look.block.rows
-        keys = keys_of([rows.columns[name] for name in self.case.solution.predictors], look.size)
+        columns = [rows.exact_values(Name(name)) for name in self.case.solution.predictors]
+        keys = keys_of(columns, look.size)
         weights = np.ones(look.size) if rows.weights is None else rows.weights
         residuals = look.errors if rows.weights is None else look.errors / np.sqrt(weights)
         return repeats_of(keys, residuals, weights, look.block.leverage)
