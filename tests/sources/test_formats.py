@@ -64,7 +64,7 @@ def workbook(tmp_path):
 
 def test_a_sheet_with_a_title_dates_and_a_footnote(workbook):
     assert values(workbook, "day", "y") == {"day": [1, 2, 3], "y": [1.234, None, 3]}
-    assert "Read the sheet 'Run 1'" in " ".join(read(workbook).notes)
+    assert "Read sheet 2 of 3" in " ".join(read(workbook).notes)
     with pytest.raises(GoodfitError, match=r"'3x' in row 3 \(sheet row 7\)"):
         values(workbook)
 
