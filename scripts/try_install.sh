@@ -10,7 +10,7 @@ cd "$scratch"
 
 python -c '
 from importlib.util import find_spec
-assert not any(map(find_spec, ["dask", "pandas", "pyarrow"])), "this install has extras"'
+assert not any(map(find_spec, ["dask", "pandas", "pyarrow", "pyreadstat"])), "this install has extras"'
 cp "$checkout/examples/plants.csv" .
 gzip --keep plants.csv
 "$checkout/.venv/bin/python" -c '
@@ -20,13 +20,18 @@ table.write_excel("plants.xlsx")
 table.write_parquet("plants.parquet")
 table.write_ipc("plants.arrow")
 table.write_json("plants.json")
-table.write_ndjson("plants.jsonl")'
+table.write_ndjson("plants.jsonl")
+frame = table.to_pandas()
+frame.to_stata("plants.dta")
+frame["soil"] = frame["soil"].astype("category").cat.as_ordered()
+frame.to_parquet("plants.ordered.parquet")'
 
 model="height ~ water + soil"
 expected=$(goodfit fit plants.csv "$model" --save model.json | grep 'R-squared')
-for file in plants.{csv.gz,xlsx,parquet,arrow,json,jsonl}; do
+for file in plants.{csv.gz,xlsx,parquet,ordered.parquet,arrow,json,jsonl}; do
     [[ $(goodfit fit "$file" "$model" | grep 'R-squared') == "$expected" ]]
 done
+[[ $(goodfit fit plants.dta "$model" 2>&1) == *'goodfit[readstat]'* ]]
 {
     for command in anova check explain; do goodfit "$command" plants.csv "$model"; done
     for file in rows.{csv,json,parquet,arrow}; do goodfit rows plants.csv "$model" -o "$file"; done
