@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from datetime import date, datetime, time, timedelta
 
 import pytest
 import xlsxwriter
@@ -11,6 +12,7 @@ import goodfit as gf
 from goodfit.errors import GoodfitError
 from goodfit.sources.files.content import Content
 from goodfit.sources.files.office import is_workbook
+from goodfit.sources.files.workbooks import long_times
 
 HOUR = 3600
 
@@ -136,6 +138,12 @@ def test_long_and_negative_durations_are_spelt_in_hours():
             "1212:00:00",
             "24:00:00",
         ]
+
+
+def test_long_times_as_calamine_gives_those_of_xls():
+    early = date(1900, 1, 1)
+    rows = [[time(6), early], [early, early], [datetime(1904, 1, 2, 6), early]]
+    assert long_times(rows) == {(1, 0): timedelta(hours=24), (2, 0): timedelta(hours=30)}
 
 
 def test_a_unit_in_a_number_format_does_not_make_a_time():

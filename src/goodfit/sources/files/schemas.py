@@ -88,10 +88,10 @@ def common_schema(tables: Sequence[StoredTable], as_text: Sequence[str]) -> File
         schema.as_text.add(found)
 
     for name in names:
-        texts = pl.Series([values.get(name) for values in folders], dtype=pl.String)
         if name in holders:
             _settle(schema, name, holders[name])
         else:
+            texts = pl.Series([values.get(name) for values in folders], dtype=pl.String)
             schema.dtypes[name] = pl.String() if name in schema.as_text else _infer(texts)
             if texts.n_unique() == 1:  # as likely a folder's name as a partition
                 schema.index_columns.add(name)

@@ -53,7 +53,8 @@ def xlsx_details(archive: ZipFile, sheet: str) -> SheetDetails:
     for position, cell in _xlsx_cells(archive, path):
         parts = {child.tag.rpartition("}")[2]: child.text for child in cell}
         value, kind = parts.get("v"), cell.get("t", "n")
-        if value and kind == "n" and cell.get("s", "0") in time_styles:
+        is_time = kind == "n" and cell.get("s", "0") in time_styles
+        if is_time and value and abs(float(value)) < timedelta.max.days:
             details.times[position] = timedelta(days=float(value))
         if "f" not in parts:
             continue

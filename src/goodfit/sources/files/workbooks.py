@@ -6,7 +6,7 @@ import io
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
@@ -33,6 +33,7 @@ from goodfit.sources.files.table import Notes, Piece, Row, Table, Wanted, WholeT
 _ADVICE = "Save the sheet as CSV or Parquet, which are streamed."
 _FAR_CORNER = re.compile(r'<dimension ref="[A-Z0-9]+:([A-Z]+[0-9]+)"')
 _TRIED_ROWS = 100
+_DAY_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}
 _UNCOMPUTED = "a formula that was never computed"
 
 
@@ -153,9 +154,10 @@ def _read_sheet(book: CalamineWorkbook, archive: ZipFile | None, number: int) ->
     is_ods = "content.xml" in parts
     loaded = book.get_sheet_by_index(number - 1, load_merged_cells=not is_ods)
     values: list[list[Any]] = loaded.to_python(skip_empty_area=False, preserve_errors=True)
-    details = SheetDetails()
     if archive and "xl/workbook.bin" not in parts:
         details = (ods_details if is_ods else xlsx_details)(archive, name)
+    else:
+        details = SheetDetails(times=long_times(values))
 
     for (row, column), length in details.times.items():
         values[row][column] = length
@@ -174,6 +176,17 @@ def _read_sheet(book: CalamineWorkbook, archive: ZipFile | None, number: int) ->
         values[row][column] = 0
     rows = [Row(line, list(map(_text_of, cells))) for line, cells in enumerate(values, 1)]
     return _Sheet(number, rows, faults, details.merged if is_ods else loaded.merged_cell_ranges)
+
+
+def long_times(values: list[list[Any]]) -> dict[Position, timedelta]:
+    """In xls and xlsb, a time past 24 hours comes as a date in the calendar's first weeks."""
+    timed = {column for cells in values for column, v in enumerate(cells) if type(v) is time}
+    return {
+        (row, column): datetime.fromisoformat(value.isoformat()) - _DAY_ZERO[value.year]
+        for column in timed
+        for row, value in enumerate(cells[column] for cells in values)
+        if isinstance(value, date) and value.year in _DAY_ZERO and value.month <= 2
+    }
 
 
 def _text_of(value: object) -> str:
@@ -226,7 +239,7 @@ def _mark_faults(
         if row not in rows or column not in names:
             continue
         name = names[column]
-        if not fault or fault.removeprefix("the error ") in options.missing:
+        if not fault or fault.removeprefix("the error ") in (options.missing or ()):
             rows[row].cells[column] = ""
             notes[name, "errors"] = "cells in which a formula gave an error were read as missing."
             continue
@@ -234,7 +247,8 @@ def _mark_faults(
         messages.setdefault(
             name,
             f"Column '{name}' has {fault} in sheet row {row + 1}. Open the workbook in a "
-            "spreadsheet program, see that the cell shows a value, and save it again.",
+            "spreadsheet program, recalculate it (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in "
+            "LibreOffice), correct any error, and save it.",
         )
     shapes = {n: shape_of(row.cells[table.positions[n]] for row in table.head) for n in messages}
     return {
