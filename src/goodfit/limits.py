@@ -4,6 +4,7 @@ FORMULA_CHARACTERS = 100_000
 FORMULA_NESTING = 120
 TERMS = 5_000
 DESIGN_COLUMNS = 5_000
+COLUMNS_BEYOND_ROWS = 1_000  # of a model with more coefficients than rows
 POLYNOMIAL_DEGREE = 20
 PARAMETERS = 100  # of a typed equation
 SHARED_TERMS = 20  # r2_shares tries every subset

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from fitting.exact import ExactFit, fractions
 
 import goodfit as gf
 from goodfit.design.evaluation import evaluate
@@ -13,14 +14,9 @@ from goodfit.sources.memory import MemorySource
 
 def exact_fit(columns, y, weights=None):
     """The estimates and SSres, by elimination on fractions."""
-    table = np.array([[Fraction(v) for v in column] for column in [*columns, y]], dtype=object)
-    w = 1 if weights is None else np.array([Fraction(v) for v in weights], dtype=object)
-    products = (table * w) @ table.T
-    for pivot in range(len(columns)):
-        products[pivot] = products[pivot] / products[pivot, pivot]
-        for row in set(range(len(products))) - {pivot}:
-            products[row] = products[row] - products[row, pivot] * products[pivot]
-    return products[:, -1].astype(float)
+    w = fractions(np.ones(len(y)) if weights is None else weights)
+    fit = ExactFit([fractions(column) for column in columns], fractions(y), w)
+    return np.array([*fit.estimates, fit.ss_res], dtype=float)
 
 
 def found(fit):
@@ -40,10 +36,8 @@ def test_far_correlated_and_nearly_exact_columns(n, weighted, offset, apart, noi
     y = 5 + 2 * x - 3 * z + noise * e
     w = rng.uniform(0.5, 2, n) if weighted else None
     fit = gf.fit("y ~ x + z", {"x": x, "z": z, "y": y}, weights=w)
-    # SSres is a difference of 32-digit sums, so below 10⁻²⁰ of SStot it has fewer than ten digits.
-    floor = 1e-30 * n * y.var()
     expected = exact_fit([np.ones(n), x, z], y, w)
-    np.testing.assert_allclose(found(fit), expected, rtol=1e-10, atol=floor)
+    np.testing.assert_allclose(found(fit), expected, rtol=1e-10)
 
 
 @pytest.mark.parametrize("levels", [3, 10])

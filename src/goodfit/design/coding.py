@@ -85,11 +85,8 @@ def _skips(
         skips.append({i: int(_covered(set(term) - {i}, holding)) for i in term if i in factors})
         for index in term:
             holding.setdefault(index, set()).add(place)
-    if not intercept:
-        met = ((each, index) for each in skips for index in each if len(factors[index].levels) > 1)
-        for each, index in met:
-            each[index] = 0
-            break
+    if not intercept and (first := next(filter(None, skips), None)):
+        first[next(iter(first))] = 0
     return skips
 
 

@@ -76,6 +76,21 @@ class Design:
         return tuple(strip for strip in self.strips if len(strip.columns) > _WIDEST_EXPANDED)
 
     @cached_property
+    def strips_by_powers(self) -> dict[tuple[tuple[int, int], ...], list[Strip]]:
+        found: dict[tuple[tuple[int, int], ...], list[Strip]] = {}
+        for strip in self.strips:
+            found.setdefault(strip.powers, []).append(strip)
+        return found
+
+    @cached_property
+    def strips_by_base(self) -> dict[int, list[Strip]]:
+        found: dict[int, list[Strip]] = {}
+        for strip in self.strips:
+            for base in dict(strip.powers):
+                found.setdefault(base, []).append(strip)
+        return found
+
+    @cached_property
     def dense_columns(self) -> Integers:
         """In rising order, although strips interleave, as those of `poly(x, 2):g` do."""
         return np.array(sorted(c for strip in self.dense_strips for c in strip.columns), np.intp)

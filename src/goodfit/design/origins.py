@@ -1,7 +1,8 @@
 """Powers about an origin, and the way back to the powers that the user wrote.
 
 x and x² are nearly the same column when x is far from zero; x − x0 and (x − x0)² are not. The
-two sets give the same fit whenever every lower power is in the model too.
+two sets give the same fit whenever the model spans every lower power too, as the levels of g
+span the constant in `0 + g + x`.
 """
 
 from __future__ import annotations
@@ -9,36 +10,78 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.design.layout import Design, Strip
+from goodfit.design.layout import Design, kept_levels
 from goodfit.design.usable import Rows
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.double_double import DoubleDouble, Reals, widened
 
 _Powers = tuple[tuple[int, int], ...]
 
 
+class _Addend(NamedTuple):
+    """Each of `columns`, times `sign`, is part of the indicator of the cell that `levels` gives."""
+
+    levels: dict[int, Integers]
+    columns: Integers
+    sign: int
+
+
 def is_expandable(design: Design, base: int) -> bool:
-    """Whether each strip with a power of this base has every lower power beside it."""
-    present = {(strip.powers, strip.factors) for strip in design.strips}
+    """Whether the model spans every lower power of each strip with a power of this base."""
     return all(
-        (_lowered(strip.powers, base, lower), strip.factors) in present
-        and [index for index, _ in strip.powers].count(base) == 1
-        for strip in design.strips
-        for lower in range(dict(strip.powers).get(base, 0))
+        [index for index, _ in strip.powers].count(base) == 1
+        and _addends(design, _lowered(strip.powers, base, lower), strip.factors) is not None
+        for strip in design.strips_by_base.get(base, ())
+        for lower in range(dict(strip.powers)[base])
     )
+
+
+def _addends(design: Design, powers: _Powers, factors: _Powers) -> list[_Addend] | None:
+    """A strip's columns as sums of the design's own. None if the coding does not give them."""
+    skips = dict(factors)
+    for strip in sorted(
+        design.strips_by_powers.get(powers, ()), key=lambda s: s.factors != factors
+    ):
+        own = dict(strip.factors)
+        if skips.keys() <= own.keys() and all(own[f] <= skips.get(f, 0) for f in own):
+            grid = np.indices(_widths(design, strip.factors)[::-1])[::-1]
+            levels = {f: at.ravel() + own[f] for f, at in zip(own, grid, strict=True) if f in skips}
+            inside = np.ones(len(strip.columns), dtype=bool)
+            for factor, codes in levels.items():
+                inside &= codes >= skips[factor]
+            levels = {factor: codes[inside] for factor, codes in levels.items()}
+            return [_Addend(levels, np.array(strip.columns)[inside], 1)]
+    full = next((f for f, skip in factors if not skip and len(design.factors[f].levels) > 1), None)
+    if full is None:
+        return None
+    # The reference level is the margin less all the other levels.
+    margin = _addends(design, powers, tuple(pair for pair in factors if pair[0] != full))
+    others = margin and _addends(design, powers, tuple((skips | {full: 1}).items()))
+    if not margin or not others:
+        return None
+    return others + [
+        _Addend(levels | {full: np.zeros_like(columns)}, columns, sign * side)
+        for side, addends in ((1, margin), (-1, others))
+        for levels, columns, sign in addends
+    ]
+
+
+def _widths(design: Design, factors: _Powers) -> list[int]:
+    return [len(kept_levels(design.factors[index], skip)) for index, skip in factors]
 
 
 @lru_cache(maxsize=64)
 def movable_bases(design: Design) -> tuple[int, ...]:
-    """The bases that gain from an origin. One that only stands alone is shifted as a column."""
+    """The bases that gain from an origin. With an intercept, a lone one is shifted as a column."""
     compound = {
         index
         for powers, factors, _ in design.strips
         for index, degree in powers
-        if degree > 1 or factors or len(powers) > 1
+        if degree > 1 or factors or len(powers) > 1 or not design.intercept
     }
     plain = (index for index in sorted(compound) if not design.bases[index].recurrence)
     return tuple(index for index in plain if is_expandable(design, index))
@@ -81,17 +124,20 @@ def expanded(design: Design, base: int, table: DoubleDouble, values: DoubleDoubl
 
     Row k of `table` gives the base's kth polynomial in those powers.
     """
-    first: dict[tuple[_Powers, _Powers], Strip] = {}
-    for strip in design.strips:
-        first.setdefault((strip.powers, strip.factors), strip)
     result = values.copy()
-    holding = [(s, dict(s.powers)[base]) for s in design.strips if base in dict(s.powers)]
+    holding = [(strip, dict(strip.powers)[base]) for strip in design.strips_by_base.get(base, ())]
     for strip, degree in holding:
         result[list(strip.columns)] = values[list(strip.columns)] * table[degree, degree]
     for strip, degree in holding:
+        strides = np.cumprod([1, *_widths(design, strip.factors)])
         for lower in range(degree):
-            target = list(first[_lowered(strip.powers, base, lower), strip.factors].columns)
-            result[target] = result[target] + values[list(strip.columns)] * table[degree, lower]
+            terms = values[list(strip.columns)] * table[degree, lower]
+            addends = _addends(design, _lowered(strip.powers, base, lower), strip.factors)
+            for levels, columns, sign in addends or ():
+                cells = np.zeros_like(columns)
+                for (factor, skip), stride in zip(strip.factors, strides, strict=False):
+                    cells += (levels[factor] - skip) * stride
+                result[columns] = result[columns] + (terms[cells] if sign > 0 else -terms[cells])
     return result
 
 

@@ -31,6 +31,7 @@ from goodfit.sources.source import Source
 
 # The most that rounding may be amplified: in one pass, in two, and of the unshifted columns.
 _ONE_PASS, _TWO_PASSES, _UNSHIFTED = 1e4, 1e10, 1e20
+_COMPUTED = 1e12  # the same, of columns that were rounded before their shift
 _CANCELLATION = 1e7
 _SMALLEST, _LARGEST = 1e-250, 1e250
 _WIDEST, _MOST_CELLS = 40, 40_000_000
@@ -99,6 +100,8 @@ def _factorised(
     usable = (n > len(squares) - 1 - absent.sum(axis=0)) & (loss <= _TWO_PASSES)
     usable &= (absent | ((squares > _SMALLEST) & (unshifted < _LARGEST))).all(axis=0)
     usable &= amplification_of_each(unshifted, inverse) <= _UNSHIFTED
+    if computed := columns.computed:
+        usable &= amplification_of_each(unshifted[computed], inverse[computed]) <= _COMPUTED
     if (usable & (loss > _ONE_PASS)).any():
         pivots = triangle.diagonal().T
         mix = np.where(usable, inverse * pivots, 0.0)
@@ -147,7 +150,7 @@ def _fill(columns: Columns, found: _Factors, fits: GroupFits) -> Flags:
     variances = np.einsum("ijg,ijg->ig", root, root)
 
     target = columns.fitted.stop - 1
-    response = target + bool(columns.spares)
+    response = columns.response_index
     weight, above_shift = products[0, 0], products[0, response] / products[0, 0]
     ss_tot = products[response, response] - weight * above_shift**2
     r2 = 1 - ss_res / ss_tot

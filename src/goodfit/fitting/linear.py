@@ -16,8 +16,9 @@ from goodfit.design.specification import Specification
 from goodfit.errors import GoodfitError, RowError, counted, listed
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.moments import Columns, Moments
+from goodfit.fitting.precise_residuals import PreciseResiduals
 from goodfit.fitting.precision import Factorised, factorised, factorised_precisely, sample_size
-from goodfit.fitting.solution import EXACT, Solution, Sums, denoised
+from goodfit.fitting.solution import EXACT, Solution, Sums
 from goodfit.numerics.double_double import ALL_SLICES, rounded
 from goodfit.sources.memory import MemorySource
 from goodfit.sources.threads import rows_per_block, single_threaded_blas
@@ -70,7 +71,9 @@ def _solve(spec: Specification, centring: bool) -> Solution | None:
     kept = found.factors.kept[:-1]
     if design is not spec.design and not kept.all():
         change = rounded(on_plain_powers(design, np.eye(len(kept))))
-        if change[np.ix_(~kept, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
+        # An empty cell's indicator is zero about any origin, so no estimate is lost with it.
+        empty = (found.squares[:-1] == 0) & (np.count_nonzero(change, axis=0) == 1)
+        if change[np.ix_(~kept & ~empty, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
             return None
     return _solution(spec, found, *reported)
 
@@ -90,7 +93,7 @@ def _reported(found: Factorised) -> tuple[Any, Any]:
     reported = working.copy()
     reported[0] -= working.T @ found.shifts[:-1]
     reported[0, -1] += found.shifts[-1]
-    return rounded(working), rounded(on_plain_powers(found.columns.design, reported))
+    return working, rounded(on_plain_powers(found.columns.design, reported))
 
 
 def _cancels(found: Factorised, reported: Any) -> bool:
@@ -103,7 +106,12 @@ def _cancels(found: Factorised, reported: Any) -> bool:
 
 def _solution(spec: Specification, found: Factorised, working: Any, reported: Any) -> Solution:
     design, kept = found.columns.design, found.factors.kept[:-1]
-    triangle = rounded(found.factors.triangle)
+    precise_residuals = None
+    if found.precise:
+        precise_residuals = PreciseResiduals(
+            found.columns, found.dense_shifts, working[:, -1].copy()
+        )
+    triangle, working = rounded(found.factors.triangle), rounded(working)
     sums = _sums(found, triangle, working[:, -1])
     estimates, root, whitener = reported[:, -1], reported[:, :-1], working[:, :-1]
     read = spec.source.notes(spec.selection.reads, spec.selection.exclude)
@@ -126,6 +134,7 @@ def _solution(spec: Specification, found: Factorised, working: Any, reported: An
         triangle[:, :-1],
         triangle[:, -1],
         kept,
+        precise_residuals=precise_residuals,
     )
     if found.precise:
         # What is left of a coefficient that is truly 0 is the rounding of the data or of the sums.
@@ -156,38 +165,35 @@ def _sums(found: Factorised, triangle: Any, coefficients: Any) -> Sums:
     weight = float(rounded(products)[0, 0])
     raw_squares = float(found.squares[-1])
     effects = triangle[design.intercept : -1, -1]
-    ss_res = denoised(float(triangle[-1, -1]) ** 2, raw_squares) if n > rank else 0.0
+    ss_res = found.ss_res if n > rank and not found.exact else 0.0
     ss_model = float(effects.dot(effects))
-
-    def centred(at: int) -> float:
-        return float(rounded(products[at, at] - products[0, at] * products[0, at] / products[0, 0]))
-
-    response = target + bool(found.columns.spares)
-    above_shift = products[0, response] / products[0, 0]
-    shift = found.dense_shifts[found.columns.dense_target + response - target]
-    mean = float(rounded(above_shift + shift))
+    response = found.columns.response_index
     if found.spans_constant and not design.intercept:
-        ss_model = max(centred(len(products) - 1) - ss_res, 0.0)
+        ss_model = max(found.centred_squares(len(products) - 1) - ss_res, 0.0)
     additive = found.spans_constant and design.offset is None
     if additive:
         ss_reg, ss_tot = ss_model, ss_model + ss_res
     else:
-        ss_tot = centred(response)
+        ss_tot = found.centred_squares(response)
+        above_shift = products[0, response] / products[0, 0]
         shared = found.residual_products[response] - found.residual_products[0] * above_shift
         ss_reg = max(ss_tot - 2 * float(rounded(shared)) + ss_res, 0.0)
-    if not denoised(ss_tot, weight * mean**2):
+    if found.constant_response:
         ss_tot = 0.0
         if additive:
             ss_reg = ss_model = ss_res = 0.0
     sizes = rounded(products).diagonal()[found.columns.fitted.start : target]
     terms = math.sqrt(sizes.dot(coefficients * coefficients) + raw_squares)
+    if ss_res and (plain := found.unweighted) and plain.ss_res:
+        # A heavy row's rounding goes into the coefficients that it decides, not the residuals.
+        terms = min(terms, math.sqrt(plain.squares[-1] / plain.ss_res * ss_res))
     return Sums(
         n=n,
         n_dropped=found.tally.missing,
         rank=rank,
         weight=weight,
         log_weights=found.log_weights,
-        mean=mean,
+        mean=found.mean_response,
         ss_res=ss_res,
         ss_reg=ss_reg,
         ss_tot=ss_tot,
@@ -209,7 +215,10 @@ def _check_enough_rows(design: Design, rows: int, needed: int) -> None:
 
 def _redundancy_notes(found: Factorised) -> list[str]:
     design, kept = found.columns.design, found.factors.kept[:-1]
-    single = {index: each for index, each in enumerate(design.factors) if len(each.levels) == 1}
+    contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
+    single = {
+        at: design.factors[at] for at in sorted(contrasted) if len(design.factors[at].levels) == 1
+    }
     notes = [
         f"'{factor.label}' has only one level, '{factor.levels[0]}', so it has no estimate."
         for factor in single.values()

@@ -12,6 +12,7 @@ from goodfit.design.layout import Design
 from goodfit.design.origins import on_plain_powers
 from goodfit.design.usable import Rows
 from goodfit.fitting.linear_equation import linear_equation
+from goodfit.fitting.precise_residuals import PreciseResiduals
 from goodfit.fitting.solution import Equation, Solution
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.double_double import rounded
@@ -36,6 +37,7 @@ class LinearForm:
     effects: Floats
     kept: Flags
     descending: bool = False  # whether the equation starts from the last column
+    precise_residuals: PreciseResiduals | None = None  # if the fit needed them; never saved
 
     def matrix(self, rows: Rows) -> Matrix:
         design = self.design
@@ -82,13 +84,17 @@ class LinearForm:
         return self.triangle + np.outer(self.triangle[:, 0], self.shifts), coefficients
 
     @cached_property
+    def expansion(self) -> Floats:
+        """Each column about the origins, as a combination of those that the user wrote."""
+        return rounded(on_plain_powers(self.design, np.eye(len(self.kept))))
+
+    @cached_property
     def reported_triangle(self) -> Floats:
         """Q's coordinates of the columns as the user wrote them."""
         triangle = self.unshifted[0]
         if not self.design.has_origins:
             return triangle
-        change = rounded(on_plain_powers(self.design, np.eye(len(self.kept))))
-        reported = np.linalg.solve(change.T, triangle.T).T
+        reported = np.linalg.solve(self.expansion.T, triangle.T).T
         # A column of zeros, moved to an origin and back, would be left as rounding.
         sizes, before = (np.linalg.norm(each, axis=0) for each in (reported, triangle))
         reported[:, ~self.kept & (sizes <= _ROUNDING * before)] = 0

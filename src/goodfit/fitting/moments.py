@@ -44,6 +44,19 @@ class Columns:
         return slice(first, first + len(self.design.names) + 1)
 
     @cached_property
+    def response_index(self) -> int:
+        """Where the response itself is in the whole matrix: the target, or the first spare."""
+        return int(self.fitted.stop) - 1 + bool(self.spares)
+
+    @cached_property
+    def computed(self) -> list[int]:
+        """The fitted columns that are rounded before they are shifted: products, and y − offset."""
+        design = self.design
+        products = (s for s in design.strips if sum(degree for _, degree in s.powers) > 1)
+        places = [column for strip in products for column in strip.columns]
+        return places if design.offset is None else [*places, len(design.names)]
+
+    @cached_property
     def dense_places(self) -> Integers:
         """Where each dense column is in the whole matrix."""
         inner = self.design.dense_columns[self.design.intercept :] + self.fitted.start
@@ -90,13 +103,15 @@ class Columns:
 class Moments:
     """The dense columns are shifted, and then multiplied by `mix`, to lose fewer digits.
 
-    With `slices` above 1 everything is done in double-double.
+    With `slices` above 1 everything is done in double-double. Without `weighted`, the rows'
+    weights are ignored.
     """
 
     columns: Columns
     shifts: Floats
     mix: Floats | None = None
     slices: int = 1
+    weighted: bool = True
 
     def empty(self) -> State:
         return (), 0.0
@@ -120,7 +135,7 @@ class Moments:
         elif len(moved := self.shifts.nonzero()[0]):
             span = slice(moved[0], moved[-1] + 1)
             np.subtract(dense[span], self.shifts[span, None], out=dense[span])
-        if weights is not None:
+        if weights is not None and self.weighted:
             root = np.sqrt(weights)
             dense *= root
             scale = root if self.slices == 1 else DoubleDouble(root)

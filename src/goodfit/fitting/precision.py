@@ -7,17 +7,21 @@ digits were lost; if too many, the pass is repeated in double-double.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from goodfit import limits
 from goodfit.design.layout import Design
 from goodfit.design.selection import Selection, fold_rows
 from goodfit.design.usable import Rows, Tally
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, counted
 from goodfit.fitting.moments import Columns, Moments
+from goodfit.fitting.precise_residuals import PreciseResiduals
 from goodfit.fitting.redundancy import MOST_SUSPECTS, Gaps
+from goodfit.fitting.solution import denoised
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.double_double import ALL_SLICES, rounded
 from goodfit.numerics.triangular import (
@@ -37,7 +41,7 @@ _SAMPLE_ROWS = 1024
 # The most that rounding may be amplified before the pass is repeated.
 _WHEN_CHEAP, _WHEN_COSTLY = 1e3, 1e5
 _MIX_FROM, _AFTER_MIX = 3e3, 1e12
-_ONE_EXTRA_SLICE = 1e9
+_ONE_EXTRA_SLICE, _BY_ROWS_FROM = 1e9, 1e17
 # Beyond this, measured on the unshifted columns, one may be redundant or the fit exact.
 _NEAR_REDUNDANT = 1e22
 _SUSPECT, _SUSPECT_IN_SAMPLE = 1e-7, 2e-11
@@ -52,7 +56,8 @@ class Factorised:
     """`factors` is of the shifted design columns and target; `products` of all the columns.
 
     `shifts` and `squares` (unshifted) have an entry for each of the former. `residual_products`
-    is the residual vector times each of the latter.
+    is the residual vector times each of the latter. `unweighted` is the same without the weights,
+    where that was needed to tell rounding from data.
     """
 
     columns: Columns
@@ -66,6 +71,36 @@ class Factorised:
     loss: float
     residual_products: Any = None
     spans_constant: bool = True
+    unweighted: Factorised | None = None
+
+    @property
+    def ss_res(self) -> float:
+        return float(rounded(self.factors.triangle)[-1, -1]) ** 2
+
+    @property
+    def exact(self) -> bool:
+        """Whether the residuals are only the rounding of the target."""
+        within = not denoised(self.ss_res, float(self.squares[-1]))
+        return within and (self.unweighted is None or self.unweighted.exact)
+
+    def centred_squares(self, at: int) -> float:
+        """The sum of squares of a column of `products` about its mean."""
+        products = self.products
+        return float(rounded(products[at, at] - products[0, at] * products[0, at] / products[0, 0]))
+
+    @property
+    def mean_response(self) -> float:
+        columns = self.columns
+        shift = self.dense_shifts[columns.dense_target + bool(columns.spares)]
+        return float(
+            rounded(self.products[0, columns.response_index] / self.products[0, 0] + shift)
+        )
+
+    @property
+    def constant_response(self) -> bool:
+        raw_squares = float(rounded(self.products)[0, 0]) * self.mean_response**2
+        within = not denoised(self.centred_squares(self.columns.response_index), raw_squares)
+        return within and (self.unweighted is None or self.unweighted.constant_response)
 
     @property
     def precise(self) -> bool:
@@ -102,6 +137,7 @@ def factorised(
     else:
         moments = _prepared(columns, dense, sample.weights)
         tally, (parts, log_weights) = fold_rows(source, selection, moments)
+    _check_width(columns.design, tally.used)
     products = columns.whole(parts)
     check_magnitudes(products, tally, selection)
     found = _in_double(moments, tally, log_weights, products)
@@ -128,13 +164,44 @@ def factorised_precisely(
 ) -> Factorised:
     moments = Moments(columns, dense_shifts, slices=slices)
     tally, (parts, log_weights) = fold_rows(source, selection, moments)
-    products, fitted = columns.whole(parts), columns.fitted
-    shifts = _spread_out(columns, dense_shifts)
+    products = columns.whole(parts)
+
+    def factorise_given(plain: Factorised | None) -> Factorised:
+        found = _in_double_double(moments, tally, log_weights, products, plain)
+        _refine_ss_res(found, moments, selection, source)
+        return found
+
+    found = factorise_given(None)
+    if selection.weights is None or not _is_degenerate(found):
+        return found
+    # A heavy row's rounding can outweigh all the other rows. But weights cannot make a column
+    # redundant, a fit exact or a response constant, so the unweighted rows must agree.
+    unweighted = replace(moments, slices=ALL_SLICES, weighted=False)
+    _, (parts, _) = fold_rows(source, selection, unweighted)
+    plain = _in_double_double(unweighted, tally, 0.0, columns.whole(parts), None)
+    _refine_ss_res(plain, unweighted, selection, source)
+    if (plain.factors.kept > found.factors.kept)[:-1].any():
+        found = factorise_given(plain)
+    found.spans_constant &= plain.spans_constant
+    found.unweighted = plain
+    return found
+
+
+def _in_double_double(
+    moments: Moments, tally: Tally, log_weights: float, products: Any, plain: Factorised | None
+) -> Factorised:
+    """`plain` is the unweighted factorisation, whose columns are known to be independent."""
+    columns, fitted = moments.columns, moments.columns.fitted
+    shifts = _spread_out(columns, moments.shifts)
     reach = _with_origins(columns, shifts)
     squares = _unshifted_squares(products.high, fitted, reach)
-    factors = factorise_precisely(products[fitted, fitted], reach, np.sqrt(squares))
+    independent = None if plain is None else plain.factors.kept
+    in_intercept = reach * columns.design.intercept
+    factors = factorise_precisely(
+        products[fitted, fitted], in_intercept, np.sqrt(squares), independent
+    )
     found = Factorised(
-        columns, tally, log_weights, dense_shifts, products, shifts, squares, factors, 1.0
+        columns, tally, log_weights, moments.shifts, products, shifts, squares, factors, 1.0
     )
     if columns.spares:
         found.residual_products = _residual_products(products, fitted, factors)
@@ -144,6 +211,28 @@ def factorised_precisely(
         with_constant = factorise_precisely(products[np.ix_(order, order)], 0 * norms, norms)
         found.spans_constant = not with_constant.kept[-2]
     return found
+
+
+def _refine_ss_res(
+    found: Factorised, moments: Moments, selection: Selection, source: Source
+) -> None:
+    """Sum SSres row by row, if it is too small a difference of the cross-products."""
+    triangle: Any = found.factors.triangle
+    inverse: Any = found.factors.inverse
+    squares = found.products.high.diagonal()[found.columns.fitted]
+    rough = inverse.high[:-1, :-1] @ triangle.high[:-1, -1]
+    if squares[:-1] @ rough**2 + squares[-1] <= _BY_ROWS_FROM * triangle.high[-1, -1] ** 2:
+        return
+    coefficients = inverse[:-1, :-1] @ triangle[:-1, -1]
+    residuals = PreciseResiduals(found.columns, moments.shifts, coefficients, moments.weighted)
+    triangle[-1, -1] = math.sqrt(fold_rows(source, selection, residuals)[1])
+
+
+def _is_degenerate(found: Factorised) -> bool:
+    redundant = ~found.factors.kept[:-1] & (found.squares[:-1] > 0)
+    hidden_constant = found.spans_constant and not found.columns.design.spans_constant
+    nearly_exact = bool(found.ss_res * _NEAR_REDUNDANT <= found.squares[-1])
+    return bool(redundant.any()) or hidden_constant or nearly_exact or found.constant_response
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -206,6 +295,8 @@ def _in_double(
     squares = _unshifted_squares(unmixed, fitted, _with_origins(columns, shifts))
     if amplification(squares, inverse) > _NEAR_REDUNDANT:
         return None
+    if computed := columns.computed:
+        loss = max(loss, math.sqrt(amplification(squares[computed], inverse[computed])))
     return Factorised(
         columns,
         tally,
@@ -226,8 +317,8 @@ def _are_redundant(
 ) -> bool:
     triangle, inverse = rounded(found.factors.triangle), rounded(found.factors.inverse)
     combinations = np.eye(len(suspects))[:, suspects] - inverse @ triangle[:, suspects]
-    shifts = _with_origins(found.columns, found.shifts)
-    scales = redundancy_scale(combinations, shifts, np.sqrt(found.squares))
+    in_intercept = _with_origins(found.columns, found.shifts) * found.columns.design.intercept
+    scales = redundancy_scale(combinations, in_intercept, np.sqrt(found.squares))
     _, gaps = fold_rows(source, selection, Gaps(moments, combinations[:-1]))
     return bool((gaps <= (REDUNDANT * scales) ** 2).all())
 
@@ -260,6 +351,17 @@ def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Float
     sums = products[0, fitted]
     cross = sums + sums + shifts * products.item(0)
     return np.abs(products.diagonal()[fitted] + shifts * cross)
+
+
+def _check_width(design: Design, rows: int) -> None:
+    if len(design.names) > max(rows, limits.COLUMNS_BEYOND_ROWS):
+        widest = max(design.terms, key=lambda term: len(term.columns))
+        raise GoodfitError(
+            f"Too few rows: the model has {len(design.names):,} coefficients and only "
+            f"{counted(rows, 'usable row')}, so many would have no estimate. Leave out "
+            f"'{widest.label}', which has {len(widest.columns):,} of them, or merge its levels. "
+            "For a mean in each cell, use one column that names the combinations that occur."
+        )
 
 
 def check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> None:

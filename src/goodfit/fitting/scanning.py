@@ -13,6 +13,7 @@ import numpy as np
 from goodfit.design.selection import OnRows
 from goodfit.design.usable import Rows
 from goodfit.errors import GoodfitError
+from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.passes.block import Block
@@ -33,9 +34,13 @@ class Residuals:
     def __init__(self, solution: Solution, rows: Rows) -> None:
         self.solution, self.rows = solution, rows
         self.observed: Floats = rows.values(solution.response.expression)
-        self._above_baseline, self._derive = solution.form.at(rows)
-        self.residual = self.observed - solution.form.baseline
-        self.residual -= self._above_baseline
+        form = solution.form
+        self._above_baseline, self._derive = form.at(rows)
+        if isinstance(form, LinearForm) and form.precise_residuals:
+            self.residual = form.precise_residuals.of(rows)
+        else:
+            self.residual = self.observed - form.baseline
+            self.residual -= self._above_baseline
         self.root_weights = None if rows.weights is None else np.sqrt(rows.weights)
         self.scaled = self.weighted(self.residual)
         self.squares = float(np.dot(self.scaled, self.scaled))

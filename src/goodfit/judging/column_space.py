@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from goodfit.design.origins import on_plain_powers
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.double_double import rounded
+from goodfit.numerics.triangular import REDUNDANT
 
 # A column that the others give to within this share of its length adds nothing to them.
 DEPENDENT = 1e-10
@@ -33,6 +34,27 @@ def centred(form: LinearForm, columns: Floats) -> Floats:
     return columns - means
 
 
+def spanning(form: LinearForm, chosen: Sequence[int], beside: Sequence[int] = ()) -> Floats:
+    """The `chosen` columns in Q's coordinates, or others that span the same with those `beside`.
+
+    A power stays about its origin, and keeps its digits, if its lower powers are among them.
+    """
+    columns = form.reported_triangle[:, chosen]
+    if form.design.has_origins:
+        outside = np.delete(form.expansion[:, chosen], [*chosen, *beside], axis=0)
+        columns = np.where(outside.any(axis=0), columns, form.unshifted[0][:, chosen])
+    return columns
+
+
+def dependence_floors(whole: Floats, varying: Floats) -> Floats:
+    """How much must be left of each column for it to count. `varying` is `whole`, centred.
+
+    Centring leaves a constant column as rounding, which only its whole length shows to be such.
+    """
+    lengths, spreads = np.linalg.norm(whole, axis=0), np.linalg.norm(varying, axis=0)
+    return np.asarray(DEPENDENT * spreads + REDUNDANT * lengths)
+
+
 def entangled(form: LinearForm) -> Flags:
     """The columns that take part in a redundancy.
 
@@ -47,5 +69,4 @@ def entangled(form: LinearForm) -> Flags:
     found = ~kept
     found[kept] = (parts > _NO_PART * parts.sum(axis=0)).any(axis=1)
     # A power about an origin is made of the lower powers too.
-    change = rounded(on_plain_powers(form.design, np.eye(len(kept))))
-    return np.asarray(change[:, found].any(axis=1))
+    return np.asarray(form.expansion[:, found].any(axis=1))

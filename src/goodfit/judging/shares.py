@@ -11,10 +11,9 @@ from goodfit import limits
 from goodfit.errors import GoodfitError, GoodfitWarning
 from goodfit.fitting.inference import undefined_notes
 from goodfit.fitting.solution import Solution
-from goodfit.judging.column_space import DEPENDENT, centred, constant_columns, entangled
+from goodfit.judging.column_space import centred, constant_columns, dependence_floors, entangled
 from goodfit.judging.r2_limits import linear_with_constant
 from goodfit.numerics.arrays import Floats
-from goodfit.numerics.triangular import REDUNDANT
 
 _CELLS_AT_ONCE = 200_000
 _WIDE = 4
@@ -39,7 +38,7 @@ def r2_shares(solution: Solution) -> dict[str, float]:
     varying = centred(form, whole)
     doubtful = np.append(entangled(form), False)
     doubtful[constant] = True
-    floors = DEPENDENT * np.linalg.norm(varying, axis=0) + REDUNDANT * np.linalg.norm(whole, axis=0)
+    floors = dependence_floors(whole, varying)
     # A floor of 0 promises a sound column, so a column of zeros needs one above it.
     floors = np.maximum(floors, np.finfo(float).tiny) * doubtful[order]
     widths = [len(term.columns) for term in terms]

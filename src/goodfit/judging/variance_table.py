@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from goodfit.errors import GoodfitError, listed
 from goodfit.fitting.inference import undefined_notes
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.solution import Solution, denoised
-from goodfit.judging.column_space import DEPENDENT, entangled
+from goodfit.judging.column_space import dependence_floors, entangled, spanning
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import f_upper
 from goodfit.results.anova import Anova, AnovaRow
@@ -54,10 +54,11 @@ def anova_of(solution: Solution, type: int) -> Anova:
 
 def _sequential(form: LinearForm) -> list[tuple[int, float]]:
     effects = np.zeros(len(form.kept))
-    square = form.reported_triangle[:, form.kept]
-    # Not triangular only if a power came before a lower one.
-    rotated = _rotated(square, form.effects) if np.tril(square, -1).any() else form.effects
-    effects[form.kept] = rotated
+    effects[form.kept] = form.effects
+    if form.design.has_origins and (early := np.tril(form.expansion, -1).any(axis=0)).any():
+        # A power that came before a lower one is added as it was written, not about its origin.
+        square = np.where(early, form.reported_triangle, form.unshifted[0])[:, form.kept]
+        effects[form.kept] = _rotated(square, form.effects)
     columns = (list(term.columns) for term in form.design.terms)
     return [(int(form.kept[at].sum()), float(effects[at] @ effects[at])) for at in columns]
 
@@ -68,13 +69,17 @@ def _added_last(form: LinearForm, term: Term) -> tuple[int, float]:
     return gain(form, [column for other in others for column in other.columns], term.columns)
 
 
-def gain(form: LinearForm, given: Sequence[int], added: Iterable[int]) -> tuple[int, float]:
+def gain(form: LinearForm, given: Sequence[int], added: Sequence[int]) -> tuple[int, float]:
     """The degrees of freedom and the sum of squares that columns add to the `given` ones."""
     first = int(form.design.intercept)
     # Dropping the intercept's row centres every column.
     chosen = [*given, *added]
-    columns, effects = form.reported_triangle[first:, chosen], form.effects[first:]
-    useful = _independent(columns, entangled(form)[chosen])
+    whole = np.hstack(
+        [spanning(form, given, range(first)), spanning(form, added, [*range(first), *given])]
+    )
+    columns, effects = whole[first:], form.effects[first:]
+    floors = dependence_floors(whole, columns)
+    useful = _independent(columns, entangled(form)[chosen], form.kept[chosen], floors)
     rotated = _rotated(columns[:, useful], effects)[useful[: len(given)].sum() :]
     return len(rotated), float(rotated @ rotated)
 
@@ -84,14 +89,18 @@ def _rotated(columns: Floats, effects: Floats) -> Floats:
     return triangle[: columns.shape[1], -1]
 
 
-def _independent(columns: Floats, doubtful: Flags) -> Flags:
-    """Which columns add to those before them. Only the `doubtful` can fail to."""
+def _independent(columns: Floats, doubtful: Flags, kept: Flags, floors: Floats) -> Flags:
+    """Which columns add to those before them. Only the `doubtful` can fail to.
+
+    Those that the fit `kept` are independent, so one can fail only after a stand-in for another.
+    """
     useful = ~doubtful
     basis = np.zeros(columns.shape)
     for index in np.flatnonzero(doubtful):
-        column = rest = columns[:, index]
+        rest = columns[:, index]
         for _ in range(2):  # once more removes the first sweep's rounding
             rest = rest - basis[:, :index] @ (rest @ basis[:, :index])
-        if (norm := np.linalg.norm(rest)) > DEPENDENT * np.linalg.norm(column):
+        certain = kept[index] and not (useful & ~kept).any()
+        if (norm := np.linalg.norm(rest)) > (0 if certain else floors[index]):
             basis[:, index], useful[index] = rest / norm, True
     return useful

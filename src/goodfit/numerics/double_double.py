@@ -98,10 +98,14 @@ class DoubleDouble:
     def __rmatmul__(self, other: Any) -> DoubleDouble:
         return widened(other) @ self
 
-    def sliced(self, count: int) -> Floats:
+    def sliced(self, count: int, largest: Floats | None = None) -> Floats:
         """`count` arrays that add up to this one. In all but the last, the entries of a row are
-        short multiples of one power of two, so BLAS multiplies and adds them exactly."""
-        largest = np.abs(self.high).max(axis=-1, keepdims=True, initial=0)
+        short multiples of one power of two, so BLAS multiplies and adds them exactly.
+
+        Where only parts of a row are added together, `largest` bounds each entry's own part.
+        """
+        if largest is None:
+            largest = np.abs(self.high).max(axis=-1, keepdims=True, initial=0)
         anchor = np.ldexp(1.5, np.frexp(largest)[1] + 52 - _SLICE_BITS)
         slices = np.empty((count, *self.high.shape))
         rest, low = self.high, self.low

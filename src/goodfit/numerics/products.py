@@ -49,5 +49,9 @@ def precise_cross_products(columns: DoubleDouble, slices: int) -> DoubleDouble:
 def sums_by_code(codes: Integers, values: Any, size: int, slices: int = 1) -> Any:
     """The sum of `values` for each code below `size`; None counts the rows."""
     if isinstance(values, DoubleDouble):
-        return total([np.bincount(codes, part, size) for part in values.sliced(slices)[::-1]])
+        # Each code is sliced at its own scale, or a large level would take a small one's digits.
+        largest = np.zeros(size)
+        np.maximum.at(largest, codes, np.abs(values.high))
+        parts = values.sliced(slices, largest.take(codes))
+        return total([np.bincount(codes, part, size) for part in parts[::-1]])
     return np.bincount(codes, values, size).astype(np.float64, copy=False)

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.double_double import DoubleDouble, Reals, rounded
+from goodfit.numerics.double_double import DoubleDouble, Reals, rounded, zeros
 
 REDUNDANT = 1e-14
+_RESOLVED = 1e-15  # of a combination's terms: the least that their 32-digit products can show
 _DIRECT_INVERSE = 48
 
 
@@ -83,12 +84,28 @@ def redundancy_scale(combinations: Floats, shifts: Floats, norms: Floats) -> Flo
     return norms @ np.abs(unshifted)
 
 
-def factorise_precisely(products: DoubleDouble, shifts: Floats, norms: Floats) -> Factorisation:
+def factorise_precisely(
+    products: DoubleDouble, shifts: Floats, norms: Floats, independent: Flags | None = None
+) -> Factorisation:
     """Cholesky's factor in double-double, leaving out each column that the earlier ones give.
 
-    The last column is the target of a fit, and is kept whenever anything is left of it.
+    The last column is the target of a fit, and is kept whenever anything is left of it. One known
+    to be `independent` is kept if the arithmetic can resolve what is left of it.
     """
     size = len(products)
+    independent = np.zeros(size, dtype=bool) if independent is None else independent
+    lengths = np.sqrt(np.abs(products.high.diagonal()))
+    present = lengths > 0
+    present[[0, -1]] = True
+    if not present.all():
+        # Empty cells can be most of an interaction, and the work grows as the cube of the size.
+        inner = np.ix_(present, present)
+        part = factorise_precisely(
+            products[inner], shifts[present], norms[present], independent[present]
+        )
+        triangle, inverse = zeros((size, size), True), zeros((size, size), True)
+        triangle[inner], inverse[inner], present[present.copy()] = part
+        return Factorisation(triangle, inverse, present)
     # Eliminating [products | I] leaves [triangle | inverse.T].
     work = DoubleDouble(
         np.hstack([products.high, np.eye(size)]), np.hstack([products.low, np.zeros((size, size))])
@@ -97,8 +114,11 @@ def factorise_precisely(products: DoubleDouble, shifts: Floats, norms: Floats) -
 
     def pivot(row: int) -> None:
         left_over = work.high[row, row]
-        scale = redundancy_scale(work.high[row, size:], shifts, norms)
-        kept[row] = left_over > (0 if row == size - 1 else (REDUNDANT * scale) ** 2)
+        combination = work.high[row, size:]
+        floor = REDUNDANT * redundancy_scale(combination, shifts, norms)
+        if independent[row]:
+            floor = np.minimum(floor, _RESOLVED * (lengths @ np.abs(combination)))
+        kept[row] = left_over > (0 if row == size - 1 else floor**2)
         work[row] = work[row] / work[row, row].sqrt() if kept[row] else 0.0
         work[row, :row] = 0.0
 
