@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from functools import cache, partial
+from functools import cache
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -55,36 +55,66 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+class _Hold(threading.local):
+    """One thread's open scopes, and whether it set the limit."""
+
+    scopes = 0
+    is_owner = False
+
+
 class _SingleThreadedBlas:
-    """The limit is process-wide, so the first caller in sets it and the last one out lifts it."""
+    """A scope in which BLAS has one thread.
+
+    The limit is process-wide, and threadpoolctl lets only the thread that set it lift it. So one
+    calling thread at a time owns it, and lifts it on leaving its outermost scope.
+    """
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._callers = 0
+        self._ownership = threading.Lock()
+        self._hold = _Hold()
         self._limit: Any = None
 
     def __enter__(self) -> None:
-        with self._lock:
-            if not self._callers:
-                self._limit = _blas().limit(limits=1)
-            self._callers += 1
+        if self._ownership.acquire(blocking=False):
+            try:
+                self._limit = _blas().limit(limits=1).__enter__()
+            except BaseException:
+                self._ownership.release()
+                raise
+            self._hold.is_owner = True
+        self._hold.scopes += 1
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._callers -= 1
-            if not self._callers:
-                self._limit.restore_original_limits()
+        hold = self._hold
+        hold.scopes -= 1
+        if hold.is_owner and not hold.scopes:
+            self._lift()
+            hold.is_owner = False
+            self._ownership.release()
 
-    def forget_callers(self) -> None:
-        """A forked process has none of the threads that held the limit or the lock."""
-        if self._callers:
-            self._limit.restore_original_limits()
-        self._lock, self._callers = threading.Lock(), 0
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Sets no limit, but keeps any that an inner scope sets until this one ends."""
+        self._hold.scopes += 1
+        try:
+            yield
+        finally:
+            self.__exit__()
+
+    def reset_after_fork(self) -> None:
+        """A forked process lacks the thread that owned the limit."""
+        self._lift()
+        self._ownership, self._hold.is_owner = threading.Lock(), False
+
+    def _lift(self) -> None:
+        if self._limit is not None:
+            self._limit.__exit__(None, None, None)
+            self._limit = None
 
 
 single_threaded_blas = _SingleThreadedBlas()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=single_threaded_blas.forget_callers)
+    os.register_at_fork(after_in_child=single_threaded_blas.reset_after_fork)
 
 
 def in_order(jobs: Iterable[Callable[[], Result]], threads: int = 0) -> Iterator[Result]:
@@ -96,8 +126,17 @@ def in_order(jobs: Iterable[Callable[[], Result]], threads: int = 0) -> Iterator
         return
     threads = threads or thread_count()
     _keep_blocks_in_the_heap()
-    jobs = (partial(_with_single_threaded_blas, job) for job in chain(first, jobs))
-    yield from (job() for job in jobs) if threads == 1 else _shared_out(jobs, threads)
+    jobs = chain(first, jobs)
+    with closing(
+        (job() for job in jobs) if threads == 1 else _shared_out(jobs, threads)
+    ) as results:
+        while True:
+            # Not across a yield: the caller may drop the scan, or resume it in another thread.
+            with single_threaded_blas:
+                result = list(islice(results, 1))
+            if not result:
+                return
+            yield result.pop()
 
 
 @cache
@@ -107,13 +146,9 @@ def _keep_blocks_in_the_heap() -> None:
     np.empty(30_000_000, np.uint8)
 
 
-def _with_single_threaded_blas(job: Callable[[], Result]) -> Result:
-    """For each job and not the whole scan, which its caller may leave unfinished."""
-    with single_threaded_blas:
-        return job()
-
-
-def _shared_out(jobs: Iterator[Callable[[], Result]], threads: int) -> Iterator[Result]:
+def _shared_out(
+    jobs: Iterator[Callable[[], Result]], threads: int
+) -> Generator[Result, None, None]:
     """The caller is one of the threads. Waking it for each result cost a fifth of a pass."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
