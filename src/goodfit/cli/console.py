@@ -10,6 +10,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from goodfit.errors import GoodfitError
+
 _PLAIN = {
     "²": "^2",
     "³": "^3",
@@ -45,17 +47,38 @@ def prepare() -> None:
             stream.reconfigure(errors="goodfit")
 
 
-def write(pieces: Iterable[str]) -> None:
-    """Rendered text, to stdout. It is flushed here, where a closed pipe can still be handled."""
-    sys.stdout.writelines(pieces)
-    sys.stdout.flush()
+def write(pieces: Iterable[str], style: str = "text") -> None:
+    """Rendered text, to stdout. Every style but "text" is a file format, and so is in UTF-8."""
+    if sys.stdout is None:
+        raise GoodfitError("Standard output is closed. Send it to a terminal, a pipe or a file.")
+    if style != "text" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+    for piece in pieces:
+        with _stdout_errors():
+            sys.stdout.write(piece)
+    with _stdout_errors():
+        sys.stdout.flush()  # here, where a failure can still be handled
+
+
+@contextmanager
+def _stdout_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        abandon_stdout()
+        raise GoodfitError(
+            f"Cannot write to standard output: {error.strerror or error}. Send it somewhere else."
+        ) from None
 
 
 def say(message: str) -> None:
-    """A line on stderr, which may quote the user's text."""
+    """A line on stderr, which may quote the user's text. It is dropped if stderr is closed."""
     from goodfit.presenting.styles.characters import visible
 
-    print(visible(message, keep="\n\t"), file=sys.stderr, flush=True)
+    if sys.stderr is not None:  # print would fall back on stdout, and spoil a table there
+        print(visible(message, keep="\n\t"), file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -68,7 +91,8 @@ def warnings_as_notes() -> Iterator[None]:
 
 def abandon_stdout() -> None:
     """Python flushes stdout as it exits, and would complain of the closed pipe again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.stdout is not None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _respell(error: UnicodeError) -> tuple[str, int]:

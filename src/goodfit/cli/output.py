@@ -44,10 +44,11 @@ class Output:
     def emit_json(self, data: Any) -> None:
         import json
 
-        console.write([json.dumps(plain(data), indent=2, allow_nan=False), "\n"])
+        console.write([json.dumps(plain(data), indent=2, allow_nan=False), "\n"], "json")
 
     def emit_document(self, document: Document) -> None:
-        console.write([render_document(document, self.style or "text"), "\n"])
+        style = self.style or "text"
+        console.write([render_document(document, style), "\n"], style)
         if self.style == "csv":
             _mention(note for block in document if isinstance(block, Notes) for note in block.items)
 
@@ -57,7 +58,8 @@ class Output:
 
         if to is None or to == "-":
             waiting.hide_for_output()
-            console.write(frame_text(frames, "json" if self.as_json else self.style or "text"))
+            style = "json" if self.as_json else self.style or "text"
+            console.write(frame_text(frames, style), style)
         elif self.as_json or self.style:
             raise click.UsageError("With -o the file's ending sets the format: give only -o.")
         else:

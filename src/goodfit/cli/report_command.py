@@ -32,6 +32,6 @@ def command(model: ModelRequest, to: str, title: str | None, field: str, order: 
     """
     fit = model.fit()
     if to == "-":
-        console.write([fit.report(title=title, field=field, order=order)])
+        console.write([fit.report(title=title, field=field, order=order)], "html")
     else:
         fit.report(to, title=title, field=field, order=order)

@@ -12,15 +12,18 @@ from typing import Any
 from goodfit.sources.progress import Progress, listening
 
 _QUIET_SECONDS = 0.7  # a scan that ends sooner shows nothing
+_STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
 
 @contextmanager
 def attended() -> Iterator[None]:
-    """A progress bar if stderr is a terminal; and SIGTERM unwinds, so that drafts are removed."""
+    """A progress bar if stderr is a terminal; and signals unwind, so that drafts are removed."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
-            previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-            stack.callback(signal.signal, signal.SIGTERM, previous or signal.SIG_DFL)
+            for stop in _STOP_SIGNALS:
+                if signal.getsignal(stop) == signal.SIG_DFL:  # nohup's SIG_IGN must stand
+                    signal.signal(stop, lambda number, _: sys.exit(128 + number))
+                    stack.callback(signal.signal, stop, signal.SIG_DFL)
         if sys.stderr is not None and sys.stderr.isatty():
             bar = _Bar()
             stack.callback(bar.hide)
@@ -30,7 +33,7 @@ def attended() -> Iterator[None]:
 
 def hide_for_output() -> None:
     """Rows that stream to the terminal are progress enough, and a bar would garble them."""
-    if sys.stdout.isatty() and _Bar.current:
+    if _Bar.current and sys.stdout is not None and sys.stdout.isatty():
         _Bar.current.silence()
 
 
