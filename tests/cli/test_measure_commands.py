@@ -82,7 +82,7 @@ def test_more_on_r2():
     options = ["--predicted-r2", "--r2-interval", "--r2-shares", "--cross-validate", 5, "--seed", 3]
     found = as_json("fit", PLANTS, model, *options, "--level", 0.9)
     assert found["predicted_r2"] == fit.predicted_r2()
-    assert tuple(found["r2_interval"].values()) == (*fit.r2_interval(0.9), 0.9)
+    assert tuple(found["r2_interval"].values()) == (*fit.r2_interval(0.9), 0.9, "observed")
     assert found["r2_shares"] == fit.r2_shares()
     assert found["cross_validation"] == fit.cross_validate(5, seed=3).to_dict()
     text = run("fit", PLANTS, model, *options).stdout

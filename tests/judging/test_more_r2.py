@@ -36,7 +36,7 @@ def test_the_distribution_of_r2_is_that_of_simulated_samples():
 @pytest.mark.parametrize("r2", [0.01, 0.5, 1 - 1e-6])
 def test_a_huge_sample_has_the_normal_limit(r2):
     reach = 1.959964 * 2 * math.sqrt(r2) * (1 - r2) / 1e4
-    low, high = (population_r2(1 - r2, chance, 10**8, 3) for chance in (0.025, 0.975))
+    low, high = (population_r2(1 - r2, chance, 10**8, 3, "normal") for chance in (0.025, 0.975))
     assert [r2 - low, high - r2] == approx([reach, reach], rel=0.003)
 
 

@@ -74,5 +74,7 @@ def test_cross_validation_of_a_curve():
 @cases("intervals", "n")
 def test_interval(case):
     tail = (1 - case["level"]) / 2
-    found = [population_r2(1 - case["r2"], at, case["n"], case["p"]) for at in (tail, 1 - tail)]
+    found = [
+        population_r2(1 - case["r2"], at, case["n"], case["p"], "normal") for at in (tail, 1 - tail)
+    ]
     assert found == approx([case["low"], case["high"]], abs=1e-8)

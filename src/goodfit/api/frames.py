@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from goodfit.sources.identity import FileIdentity
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -39,12 +41,15 @@ def _terms(terms: tuple[str, ...]) -> pl.DataFrame:
     return pl.Series("term", terms, pl.String).to_frame()
 
 
-def delivered(frames: Iterable[pl.DataFrame], to: Path | None) -> Any:
+def delivered(
+    frames: Iterable[pl.DataFrame], to: Path | None, inputs: Iterable[FileIdentity]
+) -> Any:
     """One frame; or, with `to`, a file that is written a frame at a time."""
     import polars as pl
 
     from goodfit.presenting.tables import write_frames
 
     if to is not None:
-        return write_frames(frames, to)
-    return pl.concat(frames, rechunk=False)
+        return write_frames(frames, to, inputs)
+    # pl.concat needs Polars' threads, which a forked process may lack.
+    return reduce(pl.DataFrame.vstack, frames)

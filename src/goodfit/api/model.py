@@ -16,6 +16,7 @@ from goodfit.fitting.solution import Solution
 from goodfit.numerics.distributions import checked_level
 from goodfit.results.record import Record
 from goodfit.results.summary import Estimates, Summary
+from goodfit.sources.identity import FileIdentity
 from goodfit.sources.source import Source
 
 if TYPE_CHECKING:
@@ -66,11 +67,35 @@ class Fit(Record):
     _solution: Solution
     _source: Source | None
     _solver: Solver | None
+    _inputs: frozenset[FileIdentity]  # the files that it came from, which no output may replace
 
     def __init__(
-        self, solution: Solution, source: Source | None, solver: Solver | None = None
+        self,
+        solution: Solution,
+        source: Source | None,
+        solver: Solver | None = None,
+        inputs: frozenset[FileIdentity] = frozenset(),
     ) -> None:
-        vars(self).update(_solution=solution, _source=source, _solver=solver)
+        if source is not None:
+            inputs |= source.input_files
+        vars(self).update(_solution=solution, _source=source, _solver=solver, _inputs=inputs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the model's own columns at most, and no path."""
+        from goodfit.sources.snapshot import take_snapshot
+
+        solution, rows = self._solution, None
+        if self._source is not None:
+            rows = take_snapshot(self._source, solution.selection.reads, solution.sums.n)
+        inputs = frozenset(identity._replace(path=None) for identity in self._inputs)
+        return Fit, (solution, rows, self._solver, inputs)
+
+    def __copy__(self) -> Fit:
+        return self
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Fit:
+        """A fit cannot be changed, so it is its own copy and keeps the whole table."""
+        return self
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A Fit cannot be changed, so '{name}' cannot be set.")
@@ -84,6 +109,7 @@ class Fit(Record):
         if self._source is None:
             raise GoodfitError(
                 "This needs the rows that the model was fitted to, and a saved model holds none. "
+                "Nor does a pickled fit whose table was too large to copy or out of reach. "
                 "Fit it to the data again."
             )
         return Fitted(self._solution, self._source)
@@ -176,11 +202,38 @@ class Fit(Record):
 
         return predicted_r2_of(self._fitted)
 
-    def r2_interval(self, level: float = 0.95) -> tuple[float, float]:
-        """Limits for the population's R². They are exact if the rows are a normal sample."""
+    def r2_interval(self, level: float = 0.95, predictors: str = "observed") -> tuple[float, float]:
+        """Confidence interval for the true R², ρ² = V/(V + σ²), with equal tails.
+
+        V is the variance of the true mean response, and σ² that of the errors, which are taken
+        to be independent and normal.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level, between 0 and 1.
+        predictors : {"observed", "normal"}
+            With "observed", V is over the rows that were fitted, with divisor n. The interval
+            inverts the noncentral F distribution, and is exact for any predictors, factors
+            included. With "normal", V is over a multivariate normal population from which the
+            rows were drawn, and the interval is exact only for such a sample.
+
+        Returns
+        -------
+        low, high : float
+            Both are 0 if R² is less than chance would usually give, and NaN if R² is undefined
+            or there are no residual degrees of freedom.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> fit = gf.fit_xy([1, 2, 3, 4, 5, 6], [1, 3, 2, 5, 4, 7])
+        >>> [round(limit, 3) for limit in fit.r2_interval()]
+        [0.043, 0.894]
+        """
         from goodfit.judging.r2_limits import r2_interval
 
-        return r2_interval(self._solution, level)
+        return r2_interval(self._solution, level, predictors)
 
     def r2_shares(self) -> dict[str, float]:
         """What each term adds to R², averaged over every order of the terms. They sum to R²."""
@@ -201,7 +254,7 @@ class Fit(Record):
         """The same fit with "HC0" to "HC3" standard errors, or with "classical" ones again."""
         from goodfit.judging.robust import with_errors
 
-        return Fit(with_errors(self._fitted, kind), self._source, self._solver)
+        return Fit(with_errors(self._fitted, kind), self._source, self._solver, self._inputs)
 
     @overload
     def rows(self, *, to: None = None) -> pl.DataFrame: ...
@@ -209,7 +262,7 @@ class Fit(Record):
     def rows(self, *, to: Path) -> None: ...
     def rows(self, *, to: Path | None = None) -> Any:
         """`row observed fitted residual std_residual leverage cooks_d` for each row used."""
-        return delivered(self.row_batches(), to)
+        return delivered(self.row_batches(), to, self._inputs)
 
     def row_batches(self) -> Iterator[pl.DataFrame]:
         """`rows()` in pieces, for tables larger than memory."""
@@ -233,7 +286,9 @@ class Fit(Record):
         `new` is a table, or for one predictor a number or a list. There is one row for each of
         its rows, null where a value is missing or the data did not determine the answer.
         """
-        return delivered(self.prediction_batches(new, interval, level), to)
+        source = new_rows(new, list(self._solution.predictors))
+        batches = self.prediction_batches(source, interval, level)
+        return delivered(batches, to, self._inputs | source.input_files)
 
     def prediction_batches(
         self, new: Any, interval: str | None = None, level: float = 0.95
@@ -289,7 +344,9 @@ class Fit(Record):
     def save(self, path: Path) -> None:
         """Write the model, with none of its rows, as JSON that `goodfit.load` opens."""
         from goodfit.fitting.saving import write_model
+        from goodfit.sources.writing import protect_inputs
 
+        protect_inputs(path, self._inputs)
         if (ending := os.path.splitext(path)[1].lower()) in _TABLE_ENDINGS:
             raise GoodfitError(
                 f"A saved model is JSON, not a '{ending}' table. Give a name that ends in .json."

@@ -30,7 +30,7 @@ def report(
             f"A report is HTML, so it cannot be a '{ending}' file. Give a name that ends in .html; "
             "for a PDF, print it from a browser."
         )
-    with atomic_write(path) as file:
+    with atomic_write(path, fit._inputs) as file:
         file.write(_page(fit, title, field, order).encode())
     return None
 

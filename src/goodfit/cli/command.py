@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import nullcontext
 from typing import Any
 
 import click
 
 from goodfit.errors import GoodfitError
+from goodfit.sources.writing import reserve_output
 
 # In the order of the help, after the command's own options.
 MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (
@@ -41,9 +43,10 @@ class Command(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         _refuse_misplaced(ctx)
-        _refuse_overwriting(ctx)
+        target = ctx.params.get("to") or ctx.params.get("save")
         try:
-            return super().invoke(ctx)
+            with reserve_output(target) if target and target != "-" else nullcontext():
+                return super().invoke(ctx)
         except GoodfitError as error:
             raise GoodfitError(self._reworded(str(error))) from None
 
@@ -78,15 +81,3 @@ def _refuse_misplaced(ctx: click.Context) -> None:
     if ctx.args:
         remedy = ' Put the whole model in quotes, as in "y ~ x".' if "text" in given else ""
         raise click.UsageError(f"'{' '.join(ctx.args)}' is more than was expected.{remedy}", ctx)
-
-
-def _refuse_overwriting(ctx: click.Context) -> None:
-    target = ctx.params.get("to") or ctx.params.get("save")
-    if not target or not os.path.isfile(target := os.path.expanduser(target)):
-        return
-    from goodfit.sources.files.finding import matching_paths
-
-    named = (ctx.params.get(name) for name in ("path", "saved"))
-    inputs = [path for name in named if name and name != "-" for path in matching_paths(name)]
-    if any(os.path.samefile(target, path) for path in inputs):
-        raise GoodfitError(f"'{target}' is an input, and would be lost. Write to another name.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from goodfit.cli import values
 from goodfit.cli.command import MORE
 from goodfit.cli.options import option_group
 from goodfit.numerics.digits import percent, significant
@@ -17,11 +18,17 @@ from goodfit.presenting.render import document_of
 if TYPE_CHECKING:
     from goodfit.api.model import Fit
 
+_TARGETS = {
+    "observed": "the true R², with the predictors as observed",
+    "normal": "the true R², in a population of normal predictors",
+}
+
 
 @dataclass(frozen=True)
 class MoreR2:
     predicted_r2: bool
     r2_interval: bool
+    predictors: str | None
     r2_shares: bool
     cross_validate: int | None
     seed: int | None
@@ -29,6 +36,8 @@ class MoreR2:
     def __post_init__(self) -> None:
         if self.seed is not None and self.cross_validate is None:
             raise click.UsageError("--seed needs --cross-validate, whose folds it picks.")
+        if self.predictors and not self.r2_interval:
+            raise click.UsageError("--predictors needs --r2-interval, whose target it picks.")
 
     def __bool__(self) -> bool:
         return any([self.predicted_r2, self.r2_interval, self.r2_shares, self.cross_validate])
@@ -40,10 +49,16 @@ class MoreR2:
             keys["predicted_r2"] = value = fit.predicted_r2()
             lines.append(f"Predicted R² (each row left out in turn): {significant(value)}")
         if self.r2_interval:
-            low, high = fit.r2_interval(level)
-            keys["r2_interval"] = {"low": low, "high": high, "level": level}
+            predictors = self.predictors or "observed"
+            low, high = fit.r2_interval(level, predictors)
+            keys["r2_interval"] = {
+                "low": low,
+                "high": high,
+                "level": level,
+                "predictors": predictors,
+            }
             reach = f"{significant(low, 4)} to {significant(high, 4)}"
-            lines.append(f"{percent(level, 6)} interval for the population's R²: {reach}")
+            lines.append(f"{percent(level, 6)} interval for {_TARGETS[predictors]}: {reach}")
         if lines:
             blocks.append(Lines(lines))
         if self.r2_shares:
@@ -61,6 +76,11 @@ more_r2_options = option_group(
     MORE,
     click.option("--predicted-r2", is_flag=True, help="Add R² with each row left out in turn."),
     click.option("--r2-interval", is_flag=True, help="Add a confidence interval for R²."),
+    click.option(
+        "--predictors",
+        type=values.Word(*_TARGETS),
+        help="Take them as observed (the default) or as a normal sample, for --r2-interval.",
+    ),
     click.option("--r2-shares", is_flag=True, help="Add each term's share of R²."),
     click.option(
         "--cross-validate", type=int, metavar="K", help="Add the score over K held-out folds."

@@ -1,4 +1,4 @@
-"""A confidence interval for the population's R²."""
+"""A confidence interval for the true R²."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from goodfit.fitting.inference import undefined_notes
 from goodfit.fitting.linear_form import LinearForm
 from goodfit.fitting.solution import Solution
 from goodfit.numerics.distributions import checked_level
-from goodfit.numerics.r2_distribution import population_r2
+from goodfit.numerics.r2_distribution import DISTRIBUTIONS, population_r2
 
 
 def linear_with_constant(solution: Solution, what: str) -> LinearForm:
@@ -25,8 +25,10 @@ def linear_with_constant(solution: Solution, what: str) -> LinearForm:
     return form
 
 
-def r2_interval(solution: Solution, level: float) -> tuple[float, float]:
+def r2_interval(solution: Solution, level: float, predictors: str) -> tuple[float, float]:
     tail = (1 - checked_level(level)) / 2
+    if not isinstance(predictors, str) or predictors not in DISTRIBUTIONS:
+        raise GoodfitError(f"predictors is 'observed' or 'normal', not {predictors!r}.")
     linear_with_constant(solution, "An interval for R²")
     sums = solution.sums
     if not sums.ss_tot or not sums.df_resid:
@@ -36,5 +38,7 @@ def r2_interval(solution: Solution, level: float) -> tuple[float, float]:
     if not sums.df_model or not sums.ss_res:
         return (1.0, 1.0) if sums.df_model else (0.0, 0.0)
     sample = sums.ss_res / sums.ss_tot
-    low, high = (population_r2(sample, each, sums.n, sums.df_model) for each in (tail, 1 - tail))
+    low, high = (
+        population_r2(sample, each, sums.n, sums.df_model, predictors) for each in (tail, 1 - tail)
+    )
     return low, high

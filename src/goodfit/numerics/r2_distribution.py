@@ -1,7 +1,8 @@
-"""The exact distribution of R² when the rows are a sample from a multivariate normal population.
+"""The exact distribution of R² under normal errors, for fixed and for normal predictors.
 
-Fisher's result: given a count K with a negative binomial law, of size (n − 1)/2 and odds
-ρ²/(1 − ρ²), R² has the law Beta(p/2 + K, (n − p − 1)/2).
+Given a count K, R² has the law Beta(p/2 + K, (n − p − 1)/2). With odds = ρ²/(1 − ρ²), K is
+Poisson with mean n·odds/2 for fixed predictors, which makes F noncentral with λ = n·odds. For a
+multivariate normal sample it is negative binomial, of size (n − 1)/2 and those odds (Fisher).
 """
 
 from __future__ import annotations
@@ -13,10 +14,39 @@ import numpy as np
 _BINS = 256
 _REACH_BELOW, _REACH_ABOVE = 8, 7  # standard deviations of K, beyond which there is no mass
 _LONG_TAIL = 25  # and mean lengths of its geometric tail
+_POISSON_REACH = 10  # standard deviations, and as many counts again for a small mean
+_STIRLING_FROM = 1_000
+
+
+def r2_exceeded_fixed(unexplained: float, odds: float, n: int, p: int) -> float:
+    """`r2_exceeded` for fixed predictors: the upper tail of the noncentral F.
+
+    The series in `scipy.special.ncfdtr` grows with √λ, and λ passes 10²⁰ in a large, close fit.
+    """
+    from scipy.special import betainc
+
+    counts, weights = _poisson_quadrature(n * odds / 2)
+    return float(weights @ betainc((n - p - 1) / 2, p / 2 + counts, unexplained))
+
+
+def _poisson_quadrature(mean: float) -> tuple[np.ndarray, np.ndarray]:
+    """Counts and weights that average a smooth function over a Poisson law."""
+    from scipy.special import gammaln, softmax, xlogy
+
+    spread = math.sqrt(mean)
+    if mean < _STIRLING_FROM:
+        reach = _POISSON_REACH * (spread + 1)
+        counts = np.arange(max(math.floor(mean - reach), 0), mean + reach)
+        return counts, softmax(xlogy(counts, mean) - gammaln(counts + 1))
+    # The trapezoid rule's error on a bell is e^(−2π²/h²): nil at h = half a standard deviation.
+    relative = np.arange(-_POISSON_REACH, _POISSON_REACH + 0.5, 0.5) / spread
+    counts, logs = mean * (1 + relative), np.log1p(relative)
+    # Stirling's series about the mean, since the terms above would cancel.
+    return counts, softmax(mean * (relative - (1 + relative) * logs) - logs / 2 - 1 / (12 * counts))
 
 
 def r2_exceeded(unexplained: float, odds: float, n: int, p: int) -> float:
-    """The chance that a sample's R² is above 1 − `unexplained`, if ρ²/(1 − ρ²) is `odds`."""
+    """The chance that a normal sample's R² is above 1 − `unexplained`, if ρ²/(1 − ρ²) is `odds`."""
     from scipy.special import betainc
 
     def given(count: np.ndarray | float) -> np.ndarray:
@@ -45,12 +75,15 @@ def r2_exceeded(unexplained: float, odds: float, n: int, p: int) -> float:
     return float((fine + (fine - coarse) * fine_error / (coarse_error - fine_error)).sum())
 
 
-def population_r2(unexplained: float, chance: float, n: int, p: int) -> float:
+DISTRIBUTIONS = {"observed": r2_exceeded_fixed, "normal": r2_exceeded}
+
+
+def population_r2(unexplained: float, chance: float, n: int, p: int, predictors: str) -> float:
     """The ρ² at which a sample's R² is above 1 − `unexplained` with this chance; 0 if none is."""
     from scipy.optimize import brentq
 
     def excess(scale: float) -> float:
-        return r2_exceeded(unexplained, math.expm1(scale), n, p) - chance
+        return DISTRIBUTIONS[predictors](unexplained, math.expm1(scale), n, p) - chance
 
     # The scale is −log(1 − ρ²), which keeps its digits at both ends.
     if excess(0.0) >= 0:

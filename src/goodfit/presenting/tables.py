@@ -18,6 +18,8 @@ from goodfit.presenting.numbers import number_column, text_column
 from goodfit.presenting.render import renderer
 from goodfit.presenting.styles import csv
 from goodfit.presenting.styles.characters import SPELLED_OUT
+from goodfit.sources.forks import require_polars
+from goodfit.sources.identity import FileIdentity
 from goodfit.sources.writing import atomic_write
 
 Frames = pl.DataFrame | Iterable[pl.DataFrame]
@@ -55,7 +57,9 @@ def frame_text(frames: Frames, style: str) -> Iterator[str]:
     return (line + "\n" for line in renderer(style).table_lines(map(frame_table, parts)))
 
 
-def write_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
+def write_frames(
+    frames: Frames, path: str | os.PathLike[str], inputs: Iterable[FileIdentity] = ()
+) -> None:
     """Writes frames that share their columns as one table, in the format that the suffix names."""
     suffix = Path(path).suffix.lower()
     if suffix not in _TEXT_SUFFIXES and suffix not in _BINARY_SUFFIXES:
@@ -63,7 +67,7 @@ def write_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
         raise GoodfitError(
             f"The name '{path}' does not say what to write. The endings are {known}."
         )
-    with atomic_write(path) as file:
+    with atomic_write(path, inputs) as file:
         if suffix in _BINARY_SUFFIXES:
             _write_binary(_at_least_one(frames), file, parquet=suffix == ".parquet")
         else:
@@ -72,6 +76,7 @@ def write_frames(frames: Frames, path: str | os.PathLike[str]) -> None:
 
 def _at_least_one(frames: Frames) -> Iterator[pl.DataFrame]:
     """Takes the first frame at once, so that bad input stops the work before any output."""
+    require_polars("A table cannot be written")
     rest = iter([frames] if isinstance(frames, pl.DataFrame) else frames)
     return chain([next(rest, pl.DataFrame())], rest)
 
@@ -132,6 +137,9 @@ def _write_binary(frames: Iterator[pl.DataFrame], file: BinaryIO, parquet: bool)
             failures.append(error)
 
     lazy = register_io_source(batches, schema=first.schema)
-    (lazy.sink_parquet if parquet else lazy.sink_ipc)(file)
+    try:
+        (lazy.sink_parquet if parquet else lazy.sink_ipc)(file)
+    except pl.exceptions.PolarsError as error:  # how Polars reports a full disk
+        failures.append(OSError(str(error).partition("\n")[0]))
     if failures:
         raise failures[0]

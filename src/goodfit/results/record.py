@@ -54,11 +54,21 @@ class Record:
 
 def table_of(rows: Sequence[Any], without: Sequence[str] = ()) -> pl.DataFrame:
     """Dataclasses of one kind as a frame, in which what is undefined is null."""
+    names = [field.name for field in fields(rows[0]) if field.name not in without]
+    return frame_with_nulls({name: [getattr(row, name) for row in rows] for name in names})
+
+
+def frame_with_nulls(columns: Mapping[str, Sequence[Any]]) -> pl.DataFrame:
+    """NaN becomes null without `fill_nan`, which needs threads that a forked process may lack."""
     import polars as pl
 
-    names = [field.name for field in fields(rows[0]) if field.name not in without]
-    columns = {name: [getattr(row, name) for row in rows] for name in names}
-    return pl.DataFrame(columns, strict=False).fill_nan(None)
+    return pl.DataFrame(
+        {
+            series.name: series.to_numpy() if series.dtype.is_float() else series
+            for series in pl.DataFrame(columns, strict=False)
+        },
+        nan_to_null=True,
+    )
 
 
 def plain(value: Any) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from goodfit.errors import GoodfitError, suggestion
-from goodfit.results.record import Record
+from goodfit.results.record import Record, frame_with_nulls
 
 if TYPE_CHECKING:
     import polars as pl
@@ -102,15 +102,13 @@ class Scores(Record):
     @property
     def table(self) -> pl.DataFrame:
         """The groups' keys, `observed`, `predicted` and the measures."""
-        import polars as pl
-
         fields = ("observed", "predicted", *MEASURES)
         columns = {
             f"{key}_" if key in fields else key: [row.group[key] for row in self.rows]
             for key in self.rows[0].group
         }
         columns |= {name: [getattr(row, name) for row in self.rows] for name in fields}
-        return pl.DataFrame(columns).fill_nan(None)
+        return frame_with_nulls(columns)
 
     @classmethod
     def of(cls, rows: list[Score], notes: list[str]) -> Scores:
