@@ -116,3 +116,20 @@ def test_a_worker_that_dies_in_mid_run(client, table, tmp_path):
     fit = gf.fit(MODELS[0], frame)
     assert tally.stat().st_size > 2 and workers - set(client.nthreads())
     assert numbers(fit) == pytest.approx(numbers(gf.fit(MODELS[0], table)), rel=1e-10)
+
+
+def test_a_worker_with_another_version_is_refused(client, table):
+    odd = min(client.nthreads())
+    client.run(lambda: setattr(gf, "__version__", "0.0.1"), workers=[odd])
+    try:
+        with pytest.raises(gf.GoodfitError, match=rf"{odd} has goodfit 0\.0\.1.*same version"):
+            gf.fit("y ~ x", partitioned(table))
+    finally:
+        client.run(lambda: delattr(gf, "__version__"), workers=[odd])
+
+
+def test_so_is_one_that_joins_later(client, table, monkeypatch):
+    fit = gf.fit("y ~ x", partitioned(table))
+    monkeypatch.setattr("goodfit.sources.cluster._version", lambda: "9.9")
+    with pytest.raises(gf.GoodfitError, match=r"A worker has goodfit .* the client has 9\.9"):
+        fit.rows()

@@ -131,7 +131,7 @@ def _recipes(
         from goodfit.fitting.families import family_named
 
         name = family_named(text).name
-        if base is None and len(source.names) != 2:
+        if base is None and len(source.data_columns()) != 2:
             raise GoodfitError(
                 f"The {name} curve needs to know its columns. Name them with on (--on), as in "
                 f"'y ~ x'. The columns are {listed(source.names)}."

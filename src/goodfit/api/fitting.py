@@ -54,7 +54,8 @@ def fit(
             bounds=bounds,
             where=where,
         )
-        return Fit(*solver(source, weights=weights, exclude=exclude), solver)
+        solution, kept = solver(source, weights=weights, exclude=exclude)
+        return Fit(solution, kept.in_fixed_order(), solver)
 
 
 def fit_xy(

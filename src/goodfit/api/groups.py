@@ -47,7 +47,7 @@ def fit_groups(
     require_model_first(model, data, "fit_groups('y ~ x', data, by='g')")
     source = open_source(data)
     keys = key_names(by, source)
-    others = MemorySource.of({name: () for name in source.names if name not in keys})
+    others = MemorySource.of({name: () for name in source.data_columns() if name not in keys})
     how = {"curve": curve, "log_fit": log_fit, "start": start, "bounds": bounds}
     how = {name: value for name, value in how.items() if value is not None and value is not False}
     adjust = None

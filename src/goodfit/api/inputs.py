@@ -26,11 +26,12 @@ def model_for(text: str | None, source: Source) -> ParsedModel:
     """With no text, the second of two columns on the first."""
     if text is not None:
         return parse_model(text)
-    names = [quoted(name) for name in source.names]
+    columns = source.data_columns()
+    names = [quoted(name) for name in columns]
     if len(names) != 2:
         example = f"{names[-1]} ~ {names[0]}" if len(names) > 2 else "y ~ x"
         raise GoodfitError(
-            f"The table has {counted(len(names), 'column')}: {listed(source.names)}. Unless there "
+            f"The table has {counted(len(names), 'column')}: {listed(columns)}. Unless there "
             f"are just two, a model must say which to use, such as '{example}'."
         )
     return parse_model(f"{names[1]} ~ {names[0]}")

@@ -15,8 +15,8 @@ from goodfit.errors import GoodfitError, GoodfitWarning, RowError, counted
 from goodfit.judging.column_scores import ScoreRequest, scored
 from goodfit.judging.quick_r2 import quick_r2
 from goodfit.results.scores import Score
+from goodfit.sources.alignment import index_of, shared_index
 from goodfit.sources.columns import column_of
-from goodfit.sources.memory import MemorySource
 from goodfit.sources.opening import open_source
 
 
@@ -35,6 +35,7 @@ def score(
     """Score anyone's predictions: R² (which may be negative), r, RMSE, MAE and bias.
 
     `observed` and `predicted` are arrays, or with `data` its columns or expressions in them.
+    `predicted` may be the table from `Fit.predict`. pandas objects must share one index.
     `n_predictors` gives adjusted R². `baseline`, a number or a column, is what R² measures the
     predictions against in place of the observed mean. A row with a gap is dropped, with a note.
 
@@ -65,7 +66,7 @@ def score(
             columns[baseline_name := _free("baseline", "baseline", columns)] = baseline
             baseline = baseline_name
         by = None if by is None else _added(columns, "group", by)
-        source = MemorySource.of(columns)
+        source = open_source(columns)
     if not observed or not predicted or len(observed) not in (1, len(predicted)):
         raise GoodfitError(
             f"There are {counted(len(observed), 'observed column')} and {len(predicted)} "
@@ -83,6 +84,9 @@ def r2(observed: Any, predicted: Any, *, sample_weight: Any = None) -> float:
     >>> r2([1, 2, 3], [1, 2, 4])
     0.5
     """
+    if not (type(observed) is type(predicted) is np.ndarray):
+        given = {"observed": observed, "predicted": predicted, "sample_weight": sample_weight}
+        shared_index({name: index_of(values) for name, values in given.items()})
     actual, guessed = _vector(observed), _vector(predicted)
     if actual is not None and guessed is not None and len(actual) == len(guessed):
         weights = None if sample_weight is None else _vector(sample_weight)
@@ -149,6 +153,8 @@ def _added(columns: dict[str, Any], role: str, values: Any) -> list[str]:
     """Puts a vector, or each column of a matrix or frame, into `columns`, and gives their names."""
     named = isinstance(values, Mapping) or hasattr(values, "columns")
     found = predictor_columns(values)
+    if {"predicted", "extrapolated"} <= found.keys():  # the table that Fit.predict gives
+        named, found = False, {role: found["predicted"]}
     names = []
     for at, (label, column) in enumerate(found.items(), 1):
         name = str(label) if named else role if len(found) == 1 else f"{role}{at}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +14,12 @@ from goodfit.cli.command import Command
 from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
 from goodfit.cli.output import Output
 from goodfit.cli.values import column_names
+from goodfit.errors import counted
+
+if TYPE_CHECKING:
+    from goodfit.results.scores import Score, Scores
+
+_MOST_NAMED = 10
 
 
 @click.command(
@@ -27,7 +34,9 @@ from goodfit.cli.values import column_names
 @click.option("--baseline", metavar="B", help="A number or column to beat, in place of the mean.")
 @click.option("--n-predictors", type=int, metavar="P", help="How many, for adjusted R².")
 @click.option("--by", metavar="COL", multiple=True, help="Score each group apart.")
-@click.option("--min-r2", type=float, metavar="R2", help="Exit with 1 if any R² is below this.")
+@click.option(
+    "--min-r2", type=float, metavar="R2", help="Exit with 1 on a lower R², or a missing prediction."
+)
 @row_options
 @output_options
 def command(
@@ -70,6 +79,27 @@ def command(
         **rows.keywords(),
     )
     output.emit(result)
-    if min_r2 is not None and not result.reaches(min_r2):
-        console.say(f"R² does not reach the {min_r2:g} that --min-r2 asks for.")
+    if min_r2 is not None and (failures := _gate_failures(result, min_r2)):
+        for failure in failures[:_MOST_NAMED]:
+            console.say(failure)
+        if len(failures) > _MOST_NAMED:
+            console.say(f"And {len(failures) - _MOST_NAMED:,} more.")
         click.get_current_context().exit(GATE_FAILED)
+
+
+def _gate_failures(result: Score | Scores, min_r2: float) -> list[str]:
+    from goodfit.judging.column_scores import missing_predictions
+
+    scores: Any = getattr(result, "rows", (result,))
+    failures = []
+    for score, missing in zip(scores, missing_predictions(scores), strict=True):
+        keys = (f"{k} is {'missing' if v is None else v}" for k, v in score.group.items())
+        subject = f"'{score.predicted}'" + (f" where {' and '.join(keys)}" if score.group else "")
+        if missing:
+            failures.append(
+                f"--min-r2 fails: {counted(missing, 'prediction')} missing from {subject}. "
+                "Predict every row, or leave some out with --where."
+            )
+        elif not score.reaches(min_r2):
+            failures.append(f"R² does not reach the {min_r2:g} that --min-r2 asks for: {subject}.")
+    return failures

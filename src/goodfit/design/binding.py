@@ -52,15 +52,20 @@ class TextAsNumberError(SpotError):
 
 @dataclass(frozen=True)
 class Schema:
-    """A table's names, and the types of those that a model mentions."""
+    """A table's names, and the types of those that a model mentions.
+
+    `dot` is the columns that a `.` may stand for.
+    """
 
     names: tuple[str, ...]
     mentioned: tuple[tuple[str, ColumnType], ...]
+    dot: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, source: Source, mentions: tuple[str, ...]) -> Schema:
         found = _found(mentions, source.names)
-        return cls(source.names, tuple((name, source.column_type(name)) for name in found))
+        types = tuple((name, source.column_type(name)) for name in found)
+        return cls(source.names, types, source.data_columns())
 
     @cached_property
     def types(self) -> dict[str, ColumnType]:

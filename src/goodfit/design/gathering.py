@@ -77,6 +77,7 @@ def _held(source: Source, gather: _Gather) -> Iterator[Group]:
     starts = np.flatnonzero(np.diff(codes, prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(codes)], strict=True):
         table = MemorySource(source.names, stop - start, partial(column, order[start:stop]))
+        table.index_columns = source.index_columns
         yield Group(int(codes[start]), table, numbers[start:stop])
 
 

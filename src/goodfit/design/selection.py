@@ -20,6 +20,7 @@ from goodfit.numerics.arrays import Flags, Floats, Integers, aligned
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Fold, State
 from goodfit.passes.long_integers import LONG
+from goodfit.sources.alignment import index_of, shared_index
 from goodfit.sources.columns import column_of
 from goodfit.sources.source import ColumnType, Source
 from goodfit.sources.threads import rows_per_block
@@ -65,6 +66,8 @@ class Selection:
 
     def view_of(self, source: Source) -> Source:
         """`source` for a model with this selection: a bad cell in a row left out is no error."""
+        if (self.exclude is not None and len(self.exclude)) or isinstance(self.weights, np.ndarray):
+            source = source.in_fixed_order(across_runs=True)
         if self.where is None and self.exclude is None:
             return source
         needs = () if self.where is None else names_in(self.where)
@@ -289,6 +292,8 @@ def option_expression(text: str, source: Source, condition: bool = False) -> Exp
 def _weights(weights: Any, source: Source) -> Expr | Floats:
     if isinstance(weights, str):
         return option_expression(weights, source)
+    if (index := index_of(weights)) is not None:
+        shared_index({"data": source.pandas_index(), "weights": index})
     column = column_of("weights", weights)
     if column.type.kind not in ("number", "boolean"):
         raise GoodfitError("weights is a column's name, an expression, or one number for each row.")

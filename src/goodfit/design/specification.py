@@ -87,8 +87,7 @@ def specify(
     model: ParsedModel, source: Source, weights: Any = None, where: Any = None, exclude: Any = None
 ) -> Specification:
     try:
-        mentions = _mentions(model) or source.names
-        plan = _plan(model, Schema.of(source, mentions))
+        plan = _plan(model, Schema.of(source, mentions_of(model, source)))
         selection = plan.selection.restricted(source, weights, where, exclude)
     except SpotError as error:
         raise _explained(error, model.text, source) from None
@@ -133,12 +132,16 @@ def time_notes(types: dict[str, ColumnType]) -> list[str]:
     return [f"'{name}' is counted in {unit}." for name, unit in timed if unit]
 
 
+def mentions_of(model: ParsedModel, source: Source) -> tuple[str, ...]:
+    """The names in a model, and the columns that its dot stands for."""
+    names, has_dot = _mentions(model)
+    return (*source.data_columns(), *names) if has_dot else names
+
+
 @lru_cache(maxsize=256)
-def _mentions(model: ParsedModel) -> tuple[str, ...]:
-    """The names in a formula; none if it has a dot, which mentions them all."""
-    if any(isinstance(node, Dot) for node in walk(model.right)):
-        return ()
-    return names_in(model.left, model.right)
+def _mentions(model: ParsedModel) -> tuple[tuple[str, ...], bool]:
+    has_dot = any(isinstance(node, Dot) for node in walk(model.right))
+    return names_in(model.left, model.right), has_dot
 
 
 @lru_cache(maxsize=64)
@@ -150,7 +153,7 @@ def _plan(model: ParsedModel, schema: Schema) -> _Plan:
     right = reduce(
         lambda a, b: Binary(b[0], a, b[1], span=model.right.span), parts[1:], parts[0][1]
     )
-    others = [name for name in schema.names if name not in observed]
+    others = [name for name in schema.dot if name not in observed]
     expanded = expand(right, others, lambda node: is_single_number(node, schema))
 
     left = ungrouped(schema.resolved(model.left))

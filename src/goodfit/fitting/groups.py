@@ -13,7 +13,7 @@ from goodfit.design.evaluation import is_missing
 from goodfit.design.gathering import Group, groups_of
 from goodfit.design.grouping import GroupSizes, grouping_of
 from goodfit.design.selection import Selection
-from goodfit.design.specification import Specification, specify
+from goodfit.design.specification import Specification, mentions_of, specify
 from goodfit.errors import GoodfitError, RowError
 from goodfit.fitting.group_fits import GroupFits
 from goodfit.fitting.groups_at_once import fit_at_once
@@ -54,7 +54,7 @@ def fit_each(
     source = options.view_of(source)
     spec = None
     if model.is_equation or _learns_from_rows(model):
-        names = source.names if _has_dot(model) else names_in(model.left, model.right)
+        names = mentions_of(model, source)
         found = (name for name in map(source.find, names) if name is not None)
         used = Selection.of({name: source.column_type(name) for name in found})
     else:

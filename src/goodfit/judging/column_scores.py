@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from goodfit.design.evaluation import is_missing
 from goodfit.design.factors import first_word
 from goodfit.design.grouping import Grouping, GroupSizes, grouping_of, key_names
-from goodfit.design.selection import Selection, option_expression
-from goodfit.design.usable import Tally
+from goodfit.design.selection import Selection, fold_rows, option_expression
+from goodfit.design.usable import Rows, Tally
 from goodfit.errors import GoodfitError, counted
 from goodfit.fitting.precision import check_magnitudes
 from goodfit.formula.syntax import Expr, Number, names_in
 from goodfit.judging.pairs import FromColumns, PairSource
 from goodfit.judging.scoring import Scoring, SumPairs
+from goodfit.numerics.arrays import Integers
 from goodfit.results.scores import Score, Scores
 from goodfit.sources.source import Source
 
@@ -76,6 +78,50 @@ def scored(request: ScoreRequest, source: Source) -> Score | Scores:
     if len(rows) == 1 and not grouping:
         return replace(rows[0], notes=(*notes, *rows[0].notes))
     return Scores.of(rows, notes)
+
+
+def missing_predictions(scores: Sequence[Score]) -> list[int]:
+    """For each score, how many rows it would have used but for a gap in its own predictions."""
+    counts: dict[tuple[Expr, Expr], Integers] = {}
+    found = []
+    for score in scores:
+        pairs, pairing = score.pairs, score.pairs.pairing
+        key = pairing.observed, pairing.predicted
+        if score.n_dropped and key not in counts:
+            counts[key] = _count_missing_predictions(pairs.source, pairs.selection, pairing)
+        found.append(int(counts[key][pairing.group or 0]) if score.n_dropped else 0)
+    return found
+
+
+def _count_missing_predictions(
+    source: Source, selection: Selection, pairing: FromColumns
+) -> Integers:
+    observed = Selection.of({name: source.column_type(name) for name in names_in(pairing.observed)})
+    wanted = replace(
+        selection, numbers=observed.numbers, texts=observed.texts, carried=selection.reads
+    )
+    return fold_rows(source, wanted, _MissingPredictions(pairing))[1]
+
+
+@dataclass(frozen=True)
+class _MissingPredictions:
+    """Counts them by group."""
+
+    pairing: FromColumns
+
+    def empty(self) -> Integers:
+        return np.zeros(self.pairing.grouping.size if self.pairing.grouping else 1, np.intp)
+
+    def step(self, rows: Rows) -> Integers:
+        missing = np.zeros(rows.size, dtype=bool)
+        for name in names_in(self.pairing.predicted):
+            missing |= is_missing(rows.of(rows.block.columns[name]))
+        if (grouping := self.pairing.grouping) is None:
+            return np.array([np.count_nonzero(missing)])
+        return np.bincount(grouping.codes(rows.block, rows.kept)[missing], minlength=grouping.size)
+
+    def merge(self, left: Integers, right: Integers) -> Integers:
+        return left + right
 
 
 def _expression(text: str, source: Source) -> Expr:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import polars as pl
 
 from goodfit.errors import GoodfitError
+from goodfit.passes.missing import CountMissing
 from goodfit.sources.source import Source
 
 
@@ -18,6 +19,10 @@ def beside(
     if not names:
         yield from frames
         return
+    # The kept columns come from a run of their own.
+    if (checked := source.in_fixed_order(across_runs=True)) is not source:
+        comparable = [name for name in names if source.column_type(name).kind != "other"]
+        checked.fold(CountMissing(), comparable)
     batches = source.written(names)
     waiting = next(batches, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
     for frame in frames:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from importlib.util import find_spec
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, cast
@@ -14,11 +15,13 @@ from goodfit.errors import GoodfitError, listed
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Pass, State
 from goodfit.sources import partitions
+from goodfit.sources.categories import merged_order
 from goodfit.sources.columns import column_of
 from goodfit.sources.opening import open_source
 from goodfit.sources.partitions import Merge, Outcome, Partition, Task
 from goodfit.sources.progress import reporting
-from goodfit.sources.source import ColumnType, Excluded, Result, Source
+from goodfit.sources.row_order import FixedOrderSource, OrderChecksum
+from goodfit.sources.source import ColumnType, Excluded, Result, Source, loaders_from_map
 
 if TYPE_CHECKING:
     import polars as pl
@@ -57,9 +60,7 @@ class ClusterSource(Source):
 
     def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
         """This brings the rows to the client, which `fold` and `map` never do."""
-        for block in self.map(_same, columns):
-            for start in range(0, block.size, rows):
-                yield partial(block.part, start, rows)
+        return loaders_from_map(self, columns, rows)
 
     def sample(self, columns: Sequence[str], rows: int) -> Block:
         for task in self._tasks(partial(partitions.sample_rows, rows), columns):
@@ -82,7 +83,7 @@ class ClusterSource(Source):
             count = _delayed(Task(partitions.count_rows, {}), "count")
             sizes = [outcome.value for outcome in self._computed([count(p, 0) for p in parts])]
             self._starts[key] = [0, *accumulate(sizes[:-1])]
-        task = _delayed(Task(action, types), "step")
+        task = _delayed(Task(partial(_if_version, _version(), action), types), "step")
         return [task(*pair) for pair in zip(parts, self._starts[key], strict=True)]
 
     def _fetched(self, tasks: list[Any]) -> Iterator[Any]:
@@ -113,10 +114,21 @@ class DaskFrameSource(ClusterSource):
             self._types[name] = self._type_of(name)
         return self._types[name]
 
+    def pandas_index(self) -> Any:
+        return _compute([self._frame.index], None)[0]
+
+    def in_fixed_order(self, across_runs: bool = False) -> Source:
+        remedy = "Call persist() on the Dask frame first, so that it is computed only once."
+        rerun = partial(self.fold, OrderChecksum()) if across_runs else None
+        return FixedOrderSource(self, remedy, rerun)
+
     def _type_of(self, name: str) -> ColumnType:
         series = self._frame[self._labels[name]]
         if series.dtype.name == "category" and not series.cat.known:
-            return ColumnType("text")
+            # Only the partitions know their levels, and whether these are ordered.
+            look = _delayed(_declared_order, "levels")
+            orders = _compute([look(part) for part in series.to_delayed()], None)
+            return ColumnType("text", merged_order(name, orders) or None)
         if series.dtype.name == "object":  # only the values can tell
             for part in series.dropna().to_delayed():
                 if found := _compute([_delayed(partial(_type_in, name), "type")(part)], None)[0]:
@@ -139,12 +151,38 @@ def _check_workers(client: Any) -> None:
         except (ImportError, ValueError):  # Dask's local scheduler
             return
     # A lambda travels by value, so the worker needs nothing to run it.
-    found = client.run(lambda: find_spec("goodfit") is not None)
-    if lacking := [worker for worker, has_it in found.items() if not has_it]:
+    found = client.run(
+        lambda: (
+            getattr(import_module("goodfit"), "__version__", "?") if find_spec("goodfit") else ""
+        )
+    )
+    if lacking := [worker for worker, version in found.items() if not version]:
         raise GoodfitError(
             f"goodfit is not installed on the workers at {listed(lacking, most=3)}. "
             "Install it on every worker and on the scheduler."
         )
+    for worker, version in found.items():
+        if version != _version():
+            raise _other_version(f"The worker at {worker}", version, _version())
+
+
+@cache
+def _version() -> str:
+    return str(import_module("goodfit").__version__)
+
+
+def _if_version(expected: str, action: Callable[[Partition], Any], partition: Partition) -> Any:
+    """Catches a worker that joined after the others were checked."""
+    if _version() != expected:
+        raise _other_version("A worker", _version(), expected)
+    return action(partition)
+
+
+def _other_version(worker: str, found: str, expected: str) -> GoodfitError:
+    return GoodfitError(
+        f"{worker} has goodfit {found}, and the client has {expected}. Install the same version "
+        "on every worker and on the scheduler."
+    )
 
 
 def _delayed(call: Callable[..., Any], name: str) -> Any:
@@ -175,9 +213,10 @@ def _compute(tasks: list[Any], client: Any) -> list[Any]:
             ) from error
 
 
+def _declared_order(series: Any) -> list[str]:
+    is_ordered = series.dtype.name == "category" and series.cat.ordered
+    return list(map(str, series.cat.categories)) if is_ordered else []
+
+
 def _type_in(name: str, series: Any) -> ColumnType | None:
     return column_of(name, series.iloc[:1]).type if len(series) else None
-
-
-def _same(block: Block) -> Block:
-    return block

@@ -61,6 +61,8 @@ def column_of(name: str, values: Any) -> Column:
         return _from_pandas(name, values)
     if is_instance(values, "pyarrow", "Array", "ChunkedArray"):
         return _from_arrow(name, values)
+    if is_instance(values, "narwhals", "Series"):
+        return column_of(name, values.to_native())
     if hasattr(values, "__array__"):
         return _from_array(name, np.asarray(values))
     if isinstance(values, (str, bytes, dict, set)) or not isinstance(values, Iterable):
@@ -208,11 +210,6 @@ def _from_pandas(name: str, series: Any) -> Column:
 
 
 def _from_arrow(name: str, array: Any) -> Column:
-    import polars as pl
+    from goodfit.sources.arrow import from_arrow
 
-    column = from_polars(pl.Series(name, array))
-    if getattr(array.type, "ordered", False):
-        chunks = getattr(array, "chunks", [array])
-        levels = dict.fromkeys(str(v) for chunk in chunks for v in chunk.dictionary.to_pylist())
-        return Column(ColumnType(column.type.kind, tuple(levels)), column.values)
-    return column
+    return from_arrow(name, array)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, reduce
 
 import polars as pl
 
 from goodfit.errors import GoodfitError
 from goodfit.passes.block import Block
 from goodfit.sources.forks import can_run_polars
+from goodfit.sources.row_order import Checksums, FixedOrderSource, OrderChecksum
 from goodfit.sources.series import block_of, type_of
-from goodfit.sources.source import ColumnType, Excluded
+from goodfit.sources.source import ColumnType, Excluded, Source
 from goodfit.sources.streamed import Stream, StreamedSource
 from goodfit.sources.threads import rows_per_block
 
@@ -70,6 +71,19 @@ class LazySource(StreamedSource):
         # By position, since Polars takes a name such as * or ^x$ for a pattern.
         positions = [self.names.index(name) for name in dict.fromkeys(columns)]
         return self._frame.select(pl.nth(positions or [0])) if self.names else self._frame
+
+
+class QuerySource(LazySource):
+    """A caller's own query, which may order its rows differently on each run."""
+
+    def in_fixed_order(self, across_runs: bool = False) -> Source:
+        remedy = "Sort the lazy frame by a unique key, or collect() it first."
+        return FixedOrderSource(self, remedy, self._rerun if across_runs else None)
+
+    def _rerun(self, columns: Sequence[str]) -> Checksums:
+        checksum = OrderChecksum()
+        parts = (checksum.step(block) for block, _ in self.stream(columns))
+        return reduce(checksum.merge, parts, checksum.empty())
 
 
 @contextmanager

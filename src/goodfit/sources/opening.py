@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from goodfit.errors import GoodfitError
+from goodfit.sources.alignment import index_of, shared_index
 from goodfit.sources.columns import Column, column_of, from_polars, is_instance
 from goodfit.sources.memory import MemorySource
 from goodfit.sources.source import Source
@@ -18,6 +19,20 @@ class Opened:
     """Holds a source for the user to pass on, as the result of `gf.read` does."""
 
     source: Source
+
+
+class _FrameSource(MemorySource):
+    """A table in memory that may have labels for its rows."""
+
+    index: Any = None
+
+    def pandas_index(self) -> Any:
+        return self.index
+
+    def keep(self, columns: Sequence[str]) -> Source:
+        kept = super().keep(columns)
+        kept.index_columns = self.index_columns
+        return kept
 
 
 def open_source(data: Any) -> Source:
@@ -33,21 +48,29 @@ def open_source(data: Any) -> Source:
     if isinstance(data, Opened):
         return data.source
     if isinstance(data, Mapping):
-        return MemorySource.of(data)
+        source = _FrameSource.of(data)
+        assert isinstance(source, _FrameSource)
+        source.index = shared_index({name: index_of(values) for name, values in data.items()})
+        return source
     if is_instance(data, "pandas", "DataFrame"):
         return _labelled(data, list(data.columns))
     if is_instance(data, "pyarrow", "Table", "RecordBatch"):
-        return _labelled(data, data.column_names)
+        table = _labelled(data, data.column_names)
+        indexes = (data.schema.pandas_metadata or {}).get("index_columns", ())
+        table.index_columns = frozenset(name for name in indexes if isinstance(name, str))
+        return table
     if is_instance(data, "polars", "LazyFrame"):
-        from goodfit.sources.lazy import LazySource
+        from goodfit.sources.lazy import QuerySource
 
-        return LazySource(data)
+        return QuerySource(data)
     if is_instance(data, "dask.dataframe", "DataFrame"):
         from goodfit.sources.cluster import DaskFrameSource
 
         return DaskFrameSource(data)
     if fields := getattr(getattr(data, "dtype", None), "names", None):
         return _labelled(data, list(fields))
+    if is_instance(data, "narwhals", "DataFrame", "LazyFrame"):
+        return open_source(data.to_native())
     return open_source(_as_polars(data))
 
 
@@ -57,7 +80,9 @@ def _labelled(table: Any, labels: list[Any]) -> Source:
         name, count = Counter(names).most_common(1)[0]
         raise GoodfitError(f"{count} columns are called '{name}'. Give each its own name.")
     by_name = dict(zip(names, labels, strict=True))
-    return MemorySource(names, len(table), partial(_from_table, table, by_name))
+    source = _FrameSource(names, len(table), partial(_from_table, table, by_name))
+    source.index = index_of(table)
+    return source
 
 
 def _from_table(table: Any, labels: dict[str, Any], name: str) -> Column:
@@ -73,7 +98,7 @@ def _as_polars(data: Any) -> Any:
 
     try:
         return narwhals.from_native(data, eager_only=True).to_polars()
-    except TypeError:
+    except (TypeError, ValueError):
         raise GoodfitError(
             f"The data is of type {type(data).__name__}. Give a file's path, a dict of columns, "
             "or a pandas, Polars, Arrow or Dask frame; for arrays, use fit_xy(X, y)."

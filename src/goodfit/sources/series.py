@@ -64,7 +64,9 @@ def values_of(series: pl.Series) -> Values:
         ticks = series.to_physical().cast(pl.Float64).to_numpy()
         return np.asarray(ticks / _PER_SECOND[getattr(dtype, "time_unit", "ns")])
     if _has_long_integers(series):
-        return with_digits(series.cast(pl.Float64).to_numpy(), _whole_numbers(series))
+        if isinstance(dtype, pl.Decimal):
+            return decimals_of(series.cast(pl.String))
+        return with_digits(series.cast(pl.Float64).to_numpy(), series)
     # With nulls, Polars would turn small integers into float32.
     plain = isinstance(dtype, (pl.Int64, pl.Int32, pl.Boolean)) and not series.has_nulls()
     return series.to_numpy() if plain else values_of(series.cast(pl.Float64))
@@ -77,11 +79,9 @@ def _has_long_integers(series: pl.Series) -> bool:
     return any(end is not None and abs(end) >= LONG for end in ends)
 
 
-def _whole_numbers(series: pl.Series) -> pl.Series:
-    """Null in place of a decimal that has a fraction."""
-    if not isinstance(series.dtype, pl.Decimal):
-        return series
-    return series.cast(pl.String).str.extract(r"^(-?\d+)(?:\.0*)?$")
+def decimals_of(texts: pl.Series) -> Numbers:
+    """Decimals, from their text. A long one with no fraction keeps its digits."""
+    return with_digits(texts.cast(pl.Float64).to_numpy(), texts.str.replace(r"\.0*$", ""))
 
 
 def _labels(series: pl.Series) -> Labels:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from goodfit.errors import GoodfitError, RowError, suggestion
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 Excluded = Iterable[Any] | None  # rows that the user leaves out, numbered from 1
 Kind = Literal["number", "boolean", "text", "date", "datetime", "other"]
+
+# What pandas calls an index that has no name, once it has been through a file.
+_INDEX_NAME = re.compile(r"__index_level_\d+__|Unnamed: 0(\.\d+)*")
 
 # How a block holds the kinds that are not plain numbers.
 TIME_UNITS = {"date": "days since 1970-01-01", "datetime": "seconds since 1970-01-01 00:00 UTC"}
@@ -66,6 +70,22 @@ class Source(ABC):
 
     def keep(self, columns: Sequence[str]) -> Source:
         """The source for a fit to hold: the caller's later edits to small data do not reach it."""
+        return self
+
+    def data_columns(self) -> tuple[str, ...]:
+        """The names, without those of row names and indexes."""
+        return _without_indexes(self.names, self.index_columns)
+
+    def pandas_index(self) -> Any:
+        """The index of the pandas objects that the rows came from, if any did."""
+        return None
+
+    def in_fixed_order(self, across_runs: bool = False) -> Source:
+        """The same table, whose scans are refused unless they all number its rows alike.
+
+        `across_runs` is for numbers that come from elsewhere, as those of `exclude` do: the order
+        must then be the same whenever the table is computed.
+        """
         return self
 
     def sparing(self, left_out: Callable[[Block], Flags], needs: Sequence[str]) -> Source:
@@ -116,12 +136,32 @@ class Source(ABC):
         return found
 
 
+def loaders_from_map(
+    source: Source, columns: Sequence[str], rows: int
+) -> Iterator[Callable[[], Block]]:
+    """`loaders`, for a source that has a `map` of its own."""
+    for block in source.map(_same, columns):
+        for start in range(0, block.size, rows):
+            yield partial(block.part, start, rows)
+
+
+def _same(block: Block) -> Block:
+    return block
+
+
 def find_column(name: str, names: Sequence[str]) -> str | None:
     """The column that `name` means: itself, or the only one that differs in case or spaces."""
     if name in names:
         return name
     near = [column for column in names if folded(column) == folded(name)]
     return near[0] if len(near) == 1 else None
+
+
+@lru_cache(maxsize=64)
+def _without_indexes(names: tuple[str, ...], indexes: frozenset[str]) -> tuple[str, ...]:
+    unnamed_first = names[:1] == ("",)  # as Polars reads the index in a CSV file
+    rest = names[1:] if unnamed_first else names
+    return tuple(name for name in rest if name not in indexes and not _INDEX_NAME.fullmatch(name))
 
 
 def no_such_column(name: str, names: Sequence[str]) -> str:

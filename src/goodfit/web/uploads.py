@@ -11,6 +11,8 @@ from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.web.grid import check_size, values_of
 
+_ROW_NAMES = "Unnamed: 0"
+
 
 class _Upload(io.BytesIO):
     """Its name appears in messages. Nothing opens it."""
@@ -50,8 +52,14 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
         )
         for column in usable
     ]
+    names = [column.name for column in usable]
+    data_columns = table.source.data_columns()
+    # The page keeps only names and cells, so row names must be known by their column's name.
+    if names[0] not in data_columns and _ROW_NAMES not in names:
+        names[0] = _ROW_NAMES
     return {
-        "names": [column.name for column in usable],
+        "names": names,
+        "indexes": [at for at, column in enumerate(usable) if column.name not in data_columns],
         "kinds": [column.type for column in usable],
         "rows": list(zip(*cells, strict=True)),
         "notes": table.notes,

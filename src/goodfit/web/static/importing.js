@@ -11,12 +11,14 @@ const options = reading.querySelector("form");
 let upload = null; // the last one, to read again with other options
 
 /** The last column of measurements, against the first other that can lie along an axis. */
-function firstChoice({ names, kinds, rows }) {
+function firstChoice({ names, kinds, rows, indexes }) {
   const variety = (at) => new Set(rows.map((row) => row[at]).filter(Boolean)).size;
-  const columns = names.map((_, at) => at);
+  const all = names.map((_, at) => at);
+  const data = all.filter((at) => !indexes.includes(at));
+  const columns = data.length > 1 ? data : all;
   const numbers = columns.filter((at) => kinds[at] === "number");
   // Among many columns, one with few values is more likely a code than a measurement.
-  const measured = names.length > 2 ? numbers.findLast((at) => variety(at) > 3) : undefined;
+  const measured = columns.length > 2 ? numbers.findLast((at) => variety(at) > 3) : undefined;
   const response = measured ?? numbers.at(-1) ?? columns.at(-1);
   const others = columns.filter((at) => at !== response);
   const isAlong = (at) => kinds[at] !== "text" && !/^id$/i.test(names[at]) && variety(at) > 1;
