@@ -118,6 +118,11 @@ def test_what_cannot_be_told_apart_is_refused():
             gf.fit(model, table, where=where)
 
 
+def test_a_figure_of_the_levels():
+    axes = gf.fit("y ~ factor(id)", {"id": IDS, "y": Y}).plot().axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["7", str(A), str(B)]
+
+
 def test_an_upload_to_the_page(tmp_path):
     pl.DataFrame({"id": [A, None, B], "y": Y[:3]}).write_parquet(path := tmp_path / "ids.parquet")
     rows = cells_of(path.read_bytes(), {})["rows"]

@@ -151,4 +151,6 @@ def _column_of(factor: Factor) -> str | None:
 def _value_of(level: str, factor: Factor) -> str | float:
     if factor.kind == "text":
         return level
-    return level == "TRUE" if factor.kind == "boolean" else float(level)
+    if factor.kind == "boolean":
+        return level == "TRUE"
+    return int(level) if level.removeprefix("-").isdecimal() else float(level)
