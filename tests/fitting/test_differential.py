@@ -91,6 +91,9 @@ def draw(seed):
     if has("missing", 0.2):
         y[rng.integers(n)] = np.nan
         used &= ~np.isnan(y)
+    for codes in (g, h):
+        if len(set(codes[used])) == 1:  # the names would not tell a contrast from an indicator
+            codes[used.argmax()] = not codes[used.argmax()]
     if "total" in right:
         x = np.round(x * 8) / 8  # so that the sum is exact
     data = {
@@ -177,8 +180,8 @@ def row_digits(case, fit, exact):
     kind = case.errors if max(exact.leverage) < 1 - 1e-6 else "HC0"
     found = fit.with_errors(kind).coefficients["std_error"].to_numpy()[exact.kept]
     expected = exact.robust_errors(kind)
-    # An error is 0 where the rows that decide the coefficient have no residuals.
-    yield "robust", digits(found, expected, np.where(expected == 0, exact.std_errors, 0))
+    # An error is about 0 where the rows that decide the coefficient have no residuals.
+    yield "robust", digits(found, expected, 1e-5 * exact.std_errors)
 
 
 def group_digits(case):

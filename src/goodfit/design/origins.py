@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,18 +34,35 @@ def is_expandable(design: Design, base: int) -> bool:
     """Whether the model spans every lower power of each strip with a power of this base."""
     return all(
         [index for index, _ in strip.powers].count(base) == 1
-        and _addends(design, _lowered(strip.powers, base, lower), strip.factors) is not None
+        and _placements(design, _lowered(strip.powers, base, lower), strip.factors) is not None
         for strip in design.strips_by_base.get(base, ())
         for lower in range(dict(strip.powers)[base])
     )
 
 
+def _placements(
+    design: Design, powers: _Powers, factors: _Powers
+) -> list[tuple[Any, Any, int]] | None:
+    """Which of a strip's cells each of the design's columns is part of, and with what sign."""
+    for strip in design.strips_by_powers.get(powers, ()):
+        if strip.factors == factors:
+            return [(slice(None), list(strip.columns), 1)]
+    if (addends := _addends(design, powers, factors)) is None:
+        return None
+    strides = np.cumprod([1, *_widths(design, factors)])
+    placements = []
+    for levels, columns, sign in addends:
+        cells = np.zeros_like(columns)
+        for (factor, skip), stride in zip(factors, strides, strict=False):
+            cells += (levels[factor] - skip) * stride
+        placements.append((cells, columns, sign))
+    return placements
+
+
 def _addends(design: Design, powers: _Powers, factors: _Powers) -> list[_Addend] | None:
     """A strip's columns as sums of the design's own. None if the coding does not give them."""
     skips = dict(factors)
-    for strip in sorted(
-        design.strips_by_powers.get(powers, ()), key=lambda s: s.factors != factors
-    ):
+    for strip in design.strips_by_powers.get(powers, ()):
         own = dict(strip.factors)
         if skips.keys() <= own.keys() and all(own[f] <= skips.get(f, 0) for f in own):
             grid = np.indices(_widths(design, strip.factors)[::-1])[::-1]
@@ -129,14 +146,10 @@ def expanded(design: Design, base: int, table: DoubleDouble, values: DoubleDoubl
     for strip, degree in holding:
         result[list(strip.columns)] = values[list(strip.columns)] * table[degree, degree]
     for strip, degree in holding:
-        strides = np.cumprod([1, *_widths(design, strip.factors)])
         for lower in range(degree):
             terms = values[list(strip.columns)] * table[degree, lower]
-            addends = _addends(design, _lowered(strip.powers, base, lower), strip.factors)
-            for levels, columns, sign in addends or ():
-                cells = np.zeros_like(columns)
-                for (factor, skip), stride in zip(strip.factors, strides, strict=False):
-                    cells += (levels[factor] - skip) * stride
+            powers = _lowered(strip.powers, base, lower)
+            for cells, columns, sign in _placements(design, powers, strip.factors) or ():
                 result[columns] = result[columns] + (terms[cells] if sign > 0 else -terms[cells])
     return result
 

@@ -77,11 +77,22 @@ def gain(form: LinearForm, given: Sequence[int], added: Sequence[int]) -> tuple[
     whole = np.hstack(
         [spanning(form, given, range(first)), spanning(form, added, [*range(first), *given])]
     )
-    columns, effects = whole[first:], form.effects[first:]
+    columns, effects = whole[first:], _effects_beyond(form, [*range(first), *given])[first:]
     floors = dependence_floors(whole, columns)
     useful = _independent(columns, entangled(form)[chosen], form.kept[chosen], floors)
     rotated = _rotated(columns[:, useful], effects)[useful[: len(given)].sum() :]
     return len(rotated), float(rotated @ rotated)
+
+
+def _effects_beyond(form: LinearForm, given: Sequence[int]) -> Floats:
+    """Qᵀy, less the `given` columns' terms where those would round away what the others add."""
+    others = np.ones(len(form.kept), dtype=bool)
+    others[given] = False
+    if form.design.has_origins:
+        others = np.asarray(form.expansion[others].any(axis=0))
+    coefficients = form.coefficients * others
+    size = np.linalg.norm(abs(form.triangle) @ abs(coefficients))
+    return form.triangle @ coefficients if size < np.linalg.norm(form.effects) else form.effects
 
 
 def _rotated(columns: Floats, effects: Floats) -> Floats:
