@@ -79,7 +79,7 @@ def saved(tmp_path):
         (lambda text: text[:200], "damaged"),
         (lambda text: text.replace('"n": 4', '"n": 5'), "damaged"),
         (lambda text: text.replace('"checksum"', '"check"'), "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer goodfit"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer goodfit"),
         (lambda text: "[1, 2]", "not a saved model"),
         (lambda text: "x,y\n1,2\n", "not a saved model"),
     ],

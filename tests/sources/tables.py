@@ -1,8 +1,6 @@
 """What the tests of sources share: a source's contents as plain lists."""
 
-import polars as pl
-
-from goodfit.sources.files import chunks, content
+from goodfit.sources.files import content, text_file
 from goodfit.sources.files.finding import open_upload
 from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.opening import open_source
@@ -18,7 +16,7 @@ def values(data, *names):
     source = open_source(data)
     names = names or source.names
     frames = list(source.map(frame_of, names))
-    return pl.concat(frames).to_dict(as_series=False) if frames else {name: [] for name in names}
+    return {name: [value for frame in frames for value in frame[name]] for name in names}
 
 
 def notes(source):
@@ -31,4 +29,4 @@ def stream_small_files(monkeypatch, chunk=600):
     monkeypatch.setattr(content, "HELD_BYTES", 1_000)
     monkeypatch.setattr("goodfit.sources.spilling.MEMORY_BYTES", 1_000)
     for name, size in {"START": 300, "HEAD": 200, "FOOTER": 150, "CHUNK": chunk}.items():
-        monkeypatch.setattr(chunks, f"{name}_BYTES", size)
+        monkeypatch.setattr(text_file, f"{name}_BYTES", size)

@@ -25,6 +25,8 @@ def work():
         gf.fit_xy(long, long % 7).rows(), fit.predict(long),
     ]
     assert all(frame.height for frame in frames)
+    gaps = pl.DataFrame({"x": long, "y": [None, 1.0] * 350_000, "g": list("aabb") * 175_000})
+    assert gf.fit("y ~ x + g", gaps).n == 350_000
     outcomes = set()
     for name in ("out.csv", "out.parquet", "out.json"):
         try:

@@ -53,6 +53,7 @@ def test_however_it_was_fitted():
         opened = [gf.read(text), gf.read(binary)]
     fits = [
         *(gf.fit("y ~ x", data) for data in (*opened, "*.csv", Path("d.csv"))),
+        *(gf.fit("y ~ x", scan("*.csv"), exclude=[2]) for scan in (pl.scan_csv, dd.read_csv)),
         gf.fit("y ~ x", "d.csv", exclude=[2], where="x > 1").with_errors("HC3"),
         gf.fit("y = a*x^b", "d.csv", exclude=[2]),
         gf.rank_curves("y ~ x", "d.csv").best,

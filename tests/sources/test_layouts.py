@@ -33,13 +33,13 @@ PLAIN = "x,y\n1,2.5\n2,4\n3,7\n"
         ("Results,\n,\n" + PLAIN, "Skipped 1 line above"),
         ("Report, March 2024\n" + PLAIN, "Skipped 1 line above"),
         ("Instrument,ABC\nRate,10\n\n" + PLAIN, "Skipped 2 lines above"),
-        ("Run 1,Run 1\n" + PLAIN, "'Run 1 Run 1'"),
+        ("Run 1,Run 1\n" + PLAIN, "Skipped 1 line above"),
         (PLAIN.replace("y\n", "y\n(s),m/s\n"), "from line 2"),
         (PLAIN.replace("y\n", "y\n-,-\n"), "from line 2"),
         (PLAIN.replace("4\n", "4\n\n , \n"), "Empty rows"),
         (PLAIN.replace("4\n", "4\n# paused\n"), "Comments were skipped, first on line 4"),
         (PLAIN + "\nSource: Smith, 2020\n* estimated\n", "Skipped 2 lines below"),
-        (PLAIN + "Total,13.5\n", "'Total 13.5'"),
+        (PLAIN + "Total,13.5\n", "Skipped 1 line below"),
         ("```\n" + PLAIN + "```\n", "below"),
     ],
 )
@@ -117,7 +117,7 @@ def test_a_typo_is_not_taken_for_a_title_or_a_footnote(text, line):
         ("<!DOCTYPE html><html>", "web page"),
         (bytes(range(256)), "not"),
         (gzip.compress(PLAIN.encode())[:-10], "damaged"),
-        (b"PK\x03\x04 no more", "workbook"),
+        (b"PK\x03\x04 no more", "damaged"),
         (b"PAR1\x15 no more", "cannot be read"),
     ],
 )
@@ -132,18 +132,12 @@ def test_short_rows_are_filled_out():
     assert "line 3" in notes(source)
 
 
-def test_a_row_of_totals_is_kept_and_pointed_out():
-    source = upload("g,x,y\na,1,5\nb,2,3\nc,4,1\nAll,7,9\n")
-    assert "Row 4 ('All') looks like a total" in notes(source)
-    assert not notes(upload("g,x,y\na,1,5\nb,2,3\nc,4,1\nd,7,8\n"))
-
-
 @pytest.mark.parametrize("model", ["y ~ x", "y = a*x + b"])
 def test_a_total_that_is_excluded_needs_no_note(model):
     source = upload("g,x,y\na,1,5\nb,2,3\nc,4,1\nd,5,1\nAll,12,10\n")
     for exclude, is_said in ([1], True), ([5], False), (None, True):
         said = " ".join(gf.fit(model, source, exclude=exclude).notes)
-        assert ("looks like a total" in said) == is_said
+        assert ("Row 5 holds a total" in said) == is_said
 
 
 @pytest.mark.parametrize(

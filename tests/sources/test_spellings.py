@@ -74,7 +74,7 @@ def test_two_currencies_are_not_added_up():
 
 
 def test_two_scales_are_not_added_up():
-    with pytest.raises(RowError, match=r"end in k, but also '900' in row 2"):
+    with pytest.raises(RowError, match=r"numbers in k, but also '900' in row 2"):
         values(column("3k", "900", "4k", "5k"))
 
 
@@ -100,7 +100,7 @@ def test_an_ambiguous_comma_needs_evidence_or_the_option():
 def test_an_ambiguous_point_follows_the_other_columns_and_says_so():
     german, quoted = upload("x;y\n1.234;0,5\n"), upload('x,y\n1.234,"0,5"\n')
     assert (values(german)["x"], values(quoted)["x"]) == ([1234], [1.234])
-    assert "--decimal" in notes(german) and "--decimal" in notes(quoted)
+    assert "'1.234' is 1234" in notes(german)
 
 
 @pytest.mark.parametrize(
@@ -164,5 +164,5 @@ def test_as_text_makes_categories_of_anything():
 
 def test_levels_that_differ_only_in_encoding_or_case():
     source = column("Z\u00fcrich", "Zu\u0308rich", "z\u00fcrich")
-    assert values(source)["x"] == ["Zürich", "Zürich", "zürich"]
-    assert "look alike" in notes(source)
+    assert values(source)["x"] == ["Zürich"] * 3
+    assert "'zürich' was read as 'Zürich'" in notes(source)

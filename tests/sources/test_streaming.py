@@ -80,7 +80,7 @@ def test_every_layout_streams_and_any_columns_give_the_same_rows(data):
     ],
 )
 def test_what_first_comes_late(line, name, expected):
-    column = values(upload(text(line, ";").encode("cp1252")), name)[name]
+    column = values(upload(text(line, ";").encode()), name)[name]
     assert column == [*COLUMNS[name][:LATE], expected, *COLUMNS[name][LATE + 1 :]]
 
 
@@ -123,7 +123,7 @@ def test_evidence_that_comes_late(early, late, first, last):
 
 def test_late_notes_are_kept():
     assert "'?' was read as missing" in notes(upload(text("300,a,?")))
-    assert "labelled as a total" in notes(upload(text() + "1,Total,2\n"))
+    assert "Row 401 is labelled like a total" in notes(upload(text() + "1,Total,2\n"))
 
 
 @pytest.fixture
@@ -141,7 +141,7 @@ def test_later_scans_come_from_a_copy_that_has_no_name(path, scans, tmp_path, mo
         for _ in range(5):
             assert values(source, "x", "g") == {"x": COLUMNS["x"], "g": COLUMNS["g"]}
         assert values(source) == values(source) == COLUMNS
-    assert scans == [["x", "g"], ["x", "g"], ["x", "g", "y"]]
+    assert scans == [["x", "g"], ["x", "g", "y"]]
     assert list(tmp_path.iterdir()) == [path]
     sample = source.sample(["x"], 50)
     assert sample.columns["x"].tolist() == list(sample.row_numbers() - 1) == list(range(0, N, 9))
@@ -158,7 +158,7 @@ def test_a_full_disk_only_costs_time(path, monkeypatch):
 
 def test_a_large_file_that_changes_is_refused(path):
     source = open_source(path)
-    values(source)
+    values(source, "x")
     path.write_text(text("300,a,66"))
     with pytest.raises(GoodfitError, match="has changed"):
         values(source)
@@ -197,8 +197,7 @@ def test_separators_and_line_ends_within_quotes_are_not_counted():
     assert _cells_per_row((line + "1,2\n").encode() * 40, ",").tolist() == [3, 2] * 40
 
 
-def test_a_code_page_that_shows_only_after_the_sample_is_asked_for(monkeypatch):
-    monkeypatch.setattr("goodfit.sources.files.encoding.SAMPLE_BYTES", 500)
+def test_a_code_page_that_shows_only_past_what_is_held_is_asked_for():
     late = text("300,Größe,1")
     assert values(upload(late.encode()))["g"][LATE] == "Größe"
     with pytest.raises(GoodfitError, match="--encoding cp1252"):

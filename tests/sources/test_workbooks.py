@@ -138,6 +138,7 @@ def test_long_and_negative_durations_are_spelt_in_hours():
             "1212:00:00",
             "24:00:00",
         ]
+        assert values(upload(data))["t"] == [-21_600, 4_363_200, 86_400]
 
 
 def test_long_times_as_calamine_gives_those_of_xls():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
@@ -78,6 +79,8 @@ class Fit(Record):
     ) -> None:
         if source is not None:
             inputs |= source.input_files
+            if readings := source.readings(solution.selection.reads):
+                solution = replace(solution, readings=readings)
         vars(self).update(_solution=solution, _source=source, _solver=solver, _inputs=inputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -294,9 +297,9 @@ class Fit(Record):
         self, new: Any, interval: str | None = None, level: float = 0.95
     ) -> Iterator[pl.DataFrame]:
         """`predict()` in pieces, for tables larger than memory."""
-        from goodfit.fitting.predicting import predictions, predictor_for
+        from goodfit.fitting.predicting import predictions, predictor_for, read_like_fitted
 
-        source = new_rows(new, list(self._solution.predictors))
+        source = read_like_fitted(self._solution, new_rows(new, list(self._solution.predictors)))
         predictor = predictor_for(self._solution, source, interval, level)
         return (frame_of(part._asdict()) for part in predictions(predictor, source))
 

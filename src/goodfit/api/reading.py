@@ -24,7 +24,7 @@ class Table(Opened, Record):
     """
 
     def __init__(self, source: Source, name: str) -> None:
-        self.source, self._name = source, name
+        self.source, self._name = source, os.path.basename(name.rstrip("/\\"))
 
     @cached_property
     def _survey(self) -> Columns:
@@ -70,9 +70,14 @@ def read(
     separator: str | None = None,
     encoding: str | None = None,
     header: int | None = None,
-    missing: str | float | Iterable[str | float] = (),
+    missing: str | float | Iterable[str | float] | None = None,
     missing_as_level: bool = False,
     as_text: str | Iterable[str] = (),
+    keep_totals: bool = False,
+    table: int | None = None,
+    times: str | None = None,
+    percent: str | None = None,
+    first_year: int | None = None,
     scheduler: str | None = None,
 ) -> Table:
     """Open a file, a glob of files, `-` for standard input, or an open file object.
@@ -85,9 +90,15 @@ def read(
     separator: the sign between cells, or "tab" or "space".
     encoding: the text's encoding, such as "cp1250".
     header: the line that holds the names, counted from 1, or 0 if none does.
-    missing: more marks for a missing value, such as -999.
+    missing: more marks for a missing value, such as -999. An empty list, or an empty mark, says
+        that there are no others: -999, and NA among codes, are then data.
     missing_as_level: in a column of words, make levels of a blank and of NA.
     as_text: columns to read as categories, whatever they hold.
+    keep_totals: keep the rows that total or summarise the others.
+    table: which of several tables in one file or sheet, from 1.
+    times: "h:mm" or "m:ss", the meaning of a time such as 59:30.
+    percent: "fraction" if 5% is 0.05, or "number" if it is 5.
+    first_year: the first of the hundred years that two-digit years lie in.
     scheduler: the address of a Dask scheduler, whose workers then read the files.
 
     >>> import io
@@ -101,9 +112,14 @@ def read(
         separator=separator,
         encoding=encoding,
         header=header,
-        missing=_texts(missing),
+        missing=() if missing is None else _texts(missing) or ("",),
         missing_as_level=missing_as_level,
         as_text=_texts(as_text),
+        keep_totals=keep_totals,
+        table=table,
+        times=times,
+        percent=percent,
+        first_year=first_year,
     )
     if isinstance(path, (str, os.PathLike)):
         name = os.fsdecode(path)

@@ -69,13 +69,19 @@ class DataFile:
     missing: tuple[str, ...]
     missing_as_level: bool
     as_text: tuple[str, ...]
+    keep_totals: bool
+    table: int | None
+    times: str | None
+    percent: str | None
+    first_year: int | None
     scheduler: str | None
 
     def open(self) -> Any:
         """What the library takes as `data`. Call it once: standard input cannot be read twice."""
         from goodfit.api.reading import read
 
-        return read(**asdict(self))
+        keywords: dict[str, Any] = asdict(self) | {"missing": self.missing or None}
+        return read(**keywords)
 
 
 file_options = option_group(
@@ -89,9 +95,19 @@ file_options = option_group(
     click.option("--separator", metavar="SIGN", help="What parts the cells: a sign, tab or space."),
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250."),
     click.option("--header", type=int, metavar="LINE", help="The line of names; 0 if none."),
-    click.option("--missing", metavar="MARK", multiple=True, help="Read this, too, as missing."),
+    click.option(
+        "--missing",
+        metavar="MARK",
+        multiple=True,
+        help="Read this, too, as missing; '' says that a -999 is data.",
+    ),
     click.option("--missing-as-level", is_flag=True, help="Make levels of a blank and of NA."),
     click.option("--as-text", metavar="COL", multiple=True, help="Read a column as categories."),
+    click.option("--keep-totals", is_flag=True, help="Keep rows that total the others."),
+    click.option("--table", type=int, metavar="N", help="Which of several tables in the file."),
+    click.option("--times", type=values.Word("h:mm", "m:ss"), help="What 59:30 means."),
+    click.option("--percent", type=values.Word("fraction", "number"), help="5% is 0.05, or 5."),
+    click.option("--first-year", type=int, metavar="YEAR", help="The earliest two-digit year."),
     click.option("--scheduler", metavar="ADDRESS", help="Read the files on this Dask cluster."),
 )
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -54,6 +53,7 @@ def command(
       goodfit fit plants.csv "height ~ water + soil" --save model.json
       goodfit predict model.json new.csv --keep id --interval prediction -o predicted.csv
     """
+    from goodfit.fitting.predicting import read_like_fitted
     from goodfit.sources.beside import beside
     from goodfit.sources.opening import open_source
 
@@ -62,8 +62,7 @@ def command(
             gf.load(file.path)
             raise click.UsageError(f"The model comes first: goodfit predict {file.path} {saved}")
     fit = gf.load(saved)
-    levels = [name for name, kind in fit.predictors.items() if kind == "text"]
-    source = open_source(replace(file, as_text=(*file.as_text, *levels)).open())
+    source = read_like_fitted(fit._solution, open_source(file.open()))
     counts = {"extrapolated": 0, "unknown": 0}
 
     def frames() -> Iterator[pl.DataFrame]:

@@ -20,6 +20,7 @@ from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import checked_level, t_multiplier
 from goodfit.passes.block import Block, Labels, Values
 from goodfit.passes.matrix import Matrix
+from goodfit.sources.readings import Reading
 from goodfit.sources.source import Kind, Source
 
 INTERVALS = ("confidence", "prediction")
@@ -87,7 +88,7 @@ class Predictor:
         # Levels such as 1 and 2 are read as numbers from a table that holds no others.
         missing = np.isnan(values)
         kind: Kind = "boolean" if values.dtype == bool else "number"
-        labels = labels_of(np.where(missing, 0.0, values), kind)
+        labels = labels_of(np.where(missing, 0, values), kind)
         return Labels(np.where(missing, -1, labels.codes), labels.levels)
 
 
@@ -111,6 +112,12 @@ def checked_interval(interval: str) -> str:
     if interval not in INTERVALS:
         raise GoodfitError(f"interval is {interval!r}. The choices are {listed(INTERVALS)}.")
     return interval
+
+
+def read_like_fitted(solution: Solution, new: Source) -> Source:
+    """In a file of new rows, the levels 3.1 and 3.10 stay apart, and 1.250 is what it was."""
+    texts = {name: Reading("text") for name, c in solution.predictors.items() if c.kind == "text"}
+    return new.read_as(texts | solution.readings)
 
 
 def predictor_for(

@@ -24,6 +24,7 @@ from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Expr, deparse
 from goodfit.numerics.arrays import Floats
 from goodfit.results.record import plain
+from goodfit.sources.readings import Reading
 from goodfit.sources.source import ColumnType
 
 Data = dict[str, Any]
@@ -31,6 +32,10 @@ Data = dict[str, Any]
 _COUNTS = ("n", "n_dropped", "rank", "df_model")
 _AMOUNTS = ("weight", "log_weights", "mean", "ss_res", "ss_reg", "ss_tot", "ss_model", "rounding")
 _FLAGS = ("additive", "through_origin")
+_READING = (
+    *("form", "missing", "missing_as_level", "decimal", "is_fixed", "unit", "percent"),
+    *("order", "first_year", "times", "spellings"),
+)
 # Stands for weights that came as an array: they belong to the rows, which are not kept.
 _GIVEN_BY_ROW = True
 
@@ -60,6 +65,10 @@ def to_data(solution: Solution) -> Data:
         "converged": solution.converged,
         "notes": solution.notes,
         "form": _form_data(solution.form),
+        "readings": {
+            name: {key: getattr(reading, key) for key in _READING}
+            for name, reading in solution.readings.items()
+        },
     }
     return plain(data)  # type: ignore[no-any-return]
 
@@ -98,9 +107,16 @@ def from_data(data: Data) -> Solution:
         log_scale=(logs := data["log_scale"])
         and LogScale(_number(logs["variance"]), tuple(logs["exponentiated"])),
         converged=data["converged"],
+        readings={name: _reading(each) for name, each in data["readings"].items()},
         robust=robust
         and Robust(robust["name"], _array(robust["root"], rank, rank), _number(robust["f"])),
     )
+
+
+def _reading(data: Data) -> Reading:
+    spellings = tuple((variant, level) for variant, level in data["spellings"])
+    fields: Data = data | {"missing": tuple(data["missing"]), "spellings": spellings}
+    return Reading(**fields)
 
 
 def _form_data(form: Form) -> Data:

@@ -13,7 +13,7 @@ from goodfit.fitting.saved_format import from_data, to_data
 from goodfit.fitting.solution import Solution
 from goodfit.sources.writing import atomic_write
 
-FORMAT, VERSION = "goodfit model", 1
+FORMAT, VERSION = "goodfit model", 2
 _AGAIN = "Fit the model and save it again, or restore the file."
 
 
@@ -44,10 +44,17 @@ def read_model(path: str | os.PathLike[str]) -> Solution:
         )
     try:
         if data.pop("checksum") == _checksum(data):
-            return from_data(data)
+            return from_data(_migrate(data))
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         pass
     raise GoodfitError(f"'{path}' is damaged: its content is not what was saved. {_AGAIN}")
+
+
+def _migrate(data: dict[str, Any]) -> dict[str, Any]:
+    """A model of any released version, in the present one."""
+    if data["version"] == 1:
+        data = data | {"version": 2, "readings": {}}
+    return data
 
 
 def _checksum(data: dict[str, Any]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -15,6 +15,7 @@ from goodfit.design.usable import Rows
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.passes.matrix import Matrix
 from goodfit.results.summary import ModelKind
+from goodfit.sources.readings import Reading
 from goodfit.sources.source import ColumnType
 
 # A spread below this share of the values' own size is their rounding.
@@ -121,6 +122,7 @@ class Solution:
     robust: Robust | None = None
     log_scale: LogScale | None = None
     converged: bool = True
+    readings: dict[str, Reading] = field(default_factory=dict)
 
     @property
     def error_variance(self) -> float:

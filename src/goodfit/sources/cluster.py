@@ -21,7 +21,7 @@ from goodfit.sources.opening import open_source
 from goodfit.sources.partitions import Merge, Outcome, Partition, Task
 from goodfit.sources.progress import reporting
 from goodfit.sources.row_order import FixedOrderSource, OrderChecksum
-from goodfit.sources.source import ColumnType, Excluded, Result, Source, loaders_from_map
+from goodfit.sources.source import ColumnType, Result, Source, loaders_from_map
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,7 +34,6 @@ class ClusterSource(Source):
     def __init__(self, names: Sequence[str], client: Any = None) -> None:
         self.names, self._client = tuple(names), client
         self._starts: dict[object, list[int]] = {}
-        self._notes: dict[frozenset[str], tuple[str, ...]] = {}
 
     @abstractmethod
     def _partitions(self, columns: Sequence[str]) -> tuple[list[Any], object]:
@@ -47,7 +46,6 @@ class ClusterSource(Source):
             groups = range(0, len(tasks), _MERGED_AT_ONCE)
             tasks = [merge(*tasks[first : first + _MERGED_AT_ONCE]) for first in groups]
         (outcome,) = self._computed(tasks)
-        self._notes[frozenset(columns)] = outcome.notes
         state: State = outcome.value
         return state
 
@@ -69,22 +67,22 @@ class ClusterSource(Source):
                 break
         return block
 
-    def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
-        folded = [notes for read, notes in list(self._notes.items()) if read <= set(columns)]
-        return tuple(dict.fromkeys(note for notes in folded for note in notes))
-
     def _tasks(self, action: Callable[[Partition], Any], columns: Sequence[str]) -> list[Any]:
         types = {name: self.column_type(name) for name in columns}
         parts, key = self._partitions(columns)
-        if not self._starts:
-            _check_workers(self._client)
         if key not in self._starts:
             # A block must know its rows' positions, so the partitions are counted first.
-            count = _delayed(Task(partitions.count_rows, {}), "count")
-            sizes = [outcome.value for outcome in self._computed([count(p, 0) for p in parts])]
+            sizes = self.on_each(parts, partitions.count_rows)
             self._starts[key] = [0, *accumulate(sizes[:-1])]
         task = _delayed(Task(partial(_if_version, _version(), action), types), "step")
         return [task(*pair) for pair in zip(parts, self._starts[key], strict=True)]
+
+    def on_each(self, parts: list[Any], action: Callable[[Partition], Result]) -> list[Result]:
+        """`action` on partitions whose rows are not yet numbered."""
+        if not self._starts:
+            _check_workers(self._client)
+        task = _delayed(Task(partial(_if_version, _version(), action), {}), "survey")
+        return [outcome.value for outcome in self._computed([task(part, 0) for part in parts])]
 
     def _fetched(self, tasks: list[Any]) -> Iterator[Any]:
         for first in range(0, len(tasks), _FETCHED_AT_ONCE):

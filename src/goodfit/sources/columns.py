@@ -15,6 +15,7 @@ import numpy as np
 from goodfit.errors import GoodfitError, RowError
 from goodfit.passes.block import Labels, Values
 from goodfit.passes.long_integers import widened, with_digits
+from goodfit.sources.forks import can_run_polars
 from goodfit.sources.source import ColumnType, TimeZone
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def from_polars(series: pl.Series) -> Column:
 
 def _has_countless_levels(series: pl.Series) -> bool:
     """Coded whole, an ID column would take some 200 bytes a row before it could be refused."""
-    if len(series) < 10 * _GLANCE:
+    if len(series) < 10 * _GLANCE or not can_run_polars():
         return False
     glance = series.gather(np.linspace(0, len(series) - 1, _GLANCE, dtype=np.int64))
     return glance.n_unique() > 0.95 * _GLANCE

@@ -10,7 +10,7 @@ import polars as pl
 
 from goodfit.errors import GoodfitError
 from goodfit.passes.block import Block
-from goodfit.sources.forks import can_run_polars
+from goodfit.sources.forks import require_polars
 from goodfit.sources.row_order import Checksums, FixedOrderSource, OrderChecksum
 from goodfit.sources.series import block_of, type_of
 from goodfit.sources.source import ColumnType, Excluded, Source
@@ -88,11 +88,7 @@ class QuerySource(LazySource):
 
 @contextmanager
 def polars_errors(description: str) -> Iterator[None]:
-    if not can_run_polars():
-        raise GoodfitError(
-            f"{description} cannot be read in a process that was forked after Polars had run. "
-            "Start the processes with multiprocessing.get_context('spawn')."
-        )
+    require_polars(f"{description} cannot be read")
     try:
         yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:

@@ -11,7 +11,9 @@ from typing import Any
 from goodfit.errors import GoodfitError
 from goodfit.sources.alignment import index_of, shared_index
 from goodfit.sources.columns import Column, column_of, from_polars, is_instance
+from goodfit.sources.identity import FileIdentity
 from goodfit.sources.memory import MemorySource
+from goodfit.sources.query_files import dask_input_files, polars_input_files
 from goodfit.sources.source import Source
 
 
@@ -62,16 +64,21 @@ def open_source(data: Any) -> Source:
     if is_instance(data, "polars", "LazyFrame"):
         from goodfit.sources.lazy import QuerySource
 
-        return QuerySource(data)
+        return _with_input_files(QuerySource(data), polars_input_files(data))
     if is_instance(data, "dask.dataframe", "DataFrame"):
         from goodfit.sources.cluster import DaskFrameSource
 
-        return DaskFrameSource(data)
+        return _with_input_files(DaskFrameSource(data), dask_input_files(data))
     if fields := getattr(getattr(data, "dtype", None), "names", None):
         return _labelled(data, list(fields))
     if is_instance(data, "narwhals", "DataFrame", "LazyFrame"):
         return open_source(data.to_native())
     return open_source(_as_polars(data))
+
+
+def _with_input_files(source: Source, files: frozenset[FileIdentity]) -> Source:
+    source.input_files = files
+    return source
 
 
 def _labelled(table: Any, labels: list[Any]) -> Source:

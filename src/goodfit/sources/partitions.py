@@ -11,38 +11,26 @@ import numpy as np
 from goodfit.errors import GoodfitError, RowError
 from goodfit.passes.block import Block, Labels, Values
 from goodfit.passes.contract import Pass
-from goodfit.sources.files.cell_source import CellSource
-from goodfit.sources.files.content import Content
-from goodfit.sources.files.formats import source_of
-from goodfit.sources.files.options import ReaderOptions
-from goodfit.sources.files.readings import Reading
 from goodfit.sources.opening import open_source
-from goodfit.sources.source import ColumnType, Excluded, Source
+from goodfit.sources.source import ColumnType, Source
 from goodfit.sources.threads import tuned
-
-_MOST_NOTES = 20
 
 
 class FilePartition:
-    """A file for a worker to open. The `readings` are the client's, so all workers agree."""
+    """A file for a worker to open. Dask would take a dataclass apart, but not this.
 
-    def __init__(self, path: str, options: ReaderOptions, readings: Mapping[str, Reading]) -> None:
-        self.path, self._options, self._readings = path, options, readings
+    `open_at` takes the number of rows before the file.
+    """
 
-    def open(self) -> Source:
-        content = Content.of_path(self.path, hold=False)
-        source = source_of([content], self._options, names_files=True)
-        if isinstance(source, CellSource):
-            for name, reading in self._readings.items():
-                source.readings[source.find(name) or name] = reading
-        return source
+    def __init__(self, path: str, open_at: Callable[[int], Source]) -> None:
+        self.path, self.open_at = path, open_at
 
 
 class Partition(Source):
     """Rows numbered as in the whole table, in which `start` rows come before them."""
 
     def __init__(self, data: Any, start: int, types: Mapping[str, ColumnType]) -> None:
-        self.inner = data.open() if isinstance(data, FilePartition) else open_source(data)
+        self.inner = data.open_at(start) if isinstance(data, FilePartition) else open_source(data)
         self.names, self._start, self._types = tuple(types), start, types
         self._label = f"'{data.path}'" if isinstance(data, FilePartition) else "A partition"
         self._own = {name: self._own_name(name) for name in types}
@@ -60,9 +48,6 @@ class Partition(Source):
     def sample(self, columns: Sequence[str], rows: int) -> Block:
         own = [self._own[name] for name in columns]
         return self._shifted(partial(self.inner.sample, own, rows), columns)
-
-    def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
-        return self.inner.notes([self._own[name] for name in columns])
 
     def locate(self, row: int) -> str:
         return self.inner.locate(row - self._start)
@@ -84,7 +69,8 @@ class Partition(Source):
         values = {
             name: self._typed(name, block.columns[self._own[name]], start) for name in columns
         }
-        return Block(values, block.size, start, block.stride)
+        totals = tuple(self._start + row for row in block.totals)
+        return Block(values, block.size, start, block.stride, totals)
 
     def _typed(self, name: str, values: Values, start: int) -> Values:
         """A partition in which a column is all missing cannot tell its type."""
@@ -103,7 +89,6 @@ class Outcome(NamedTuple):
     """An error travels as a value, so that the first in row order is the one reported."""
 
     value: Any = None
-    notes: tuple[str, ...] = ()
     error: GoodfitError | None = None
 
 
@@ -117,7 +102,7 @@ class Task:
         try:
             with tuned(threads=1):  # the worker already runs a task on each of its threads
                 partition = Partition(data, start, self._types)
-                return Outcome(self._action(partition), partition.notes(partition.names))
+                return Outcome(self._action(partition))
         except GoodfitError as error:
             return Outcome(error=error)
 
@@ -130,8 +115,7 @@ class Merge:
         for other in others:
             if first.error or other.error:
                 return first if first.error else other
-            notes = tuple(dict.fromkeys(first.notes + other.notes))[:_MOST_NOTES]
-            first = Outcome(self._pass.merge(first.value, other.value), notes)
+            first = Outcome(self._pass.merge(first.value, other.value))
         return first
 
 

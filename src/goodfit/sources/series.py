@@ -14,6 +14,7 @@ from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.passes.block import Block, Labels, Values
 from goodfit.passes.long_integers import LONG, exact_number, is_long, require_exact, with_digits
+from goodfit.sources.forks import can_run_polars, require_polars
 from goodfit.sources.source import ColumnType, TimeZone
 from goodfit.sources.threads import in_order
 
@@ -50,7 +51,7 @@ def values_of(series: pl.Series) -> Values:
     dtype = series.dtype
     if isinstance(dtype, (pl.Float64, pl.Float32)):
         # to_numpy fills nulls one at a time, holding the GIL; fill_null has a fixed cost instead.
-        long_with_gaps = len(series) > _FILLED_FROM and series.has_nulls()
+        long_with_gaps = len(series) > _FILLED_FROM and series.has_nulls() and can_run_polars()
         return (series.fill_null(np.nan) if long_with_gaps else series).to_numpy()
     kind = type_of(dtype).kind
     if kind == "other":
@@ -64,6 +65,7 @@ def values_of(series: pl.Series) -> Values:
         ticks = series.to_physical().cast(pl.Float64).to_numpy()
         return np.asarray(ticks / _PER_SECOND[getattr(dtype, "time_unit", "ns")])
     if _has_long_integers(series):
+        require_polars(f"Column '{series.name}' cannot be read")
         if isinstance(dtype, pl.Decimal):
             return decimals_of(series.cast(pl.String))
         return with_digits(series.cast(pl.Float64).to_numpy(), series)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import lru_cache, partial, reduce
@@ -15,7 +15,8 @@ from goodfit.numerics.arrays import Flags
 from goodfit.passes.block import Block
 from goodfit.passes.contract import Pass, State
 from goodfit.sources.identity import FileIdentity
-from goodfit.sources.threads import in_order, rows_per_block
+from goodfit.sources.readings import Reading
+from goodfit.sources.threads import in_order, rows_per_block, single_threaded_blas
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,6 +49,10 @@ class ColumnType(NamedTuple):
     kind: Kind
     declared_levels: tuple[str, ...] | None = None
     zone: TimeZone | None = None
+
+
+class UnusableColumn(GoodfitError):
+    """One column cannot be read, which is an error only once it is used."""
 
 
 class Source(ABC):
@@ -95,6 +100,14 @@ class Source(ABC):
         """
         return self
 
+    def readings(self, columns: Sequence[str]) -> dict[str, Reading]:
+        """How the cells of these columns were read, if they were text in a file."""
+        return {}
+
+    def read_as(self, earlier: Mapping[str, Reading]) -> Source:
+        """The same table, following `earlier` readings wherever its own cells leave a doubt."""
+        return self
+
     def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
         """What was assumed or skipped in reading these columns, bar advice on `excluded` rows."""
         return ()
@@ -119,8 +132,9 @@ class Source(ABC):
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
         states = self.map(pass_.step, columns)
-        first = next(states, None)
-        return pass_.empty() if first is None else reduce(pass_.merge, states, first)
+        with single_threaded_blas.kept():
+            first = next(states, None)
+            return pass_.empty() if first is None else reduce(pass_.merge, states, first)
 
     def located(self, error: RowError) -> RowError:
         place = error.place or self.locate(error.row)

@@ -5,12 +5,19 @@ from __future__ import annotations
 from goodfit.passes.missing import CountMissing
 from goodfit.results.columns import Columns, ColumnSummary
 from goodfit.sources.files.cell_source import CellSource
-from goodfit.sources.source import TIME_UNITS, Source
+from goodfit.sources.source import TIME_UNITS, Kind, Source, UnusableColumn
 
 
 def survey(source: Source, title: str) -> Columns:
     """A column that cannot be read has no count, and a note says why. The others are unharmed."""
-    kinds = {name: source.column_type(name).kind for name in source.names}
+    kinds: dict[str, Kind] = {}
+    refusals = []
+    for name in source.names:
+        try:
+            kinds[name] = source.column_type(name).kind
+        except UnusableColumn as refusal:
+            kinds[name] = "other"
+            refusals.append(str(refusal))
     usable = [name for name, kind in kinds.items() if kind != "other"]
     if isinstance(source, CellSource):
         gaps, faults = source.fold_readable(CountMissing(), usable)
@@ -22,5 +29,5 @@ def survey(source: Source, title: str) -> Columns:
         for name, kind in kinds.items()
     )
     times = (f"As a number, '{n}' is {TIME_UNITS[k]}." for n, k in kinds.items() if k in TIME_UNITS)
-    notes = (*map(str, faults.values()), *source.notes(usable), *times)
+    notes = (*refusals, *map(str, faults.values()), *source.notes(usable), *times)
     return Columns(title, gaps.rows, tuple(columns), notes)

@@ -42,7 +42,11 @@ def read_cells(names: Cells, rows: Sequence[Cells], as_text: Sequence[str] = ())
 
     So a row's number in a result or a message is its number on the page.
     """
-    return gf.read(io.StringIO(json.dumps({"columns": names, "data": rows})), as_text=as_text)
+    return gf.read(
+        io.StringIO(json.dumps({"columns": names, "data": rows})),
+        as_text=as_text,
+        missing=[],
+    )
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -11,6 +11,7 @@ from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.web.grid import check_size, values_of
 
+_NO_MARK = "nothing"
 _ROW_NAMES = "Unnamed: 0"
 
 
@@ -24,16 +25,19 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
     """Values come back in one plain spelling, so that they read the same once others are added."""
     upload = _Upload(data)
     upload.name = options.get("name", "the pasted text")
-    header = options.get("header")
-    if header and not (header.isdecimal() and len(header) < 10):
-        raise GoodfitError("Give the line that holds the names as a number, or 0 if none does.")
+    mark = options.get("missing") or None
     table = gf.read(
         upload,
         sheet=options.get("sheet") or None,
         decimal=options.get("decimal") or None,
         separator=options.get("separator") or None,
         dates=options.get("dates") or None,
-        header=int(header) if header else None,
+        times=options.get("times") or None,
+        percent=options.get("percent") or None,
+        missing=[] if mark == _NO_MARK else mark,
+        header=_whole_number(options, "header", "the line that holds the names (0 if none does)"),
+        table=_whole_number(options, "table", "the table"),
+        first_year=_whole_number(options, "first_year", "the first year"),
     )
     if not table.n:
         raise GoodfitError(f"There are no rows in {upload.name}. Give a table with some numbers.")
@@ -41,6 +45,15 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
     usable = [column for column in table.columns if column.type != "other"]
     if not usable:
         raise GoodfitError(f"No column of '{upload.name}' holds numbers, dates or text.")
+    for name, reading in table.source.readings([column.name for column in usable]).items():
+        # Once on the page, every cell is data.
+        if reading.code is not None or (reading.form == "text" and reading.is_ambiguous):
+            cell = "NA" if reading.code is None else f"{reading.code:.15g}"
+            if mark != _NO_MARK:
+                raise GoodfitError(
+                    f"In column '{name}', {cell} may mark a missing value. Under 'Read it another "
+                    f"way', set 'Missing is' to {cell}, or to {_NO_MARK} if it is data."
+                )
     # A column with a bad value keeps its cells as written, for the user to correct.
     readable = [column.name for column in usable if column.missing is not None]
     table.source.sample(readable, 1)  # parses them together, rather than once for each
@@ -64,6 +77,13 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
         "rows": list(zip(*cells, strict=True)),
         "notes": table.notes,
     }
+
+
+def _whole_number(options: Mapping[str, str], name: str, what: str) -> int | None:
+    text = options.get(name)
+    if text and not (text.isdecimal() and len(text) < 10):
+        raise GoodfitError(f"Give {what} as a number.")
+    return int(text) if text else None
 
 
 def _written(table: Table, name: str) -> list[Any]:

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from functools import cached_property
+from typing import IO
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, counted, listed
 from goodfit.sources.identity import FileIdentity, file_identity
 from goodfit.sources.scratch import ScratchFile
 
 HELD_BYTES = 16_000_000  # up to here a file is read at once, out of reach of later edits
 _READ_BYTES = 1 << 20
-_GZIP = b"\x1f\x8b"
+_HIDDEN_OR_FOLDER = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|/$")
+_UNPACKERS = re.compile("zip|zlib|lzma|zstd")
 
 
 class Content:
     """`path` is set only while the bytes are still in the user's file."""
+
+    _member: str | None = None
 
     def __init__(
         self, name: str, store: bytes | ScratchFile | str, identity: FileIdentity | None = None
@@ -56,12 +61,28 @@ class Content:
                 data = stream.read(_READ_BYTES)
             return cls(name, copy, file_identity(stream))
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         """Whether it is held in memory, and does not unpack to much more."""
         if not isinstance(self._store, bytes):
             return False
-        return not self._store.startswith(_GZIP) or len(self.first(HELD_BYTES)) < HELD_BYTES
+        with self.open() as (stream, stored):
+            return stream is stored or len(stream.read(HELD_BYTES)) < HELD_BYTES
+
+    def zipped_file(self) -> Content:
+        """The one file in this zip archive, without those that macOS adds."""
+        from zipfile import ZipFile
+
+        with self.open() as (stream, _), ZipFile(stream) as archive:
+            names = [name for name in archive.namelist() if not _HIDDEN_OR_FOLDER.search(name)]
+        if len(names) != 1:
+            raise GoodfitError(
+                f"'{self.name}' is a zip archive of {counted(len(names), 'file')}: "
+                f"{listed(names)}. Unpack it, and give the one that holds the table."
+            )
+        member = Content(self.name, self._store, self.identity)
+        member._member = names[0]
+        return member
 
     def check_unchanged(self) -> None:
         if self.path and _stamp(self.name, self.path) != self._stamp:
@@ -69,24 +90,19 @@ class Content:
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        """The bytes after any gunzipping, and as stored: the latter's position shows progress."""
+        """The bytes unpacked, and as stored: the latter's position shows progress."""
+        from xopen import xopen
+
         self.check_unchanged()
         with _reading(self.name), self._stored() as stored:
-            is_gzip = stored.read(2) == _GZIP
-            stored.seek(0)
-            if not is_gzip:
-                yield stored, stored
-                return
-            import gzip
-            import zlib
+            yield xopen(self._unzipped(stored), "rb", threads=0), stored
 
-            try:
-                unzipped: Any = gzip.GzipFile(fileobj=stored)
-                yield unzipped, stored
-            except (gzip.BadGzipFile, EOFError, zlib.error):
-                raise GoodfitError(
-                    f"'{self.name}' is a gzip file that is damaged or cut short. Get it again."
-                ) from None
+    def _unzipped(self, stored: IO[bytes]) -> IO[bytes]:
+        if self._member is None:
+            return stored
+        from zipfile import ZipFile
+
+        return ZipFile(stored).open(self._member)
 
     def first(self, size: int) -> bytes:
         with self.open() as (stream, _):
@@ -102,8 +118,13 @@ class Content:
         if isinstance(self._store, bytes):
             return io.BytesIO(self._store)
         if isinstance(self._store, str):
-            return open(self._store, "rb")
+            # By its descriptor, so that xopen goes by the content and not by the name.
+            return open(os.open(self._store, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb")
         return self._store.reader()
+
+
+def identities(contents: Iterable[Content]) -> frozenset[FileIdentity]:
+    return frozenset(content.identity for content in contents if content.identity)
 
 
 def too_large(name: str, limit: int, advice: str) -> GoodfitError:
@@ -125,3 +146,9 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise GoodfitError(f"'{name}' cannot be read: {error.strerror or error}.") from None
+    except Exception as error:
+        # Each decompressor has its own exception.
+        is_unpacking = isinstance(error, EOFError) or _UNPACKERS.search(type(error).__module__)
+        if not is_unpacking:
+            raise
+        raise GoodfitError(f"'{name}' is damaged or cut short. Get it again.") from None

@@ -12,9 +12,12 @@ from goodfit.errors import GoodfitError, suggestion
 from goodfit.sources.files import content
 from goodfit.sources.files.content import Content
 from goodfit.sources.files.formats import source_of
+from goodfit.sources.files.hive import data_files
 from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.identity import FileIdentity
 from goodfit.sources.streamed import StreamedSource
+
+_PART = re.compile(r"[^=]+=.*|part[-.].*|.*\.parquet")
 
 
 def open_files(
@@ -54,17 +57,32 @@ def matching_paths(name: str) -> list[str]:
         )
     path = os.path.expanduser(name)
     if os.path.isdir(path):
+        if paths := _partitions(path):
+            return paths
         example = os.path.join(name, "*.csv")
         raise GoodfitError(f"'{name}' is a folder. Give a file, or a pattern such as '{example}'.")
     if os.path.exists(path):
         return [path]
     if re.match(r"[a-z][a-z0-9]+://", name):
         raise GoodfitError(f"'{name}' is an address. Download the file, and give its path.")
-    if paths := [match for match in glob.glob(path, recursive=True) if os.path.isfile(match)]:
-        return sorted(paths, key=lambda match: re.sub(r"\d+", lambda n: n[0].zfill(20), match))
     if re.search(r"[*?]", name):
+        if paths := _files(path.replace("[", "[[]")):  # brackets are common in names
+            return paths
         raise GoodfitError(f"No file matches '{name}'. Check the folder and the pattern.")
     raise GoodfitError(f"There is no file '{name}'. {_nearest(path)}")
+
+
+def _files(pattern: str) -> list[str]:
+    paths = data_files(filter(os.path.isfile, glob.glob(pattern, recursive=True)))
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path))
+
+
+def _partitions(folder: str) -> list[str]:
+    """The files of a folder that is one table, as Spark, Dask and Arrow write it; else none."""
+    entries = data_files(glob.glob(os.path.join(glob.escape(folder), "*")))
+    if all(_PART.fullmatch(os.path.basename(entry)) for entry in entries):
+        return _files(os.path.join(glob.escape(folder), "**"))
+    return []
 
 
 def _nearest(path: str) -> str:

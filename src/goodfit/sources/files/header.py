@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from goodfit import limits
-from goodfit.errors import GoodfitError, counted, listed
-from goodfit.sources.files.body import Layout, is_blank
+from goodfit.errors import GoodfitError, counted
+from goodfit.sources.files.body import Layout, is_blank, is_comment
 from goodfit.sources.files.options import option
-from goodfit.sources.files.readings import cleaned
 from goodfit.sources.files.shapes import BLANK, VALUE, WORDS, shape_of
-from goodfit.sources.files.table import Notes, Row, shown
+from goodfit.sources.files.splitting import SPACES
+from goodfit.sources.files.table import Notes, Row
+from goodfit.sources.readings import cleaned
 
 _EXAMINED_ROWS, _EXAMINED_CELLS = 150, 20_000
 _UNIT = re.compile(
@@ -46,10 +47,11 @@ class _Top:
 
 
 def layout_of(
-    rows: list[Row], header: int | None, is_spaced: bool, line_word: str = "line"
-) -> tuple[Layout, list[str], Notes]:
-    """The layout and the header's cells, which are none if the table has no header."""
-    top = _top([row for row in rows if not is_blank(row.cells)])
+    rows: list[Row], header: int | None, separator: str, line_word: str = "line"
+) -> tuple[Layout, Notes]:
+    """The layout has no names if the table has no header."""
+    is_spaced = separator == SPACES
+    top = _top(_without_comments([row for row in rows if not is_blank(row.cells)], is_spaced))
     if header is None:
         named, first = _header_and_data(top)
     elif header == 0:
@@ -65,7 +67,7 @@ def layout_of(
         named, first = 0, 1
 
     notes: Notes = {}
-    names = [] if named is None else _fitted(top.rows[named].cells, top, first, is_spaced)
+    names = [] if named is None else _fitted(top.rows[named].cells, top, first, separator)
     if is_spaced and header is None and len(names) != top.width and first < len(top.rows):
         named, names = None, []  # the words of a title
     if not names and header is None:
@@ -73,11 +75,14 @@ def layout_of(
             f"No header was found, so the columns are called V1, V2 and so on. If a {line_word} "
             f"holds their names, give its number, as in {option('header', 1)}."
         )
-    skipped = [row for index, row in enumerate(top.rows[:first]) if index != named]
-    if skipped:
+    after = top.rows[first - 1].line if first else 0
+    written = None if named is None else top.rows[named]
+    above = (row for row in rows if row.line <= after and row is not written)
+    if skipped := [row.line for row in above if not is_blank(row.cells)]:
+        # Notes are saved with a model, so they quote nothing from outside its columns.
         notes[None, "titles"] = (
             f"Skipped {counted(len(skipped), line_word)} above the data, from {line_word} "
-            f"{skipped[0].line}: {shown(' '.join(filter(None, skipped[0].cells)))}."
+            f"{skipped[0]}."
         )
     width = len(names) or max(len(row.cells) for row in top.rows[first:] or top.rows)
     if is_spaced and not names:
@@ -87,8 +92,20 @@ def layout_of(
             f"The table has {width:,} columns; the limit is {limits.TABLE_COLUMNS:,}. "
             "Check that it has one row on each line."
         )
-    after = top.rows[first - 1].line if first else 0
-    return Layout(after, width, top.valued, is_spaced, line_word), names, notes
+    cells = written.cells if written else [""] * (width + 1)
+    return Layout(after, width, top.valued, is_spaced, line_word, cells, names), notes
+
+
+def _without_comments(rows: list[Row], is_spaced: bool) -> list[Row]:
+    """The comment just above the first values stays if it is all words: it may hold the names."""
+    marked = [is_comment(row.cells) or (is_spaced and row.cells[0] == "#") for row in rows]
+    if not any(marked) or all(marked):
+        return rows
+    first = marked.index(False)
+    has_names = first and VALUE in shape_of(rows[first].cells)
+    if has_names and VALUE not in shape_of(rows[first - 1].cells):
+        marked[first - 1] = False
+    return [row for row, is_marked in zip(rows, marked, strict=True) if not is_marked]
 
 
 def _top(rows: list[Row]) -> _Top:
@@ -97,12 +114,27 @@ def _top(rows: list[Row]) -> _Top:
     widest = max(len(row.cells) for row in rows[:_EXAMINED_ROWS])
     rows = rows[: min(_EXAMINED_ROWS, max(12, _EXAMINED_CELLS // widest))]
     shapes = [shape_of(row.cells[: limits.TABLE_COLUMNS + 1]) for row in rows]
+    end = _end_of_first_table(rows, shapes)
+    rows, shapes = rows[:end], shapes[:end]
     data = [shape for shape in shapes if VALUE in shape] or shapes
     widths = Counter(map(len, data))
     width = max(widths, key=lambda width: (widths[width], width))
     columns = zip(*(shape for shape in data if len(shape) == width), strict=True)
     valued = [i for i, sorts in enumerate(columns) if sorts.count(VALUE) > sorts.count(WORDS)]
     return _Top(rows, shapes, width, frozenset(valued))
+
+
+def _end_of_first_table(rows: list[Row], shapes: list[str]) -> int:
+    """Words after a gap end a table that has its names and some rows, whatever follows."""
+    width = count = 0
+    for index, shape in enumerate(shapes):
+        if VALUE not in shape:
+            if count > 1 and rows[index].line > rows[index - 1].line + 1:
+                return index
+            width, count = len(shape) if count < 2 else width, count if count > 1 else 0
+        elif len(shape) == width and (shape[0] == VALUE or len(shape.rstrip(BLANK)) > 2):
+            count += 1
+    return len(rows)
 
 
 def _first_data(top: _Top) -> int:
@@ -130,7 +162,9 @@ def _header_and_data(top: _Top) -> tuple[int | None, int]:
     def is_data(index: int) -> bool:
         is_setting = top.shapes[index][0] == WORDS and top.filled(index) <= 2  # "Rate, 10"
         is_prose = top.shapes[index][0] == WORDS and len(top.shapes[index]) != top.width
-        return top.holds(index, VALUE) and not (is_setting or is_prose)
+        sorts = [sort for at, sort in enumerate(top.shapes[index]) if at in top.valued]
+        is_wordy = sorts.count(WORDS) > 2 * sorts.count(VALUE)  # a logger's name and serial number
+        return VALUE in sorts and not (is_setting or is_prose or is_wordy)
 
     above = list(takewhile(lambda index: not is_data(index), range(len(top.rows))))
     candidates = [index for index in above if could_be_header(index)]
@@ -149,31 +183,53 @@ def _header_and_data(top: _Top) -> tuple[int | None, int]:
 
 
 def _among_stacked(top: _Top, run: list[int]) -> tuple[int, int]:
-    """Of consecutive rows of words: group names or settings, then the header, then units."""
+    """Of consecutive rows of words: group names or settings, the header, then units or labels."""
     named = run[0]
     for index in run[1:]:
         upper = [cleaned(cell) for cell in top.rows[named].cells]
-        if _are_units(top, index):
+        if _describes_names(top, index):
             break
         upper = upper[: len(top.shapes[index].rstrip(BLANK))]
         is_title = len(set(filter(None, upper))) < max(top.filled(index), len(upper) - 1)
+        is_title |= len(top.shapes[named]) > top.width == len(top.shapes[index])
         if not (is_title or 0 in top.valued or upper[0].endswith(":") or upper[0][:1] == "#"):
             break
         named = index
-    return named, named + 1 + _are_units(top, named + 1)
+    first = named + 1
+    if _describes_names(top, first):
+        first += 1
+        while first < len(top.rows) - 1 and _is_all_words(top, first):
+            first += 1
+    return named, first
 
 
-def _are_units(top: _Top, index: int) -> bool:
+def _is_all_words(top: _Top, index: int) -> bool:
+    shape = top.shapes[index]
+    misplaced = sum(shape[at : at + 1] == WORDS for at in top.valued)
+    return VALUE not in shape and misplaced > 1
+
+
+def _describes_names(top: _Top, index: int) -> bool:
+    """Whether a row holds the units or the longer labels of the names above it."""
     if index >= len(top.rows) - 1 or VALUE in top.shapes[index]:
         return False
-    cells = [cleaned(cell) for cell in top.rows[index].cells]
+    cells, names = ([cleaned(cell) for cell in top.rows[at].cells] for at in (index, index - 1))
     if not top.holds(index, WORDS) and set(cells) - {""} != {"-"}:  # a dash: it has no unit
         return False
-    if not any(sort != WORDS for sort in top.shapes[index - 1].strip(BLANK)):
-        above = [cleaned(cell) for cell in top.rows[index - 1].cells if cell]
-        is_distinct = len(set(above)) == len(above)
-        return is_distinct and all(_is_unit(cells[i]) for i in top.valued if i < len(cells))
-    return False
+    filled = list(filter(None, names))
+    if set(top.shapes[index - 1].strip(BLANK)) != {WORDS} or len(set(filled)) < len(filled):
+        return False
+    if len(names) > top.width == len(cells) and not re.search(r"[(\[#]", "".join(names)):
+        return False  # the words of a title, split at their spaces
+    if len(cells) < min(len(names), top.width):  # between spaces, a blank leaves no cell
+        return all(map(_is_unit, cells))
+    units = [_is_unit(cells[at]) for at in top.valued if at < len(cells)]
+    if all(units) or sum(units) > 1:
+        return True
+    labels = [cell for cell in cells if cell]
+    is_longer = len("".join(labels)) > len("".join(filled)) and len(set(labels)) == len(labels)
+    is_prose = 2 * sum(" " in label for label in labels) > len(labels)
+    return is_longer and is_prose and len(filled) >= len(labels) and len(names) == len(cells)
 
 
 def _is_unit(text: str) -> bool:
@@ -199,10 +255,10 @@ def _are_years(cells: list[str]) -> bool:
     return len(years) > 1 and in_order and all(_YEAR.fullmatch(cleaned(year)) for year in years)
 
 
-def _fitted(cells: list[str], top: _Top, first: int, is_spaced: bool) -> list[str]:
+def _fitted(cells: list[str], top: _Top, first: int, separator: str) -> list[str]:
     """The header's cells, lined up with the columns of data."""
     names = [unicodedata.normalize("NFC", " ".join(cleaned(cell).split())) for cell in cells]
-    if is_spaced and len(names) > top.width:
+    if separator == SPACES and len(names) > top.width:
         if names[0] == "#" or names[0].endswith(":"):
             names = names[1:]
         names = re.findall(r"[^\0]+(?:\0[(\[][^)\]]*[)\]])?", "\0".join(names))  # Time (s)
@@ -214,17 +270,19 @@ def _fitted(cells: list[str], top: _Top, first: int, is_spaced: bool) -> list[st
         if all(not cleaned(row.cells[-1]) for row in data if len(row.cells) == top.width):
             return [*names, ""]
         labels = [row.cells[0] for row in data]  # R writes no name above its row names
-        is_count = labels == [str(number) for number in range(1, len(data) + 1)]
-        if len(set(labels)) == len(labels) and (0 not in top.valued or (is_count and is_spaced)):
+        # Between commas, 1,2,5 under two names is likelier to hold a decimal comma.
+        is_count = separator != "," and all(label.isdecimal() for label in labels)
+        if len(set(labels)) == len(labels) and (0 not in top.valued or is_count):
             return ["", *names]
     return names
 
 
-def positions_of(names: list[str], width: int, rows: list[Row], notes: Notes) -> dict[str, int]:
+def positions_of(layout: Layout, rows: list[Row], notes: Notes) -> dict[str, int]:
     """Each column's place in a row, under a name of its own. Empty margins are left out."""
     positions: dict[str, int] = {}
-    taken, uses, renamed = set(names), Counter[str](), []
-    for position, given in enumerate(names or [""] * width):
+    names = layout.names
+    taken, uses = set(names), Counter[str]()
+    for position, given in enumerate(names or [""] * layout.width):
         if not given and not any(cleaned(row.cells[position]) for row in rows):
             continue
         base = name = given or f"V{len(positions) + 1}"
@@ -233,9 +291,11 @@ def positions_of(names: list[str], width: int, rows: list[Row], notes: Notes) ->
             name = f"{base}_{uses[base] + 1}"
         positions[name] = position
         if names and name != given:
-            renamed.append(name)
-    if renamed:
-        notes[None, "names"] = (
-            f"Columns with a repeated name, or none, are called {listed(renamed, most=4)}."
-        )
+            notes[name, "name"] = "the file repeats the name or gives none, so one was made."
     return positions
+
+
+def index_columns_of(layout: Layout, positions: dict[str, int]) -> frozenset[str]:
+    """R's row names and a pandas index are a first column with no name."""
+    is_unnamed = len(positions) > 1 and layout.names[:1] == [""]
+    return frozenset(name for name, position in positions.items() if is_unnamed and position == 0)

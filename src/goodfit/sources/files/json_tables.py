@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import closing
+from itertools import islice
 from typing import Any
 
 from goodfit import limits
 from goodfit.errors import GoodfitError
-from goodfit.sources.files.chunks import Chunk, ChunkedTable, TextFile
+from goodfit.sources.files.chunks import ChunkedTable
 from goodfit.sources.files.numbers import unambiguous
-from goodfit.sources.files.options import ReaderOptions
-from goodfit.sources.files.table import Notes, Piece, Row, Table, Wanted, WholeTable
+from goodfit.sources.files.table import Cells, Notes, Row, Table, Wanted, WholeTable
+from goodfit.sources.files.text_file import Chunk, TextFile
+from goodfit.sources.readings import LITERAL_NA
 
 _ADVICE = "Save it as JSON Lines, CSV or Parquet, which are streamed."
 _DEEPEST = 8
@@ -22,35 +25,46 @@ _DECODER = json.JSONDecoder(parse_float=unambiguous, parse_int=str, parse_consta
 Records = list[tuple[int, dict[str, str]]]
 
 
-def json_table(file: TextFile, start: str, options: ReaderOptions) -> Table:
+def json_table(file: TextFile, start: str) -> Table:
     """`start` is the file's first text, which tells one document from one on each line."""
     first, _, rest = start.strip().partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
-        return _LinesTable(file, options)
+        return _LinesTable(file)
     text = _NOT_JSON.sub("", file.whole(limits.UNSTREAMED_BYTES, _ADVICE))
     document, notes = _decoded(text, 1), file.notes
     records = [(n, _flat(record)) for n, record in enumerate(_records(document, notes), 1)]
     positions = _positions(records)
     table = WholeTable(positions, _rows(records, positions), notes)
-    table.line_word = "record"
+    table.line_word, table.quotes_text, table.omits_gaps = "record", True, True
     return table
 
 
 class _LinesTable(ChunkedTable):
-    """Its columns are the keys that occur in the head."""
+    """Its columns are the keys of all its records, which takes a scan to learn."""
 
-    def __init__(self, file: TextFile, options: ReaderOptions) -> None:
-        self._has_own_marks = bool(options.missing)
-        records = self._records(self._begin(file, quoted=False))
-        self.positions = _positions(records)
-        self.head = _rows(records, self.positions)
+    quotes_text = omits_gaps = True
 
-    def _parse(self, chunk: Chunk, wanted: Wanted) -> Piece:
+    def __init__(self, file: TextFile) -> None:
+        super().__init__(file, quoted=False)
+        self.positions = _positions(self._records(self._head))
+        with closing(self._chunks()) as chunks:
+            for chunk in islice(chunks, 1, None):
+                self._add_keys(chunk)
+
+    def _add_keys(self, chunk: Chunk) -> None:
+        from goodfit.sources.files.quick import json_keys
+
+        if (keys := json_keys(chunk.data)) is None or not keys <= self.positions.keys():
+            known = [(0, dict.fromkeys(self.positions, ""))]
+            self.positions = _positions([*known, *self._records(chunk)], is_streamed=True)
+
+    def _parse_quickly(self, chunk: Chunk, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
         from goodfit.sources.files.quick import parse_flat_json
 
-        if wanted and (found := parse_flat_json(chunk.data, wanted, self._has_own_marks)):
-            return Piece(*found, lambda index: self._records(chunk)[index][0])
-        return self.piece_of(_rows(self._records(chunk), self.positions), wanted, {})
+        return parse_flat_json(chunk.data, wanted) if wanted else None
+
+    def _rows(self, chunk: Chunk, notes: Notes) -> list[Row]:
+        return _rows(self._records(chunk), self.positions)
 
     def _records(self, chunk: Chunk) -> Records:
         records = []
@@ -83,7 +97,7 @@ def _records(document: Any, notes: Notes) -> list[dict[str, Any]]:
             return _of_rows([document["columns"], *document["data"]])
         if tables := [key for key, value in document.items() if value and _are(value, dict)]:
             key = max(tables, key=lambda key: len(document[key]))
-            notes[None, "records"] = f"Read the records under the key '{key}'."
+            notes[None, "records"] = "Read the longest list of records in the document."
             return list(document[key])
         if _are(values, dict):
             labels = dict.fromkeys(label for column in values for label in column)
@@ -129,6 +143,8 @@ def _flat(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str,
             cells[_valid(prefix + key)] = str(value).lower()
         else:
             cells[_valid(prefix + key)] = "" if value is None else _valid(value)
+            if value == "NA":
+                cells[_valid(prefix + key)] = LITERAL_NA
     return cells
 
 
@@ -137,11 +153,11 @@ def _valid(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _positions(records: Records) -> dict[str, int]:
+def _positions(records: Records, is_streamed: bool = False) -> dict[str, int]:
     names = dict.fromkeys(name for _, record in records for name in record)
     if not names:
         raise GoodfitError("The JSON holds no values. Give a list of records.")
-    _check_size(len(records), len(names))
+    _check_size(1 if is_streamed else len(records), len(names))
     return {name: position for position, name in enumerate(names)}
 
 

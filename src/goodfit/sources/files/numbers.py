@@ -17,7 +17,8 @@ _MARKS = re.compile(
     r"|#n/a|#nv|#(div/0|value|num|ref|null)!|#name\?",
     re.IGNORECASE,
 )
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪₫฿₴₦]|USD|EUR|GBP|CHF|JPY)"
+# The last four are what £ decodes to where a table has too few letters to tell its code page.
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪₫฿₴₦ŁЈฃ｣]|USD|EUR|GBP|CHF|JPY)"
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.ASCII)
 _DRESSED = re.compile(
     rf"(?P<sign>[+-])? ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>[+-])?"
@@ -27,6 +28,7 @@ _DRESSED = re.compile(
 # An accountant's negative is ($4) or $(4), and a spreadsheet's Accounting format writes 0 as $ -.
 _BRACKETED = re.compile(rf"({_CURRENCY})? ?\((.+)\) ?({_CURRENCY})?")
 _DASH_FOR_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
+_FLAG = re.compile(r"(?<=[0-9%]) ?[*#†‡]{1,3}$")
 _SYMBOL = re.compile(rf"{_CURRENCY}|[%‰]")
 
 
@@ -47,6 +49,7 @@ class Number(NamedTuple):
     with_point: float | None
     with_comma: float | None
     unit: str = ""
+    is_flagged: bool = False  # as an estimate is, by a star after it
 
     def read(self, decimal: str) -> float | None:
         return self.with_point if decimal == "." else self.with_comma
@@ -89,6 +92,9 @@ def number_in(text: str) -> Number | None:
         grouped = _POINT_OR_THOUSANDS.fullmatch(text)
         return Number(value, float(text.replace(".", "")) if grouped else None)
 
+    if flag := _FLAG.search(text):
+        number = number_in(text[: flag.start()])
+        return number and number._replace(is_flagged=True)
     text = text.translate(_LOOKALIKES)
     if zero := _DASH_FOR_ZERO.fullmatch(text):
         return Number(0.0, 0.0, zero[1] or zero[2])

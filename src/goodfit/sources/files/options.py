@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, listed
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _DECIMAL_NAMES = {"point": ".", "comma": ","}
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+_CHOICES = {
+    "decimal": (".", ","),
+    "dates": DATE_ORDERS,
+    "times": ("h:mm", "m:ss"),
+    "percent": ("fraction", "number"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,16 +30,25 @@ class ReaderOptions:
     missing: tuple[str, ...] = ()
     missing_as_level: bool = False
     as_text: tuple[str, ...] = ()
+    keep_totals: bool = False
+    table: int | None = None
+    times: str | None = None
+    percent: str | None = None
+    first_year: int | None = None
 
     def __post_init__(self) -> None:
         decimal = _DECIMAL_NAMES.get(str(self.decimal), self.decimal)
         separator = _SEPARATOR_NAMES.get(str(self.separator), self.separator)
         object.__setattr__(self, "decimal", decimal)
         object.__setattr__(self, "separator", separator)
-        if decimal not in (None, ".", ","):
-            raise GoodfitError(f"decimal is {decimal!r}. Give '.' or ','.")
-        if self.dates not in (None, *DATE_ORDERS):
-            raise GoodfitError(f"dates is {self.dates!r}. Give 'dmy', 'mdy' or 'ymd'.")
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *choices):
+                raise GoodfitError(f"{name} is {value!r}. The choices are {listed(choices)}.")
+        if self.table is not None and (type(self.table) is not int or self.table < 1):
+            raise GoodfitError(f"table is {self.table!r}. Give its number in the file, from 1.")
+        year = self.first_year
+        if year is not None and (type(year) is not int or not 1000 <= year <= 9900):
+            raise GoodfitError(f"first_year is {year!r}. Give a year such as 1930.")
         if separator is not None and not _can_separate(separator):
             raise GoodfitError(
                 f"separator is {separator!r}. Give one sign, such as ';', or 'tab' or 'space'."
@@ -58,6 +73,9 @@ def _can_separate(sign: object) -> bool:
 
 def option(name: str, value: str | int | list[str]) -> str:
     """An option as both the command line and Python spell it, for a message."""
-    typed = value[0] if isinstance(value, list) else value
-    typed = typed if str(typed).isalnum() else f"'{typed}'"
-    return f"--{name.replace('_', '-')} {typed} (in gf.read, {name}={value!r})"
+    flag = f"--{name.replace('_', '-')}"
+    if value is not True:
+        typed = str("".join(value) if isinstance(value, list) else value)
+        is_plain = typed.lstrip("-").replace(":", "").isalnum()
+        flag += f"{'=' if typed.startswith('-') else ' '}{typed if is_plain else repr(typed)}"
+    return f"{flag} (in gf.read, {name}={value!r})"

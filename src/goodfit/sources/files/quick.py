@@ -3,36 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from goodfit.numerics.arrays import Integers
 from goodfit.passes.block import Labels
-from goodfit.sources.files.chunks import Chunk
-from goodfit.sources.files.readings import Reading
+from goodfit.passes.long_integers import has_long, widened, with_digits
+from goodfit.sources.files.body import Layout
 from goodfit.sources.files.splitting import SPACES
 from goodfit.sources.files.table import Cells, Wanted
+from goodfit.sources.files.text_file import Chunk
 from goodfit.sources.forks import can_run_polars
+from goodfit.sources.readings import LITERAL_NA, Reading
 from goodfit.sources.series import values_of
 
+_DOUBTFUL = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_WITH_COMMA = r"^[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?$"
 _ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?Z?$"
 
 
 def parse_regular(
     chunk: Chunk,
     separator: str,
-    width: int,
+    layout: Layout,
     columns: Mapping[str, tuple[int, Reading]],
-    has_own_marks: bool,
 ) -> tuple[int, dict[str, Cells]] | None:
     """The number of rows and the cells, or None if any line is not a full row of data.
 
     Polars pads short rows, and overlooks long ones unless it reads every column. So separators
     are counted here, and the rows are the same whichever columns are read.
     """
-    data = chunk.data
+    data, width = chunk.data, layout.width
     if not can_run_polars() or _has_bare_return(data):
         return None
     if separator == SPACES:
@@ -44,13 +48,14 @@ def parse_regular(
         return None
 
     positions = sorted({position for position, _ in columns.values()}) or [0]
-    plain = {at for at, reading in columns.values() if reading.is_plain_number and reading.is_tidy}
-    frame = None
-    if plain and not has_own_marks:
-        frame = _parsed(data, separator, width, positions, plain)
-    if frame is None:
-        frame = _parsed(data, separator, width, positions, set())
+    types = {at: dtype for at, reading in columns.values() if (dtype := _likely_type(reading))}
+    frame = _parsed(data, separator, width, positions, types) if types else None
+    if frame is None or any(_lost_digits(series) for series in frame.get_columns()):
+        frame = _parsed(data, separator, width, positions, {})
     if frame is None or _has_empty_row(frame, data, separator):
+        return None
+    # A repeated header would have stopped any column from being parsed as numbers.
+    if set(frame.dtypes) == {pl.String()} and _may_repeat_header(data, layout):
         return None
     is_checked = len(positions) == width and not frame.to_series(-1).has_nulls()
     if is_quoted or not is_checked or frame.height != chunk.line_ends:
@@ -58,14 +63,12 @@ def parse_regular(
         if len(counts) != frame.height or np.any(counts != width):
             return None
     return frame.height, {
-        name: _cells(frame.get_column(str(position)), reading, has_own_marks)
+        name: _cells(frame.get_column(str(position)), reading)
         for name, (position, reading) in columns.items()
     }
 
 
-def parse_flat_json(
-    data: bytes, wanted: Wanted, has_own_marks: bool
-) -> tuple[int, dict[str, Cells]] | None:
+def parse_flat_json(data: bytes, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
     """The same for JSON Lines, unless a wanted value is nested, or Polars would respell it."""
     if not can_run_polars() or any("." in name for name in wanted):
         return None
@@ -73,14 +76,56 @@ def parse_flat_json(
         frame = pl.read_ndjson(data, schema=dict.fromkeys(wanted, pl.String))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
+    columns = {}
     for name, reading in wanted.items():
-        is_label = reading.form in ("text", "written")
-        if is_label and frame.get_column(name).cast(pl.Float64, strict=False).count():
-            return None  # 1.0 would come back as 1
-    return frame.height, {
-        name: _cells(frame.get_column(name), reading, has_own_marks)
-        for name, reading in wanted.items()
-    }
+        series = frame.get_column(name).replace("NA", LITERAL_NA)
+        if reading.form in ("text", "written"):
+            if series.cast(pl.Float64, strict=False).count():
+                return None  # 1.0 would come back as 1
+        elif _likely_type(reading) != pl.Float64 and _hides_evidence(series):
+            return None
+        columns[name] = _cells(series, reading)
+    return frame.height, columns
+
+
+def _hides_evidence(series: pl.Series) -> bool:
+    """As text, the stored number 1.234 cannot be told from a string that has it for 1234."""
+    return series.str.contains(_DOUBTFUL).any()
+
+
+def json_keys(data: bytes) -> set[str] | None:
+    """The keys in these JSON Lines, with a.b for a nested one; None if Polars cannot tell."""
+    if not can_run_polars():
+        return None
+    try:
+        schema = pl.scan_ndjson(data, infer_schema_length=None).collect_schema()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    return set(_leaves(schema, ""))
+
+
+def _leaves(schema: Mapping[str, Any], prefix: str) -> Iterator[str]:
+    for key, dtype in schema.items():
+        if isinstance(dtype, pl.Struct):
+            yield from _leaves(dtype.to_schema(), f"{prefix}{key}.")
+        else:
+            yield prefix + key
+
+
+def _likely_type(reading: Reading) -> pl.DataType | None:
+    """Until the decimal mark is known, only whole numbers can be parsed with no look at them."""
+    if reading.form != "number" or not reading.is_tidy or not reading.takes_bare_numbers:
+        return None
+    return pl.Float64() if reading.is_fixed and reading.decimal == "." else pl.Int64()
+
+
+def _lost_digits(series: pl.Series) -> bool:
+    return series.dtype == pl.Float64 and has_long(series.to_numpy())
+
+
+def _may_repeat_header(data: bytes, layout: Layout) -> bool:
+    names = sorted(layout.header, key=len, reverse=True)
+    return bool(layout.names) and all(name.encode() in data for name in names)
 
 
 def _has_bare_return(data: bytes) -> bool:
@@ -124,9 +169,9 @@ def _cells_per_row(data: bytes, separator: str) -> Integers:
 
 
 def _parsed(
-    data: bytes, separator: str, width: int, positions: list[int], numeric: set[int]
+    data: bytes, separator: str, width: int, positions: list[int], types: dict[int, pl.DataType]
 ) -> pl.DataFrame | None:
-    schema = {str(at): pl.Float64 if at in numeric else pl.String for at in range(width)}
+    schema = {str(at): types.get(at, pl.String()) for at in range(width)}
     scan = pl.scan_csv(data, has_header=False, separator=separator, schema=schema)
     try:
         return scan.select(map(str, positions)).collect()
@@ -144,36 +189,64 @@ def _has_empty_row(frame: pl.DataFrame, data: bytes, separator: str) -> bool:
     return re.search(empty, b"\n" + data) is not None
 
 
-def _cells(series: pl.Series, reading: Reading, has_own_marks: bool) -> Cells:
-    if series.dtype != pl.String:
+def _cells(series: pl.Series, reading: Reading) -> Cells:
+    if series.dtype == pl.Float64:
         return Cells(series.to_numpy(), None)
-    numbers = None if has_own_marks else _plain_values(series, reading)
-    if numbers is None:
+    if series.dtype == pl.Int64:
+        extremes = [str(value) for value in (series.min(), series.max()) if value is not None]
+        return Cells(widened(values_of(series)), None, extremes)
+    parsed = _plain_values(series, reading)
+    if parsed is None:
         return Cells(None, _labels(series.fill_null("")))
-    is_unread = numbers.is_null() & series.is_not_null()
+    numbers, witnesses = parsed.to_numpy(), []
+    if reading.form == "number":
+        numbers = with_digits(numbers, series.str.strip_chars()) if has_long(numbers) else numbers
+        witnesses = _witnesses(series, parsed, reading)
+    is_unread = parsed.is_null() & series.is_not_null()
     if not is_unread.any():
-        return Cells(numbers.to_numpy(), None)
+        return Cells(numbers, None, witnesses)
     unread = _labels(series.filter(is_unread))
     codes = np.full(len(series), -1, dtype=np.int32)
     codes[is_unread.to_numpy()] = unread.codes
-    return Cells(numbers.to_numpy(), Labels(codes, unread.levels))
+    return Cells(numbers, Labels(codes, unread.levels), witnesses)
 
 
 def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
     """The values of the commonest spellings, and null for any other."""
     cell = pl.first().str.strip_chars()
-    if reading.is_plain_number:
+    if reading.form == "number" and reading.takes_bare_numbers and not reading.is_ambiguous:
+        if reading.decimal == ",":
+            pointed = cell.str.replace_all(".", "", literal=True).str.replace(
+                ",", ".", literal=True
+            )
+            cell = pl.when(cell.str.contains(_WITH_COMMA)).then(pointed)
         value = cell.cast(pl.Float64, strict=False)
-    elif reading.form == "number" and reading.decimal == "," and not reading.unit:
-        pointed = cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        value = pl.when(~cell.str.contains(".", literal=True)).then(pointed)
-    elif reading.form == "datetime":
+    elif reading.form == "datetime" and not reading.missing:
         text = cell.str.replace("T", " ", literal=True).str.strip_suffix("Z")
         time = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
         value = pl.when(cell.str.contains(_ISO)).then(time.to_physical() / 1e6)
     else:
         return None
     return series.to_frame().select(value).to_series()
+
+
+def _witnesses(series: pl.Series, numbers: pl.Series, reading: Reading) -> list[str]:
+    """For each field of NumberEvidence, a cell that sets it as all those parsed here would."""
+    if reading.is_fixed and reading.decimal == ".":
+        return []
+    cell, size = pl.col("cell"), pl.col("size")
+    frame = pl.DataFrame({"cell": series.str.strip_chars(), "size": numbers.abs()}).drop_nulls()
+    is_doubtful, has_mark = cell.str.contains(_DOUBTFUL), cell.str.contains("[.,]")
+    pointed = is_doubtful & ~cell.str.contains(",", literal=True)
+    choices = [
+        cell.filter(has_mark & ~is_doubtful).first(),
+        cell.filter(is_doubtful & ~pointed).first(),
+        cell.filter(pointed & cell.str.ends_with("0")).first(),
+        cell.filter(pointed & (size == size.filter(pointed).min())).first(),
+        cell.filter(~has_mark & (size == size.filter(~has_mark).max())).first(),
+    ]
+    found = frame.select(choice.alias(str(index)) for index, choice in enumerate(choices))
+    return [text for text in found.row(0) if text is not None]
 
 
 def _labels(series: pl.Series) -> Labels:

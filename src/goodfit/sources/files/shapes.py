@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from goodfit.sources.files.dates import moment_in
 from goodfit.sources.files.numbers import is_missing_mark, is_symbol, number_in
-from goodfit.sources.files.readings import cleaned
+from goodfit.sources.readings import cleaned
 
 BLANK, MARK, VALUE, WORDS = " ", "?", "9", "a"
 _ALSO_NAMES = ("Na", "Nd", "Missing", "missing")  # sodium is likelier here than a gap

@@ -5,11 +5,12 @@ csv.Sniffer, CleverCSV and DuckDB are not used: each cuts some tables at their d
 
 from __future__ import annotations
 
-import csv
 import io
 import re
 from collections import Counter
 from contextlib import suppress
+from importlib.util import find_spec, module_from_spec
+from typing import Any
 
 from goodfit import limits
 from goodfit.errors import GoodfitError
@@ -25,12 +26,22 @@ _DECLARED = re.compile(r'"?sep=([!#-~\t])"?\r?\n', re.IGNORECASE)  # Excel's fir
 _NO_SEPARATOR = "\x1f"
 
 
+def _private_csv() -> Any:
+    """The csv module's engine, loaded anew: its limit on a cell's size is shared by its users."""
+    spec: Any = find_spec("_csv")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(2**31 - 1)
+    return module
+
+
+csv = _private_csv()
+
+
 def rows_in(text: str, separator: str, first_line: int = 1) -> list[Row]:
     lines = list(io.StringIO(text, newline=None))
     if separator == SPACES:
         return [Row(line, _spaced(cells)) for line, cells in enumerate(lines, first_line)]
-    if csv.field_size_limit() < len(text):
-        csv.field_size_limit(len(text))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, done = [], 0
     for cells in reader:
@@ -39,6 +50,15 @@ def rows_in(text: str, separator: str, first_line: int = 1) -> list[Row]:
         rows.append(Row(first_line + done, cells))
         done = reader.line_num
     return rows
+
+
+def cells_in(line: str, separator: str) -> list[str]:
+    """Of one line, which may be only part of a row."""
+    if separator == SPACES:
+        return _spaced(line.rstrip())
+    with suppress(csv.Error):
+        return list(next(csv.reader([line.rstrip("\r\n")], delimiter=separator)))
+    return []
 
 
 def _spaced(line: str) -> list[str]:
@@ -66,6 +86,7 @@ def separator_of(text: str) -> str:
     lines = io.StringIO(text, newline=None).readlines(_TRIED_CHARACTERS)[:_TRIED_LINES]
     if len(lines) < 5:
         lines = io.StringIO(text[: limits.LINE_BYTES], newline=None).readlines()[:5]
+    lines = [line for line in lines if not line.startswith(("# ", "##"))] or lines
     present = [sign for sign in _CANDIDATES if any(sign in line for line in lines)]
     merits = {sign: _merit(lines, sign) for sign in present}
     best = max(merits, key=merits.__getitem__, default=_NO_SEPARATOR)

@@ -75,7 +75,7 @@ def read_stat_file(content: Content, file_format: str, options: ReaderOptions) -
             refusals[name] = (
                 f"Column '{name}' holds numbers, but {code:g} is labelled '{labels[code]}' and "
                 f"lies apart from the others. If it marks a missing value, use "
-                f"{option('missing', [f'{code:g}'])}; if it is data, missing=[] in gf.read."
+                f"{option('missing', [f'{code:g}'])}; if it is data, {option('missing', [])}."
             )
     extra = frozenset(series.name for series in code_columns)
     table = pl.DataFrame([*columns, *code_columns]).lazy()

@@ -15,7 +15,7 @@ from goodfit.sources.files.options import ReaderOptions
 from goodfit.sources.files.schemas import FileSchema, StoredTable, common_schema
 from goodfit.sources.files.stat_files import PACKAGES, read_stat_file
 from goodfit.sources.lazy import LazySource, polars_errors
-from goodfit.sources.source import ColumnType
+from goodfit.sources.source import ColumnType, UnusableColumn
 
 _SMALL_ROWS = 500_000  # a small Parquet file can hold any number
 _PACKED_ADVICE = "Unpack it to a Parquet or Arrow file, which is streamed."
@@ -56,7 +56,7 @@ class StoredSource(LazySource):
     def _check_usable(self, columns: Sequence[str]) -> None:
         for name in columns:
             if name in self.file_schema.refusals:
-                raise GoodfitError(self.file_schema.refusals[name])
+                raise UnusableColumn(self.file_schema.refusals[name])
 
 
 def _open(content: Content, file_format: str, options: ReaderOptions) -> StoredTable:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Numbers
 from goodfit.passes.block import Labels
-from goodfit.sources.files.readings import Reading
+from goodfit.sources.files.summary_labels import may_be_total
+from goodfit.sources.readings import Reading
 
 # Sentences by column (None for the whole table) and topic, so that each thing is said once.
 Notes: TypeAlias = dict[tuple[str | None, str], str]
@@ -26,10 +27,15 @@ class Row(NamedTuple):
 
 
 class Cells(NamedTuple):
-    """A column: the `numbers` that are already read, and the `unread` text of the others."""
+    """A column: the `numbers` that are already read, and the `unread` text of the others.
 
-    numbers: Floats | None
+    `witnesses` are a few of the cells already read, which carry all their evidence on the reading.
+    """
+
+    numbers: Numbers | None
     unread: Labels | None
+    witnesses: Sequence[str] = ()
+    quotes_text: bool = False  # as the table's
 
 
 @dataclass(frozen=True)
@@ -40,41 +46,57 @@ class Piece:
     columns: dict[str, Cells]
     line_of: Callable[[int], int]
     notes: Notes = field(default_factory=dict)
+    may_hold_total: bool = False
 
 
 class Table(ABC):
-    """`head` holds the first rows, or all of them if `is_whole`."""
+    """One file's table. `positions` gives each column's place in a row."""
 
     positions: dict[str, int]
-    head: list[Row]
-    is_whole: bool
     notes: Notes
+    index_columns: frozenset[str] = frozenset()
+    refusals: Mapping[str, str] = {}  # why each of some columns cannot be used
     separator = ""
     line_word = "line"
+    quotes_text = False  # so a bare NA is certainly missing
+    omits_gaps = False  # as JSON does, so a file may lack a column
+
+    @abstractmethod
+    def rows(self) -> Generator[Row, None, None]:
+        """The rows of data, parsed a few at a time."""
 
     @abstractmethod
     def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
         """For each piece, a call that parses it, and the share of the file read so far."""
 
-    def piece_of(self, rows: list[Row], wanted: Iterable[str], notes: Notes) -> Piece:
-        columns = {name: Cells(None, self.column(rows, name)) for name in wanted}
-        return Piece(len(rows), columns, [row.line for row in rows].__getitem__, notes)
-
-    def column(self, rows: Sequence[Row], name: str) -> Labels:
-        position = self.positions[name]
-        levels: dict[str, int] = {}
-        codes = [levels.setdefault(row.cells[position], len(levels)) for row in rows]
-        return Labels(np.array(codes, dtype=np.int32), tuple(levels))
+    def piece_of(
+        self, rows: list[Row], wanted: Iterable[str], notes: Notes, is_first: bool, is_last: bool
+    ) -> Piece:
+        columns = {}
+        for name in wanted:
+            position = self.positions[name]
+            columns[name] = Cells(None, labels_from(row.cells[position] for row in rows))
+        suspect = (is_first and may_be_total(row.cells for row in rows)) or (
+            is_last and may_be_total(row.cells for row in reversed(rows))
+        )
+        return Piece(len(rows), columns, [row.line for row in rows].__getitem__, notes, suspect)
 
 
 class WholeTable(Table):
-    is_whole = True
+    def __init__(self, positions: dict[str, int], body: list[Row], notes: Notes) -> None:
+        self.positions, self.body, self.notes = positions, body, notes
 
-    def __init__(self, positions: dict[str, int], rows: list[Row], notes: Notes) -> None:
-        self.positions, self.head, self.notes = positions, rows, notes
+    def rows(self) -> Generator[Row, None, None]:
+        yield from self.body
 
     def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
-        yield lambda: self.piece_of(self.head, wanted, {}), 1.0
+        yield lambda: self.piece_of(self.body, wanted, {}, True, True), 1.0
+
+
+def labels_from(cells: Iterable[str]) -> Labels:
+    levels: dict[str, int] = {}
+    codes = [levels.setdefault(cell, len(levels)) for cell in cells]
+    return Labels(np.array(codes, dtype=np.int32), tuple(levels))
 
 
 def shown(text: str) -> str:

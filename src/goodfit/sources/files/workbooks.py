@@ -5,8 +5,8 @@ from __future__ import annotations
 import io
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from typing import Any, NamedTuple
 from zipfile import ZipFile
 
@@ -15,10 +15,11 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 from goodfit import limits
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.sources.files.content import Content, too_large
-from goodfit.sources.files.header import layout_of, positions_of
+from goodfit.sources.files.header import index_columns_of, layout_of, positions_of
 from goodfit.sources.files.numbers import is_missing_mark, unambiguous
 from goodfit.sources.files.office import WORKBOOK, ZIP, document_kind
 from goodfit.sources.files.options import ReaderOptions, option
+from goodfit.sources.files.several_tables import pick_table
 from goodfit.sources.files.shapes import VALUE, WORDS, shape_of
 from goodfit.sources.files.sheet_xml import (
     Position,
@@ -28,7 +29,7 @@ from goodfit.sources.files.sheet_xml import (
     position_of,
     xlsx_details,
 )
-from goodfit.sources.files.table import Notes, Piece, Row, Table, Wanted, WholeTable
+from goodfit.sources.files.table import Notes, Row, Table, WholeTable
 
 _ADVICE = "Save the sheet as CSV or Parquet, which are streamed."
 _FAR_CORNER = re.compile(r'<dimension ref="[A-Z0-9]+:([A-Z]+[0-9]+)"')
@@ -49,29 +50,23 @@ class _Sheet(NamedTuple):
     merged: list[Range]
 
 
-class _SheetTable(WholeTable):
-    """A column in `refusals` is an error only once it is used."""
-
-    refusals: dict[str, str]
-
-    def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
-        for name in wanted:
-            if name in self.refusals:
-                raise GoodfitError(self.refusals[name])
-        return super().pieces(wanted)
-
-
 def workbook_table(content: Content, options: ReaderOptions) -> Table:
     sheet, sheet_count = _open_sheet(content, options.sheet)
     _extend_names_down(sheet)
-    layout, names, notes = layout_of(sheet.rows, options.header, False, "sheet row")
+    return pick_table(partial(_table_in, sheet, sheet_count, options), options.table)
+
+
+def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: range) -> Table:
+    rows = [Row(row.line, row.cells.copy()) for row in sheet.rows if row.line in lines]
+    layout, notes = layout_of(rows, options.header, "", "sheet row")
     if options.sheet is None and sheet_count > 1:
         notes[None, "sheet"] = (
             f"Read sheet {sheet.number} of {sheet_count}. To choose another, give its name or "
             f"number, as in {option('sheet', sheet.number % sheet_count + 1)}."
         )
-    body = layout.body(sheet.rows, True, notes)
-    table = _SheetTable(positions_of(names, layout.width, body, notes), body, notes)
+    body = layout.body(rows, True, notes)
+    table = WholeTable(positions_of(layout, body, notes), body, notes)
+    table.index_columns = index_columns_of(layout, table.positions)
     table.line_word = layout.line_word
     table.refusals = _mark_faults(sheet, table, notes, options)
     _fill_merged(body, sheet.merged)
@@ -226,13 +221,13 @@ def _fill_merged(body: list[Row], merged: list[Range]) -> None:
 
 
 def _mark_faults(
-    sheet: _Sheet, table: Table, notes: Notes, options: ReaderOptions
+    sheet: _Sheet, table: WholeTable, notes: Notes, options: ReaderOptions
 ) -> dict[str, str]:
     """Writes each fault in its cell, and returns the errors that the reader would not raise.
 
     Among numbers or dates it refuses such a cell by its row. Elsewhere it would make a level of it.
     """
-    rows = {row.line - 1: row for row in table.head}
+    rows = {row.line - 1: row for row in table.body}
     names = {position: name for name, position in table.positions.items()}
     messages: dict[str, str] = {}
     for (row, column), fault in sheet.faults.items():
@@ -250,7 +245,7 @@ def _mark_faults(
             "spreadsheet program, recalculate it (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in "
             "LibreOffice), correct any error, and save it.",
         )
-    shapes = {n: shape_of(row.cells[table.positions[n]] for row in table.head) for n in messages}
+    shapes = {n: shape_of(row.cells[table.positions[n]] for row in table.body) for n in messages}
     return {
         n: messages[n] for n, shape in shapes.items() if shape.count(VALUE) <= shape.count(WORDS)
     }
