@@ -16,7 +16,10 @@ def values(data, *names):
     source = open_source(data)
     names = names or source.names
     frames = list(source.map(frame_of, names))
-    return {name: [value for frame in frames for value in frame[name]] for name in names}
+    return {
+        name: [value for frame in frames for value in frame.to_series(index)]
+        for index, name in enumerate(names)
+    }
 
 
 def notes(source):

@@ -39,7 +39,7 @@ def read(data, **options):
         ("sao_paulo_traffic.csv", -1, 0, 135, "0.5328"),
         ("consumo_cerveja.csv", -1, 3, 365, "0.4130"),
         ("giss_global_temp.csv", 13, 0, 138, "0.7550"),
-        ("kff_healthcare_spending.csv", -1, 1, 52, "0.9994"),
+        ("kff_healthcare_spending.csv", -1, 1, 51, "0.9786"),
         ("pasco_cooling_trials.csv", 1, 0, 780, "0.9803"),
         ("auto-mpg.data", 0, 3, 392, "0.6059"),
         ("auto_mpg_cr_endings.csv", 1, 2, 398, "0.6918"),

@@ -21,7 +21,8 @@ from goodfit.fitting.equation_text import (
     tolerance,
 )
 from goodfit.fitting.solution import EXACT, Equation, Solution
-from goodfit.formula.syntax import PRECEDENCE, Binary, Number, Text, Unary, bare, deparse
+from goodfit.formula.parser import parse_expression
+from goodfit.formula.syntax import PRECEDENCE, Binary, Text, Unary, bare, deparse
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.double_double import DoubleDouble
 
@@ -134,5 +135,5 @@ def _indicator(factor: Factor, level: str) -> str:
     subject = bare(factor.expression)
     if factor.kind == "boolean":
         return f"({deparse(subject if level == 'TRUE' else Unary('!', subject))})"
-    value = Number(float(level)) if factor.kind == "number" else Text(level)
+    value = parse_expression(level) if factor.kind == "number" else Text(level)
     return f"({deparse(Binary('==', subject, value))})"

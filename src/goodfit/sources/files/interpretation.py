@@ -67,6 +67,7 @@ class Interpretation:
         self._declared = {_required(name, files.names) for name in files.options.as_text}
         self._given: dict[str, Reading] = {}
         self._readings: dict[str, Reading] = {}
+        self._first_evidence: dict[str, Evidence] = {}
         self._settled: set[str] = set()
         self.totals: Totals | None = Totals() if files.options.keep_totals else None
         self.notes = files.notes
@@ -106,7 +107,7 @@ class Interpretation:
 
     def _revise(self, used: Wanted, findings: Findings) -> bool:
         decided = {
-            name: self._decide(name, findings.evidence[name], is_whole=True)
+            name: self._decide(name, self._with_first_scan(name, findings.evidence[name]), True)
             for name in used
             if name in findings.evidence
         }
@@ -116,6 +117,13 @@ class Interpretation:
         self._settled |= used.keys()
         self.notes = self.notes | {k: n for k, n in findings.notes.items() if k not in self.notes}
         return True
+
+    def _with_first_scan(self, name: str, evidence: Evidence) -> Evidence:
+        """The first scan shows how the cells are spelt. A later one can only revise their range."""
+        first = self._first_evidence.setdefault(name, evidence)
+        if isinstance(first, NumberEvidence) and isinstance(evidence, NumberEvidence):
+            return replace(first, codes=evidence.codes, low=evidence.low, high=evidence.high)
+        return first
 
     def _find_totals(self) -> Totals:
         readings = self.readings(self._usable_names)
@@ -144,8 +152,10 @@ class Interpretation:
     def _first_reading(self, name: str) -> Reading:
         leading = labels_from(self._files.leading_cells(name))
         cells = Cells(None, leading, quotes_text=self._files.first.quotes_text)
-        evidence = converter_for(name, self._given_reading(name)).convert(cells).evidence
-        return self._decide(name, evidence, is_whole=False)
+        given = self._given_reading(name)
+        evidence = converter_for(name, given).convert(cells).evidence
+        # A mark that is fixed is parsed with no look for evidence, which a guess still needs.
+        return replace(self._decide(name, evidence, is_whole=False), is_fixed=given.is_fixed)
 
     def _decide(self, name: str, evidence: Evidence, is_whole: bool) -> Reading:
         given, fallback = self._given_reading(name), self._earlier.get(name)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from goodfit.numerics.arrays import Integers
+from goodfit.numerics.arrays import Flags, Integers
 from goodfit.passes.block import Labels
 from goodfit.passes.long_integers import has_long, widened, with_digits
 from goodfit.sources.files.body import Layout
@@ -234,19 +234,22 @@ def _witnesses(series: pl.Series, numbers: pl.Series, reading: Reading) -> list[
     """For each field of NumberEvidence, a cell that sets it as all those parsed here would."""
     if reading.is_fixed and reading.decimal == ".":
         return []
-    cell, size = pl.col("cell"), pl.col("size")
-    frame = pl.DataFrame({"cell": series.str.strip_chars(), "size": numbers.abs()}).drop_nulls()
-    is_doubtful, has_mark = cell.str.contains(_DOUBTFUL), cell.str.contains("[.,]")
-    pointed = is_doubtful & ~cell.str.contains(",", literal=True)
+    cells, sizes = series.str.strip_chars(), abs(numbers.to_numpy())
+    is_parsed = numbers.is_not_null().to_numpy()
+
+    def having(pattern: str) -> Flags:
+        return np.asarray(cells.str.contains(pattern).fill_null(False).to_numpy() & is_parsed)
+
+    has_mark, is_doubtful, has_comma = having("[.,]"), having(_DOUBTFUL), having(",")
+    has_point, is_whole = is_doubtful & ~has_comma, is_parsed & ~has_mark
     choices = [
-        cell.filter(has_mark & ~is_doubtful).first(),
-        cell.filter(is_doubtful & ~pointed).first(),
-        cell.filter(pointed & cell.str.ends_with("0")).first(),
-        cell.filter(pointed & (size == size.filter(pointed).min())).first(),
-        cell.filter(~has_mark & (size == size.filter(~has_mark).max())).first(),
+        has_mark & ~is_doubtful,
+        is_doubtful & has_comma,
+        has_point & having("0$"),
+        has_point & (sizes == sizes[has_point].min(initial=np.inf)),
+        is_whole & (sizes == np.fmax.reduce(sizes[is_whole], initial=0)),
     ]
-    found = frame.select(choice.alias(str(index)) for index, choice in enumerate(choices))
-    return [text for text in found.row(0) if text is not None]
+    return [cells[int(rows.argmax())] for rows in choices if rows.any()]
 
 
 def _labels(series: pl.Series) -> Labels:
