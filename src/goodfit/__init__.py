@@ -13,11 +13,11 @@ from goodfit.errors import GoodfitWarning as GoodfitWarning
 
 if TYPE_CHECKING:
     from goodfit.api.comparing import compare as compare
+    from goodfit.api.fit_result import Fit as Fit
     from goodfit.api.fitting import fit as fit
     from goodfit.api.fitting import fit_xy as fit_xy
     from goodfit.api.groups import fit_groups as fit_groups
     from goodfit.api.loading import load as load
-    from goodfit.api.model import Fit as Fit
     from goodfit.api.ranking import rank_curves as rank_curves
     from goodfit.api.reading import read as read
     from goodfit.api.scoring import r2 as r2
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Each name's module is imported when the name is first used, which keeps the start quick.
 _HOMES = {
-    "Fit": "model",
+    "Fit": "fit_result",
     "fit": "fitting",
     "fit_xy": "fitting",
     "load": "loading",

@@ -15,7 +15,7 @@ GOODFIT = f"{PYTHON} -m goodfit"
 HANGING_UP = """
 import os, signal
 from goodfit.__main__ import run
-from goodfit.presenting import tables
+from goodfit.render import tables
 
 def frame_text(frames, style):
     os.kill(os.getpid(), signal.SIGHUP)

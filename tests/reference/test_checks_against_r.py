@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import goodfit as gf
-from goodfit.sources.threads import tuned
+from goodfit.data.threads import tuned
 
 RECORDED = json.loads(Path(__file__).with_name("checks.json").read_text(encoding="utf-8"))
 

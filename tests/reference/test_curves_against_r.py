@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import goodfit as gf
-from goodfit.fitting.families import menu
+from goodfit.estimators.curves.menu import menu
 
 R = json.loads(Path(__file__).with_name("curves.json").read_text(encoding="utf-8"))
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import goodfit as gf
-from goodfit.judging.folds import folds_for
+from goodfit.model_selection.kfold import folds_for
 from goodfit.numerics.r2_distribution import population_r2
 
 R = json.loads(Path(__file__).with_name("measures.json").read_text(encoding="utf-8"))

@@ -1,7 +1,7 @@
 import pytest
 from reference.nist_linear import ANOVA_SETS, LINEAR_MODELS, anova_digits, linear_digits
 
-from goodfit.sources.threads import tuned
+from goodfit.data.threads import tuned
 
 
 @pytest.mark.parametrize("block_rows", [None, 7])

@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 
 from goodfit import limits
-from goodfit.fitting.families import menu
+from goodfit.estimators.curves.menu import menu
 from goodfit.web import jobs
 from goodfit.web.scene import r2_text
 

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from goodfit.api.fit_result import Fit
 from goodfit.api.inputs import model_for
-from goodfit.api.model import Fit
 from goodfit.api.respelling import offering_respelling
+from goodfit.data.opening import open_source
+from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, counted, listed
-from goodfit.fitting.models import solve_model
+from goodfit.estimators.dispatch import solve_model
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import deparse, names_in, quoted
-from goodfit.judging.comparing import Entrant, compared
+from goodfit.model_selection.compare import Entrant, compared
 from goodfit.results.comparison import Comparison
-from goodfit.sources.opening import open_source
-from goodfit.sources.source import Source
 
 
 def compare(
@@ -128,7 +128,7 @@ def _recipes(
             unused -= own.keys()
             recipes.append((text, model, {"start": own or None}))
             continue
-        from goodfit.fitting.families import family_named
+        from goodfit.estimators.curves.menu import family_named
 
         name = family_named(text).name
         if base is None and len(source.data_columns()) != 2:

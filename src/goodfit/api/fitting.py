@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+from goodfit.api.fit_result import Fit
 from goodfit.api.inputs import model_for, predictor_columns, require_model_first
-from goodfit.api.model import Fit
 from goodfit.api.respelling import offering_respelling
-from goodfit.fitting.models import solve_model
+from goodfit.data.opening import open_source
+from goodfit.estimators.dispatch import solve_model
 from goodfit.formula.syntax import quoted
-from goodfit.sources.opening import open_source
 
 
 def fit(

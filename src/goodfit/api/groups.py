@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from goodfit.api.frames import frame_of
 from goodfit.api.inputs import model_for, require_model_first
 from goodfit.api.respelling import offering_respelling
+from goodfit.api.tables import frame_of
+from goodfit.data.memory import MemorySource
+from goodfit.data.opening import open_source
 from goodfit.design.grouping import key_names
-from goodfit.fitting.group_fits import PER_TERM, GroupFits
-from goodfit.fitting.groups import fit_each, without_keys
-from goodfit.sources.memory import MemorySource
-from goodfit.sources.opening import open_source
+from goodfit.estimators.grouped.each import fit_each, without_keys
+from goodfit.estimators.grouped.table import PER_TERM, GroupFits
 
 if TYPE_CHECKING:
     import polars as pl
@@ -52,7 +52,7 @@ def fit_groups(
     how = {name: value for name, value in how.items() if value is not None and value is not False}
     adjust = None
     if errors is not None:
-        from goodfit.judging.robust import with_errors
+        from goodfit.inference.covariance.heteroskedastic import with_errors
 
         adjust = lambda fitted: with_errors(fitted, errors)  # noqa: E731
     with offering_respelling(model, source.names):
@@ -64,7 +64,7 @@ def fit_groups(
 def _table(labels: dict[str, list[Any]], fits: GroupFits) -> pl.DataFrame:
     import polars as pl
 
-    from goodfit.sources.series import series_of_labels
+    from goodfit.data.series import series_of_labels
 
     notes = np.full(len(fits.n), None)
     notes[list(fits.notes)] = list(fits.notes.values())

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from goodfit.data.columns import column_of
+from goodfit.data.opening import Opened, open_source
+from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, counted, listed
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import quoted
-from goodfit.sources.columns import column_of
-from goodfit.sources.opening import Opened, open_source
-from goodfit.sources.source import Source
 
 
 def require_model_first(model: Any, data: Any, example: str) -> None:

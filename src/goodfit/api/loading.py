@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from goodfit.api.frames import Path
-from goodfit.api.model import Fit
-from goodfit.fitting.saving import read_model
-from goodfit.sources.identity import file_identity
+from goodfit.api.fit_result import Fit
+from goodfit.api.tables import Path
+from goodfit.data.identity import file_identity
+from goodfit.model.model_file import read_model
 
 
 def load(path: Path) -> Fit:

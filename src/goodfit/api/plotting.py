@@ -5,20 +5,20 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from goodfit.diagnostics.plot_data.panels import diagnostics_of
+from goodfit.diagnostics.plot_data.scene import Scene, response_axis, scene_of
 from goodfit.errors import GoodfitError, suggestion
-from goodfit.fitting.inference import undefined_notes
-from goodfit.judging.plot_diagnostics import diagnostics_of
-from goodfit.judging.plot_scene import Scene, response_axis, scene_of
-from goodfit.presenting.figures.canvas import FILE_DPI, checked_format, image_of
-from goodfit.presenting.figures.diagnostics import draw_diagnostics
-from goodfit.presenting.figures.distances import draw_distances
-from goodfit.presenting.figures.fit import draw_fit
-from goodfit.presenting.figures.shares import draw_shares
+from goodfit.model.measures import undefined_notes
+from goodfit.render.figures.canvas import FILE_DPI, checked_format, image_of
+from goodfit.render.figures.diagnostics import draw_diagnostics
+from goodfit.render.figures.distances import draw_distances
+from goodfit.render.figures.fit import draw_fit
+from goodfit.render.figures.shares import draw_shares
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from goodfit.api.model import Fit
+    from goodfit.api.fit_result import Fit
 
 KINDS = ("fit", "residuals_vs_mean", "squares", "diagnostics", "shares")
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from goodfit.api.fit_result import Fit
 from goodfit.api.inputs import model_for, require_model_first
-from goodfit.api.model import Fit
 from goodfit.api.respelling import offering_respelling
-from goodfit.fitting.curves.every_family import fit_every_family
-from goodfit.fitting.curves.family import CurveData
-from goodfit.fitting.models import solve_model
-from goodfit.judging.curve_order import ordered, verdict
+from goodfit.data.opening import open_source
+from goodfit.estimators.curves.curve import CurveData
+from goodfit.estimators.curves.fit_all import fit_every_family
+from goodfit.estimators.dispatch import solve_model
+from goodfit.model_selection.ranking import ordered, verdict
 from goodfit.results.ranking import CurveRanking, LeftOut
-from goodfit.sources.opening import open_source
 
 
 def rank_curves(

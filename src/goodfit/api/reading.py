@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import IO, Any
 
+from goodfit.data.files.finding import open_files, open_upload
+from goodfit.data.files.options import ReaderOptions
+from goodfit.data.identity import file_identity
+from goodfit.data.opening import Opened
+from goodfit.data.source import Source
 from goodfit.errors import GoodfitError
 from goodfit.results.columns import Columns, ColumnSummary
 from goodfit.results.record import Record
-from goodfit.sources.files.finding import open_files, open_upload
-from goodfit.sources.files.options import ReaderOptions
-from goodfit.sources.identity import file_identity
-from goodfit.sources.opening import Opened
-from goodfit.sources.source import Source
 
 
 class Table(Opened, Record):
@@ -28,7 +28,7 @@ class Table(Opened, Record):
 
     @cached_property
     def _survey(self) -> Columns:
-        from goodfit.sources.survey import survey
+        from goodfit.data.survey import survey
 
         return survey(self.source, self._name)
 
@@ -125,7 +125,7 @@ def read(
         name = os.fsdecode(path)
         if scheduler is None:
             return Table(open_files(name, options), "standard input" if name == "-" else name)
-        from goodfit.sources.cluster_files import ClusterFiles
+        from goodfit.data.dask_files import ClusterFiles
 
         return Table(ClusterFiles(name, options, scheduler), name)
     if scheduler is not None or not hasattr(path, "read"):

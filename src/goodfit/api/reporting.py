@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from goodfit.api.frames import Path
 from goodfit.api.plotting import Plotter
+from goodfit.api.tables import Path
+from goodfit.data.writing import atomic_write
 from goodfit.errors import GoodfitError
-from goodfit.presenting.document import Document, Paragraph
-from goodfit.presenting.render import document_of
-from goodfit.presenting.report import Section, report_of
-from goodfit.sources.writing import atomic_write
+from goodfit.render.dispatch import document_of
+from goodfit.render.document import Document, Paragraph
+from goodfit.render.report import Section, report_of
 
 if TYPE_CHECKING:
-    from goodfit.api.model import Fit
+    from goodfit.api.fit_result import Fit
 
 _DPI = 150  # of the dense parts of a figure, which are not drawn as vectors
 

@@ -9,12 +9,12 @@ import re
 from collections.abc import Sequence
 
 from goodfit import limits
+from goodfit.data.source import find_column
 from goodfit.errors import GoodfitError, RowError
 from goodfit.formula.functions import FUNCTIONS
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import Call, Expr, names_in, quoted, walk
 from goodfit.formula.tokens import Token, tokenize
-from goodfit.sources.source import find_column
 
 _DELIMITED = r"""`[^`]*`|"[^"]*"|'[^']*'"""
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ˣᵇ"

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from goodfit.api.inputs import predictor_columns
+from goodfit.data.alignment import index_of, shared_index
+from goodfit.data.columns import column_of
+from goodfit.data.opening import open_source
 from goodfit.errors import GoodfitError, GoodfitWarning, RowError, counted
-from goodfit.judging.column_scores import ScoreRequest, scored
-from goodfit.judging.quick_r2 import quick_r2
+from goodfit.metrics.r2 import quick_r2
+from goodfit.metrics.score_columns import ScoreRequest, scored
 from goodfit.results.scores import Score
-from goodfit.sources.alignment import index_of, shared_index
-from goodfit.sources.columns import column_of
-from goodfit.sources.opening import open_source
 
 
 def score(

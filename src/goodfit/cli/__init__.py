@@ -1,6 +1,6 @@
 """The command line. It mirrors the library, and holds no statistics.
 
-`goodfit NAME` runs `command` in `cli/NAME_command.py`, which is imported only then.
+`goodfit NAME` runs `command` in `cli/commands/NAME.py`, which is imported only then.
 """
 
 from __future__ import annotations
@@ -8,30 +8,28 @@ from __future__ import annotations
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any, cast
 
 import click
 
-from goodfit.cli import console, waiting
+from goodfit.cli import commands, console, waiting
 from goodfit.errors import GoodfitError, suggestion
 
 GATE_FAILED, BAD_INPUT, OUR_FAULT = 1, 2, 70
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 INTERRUPTED, READER_LEFT = 130, 141
-_SUFFIX = "_command.py"
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        files = Path(__file__).parent.glob(f"*{_SUFFIX}")
-        names = (file.name.removesuffix(_SUFFIX) for file in files)
+        names = (module.name for module in iter_modules(commands.__path__))
         return sorted(names, key=lambda name: (name != "fit", name))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         names = self.list_commands(ctx)
         if cmd_name in names:
-            return cast(click.Command, import_module(f"{__name__}.{cmd_name}_command").command)
+            return cast(click.Command, import_module(f"{commands.__name__}.{cmd_name}").command)
         if ctx.resilient_parsing:
             return None
         hint = suggestion(cmd_name, names, "commands")

@@ -15,7 +15,7 @@ by_option = click.option(
 
 
 def emit_groups(model: ModelRequest, by: tuple[str, ...], output: Output) -> None:
-    from goodfit.presenting.group_tables import present_groups
+    from goodfit.render.group_tables import present_groups
 
     data = model.file.open()
     keys = column_names(by, data.source)

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
+from goodfit.data.writing import reserve_output
 from goodfit.errors import GoodfitError
-from goodfit.sources.writing import reserve_output
 
 # In the order of the help, after the command's own options.
 MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (

@@ -75,7 +75,7 @@ def _stdout_errors() -> Iterator[None]:
 
 def say(message: str) -> None:
     """A line on stderr, which may quote the user's text. It is dropped if stderr is closed."""
-    from goodfit.presenting.styles.characters import visible
+    from goodfit.render.formats.characters import visible
 
     if sys.stderr is not None:  # print would fall back on stdout, and spoil a table there
         print(visible(message, keep="\n\t"), file=sys.stderr, flush=True)

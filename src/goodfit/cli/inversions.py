@@ -9,11 +9,11 @@ import click
 from goodfit.cli import values
 from goodfit.cli.predictions import extrapolation_column
 from goodfit.numerics.digits import percent
-from goodfit.presenting.document import Table
-from goodfit.presenting.meaning import plain_name
+from goodfit.render.document import Table
+from goodfit.render.meaning import plain_name
 
 if TYPE_CHECKING:
-    from goodfit.api.model import Fit
+    from goodfit.api.fit_result import Fit
 
 invert_option = click.option(
     "--invert",
@@ -28,7 +28,7 @@ def inversions(
     fit: Fit, targets: list[float], interval: str | None, level: float
 ) -> tuple[Table, list[dict[str, Any]]]:
     """A table to read, and its rows for JSON."""
-    from goodfit.presenting.tables import frame_table
+    from goodfit.render.tables import frame_table
 
     interval = interval or "prediction"
     frame = fit.invert(targets, interval, level)

@@ -11,12 +11,12 @@ from goodfit.cli import values
 from goodfit.cli.command import MORE
 from goodfit.cli.options import option_group
 from goodfit.numerics.digits import percent, significant
-from goodfit.presenting.document import Block, Lines, Table
-from goodfit.presenting.numbers import number_column, text_column
-from goodfit.presenting.render import document_of
+from goodfit.render.dispatch import document_of
+from goodfit.render.document import Block, Lines, Table
+from goodfit.render.numbers import number_column, text_column
 
 if TYPE_CHECKING:
-    from goodfit.api.model import Fit
+    from goodfit.api.fit_result import Fit
 
 _TARGETS = {
     "observed": "the true R², with the predictors as observed",

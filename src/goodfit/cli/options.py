@@ -26,7 +26,7 @@ from goodfit.cli.command import MODEL, OUTPUT, READING, ROWS, list_under
 from goodfit.cli.output import FORMATS, Output
 
 if TYPE_CHECKING:
-    from goodfit.api.model import Fit
+    from goodfit.api.fit_result import Fit
 
 Callback = Callable[..., Any]
 Decorator = Callable[[Callback], Callback]
@@ -156,7 +156,7 @@ class ModelRequest:
     def __post_init__(self) -> None:
         """A curve's name may stand for MODEL, as it does in `goodfit compare`."""
         if self.curve is None and self.text and not {"~", "="} & set(self.text):
-            from goodfit.fitting.families import is_family
+            from goodfit.estimators.curves.menu import is_family
 
             if is_family(self.text):
                 vars(self).update(curve=self.text, text=None)

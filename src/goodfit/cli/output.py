@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from goodfit.cli import console, waiting
-from goodfit.presenting.document import Document, Notes
-from goodfit.presenting.render import STYLES, document_of, render_document
+from goodfit.render.dispatch import STYLES, document_of, render_document
+from goodfit.render.document import Document, Notes
 from goodfit.results.record import Record, plain
 
 if TYPE_CHECKING:
-    from goodfit.presenting.tables import Frames
+    from goodfit.render.tables import Frames
 
 FORMATS = (*STYLES, "json")
 
@@ -54,7 +54,7 @@ class Output:
 
     def emit_frames(self, frames: Frames, to: str | None = None, notes: Iterable[str] = ()) -> None:
         """Streams a table to stdout, or to a file whose ending names its format."""
-        from goodfit.presenting.tables import frame_text, write_frames
+        from goodfit.render.tables import frame_text, write_frames
 
         if to is None or to == "-":
             waiting.hide_for_output()

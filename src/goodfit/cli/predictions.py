@@ -11,12 +11,12 @@ import click
 from goodfit.cli import values
 from goodfit.errors import GoodfitError, listed
 from goodfit.numerics.digits import percent
-from goodfit.presenting.document import Column, Table
-from goodfit.presenting.meaning import plain_name
-from goodfit.presenting.numbers import text_column
+from goodfit.render.document import Column, Table
+from goodfit.render.meaning import plain_name
+from goodfit.render.numbers import text_column
 
 if TYPE_CHECKING:
-    from goodfit.api.model import Fit
+    from goodfit.api.fit_result import Fit
 
 Points = list[str] | dict[str, list[str]]
 
@@ -40,7 +40,7 @@ def predictions(
     fit: Fit, at: Points, interval: str | None, level: float
 ) -> tuple[Table, list[dict[str, Any]]]:
     """A table to read, and its rows for JSON."""
-    from goodfit.presenting.tables import frame_table
+    from goodfit.render.tables import frame_table
 
     typed = _by_predictor(at, list(fit.predictors))
     kinds = fit.predictors

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from goodfit.sources.source import Source
+    from goodfit.data.source import Source
 
 _MOST_EXCLUDED = 10_000_000
 # Commas part the items, except between quotes or backticks.

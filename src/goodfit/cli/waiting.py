@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from goodfit.sources.progress import Progress, listening
+from goodfit.data.progress import Progress, listening
 
 _QUIET_SECONDS = 0.7  # a scan that ends sooner shows nothing
 _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]

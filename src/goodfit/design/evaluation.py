@@ -24,8 +24,8 @@ from goodfit.formula.syntax import (
     deparse,
     names_in,
 )
-from goodfit.passes.block import Labels
-from goodfit.passes.long_integers import add, is_long, pair_of, require_exact, widened
+from goodfit.reducers.block import Labels
+from goodfit.reducers.long_integers import add, is_long, pair_of, require_exact, widened
 
 LEAVE_OUT = "Correct the value, or leave the row out with where or exclude."
 

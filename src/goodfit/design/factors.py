@@ -15,13 +15,13 @@ from typing import Any
 import numpy as np
 
 from goodfit import limits
-from goodfit.design.usable import Rows
+from goodfit.data.source import Kind, Source, TimeZone
+from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, RowError, listed
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Integers, Numbers
-from goodfit.passes.block import Block, Labels
-from goodfit.passes.long_integers import exact_number, is_long, widened
-from goodfit.sources.source import Kind, Source, TimeZone
+from goodfit.reducers.block import Block, Labels
+from goodfit.reducers.long_integers import exact_number, is_long, widened
 
 _NARROW_RANGE = 2048
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

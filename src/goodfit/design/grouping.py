@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from goodfit.data.source import Source
 from goodfit.design.keys import Key, KeyValues, distinct, key_of
-from goodfit.design.selection import Selection
+from goodfit.design.row_filter import Selection
 from goodfit.errors import GoodfitError, listed
 from goodfit.numerics.arrays import Flags, Integers
-from goodfit.passes.block import Block
-from goodfit.passes.contract import Fold, State, Together
-from goodfit.sources.source import Source
+from goodfit.reducers.block import Block
+from goodfit.reducers.fold import Fold, State, Together
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from goodfit.data.source import ColumnType
 from goodfit.design.factors import local_time, python_numbers, sorted_levels
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Flags, Integers, Numbers
-from goodfit.passes.block import Block, Labels
-from goodfit.passes.long_integers import is_long, widened
-from goodfit.sources.source import ColumnType
+from goodfit.reducers.block import Block, Labels
+from goodfit.reducers.long_integers import is_long, widened
 
 # Whole numbers within this span are looked up in a table, which beats sorting or searching.
 _TABLE_SPAN = 1 << 20

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.design.layout import Design, kept_levels
-from goodfit.design.usable import Rows
+from goodfit.design.design_matrix import Design, kept_levels
+from goodfit.design.rows import Rows
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.double_double import DoubleDouble, Reals, widened
 

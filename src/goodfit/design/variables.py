@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from goodfit import limits
-from goodfit.design.binding import FACTOR_CALLS, Schema, arguments_of, flag_of, items_of
 from goodfit.design.factors import Factor, level_text
+from goodfit.design.schema import FACTOR_CALLS, Schema, arguments_of, flag_of, items_of
 from goodfit.formula.syntax import (
     Binary,
     Call,

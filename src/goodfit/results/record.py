@@ -42,12 +42,12 @@ class Record:
         return self.to_html()
 
     def _render(self, style: str) -> str:
-        from goodfit.presenting.render import render
+        from goodfit.render.dispatch import render
 
         return render(self, style)
 
     def _draw(self, ax: Any, *options: Any) -> Any:
-        from goodfit.presenting.render import draw
+        from goodfit.render.dispatch import draw
 
         return draw(self, ax, *options)
 

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from goodfit.presenting.styles.html import STYLESHEET
+from goodfit.render.formats.html import STYLESHEET
 from goodfit.web import jobs
 from goodfit.web.bounded import Bounds, answer, workers
 from goodfit.web.guards import OwnPageOnly

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import goodfit as gf
-from goodfit.api.model import Fit
+from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.formula.syntax import quoted

@@ -7,7 +7,7 @@ import io
 import polars as pl
 
 from goodfit.errors import GoodfitError
-from goodfit.presenting.styles import csv
+from goodfit.render.formats import csv
 from goodfit.web.choice import call_for
 from goodfit.web.python_code import DATA_FILE, used_columns
 from goodfit.web.question import Question

@@ -17,8 +17,8 @@ from goodfit import limits
 from goodfit.api.reading import Table
 from goodfit.design.factors import python_numbers
 from goodfit.errors import GoodfitError, RowError, counted
-from goodfit.passes.block import Labels
-from goodfit.passes.long_integers import LONG, exact_number, widened
+from goodfit.reducers.block import Labels
+from goodfit.reducers.long_integers import LONG, exact_number, widened
 from goodfit.web.question import Cells
 
 _EPOCH = datetime(1970, 1, 1)

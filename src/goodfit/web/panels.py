@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any
 
 from goodfit.errors import GoodfitError, suggestion
-from goodfit.presenting.document import Document
-from goodfit.presenting.render import document_of
-from goodfit.presenting.styles import html
+from goodfit.render.dispatch import document_of
+from goodfit.render.document import Document
+from goodfit.render.formats import html
 from goodfit.web.choice import call_for, picked_model, ranking, takes_curves
 from goodfit.web.grid import table_of
 from goodfit.web.python_code import python_for

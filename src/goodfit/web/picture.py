@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from goodfit.api.model import Fit
+from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.formula.syntax import quoted

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from goodfit.api.model import Fit
+from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.numerics.digits import significant
-from goodfit.presenting.document import Block, Heading, Paragraph
-from goodfit.presenting.meaning import plain_name
-from goodfit.presenting.styles import html
+from goodfit.render.document import Block, Heading, Paragraph
+from goodfit.render.formats import html
+from goodfit.render.meaning import plain_name
 from goodfit.web.choice import call_for
 from goodfit.web.grid import arrays_of, kind_of, read_cells
 from goodfit.web.question import Question

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 import goodfit as gf
-from goodfit.api.model import Fit
+from goodfit.api.fit_result import Fit
 from goodfit.errors import GoodfitError
-from goodfit.fitting.equation_text import signed_sum
 from goodfit.formula.syntax import quoted
+from goodfit.model.equation_text import signed_sum
 from goodfit.numerics.digits import significant
-from goodfit.presenting.meaning import meaning
+from goodfit.render.meaning import meaning
 from goodfit.web.choice import call_for, picked_model, takes_curves
 from goodfit.web.grid import described, kind_of, table_of
 from goodfit.web.picture import Picture, picture_of, points_alone

@@ -1,0 +1,55 @@
+"""Tables go back to the caller as Polars frames."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from goodfit.data.identity import FileIdentity
+
+Path: TypeAlias = str | os.PathLike[str]
+
+
+def frame_of(columns: Mapping[str, Any]) -> pl.DataFrame:
+    """NaN becomes null, and a column that is None is left out."""
+    import polars as pl
+
+    present = {name: values for name, values in columns.items() if values is not None}
+    return pl.DataFrame(present, nan_to_null=True)
+
+
+def term_frame(terms: tuple[str, ...], columns: Mapping[str, Any]) -> pl.DataFrame:
+    """A row for each term. Slices of one series take a third of the time of a series for each."""
+    import polars as pl
+
+    whole, size = pl.Series("", np.concatenate([*columns.values()]), nan_to_null=True), len(terms)
+    parts = [whole.slice(at * size, size).alias(name) for at, name in enumerate(columns)]
+    return _terms(terms).hstack(parts)
+
+
+@lru_cache(maxsize=16)
+def _terms(terms: tuple[str, ...]) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.Series("term", terms, pl.String).to_frame()
+
+
+def delivered(
+    frames: Iterable[pl.DataFrame], to: Path | None, inputs: Iterable[FileIdentity]
+) -> Any:
+    """One frame; or, with `to`, a file that is written a frame at a time."""
+    import polars as pl
+
+    from goodfit.render.tables import write_frames
+
+    if to is not None:
+        return write_frames(frames, to, inputs)
+    # pl.concat needs Polars' threads, which a forked process may lack.
+    return reduce(pl.DataFrame.vstack, frames)

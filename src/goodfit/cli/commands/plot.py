@@ -1,0 +1,56 @@
+"""goodfit plot"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+import goodfit as gf
+from goodfit.cli import values
+from goodfit.cli.command import Command
+from goodfit.cli.options import ModelRequest, model_options
+
+
+@click.command("plot", cls=Command, short_help="Draw the fit, its squares or its diagnostics.")
+@model_options
+@click.option(
+    "--kind",
+    type=values.Word("fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "curves"),
+    default="fit",
+    show_default=True,
+    help="Which figure to draw.",
+)
+@click.option(
+    "-o", "--output", "to", metavar="PATH", required=True, help="A .png, .svg or .pdf file."
+)
+@click.option("--dpi", type=float, default=200, show_default=True, help="Dots per inch.")
+def command(model: ModelRequest, kind: str, to: str, dpi: float) -> None:
+    """Fit MODEL to the table in FILE, and draw it.
+
+    \b
+    The kinds:
+      fit                the points, the curve and its 95% bands
+      residuals_vs_mean  distances to the curve, beside distances to the mean
+      squares            those distances as squares: R² is a ratio of areas
+      diagnostics        four views of the residuals, with notable rows named
+      shares             each term's share of R²
+      curves             the best of the menu's curves, as goodfit curves ranks them
+
+    \b
+    Examples:
+      goodfit plot points.csv -o fit.png
+      goodfit plot points.csv --curve quadratic --kind squares -o squares.pdf
+    """
+    from goodfit.data.writing import atomic_write
+    from goodfit.render.figures.canvas import checked_format, image_of
+
+    ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
+    if kind != "curves":
+        figure = model.fit().plot(kind)
+    elif model.keywords() == model.rows.keywords() and not model.errors:
+        figure = gf.rank_curves(model.text, model.file.open(), **model.rows.keywords()).plot()
+    else:
+        raise click.UsageError("--kind curves tries every curve, so it takes no options for one.")
+    with atomic_write(to) as file:
+        file.write(image_of(figure, ending, dpi))

@@ -1,0 +1,258 @@
+"""Parses a regular chunk with Polars. What is not plain is left to the careful reader."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from goodfit.data.files.body import Layout
+from goodfit.data.files.splitting import SPACES
+from goodfit.data.files.table import Cells, Wanted
+from goodfit.data.files.text_file import Chunk
+from goodfit.data.forks import can_run_polars
+from goodfit.data.readings import LITERAL_NA, Reading
+from goodfit.data.series import values_of
+from goodfit.numerics.arrays import Flags, Integers
+from goodfit.reducers.block import Labels
+from goodfit.reducers.long_integers import has_long, widened, with_digits
+
+_DOUBTFUL = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_WITH_COMMA = r"^[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?$"
+_ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?Z?$"
+
+
+def parse_regular(
+    chunk: Chunk,
+    separator: str,
+    layout: Layout,
+    columns: Mapping[str, tuple[int, Reading]],
+) -> tuple[int, dict[str, Cells]] | None:
+    """The number of rows and the cells, or None if any line is not a full row of data.
+
+    Polars pads short rows, and overlooks long ones unless it reads every column. So separators
+    are counted here, and the rows are the same whichever columns are read.
+    """
+    data, width = chunk.data, layout.width
+    if not can_run_polars() or _has_bare_return(data):
+        return None
+    if separator == SPACES:
+        if b'"' in data:
+            return None
+        data, separator = _single_spaced(data), "\t"
+    is_quoted = b'"' in data
+    if is_quoted and separator.encode() + b' "' in data:
+        return None
+
+    positions = sorted({position for position, _ in columns.values()}) or [0]
+    types = {at: dtype for at, reading in columns.values() if (dtype := _likely_type(reading))}
+    frame = _parsed(data, separator, width, positions, types) if types else None
+    if frame is None or any(_lost_digits(series) for series in frame.get_columns()):
+        frame = _parsed(data, separator, width, positions, {})
+    if frame is None or _has_empty_row(frame, data, separator):
+        return None
+    # A repeated header would have stopped any column from being parsed as numbers.
+    if set(frame.dtypes) == {pl.String()} and _may_repeat_header(data, layout):
+        return None
+    is_checked = len(positions) == width and not frame.to_series(-1).has_nulls()
+    if is_quoted or not is_checked or frame.height != chunk.line_ends:
+        counts = _cells_per_row(data, separator)
+        if len(counts) != frame.height or np.any(counts != width):
+            return None
+    return frame.height, {
+        name: _cells(frame.get_column(str(position)), reading)
+        for name, (position, reading) in columns.items()
+    }
+
+
+def parse_flat_json(data: bytes, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
+    """The same for JSON Lines, unless a wanted value is nested, or Polars would respell it."""
+    if not can_run_polars() or any("." in name for name in wanted):
+        return None
+    try:
+        frame = pl.read_ndjson(data, schema=dict.fromkeys(wanted, pl.String))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    columns = {}
+    for name, reading in wanted.items():
+        series = frame.get_column(name).replace("NA", LITERAL_NA)
+        if reading.form in ("text", "written"):
+            if series.cast(pl.Float64, strict=False).count():
+                return None  # 1.0 would come back as 1
+        elif _likely_type(reading) != pl.Float64 and _hides_evidence(series):
+            return None
+        columns[name] = _cells(series, reading)
+    return frame.height, columns
+
+
+def _hides_evidence(series: pl.Series) -> bool:
+    """As text, the stored number 1.234 cannot be told from a string that has it for 1234."""
+    return series.str.contains(_DOUBTFUL).any()
+
+
+def json_keys(data: bytes) -> set[str] | None:
+    """The keys in these JSON Lines, with a.b for a nested one; None if Polars cannot tell."""
+    if not can_run_polars():
+        return None
+    try:
+        schema = pl.scan_ndjson(data, infer_schema_length=None).collect_schema()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    return set(_leaves(schema, ""))
+
+
+def _leaves(schema: Mapping[str, Any], prefix: str) -> Iterator[str]:
+    for key, dtype in schema.items():
+        if isinstance(dtype, pl.Struct):
+            yield from _leaves(dtype.to_schema(), f"{prefix}{key}.")
+        else:
+            yield prefix + key
+
+
+def _likely_type(reading: Reading) -> pl.DataType | None:
+    """Until the decimal mark is known, only whole numbers can be parsed with no look at them."""
+    if reading.form != "number" or not reading.is_tidy or not reading.takes_bare_numbers:
+        return None
+    return pl.Float64() if reading.is_fixed and reading.decimal == "." else pl.Int64()
+
+
+def _lost_digits(series: pl.Series) -> bool:
+    return series.dtype == pl.Float64 and has_long(series.to_numpy())
+
+
+def _may_repeat_header(data: bytes, layout: Layout) -> bool:
+    names = sorted(layout.header, key=len, reverse=True)
+    return bool(layout.names) and all(name.encode() in data for name in names)
+
+
+def _has_bare_return(data: bytes) -> bool:
+    """A CR with no LF after it ends a line, but not for Polars."""
+    if b"\r" not in data:
+        return False
+    signs = np.frombuffer(data, np.uint8)
+    return bool(np.any((signs[:-1] == ord("\r")) & (signs[1:] != ord("\n"))))
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """One tab between cells, and none around them."""
+    signs = np.frombuffer(data.translate(bytes.maketrans(b" \r", b"\t\t")), np.uint8)
+    is_gap = signs == ord("\t")
+    before_gap = np.append(is_gap[1:] | (signs[1:] == ord("\n")), True)
+    single: bytes = signs[~(is_gap & before_gap)].tobytes()
+    return single.replace(b"\n\t", b"\n").removeprefix(b"\t")
+
+
+def _cells_per_row(data: bytes, separator: str) -> Integers:
+    """Counted on bit masks of 64 bytes each. Separators and line ends within quotes are not."""
+    signs = np.frombuffer(data + bytes(-len(data) % 64), np.uint8)
+
+    def bits(sign: str) -> Integers:
+        return np.packbits(signs == ord(sign), bitorder="little").view("<i8")
+
+    def count(masks: Integers) -> Integers:
+        return np.bitwise_count(masks.view(np.uint64)).astype(np.int64)
+
+    separators, ends = bits(separator), np.flatnonzero(signs == ord("\n"))
+    if b'"' in data:
+        inside = bits('"')  # becomes a running XOR: set where the quotes so far are odd
+        for shift in (1, 2, 4, 8, 16, 32):
+            inside ^= inside << shift
+        inside[1:] ^= np.bitwise_xor.accumulate(inside >> 63)[:-1]
+        separators &= ~inside
+        ends = ends[(inside[ends // 64] >> ends % 64) & 1 == 0]
+    after_end = separators[ends // 64] & (-1 << ends % 64)
+    before_end = np.cumsum(count(separators))[ends // 64] - count(after_end)
+    return np.diff(before_end, prepend=0) + 1
+
+
+def _parsed(
+    data: bytes, separator: str, width: int, positions: list[int], types: dict[int, pl.DataType]
+) -> pl.DataFrame | None:
+    schema = {str(at): types.get(at, pl.String()) for at in range(width)}
+    scan = pl.scan_csv(data, has_header=False, separator=separator, schema=schema)
+    try:
+        return scan.select(map(str, positions)).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+
+
+def _has_empty_row(frame: pl.DataFrame, data: bytes, separator: str) -> bool:
+    for series in frame.get_columns():
+        if series.dtype == pl.String:
+            series = series.str.strip_chars(" \t\r-=_:").replace("", None)
+        if not series.has_nulls():
+            return False
+    empty = rb'\n[-=_: \t\r"' + re.escape(separator).encode() + rb"]*\n"
+    return re.search(empty, b"\n" + data) is not None
+
+
+def _cells(series: pl.Series, reading: Reading) -> Cells:
+    if series.dtype == pl.Float64:
+        return Cells(series.to_numpy(), None)
+    if series.dtype == pl.Int64:
+        extremes = [str(value) for value in (series.min(), series.max()) if value is not None]
+        return Cells(widened(values_of(series)), None, extremes)
+    parsed = _plain_values(series, reading)
+    if parsed is None:
+        return Cells(None, _labels(series.fill_null("")))
+    numbers, witnesses = parsed.to_numpy(), []
+    if reading.form == "number":
+        numbers = with_digits(numbers, series.str.strip_chars()) if has_long(numbers) else numbers
+        witnesses = _witnesses(series, parsed, reading)
+    is_unread = parsed.is_null() & series.is_not_null()
+    if not is_unread.any():
+        return Cells(numbers, None, witnesses)
+    unread = _labels(series.filter(is_unread))
+    codes = np.full(len(series), -1, dtype=np.int32)
+    codes[is_unread.to_numpy()] = unread.codes
+    return Cells(numbers, Labels(codes, unread.levels), witnesses)
+
+
+def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
+    """The values of the commonest spellings, and null for any other."""
+    cell = pl.first().str.strip_chars()
+    if reading.form == "number" and reading.takes_bare_numbers and not reading.is_ambiguous:
+        if reading.decimal == ",":
+            pointed = cell.str.replace_all(".", "", literal=True).str.replace(
+                ",", ".", literal=True
+            )
+            cell = pl.when(cell.str.contains(_WITH_COMMA)).then(pointed)
+        value = cell.cast(pl.Float64, strict=False)
+    elif reading.form == "datetime" and not reading.missing:
+        text = cell.str.replace("T", " ", literal=True).str.strip_suffix("Z")
+        time = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
+        value = pl.when(cell.str.contains(_ISO)).then(time.to_physical() / 1e6)
+    else:
+        return None
+    return series.to_frame().select(value).to_series()
+
+
+def _witnesses(series: pl.Series, numbers: pl.Series, reading: Reading) -> list[str]:
+    """For each field of NumberEvidence, a cell that sets it as all those parsed here would."""
+    if reading.is_fixed and reading.decimal == ".":
+        return []
+    cells, sizes = series.str.strip_chars(), abs(numbers.to_numpy())
+    is_parsed = numbers.is_not_null().to_numpy()
+
+    def having(pattern: str) -> Flags:
+        return np.asarray(cells.str.contains(pattern).fill_null(False).to_numpy() & is_parsed)
+
+    has_mark, is_doubtful, has_comma = having("[.,]"), having(_DOUBTFUL), having(",")
+    has_point, is_whole = is_doubtful & ~has_comma, is_parsed & ~has_mark
+    choices = [
+        has_mark & ~is_doubtful,
+        is_doubtful & has_comma,
+        has_point & having("0$"),
+        has_point & (sizes == sizes[has_point].min(initial=np.inf)),
+        is_whole & (sizes == np.fmax.reduce(sizes[is_whole], initial=0)),
+    ]
+    return [cells[int(rows.argmax())] for rows in choices if rows.any()]
+
+
+def _labels(series: pl.Series) -> Labels:
+    labels = values_of(series)
+    assert isinstance(labels, Labels)
+    return labels

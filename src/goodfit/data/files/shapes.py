@@ -1,0 +1,27 @@
+"""A row's shape: one letter for each cell, saying what sort of thing it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from goodfit.data.files.dates import moment_in
+from goodfit.data.files.numbers import is_missing_mark, is_symbol, number_in
+from goodfit.data.readings import cleaned
+
+BLANK, MARK, VALUE, WORDS = " ", "?", "9", "a"
+_ALSO_NAMES = ("Na", "Nd", "Missing", "missing")  # sodium is likelier here than a gap
+
+
+def shape_of(cells: Iterable[str]) -> str:
+    return "".join(map(_sort_of, cells))
+
+
+def _sort_of(cell: str) -> str:
+    text = cleaned(cell)
+    if not text:
+        return BLANK
+    if number := number_in(text):
+        return VALUE if not number.unit or is_symbol(number.unit) else WORDS
+    if is_missing_mark(text) and text not in _ALSO_NAMES:
+        return MARK
+    return VALUE if moment_in(text) else WORDS

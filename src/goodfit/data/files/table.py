@@ -1,0 +1,106 @@
+"""A table of cells that are still text, as a text file, a workbook or JSON gives it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from goodfit.data.files.summary_labels import may_be_total
+from goodfit.data.readings import Reading
+from goodfit.numerics.arrays import Numbers
+from goodfit.reducers.block import Labels
+
+# Sentences by column (None for the whole table) and topic, so that each thing is said once.
+Notes: TypeAlias = dict[tuple[str | None, str], str]
+Wanted: TypeAlias = Mapping[str, Reading]
+
+_SHOWN_CHARACTERS = 60
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Cells(NamedTuple):
+    """A column: the `numbers` that are already read, and the `unread` text of the others.
+
+    `witnesses` are a few of the cells already read, which carry all their evidence on the reading.
+    """
+
+    numbers: Numbers | None
+    unread: Labels | None
+    witnesses: Sequence[str] = ()
+    quotes_text: bool = False  # as the table's
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Consecutive rows of a table. `line_of` takes a row's index within the piece."""
+
+    size: int
+    columns: dict[str, Cells]
+    line_of: Callable[[int], int]
+    notes: Notes = field(default_factory=dict)
+    may_hold_total: bool = False
+
+
+class Table(ABC):
+    """One file's table. `positions` gives each column's place in a row."""
+
+    positions: dict[str, int]
+    notes: Notes
+    index_columns: frozenset[str] = frozenset()
+    refusals: Mapping[str, str] = {}  # why each of some columns cannot be used
+    separator = ""
+    line_word = "line"
+    quotes_text = False  # so a bare NA is certainly missing
+    omits_gaps = False  # as JSON does, so a file may lack a column
+
+    @abstractmethod
+    def rows(self) -> Generator[Row, None, None]:
+        """The rows of data, parsed a few at a time."""
+
+    @abstractmethod
+    def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
+        """For each piece, a call that parses it, and the share of the file read so far."""
+
+    def piece_of(
+        self, rows: list[Row], wanted: Iterable[str], notes: Notes, is_first: bool, is_last: bool
+    ) -> Piece:
+        columns = {}
+        for name in wanted:
+            position = self.positions[name]
+            columns[name] = Cells(None, labels_from(row.cells[position] for row in rows))
+        suspect = (is_first and may_be_total(row.cells for row in rows)) or (
+            is_last and may_be_total(row.cells for row in reversed(rows))
+        )
+        return Piece(len(rows), columns, [row.line for row in rows].__getitem__, notes, suspect)
+
+
+class WholeTable(Table):
+    def __init__(self, positions: dict[str, int], body: list[Row], notes: Notes) -> None:
+        self.positions, self.body, self.notes = positions, body, notes
+
+    def rows(self) -> Generator[Row, None, None]:
+        yield from self.body
+
+    def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
+        yield lambda: self.piece_of(self.body, wanted, {}, True, True), 1.0
+
+
+def labels_from(cells: Iterable[str]) -> Labels:
+    levels: dict[str, int] = {}
+    codes = [levels.setdefault(cell, len(levels)) for cell in cells]
+    return Labels(np.array(codes, dtype=np.int32), tuple(levels))
+
+
+def shown(text: str) -> str:
+    """A cell for a message: quoted, short, and with no control characters."""
+    if len(text) > _SHOWN_CHARACTERS:
+        text = text[:_SHOWN_CHARACTERS] + "…"
+    return "'" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in text) + "'"

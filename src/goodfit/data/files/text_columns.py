@@ -1,0 +1,147 @@
+"""Columns of words: which cells are missing, and which spellings are one level."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from goodfit.data.files.converting import BadCells, Converted, Converter
+from goodfit.data.files.options import option
+from goodfit.data.files.shapes import VALUE, WORDS, shape_of
+from goodfit.data.files.table import Cells, shown
+from goodfit.data.readings import LITERAL_NA, Reading, cleaned
+from goodfit.reducers.block import Labels
+
+_BLANK_LEVEL = "(blank)"
+_MOST_LEVELS = 10_000  # a column with more holds identifiers, which are left as they are
+_EXAMINED_LEVELS = 200
+_CAPITAL_CODE = re.compile(r"(?!YES$)[A-Z]{2,5}")
+_DOUBLED = re.compile(r"(?:(.)\1+)+|[bc]aa")
+_LETTERS = re.compile(r"[^\W\d_]")
+
+
+@dataclass(frozen=True)
+class LevelEvidence:
+    """`counts` is None once there are too many levels. A bare NA is not among them."""
+
+    counts: Counter[str] | None
+    has_bare_na: bool
+
+    def merge(self, other: LevelEvidence) -> LevelEvidence:
+        counts = None
+        if self.counts is not None and other.counts is not None:
+            counts = _bounded(self.counts + other.counts)
+        return LevelEvidence(counts, self.has_bare_na or other.has_bare_na)
+
+    def decide(self, given: Reading, fallback: Reading | None) -> Reading:
+        counts = self.counts or Counter()
+        spellings = given.spellings if given.is_fixed else _spellings(counts)
+        is_among_codes = bool(counts) and all(map(_CAPITAL_CODE.fullmatch, counts))
+        is_ambiguous = self.has_bare_na and is_among_codes
+        return replace(given, spellings=spellings, is_ambiguous=is_ambiguous)
+
+
+def _bounded(counts: Counter[str]) -> Counter[str] | None:
+    return counts if len(counts) <= _MOST_LEVELS else None
+
+
+def _spellings(counts: Counter[str]) -> tuple[tuple[str, str], ...]:
+    """Each variant of a word in case, spacing or a final stop, with its commonest spelling."""
+    groups = defaultdict(list)
+    for level in counts:
+        groups[_plain(level).casefold()].append(level)
+    twins = {key: levels for key, levels in groups.items() if len(levels) > 1}
+    if not twins or not any(map(_is_word, groups)) or any(map(_are_codes, twins.values())):
+        return ()
+    pairs = []
+    for key, levels in twins.items():
+        if len(_LETTERS.findall(key)) > 1 and not any(map(str.isdigit, key)):
+            usual = max(levels, key=lambda level: (counts[level], -len(level), level))
+            pairs += [(level, usual) for level in levels if level != usual]
+    return tuple(sorted(pairs))
+
+
+def _plain(level: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", level).rstrip(".").split())
+
+
+def _is_word(key: str) -> bool:
+    return len(_LETTERS.findall(key)) > 2
+
+
+def _are_codes(levels: Iterable[str]) -> bool:
+    """Whether case carries meaning, as in the genotypes AA and aB, or the ratings AAA and Baa."""
+    words = (word for level in levels for word in re.findall(r"[^\W\d_]{2,}", level))
+    return any(
+        word not in (word.lower(), word.upper(), word.title()) or _DOUBLED.fullmatch(word.lower())
+        for word in words
+    )
+
+
+class TextConverter(Converter):
+    def convert(self, cells: Cells) -> Converted:
+        assert cells.unread is not None
+        reading, spellings = self.reading, dict(self.reading.spellings)
+        tally = np.bincount(cells.unread.codes, minlength=len(cells.unread.levels)).tolist()
+        counts: Counter[str] = Counter()
+        levels: dict[str, int] = {}
+        lookup, bare_na = [], []
+        for code, cell in enumerate(cells.unread.levels):
+            text = unicodedata.normalize("NFC", cleaned(cell))
+            if text == "NA" and LITERAL_NA not in cell and self._doubts_na(cells):
+                bare_na.append(code)
+            if self._is_missing(text, cell, cells):
+                lookup.append(-1)
+                continue
+            if text and text != "NA":
+                counts[text] += tally[code]
+            if text in spellings:
+                self.note("spellings", f"{shown(text)} was read as {shown(spellings[text])}.")
+            level = spellings.get(text, text) or _BLANK_LEVEL
+            lookup.append(levels.setdefault(level, len(levels)))
+        self._note_doubts(list(levels))
+        bad = None
+        if bare_na and reading.is_ambiguous and reading.guesses_gaps:
+            bad = BadCells(np.isin(cells.unread.codes, bare_na), self._on_na)
+        values = Labels(np.array([*lookup, -1], np.int32)[cells.unread.codes], tuple(levels))
+        return Converted(values, LevelEvidence(_bounded(counts), bool(bare_na)), bad)
+
+    def _doubts_na(self, cells: Cells) -> bool:
+        reading = self.reading
+        return not (cells.quotes_text or reading.missing_as_level or "NA" in reading.missing)
+
+    def _is_missing(self, text: str, cell: str, cells: Cells) -> bool:
+        reading = self.reading
+        if text and text in reading.missing:
+            return True
+        if reading.missing_as_level or text not in ("", "NA") or LITERAL_NA in cell:
+            return False
+        if text and reading.is_ambiguous and not reading.guesses_gaps and not cells.quotes_text:
+            return False
+        if text:
+            advice = f"If it is a level, use {option('missing_as_level', True)}."
+            self.note("NA", f"NA was read as missing. {advice}")
+        return True
+
+    def _on_na(self, _: int) -> tuple[str, str]:
+        return (
+            f"Column '{self.name}' has 'NA' among codes in capitals, where it is ambiguous,",
+            f"If it marks a missing value, use {option('missing', ['NA'])}; if it is a level, "
+            f"{option('missing_as_level', True)}.",
+        )
+
+    def _note_doubts(self, levels: list[str]) -> None:
+        seen: dict[str, str] = {}
+        for level in levels[:_MOST_LEVELS]:
+            if (twin := seen.setdefault(_plain(level).casefold(), level)) != level:
+                self.note("twins", f"{shown(twin)} and {shown(level)} are two levels.")
+                break
+        shape = "" if self.reading.is_fixed else shape_of(levels[:_EXAMINED_LEVELS])
+        if shape.count(VALUE) > 1 and WORDS in shape:
+            word, value = (shown(levels[shape.index(sort)]) for sort in (WORDS, VALUE))
+            self.note("mixed", f"most cells are text, such as {word}, so {value} is a level too.")

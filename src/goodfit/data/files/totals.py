@@ -1,0 +1,226 @@
+"""Finds the rows that summarise the others, which would dominate any fit.
+
+A table's first or last row raises the suspicion, and a scan of every column then settles it.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import reduce
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.data.files.file_set import Parsed
+from goodfit.data.files.options import option
+from goodfit.data.files.summary_labels import LARGEST_SHARE, statistic_named
+from goodfit.errors import joined
+from goodfit.numerics.arrays import Flags, Floats
+from goodfit.reducers.block import Labels
+
+_MOST_LABELLED = 2_000  # in one file; a label that more rows have is a level
+_AGREEING = 0.9  # the share of the rows with one label that must bear it out
+_FEWEST_PARTS = 3  # of a total that has no label
+_ROUNDING = 1e-3
+
+
+class Totals(NamedTuple):
+    """`rows` are left out. The `doubtful` ones have a total's label, but not its values."""
+
+    rows: tuple[int, ...] = ()
+    doubtful: tuple[int, ...] = ()
+
+    def notes(self, excluded: Iterable[int]) -> Iterator[str]:
+        excluded = set(excluded)
+        if rows := [row for row in self.rows if row not in excluded]:
+            verb = "holds" if len(rows) == 1 else "hold"
+            yield (
+                f"{_named(rows)} {verb} a total or summary of other rows. To keep such rows as "
+                f"data, use {option('keep_totals', True)}."
+            )
+        if rows := [row for row in self.doubtful if row not in excluded]:
+            yield (
+                f"{_named(rows[:1])} is labelled like a total, but its values are not those of "
+                "one, so it counts as data unless you exclude it."
+            )
+
+
+def _named(rows: Sequence[int]) -> str:
+    return f"{'Row' if len(rows) == 1 else 'Rows'} {joined(f'{row:,}' for row in rows)}"
+
+
+@dataclass(frozen=True)
+class _Moments:
+    """Of each column of some rows, without the missing values."""
+
+    count: Floats
+    total: Floats
+    squares: Floats  # about the mean
+    low: Floats
+    high: Floats
+
+    @classmethod
+    def of(cls, values: Floats) -> _Moments:
+        count, total = np.sum(~np.isnan(values), axis=0), np.nansum(values, axis=0)
+        return cls(
+            count.astype(float),
+            total,
+            np.nansum((values - total / count) ** 2, axis=0),
+            np.fmin.reduce(values, axis=0, initial=np.inf),
+            np.fmax.reduce(values, axis=0, initial=-np.inf),
+        )
+
+    def merge(self, other: _Moments) -> _Moments:
+        count = self.count + other.count
+        gap = self.total / self.count - other.total / other.count
+        between = np.nan_to_num(gap**2 * self.count * other.count / count)
+        return _Moments(
+            count,
+            self.total + other.total,
+            self.squares + other.squares + between,
+            np.minimum(self.low, other.low),
+            np.maximum(self.high, other.high),
+        )
+
+    def summarised_by(self, row: Floats, statistic: str) -> bool:
+        """Whether most of the row is this statistic of these rows, to the digits that it shows."""
+        half_unit = np.array([_last_digit(value) / 2 for value in row.tolist()]) * (1 + 1e-9)
+        # Each part may have been rounded too, unless they add up to a whole number.
+        slack = half_unit * np.where(self.total % 1 == 0, 1, 1 + np.sqrt(self.count))
+        is_sum = abs(row - self.total) <= np.maximum(slack, _ROUNDING * abs(row))
+        variance, mean = self.squares / (self.count - 1), self.total / self.count
+        deviations = [variance, self.squares / self.count, variance / self.count]
+        candidates = {
+            "whole": [mean],
+            "mean": [mean],
+            "spread": [variance, *map(np.sqrt, deviations)],
+            "min": [self.low],
+            "max": [self.high],
+            "count": [self.count],
+        }
+        matches = [abs(row - value) <= half_unit for value in candidates.get(statistic, ())]
+        matches += [is_sum] if statistic in ("sum", "whole") else []
+        # A column such as the year, which the row only repeats, is no evidence either way.
+        telling = np.where((self.low == self.high) & (row == self.low), np.nan, row)
+        return any(_is_most(match & (self.count > 1), telling) for match in matches)
+
+    def summed_by(self, row: Floats) -> bool:
+        """The stricter test for a row with no label."""
+        is_sum = abs(row - self.total) <= _ROUNDING * abs(row)
+        is_spread = np.maximum(abs(self.low), abs(self.high)) < LARGEST_SHARE * abs(row)
+        has_parts = np.count_nonzero(is_sum & is_spread & (self.count >= _FEWEST_PARTS)) > 1
+        return bool(has_parts) and _is_most(is_sum, row)
+
+
+def _last_digit(value: float) -> float:
+    exponent = Decimal(repr(value)).normalize().as_tuple().exponent
+    return 10.0 ** min(exponent, 0) if isinstance(exponent, int) else np.nan
+
+
+def _is_most(matches: Flags, row: Floats) -> bool:
+    """The other columns may hold rates, which do not add up."""
+    filled = ~np.isnan(row)
+    return bool(2 * np.count_nonzero(matches & filled) >= max(int(filled.sum()), 1))
+
+
+class _Run(NamedTuple):
+    """Consecutive rows of data, or one row that may summarise others."""
+
+    moments: _Moments
+    row: int = 0
+    statistic: str = ""
+    has_words: bool = False
+
+    @property
+    def values(self) -> Floats:
+        return np.where(self.moments.count > 0, self.moments.total, np.nan)
+
+
+def find_totals(pieces: Iterable[tuple[int, Parsed]]) -> Totals:
+    """The pieces hold every column of numbers, and every column of text as it is written."""
+    rows: list[int] = []
+    doubtful: list[int] = []
+    with np.errstate(all="ignore"):
+        for _, own in groupby(pieces, key=lambda piece: piece[1].file):
+            runs = _file_runs(own)
+            found = _labelled_totals(runs) | _unlabelled_totals(runs)
+            rows += sorted(found)
+            labelled = [run for run in runs if run.statistic]
+            if len(labelled) == 1 and labelled[0].statistic == "sum":
+                doubtful += {labelled[0].row} - found
+    return Totals(tuple(rows), tuple(doubtful))
+
+
+def _file_runs(pieces: Iterable[tuple[int, Parsed]]) -> list[_Run]:
+    runs, labelled = [], 0
+    for run in (run for start, parsed in pieces for run in _runs(start, parsed)):
+        runs.append(run)
+        if (labelled := labelled + bool(run.statistic)) > _MOST_LABELLED:
+            return []
+    return runs
+
+
+def _runs(start: int, parsed: Parsed) -> Iterator[_Run]:
+    """A piece's first, last and labelled rows each stand alone."""
+    columns = [column.values for column in parsed.columns.values()]
+    numbers = [column.real for column in columns if not isinstance(column, Labels)]
+    if not numbers or not parsed.size:
+        return
+    values = np.array(numbers, dtype=np.float64).T
+    statistics = np.full(parsed.size, "", dtype=object)
+    for column in columns:
+        if isinstance(column, Labels):
+            named = np.array(list(map(statistic_named, column.levels)), dtype=object)
+            statistics = np.where(statistics == "", named[column.codes], statistics)
+    done = 0
+    for index in sorted({0, parsed.size - 1, *np.flatnonzero(statistics != "").tolist()}):
+        if index > done:
+            yield _Run(_Moments.of(values[done:index]))
+        has_words = len(numbers) < len(columns) or bool(np.isnan(values[index]).any())
+        single = _Moments.of(values[index : index + 1])
+        yield _Run(single, start + index + 1, statistics[index], has_words)
+        done = index + 1
+
+
+def _labelled_totals(runs: list[_Run]) -> set[int]:
+    """A labelled row may summarise all the data, or the group of rows above or below it."""
+    groups = [list(own) for _, own in groupby(runs, lambda run: bool(run.statistic))]
+    parts = [None if own[0].statistic else _merged(own) for own in groups]
+    if not any(parts):
+        return set()
+    whole = _merged([run for run in runs if not run.statistic])
+    proven = [
+        run
+        for index, own in enumerate(groups)
+        for run in own
+        if run.statistic
+        and any(
+            part.summarised_by(run.values, run.statistic)
+            for part in (*parts[max(index - 1, 0) : index + 2], whole)
+            if part
+        )
+    ]
+    labelled, agreeing = (Counter(run.statistic for run in each) for each in (runs, proven))
+    found = {r.row for r in proven if agreeing[r.statistic] >= _AGREEING * labelled[r.statistic]}
+    # A median cannot be checked in one scan, so the rows beside it vouch for it.
+    if found & {run.row for run in groups[-1]}:
+        found |= {run.row for run in groups[-1] if labelled[run.statistic] == 1}
+    return found
+
+
+def _unlabelled_totals(runs: list[_Run]) -> set[int]:
+    data = [run for run in runs if not run.statistic]
+    ends = [run for run in (*runs[:1], *runs[-1:]) if not run.statistic and run.has_words]
+    return {
+        end.row
+        for end in (ends if len(data) > 1 else ())
+        if _merged([run for run in data if run is not end]).summed_by(end.values)
+    }
+
+
+def _merged(runs: list[_Run]) -> _Moments:
+    return reduce(_Moments.merge, (run.moments for run in runs))

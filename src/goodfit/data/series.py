@@ -1,0 +1,154 @@
+"""Polars series as the values of a block. Files and other libraries' frames come through here."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from functools import partial
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from goodfit.data.forks import can_run_polars, require_polars
+from goodfit.data.source import ColumnType, TimeZone
+from goodfit.data.threads import in_order
+from goodfit.errors import GoodfitError
+from goodfit.numerics.arrays import Integers, Numbers
+from goodfit.reducers.block import Block, Labels, Values
+from goodfit.reducers.long_integers import LONG, exact_number, is_long, require_exact, with_digits
+
+_PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
+_FILLED_FROM = 40_000
+_CODED_AT_ONCE = 500_000
+
+
+def type_of(dtype: pl.DataType) -> ColumnType:
+    if dtype.is_numeric() or isinstance(dtype, (pl.Null, pl.Duration, pl.Time)):
+        return ColumnType("number")
+    if isinstance(dtype, pl.Enum):
+        return ColumnType("text", tuple(dtype.categories))
+    if isinstance(dtype, (pl.String, pl.Categorical)):
+        return ColumnType("text")
+    if isinstance(dtype, pl.Boolean):
+        return ColumnType("boolean")
+    if isinstance(dtype, pl.Date):
+        return ColumnType("date")
+    if isinstance(dtype, pl.Datetime):
+        return ColumnType("datetime", zone=_zone(dtype.time_zone))
+    return ColumnType("other")
+
+
+def _zone(name: str | None) -> TimeZone | None:
+    if name is None or name == "UTC":
+        return None
+    offset = datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else None
+    return TimeZone(name, offset or ZoneInfo(name))
+
+
+def values_of(series: pl.Series) -> Values:
+    """Plain numbers in one chunk are not copied. Durations and times of day become seconds."""
+    dtype = series.dtype
+    if isinstance(dtype, (pl.Float64, pl.Float32)):
+        # to_numpy fills nulls one at a time, holding the GIL; fill_null has a fixed cost instead.
+        long_with_gaps = len(series) > _FILLED_FROM and series.has_nulls() and can_run_polars()
+        return (series.fill_null(np.nan) if long_with_gaps else series).to_numpy()
+    kind = type_of(dtype).kind
+    if kind == "other":
+        raise GoodfitError(
+            f"Column '{series.name}' holds {dtype}, which a model cannot use. "
+            "Convert it to numbers or text."
+        )
+    if kind == "text":
+        return _labels(series)
+    if isinstance(dtype, (pl.Datetime, pl.Duration, pl.Time)):
+        ticks = series.to_physical().cast(pl.Float64).to_numpy()
+        return np.asarray(ticks / _PER_SECOND[getattr(dtype, "time_unit", "ns")])
+    if _has_long_integers(series):
+        require_polars(f"Column '{series.name}' cannot be read")
+        if isinstance(dtype, pl.Decimal):
+            return decimals_of(series.cast(pl.String))
+        return with_digits(series.cast(pl.Float64).to_numpy(), series)
+    # With nulls, Polars would turn small integers into float32.
+    plain = isinstance(dtype, (pl.Int64, pl.Int32, pl.Boolean)) and not series.has_nulls()
+    return series.to_numpy() if plain else values_of(series.cast(pl.Float64))
+
+
+def _has_long_integers(series: pl.Series) -> bool:
+    if series.dtype not in (pl.Int64, pl.UInt64, pl.Int128, pl.UInt128, pl.Decimal):
+        return False
+    ends: list[Any] = [series.min(), series.max()]
+    return any(end is not None and abs(end) >= LONG for end in ends)
+
+
+def decimals_of(texts: pl.Series) -> Numbers:
+    """Decimals, from their text. A long one with no fraction keeps its digits."""
+    return with_digits(texts.cast(pl.Float64).to_numpy(), texts.str.replace(r"\.0*$", ""))
+
+
+def _labels(series: pl.Series) -> Labels:
+    if isinstance(series.dtype, pl.Enum):
+        return Labels(_codes(series), tuple(series.dtype.categories.to_list()))
+    if isinstance(series.dtype, pl.Categorical):
+        # Its categories may be Polars' global ones, which every other column adds to.
+        codes, known = _codes(series), series.dtype.categories
+        used = np.flatnonzero(np.bincount(codes + 1)[1:])
+        lookup = np.full(used.max(initial=0) + 2, -1, dtype=np.int32)
+        lookup[used] = np.arange(len(used))
+        return Labels(lookup[codes], tuple(str(known[code]) for code in used.tolist()))
+    own = pl.Categories.random()
+    dtype = pl.Categorical(own)
+    starts = range(0, max(len(series), 1), _CODED_AT_ONCE)
+    # The pieces are held until the levels are read, since Polars frees unused categories.
+    pieces = list(in_order(partial(series.slice(at, _CODED_AT_ONCE).cast, dtype) for at in starts))
+    levels = tuple(level or "" for level in own.to_series().to_list())
+    return Labels(np.concatenate([_codes(piece) for piece in pieces]), levels)
+
+
+def _codes(series: pl.Series) -> Integers:
+    physical = series.to_physical()
+    if physical.has_nulls():
+        physical = physical.cast(pl.Int32).fill_null(-1)
+    return physical.to_numpy().astype(np.int32, copy=False)
+
+
+def block_of(frame: pl.DataFrame, start: int, stride: int = 1) -> Block:
+    columns = {series.name: values_of(series) for series in frame.get_columns()}
+    return Block(columns, frame.height, start, stride)
+
+
+def frame_of(block: Block) -> pl.DataFrame:
+    return pl.DataFrame([_series_of(name, values) for name, values in block.columns.items()])
+
+
+def _series_of(name: str, values: Values) -> pl.Series:
+    if isinstance(values, Labels):
+        levels = pl.Series(name, [None, *values.levels], dtype=pl.String)
+        return levels.gather(np.add(values.codes, 1, dtype=np.int64))
+    if is_long(values):
+        return _long_series(name, values)
+    return pl.Series(name, values, nan_to_null=True)
+
+
+def _long_series(name: str, values: Numbers) -> pl.Series:
+    require_exact(values)
+    nearest = pl.Series(name, values.real, nan_to_null=True)
+    if not (nearest == nearest.floor()).all() or nearest.is_infinite().any():
+        exact = (None if pair != pair else str(exact_number(pair)) for pair in values.tolist())
+        return pl.Series(name, exact, pl.String)  # no type of number holds them all
+    return _narrowest(nearest.cast(pl.Int128) + pl.Series(values.imag).cast(pl.Int128))
+
+
+def series_of_labels(labels: list[Any]) -> pl.Series:
+    """Polars would take its type of integer from the first label alone."""
+    if labels and type(labels[0]) is int:
+        return _narrowest(pl.Series(labels, dtype=pl.Int128))
+    return pl.Series(labels)
+
+
+def _narrowest(whole: pl.Series) -> pl.Series:
+    """Int128 in 64 bits if it fits, since few other libraries read Int128."""
+    for dtype in (pl.Int64, pl.UInt64):
+        if (narrow := whole.cast(dtype, strict=False)).null_count() == whole.null_count():
+            return narrow
+    return whole

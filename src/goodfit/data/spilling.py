@@ -1,0 +1,91 @@
+"""A binary copy of some columns, so that later scans need not parse or compute them again."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.data.scratch import ScratchFile
+from goodfit.reducers.block import Block, Labels, Values
+
+MEMORY_BYTES = 32_000_000
+
+
+class _Spilled(NamedTuple):
+    """Where a column of one block lies in the file, and its pickled levels if it has any."""
+
+    start: int
+    dtype: np.dtype[Any]
+    levels: tuple[int, int] | None
+
+
+class Copy:
+    """Blocks are held in memory up to MEMORY_BYTES. The rest go to disk, if `may_spill`."""
+
+    def __init__(self, columns: Sequence[str], may_spill: bool) -> None:
+        self.columns = tuple(columns)
+        self.spans: list[range] = []
+        self.totals: tuple[int, ...] = ()
+        self._may_spill = may_spill
+        self._blocks: list[dict[str, Values | _Spilled]] = []
+        self._bytes = 0
+        self._file: ScratchFile | None = None
+
+    @property
+    def size(self) -> int:
+        return self.spans[-1].stop if self.spans else 0
+
+    def add(self, block: Block) -> bool:
+        """False if there is no room, after which the copy is of no use."""
+        self._bytes += sum(map(_weight, block.columns.values()))
+        if self._bytes <= MEMORY_BYTES:
+            self._blocks.append(dict(block.columns))
+        elif not self._may_spill:
+            return False
+        else:
+            try:
+                self._blocks.append({name: self._write(v) for name, v in block.columns.items()})
+            except OSError:  # a full disk makes scans slower, not impossible
+                return False
+        self.totals = block.totals
+        self.spans.append(range(block.start, block.start + block.size))
+        return True
+
+    def read(self, index: int, columns: Sequence[str], rows: range) -> Block:
+        """Of the `index`th block, the `rows` (counted in the whole table)."""
+        first = rows.start - self.spans[index].start
+        part = slice(first, first + (len(rows) - 1) * rows.step + 1, rows.step)
+        stored = self._blocks[index]
+        values = {name: self._values(stored[name], part) for name in columns}
+        return Block(values, len(rows), rows.start, rows.step, self.totals)
+
+    def _write(self, values: Values) -> _Spilled:
+        if self._file is None:
+            self._file = ScratchFile()
+        array, levels = values, None
+        if isinstance(values, Labels):
+            pickled = pickle.dumps(values.levels)
+            array, levels = values.codes, (self._file.append(pickled), len(pickled))
+        array = np.ascontiguousarray(array)
+        return _Spilled(self._file.append(array), array.dtype, levels)
+
+    def _values(self, stored: Values | _Spilled, part: slice) -> Values:
+        if not isinstance(stored, _Spilled):
+            return stored[part]
+        assert self._file is not None
+        array = np.empty(part.stop - part.start, stored.dtype)
+        self._file.read_into(array, stored.start + part.start * array.itemsize)
+        if stored.levels is None:
+            return array[:: part.step]
+        pickled = bytearray(stored.levels[1])
+        self._file.read_into(pickled, stored.levels[0])
+        return Labels(array[:: part.step], pickle.loads(pickled))
+
+
+def _weight(values: Values) -> int:
+    if isinstance(values, Labels):
+        return values.codes.nbytes + sum(60 + len(level) for level in values.levels)
+    return values.nbytes

@@ -1,0 +1,97 @@
+"""A source seen through an edit of its blocks, made wherever the blocks are read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from typing import Any, Generic
+
+import numpy as np
+
+from goodfit.data.source import ColumnType, Result, Source
+from goodfit.numerics.arrays import Flags
+from goodfit.reducers.block import Block, Labels, Values
+from goodfit.reducers.fold import Pass, State
+from goodfit.reducers.long_integers import widened
+
+Edit = Callable[[Block], Block]
+
+
+class EditedSource(Source):
+    """`edit` is picklable, and is given the columns in `needs` as well as those asked for."""
+
+    def __init__(self, inner: Source, edit: Edit, needs: Sequence[str] = ()) -> None:
+        self.names = inner.names
+        self.input_files, self.index_columns = inner.input_files, inner.index_columns
+        self._inner, self._edit, self._needs = inner, edit, needs
+
+    def column_type(self, name: str) -> ColumnType:
+        return self._inner.column_type(name)
+
+    def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
+        for load in self._inner.loaders(self._reads(columns), rows):
+            yield partial(_after, self._edit, call, load)
+
+    def sample(self, columns: Sequence[str], rows: int) -> Block:
+        return self._edit(self._inner.sample(self._reads(columns), rows))
+
+    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+        return self._inner.map(partial(_after, work, self._edit), self._reads(columns))
+
+    def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
+        return self._inner.fold(_EditedPass(pass_, self._edit), self._reads(columns))
+
+    def locate(self, row: int) -> str:
+        return self._inner.locate(row)
+
+    def _reads(self, columns: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*columns, *self._needs)))
+
+
+def only_rows(
+    source: Source, wanted: Callable[[Block], Flags], needs: Sequence[str] = ()
+) -> Source:
+    """Every other row has no values, so that a fit skips it and the rows keep their numbers."""
+    return EditedSource(source, partial(_blank_others, wanted), needs)
+
+
+def without_infinities(block: Block) -> Block:
+    columns = {
+        name: values if isinstance(values, Labels) else _blanked(values, ~np.isinf(values))
+        for name, values in block.columns.items()
+    }
+    return replace(block, columns=columns)
+
+
+def _blank_others(wanted: Callable[[Block], Flags], block: Block) -> Block:
+    kept = wanted(block)
+    return replace(block, columns={n: _blanked(v, kept) for n, v in block.columns.items()})
+
+
+def _blanked(values: Values, kept: Flags) -> Values:
+    if isinstance(values, Labels):
+        return Labels(np.where(kept, values.codes, np.int32(-1)), values.levels)
+    if kept.all():
+        return values
+    return np.where(kept, values if values.dtype.kind == "f" else widened(values), np.nan)
+
+
+def _after(second: Callable[[Any], Result], first: Callable[[Any], Any], item: Any) -> Result:
+    return second(first(item))
+
+
+@dataclass(frozen=True)
+class _EditedPass(Generic[State]):
+    inner: Pass[State]
+    edit: Edit
+
+    def empty(self) -> State:
+        return self.inner.empty()
+
+    def step(self, block: Block) -> State:
+        return self.inner.step(self.edit(block))
+
+    def merge(self, left: State, right: State) -> State:
+        return self.inner.merge(left, right)

@@ -1,0 +1,1 @@
+"""Terms whose columns are learnt from the data."""

@@ -1,0 +1,119 @@
+"""Turns terms into columns, with R's rules for contrasts, order and names."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import product
+from math import prod
+
+from goodfit import limits
+from goodfit.design.design_matrix import Base, Design, Strip, Term, kept_levels
+from goodfit.design.factors import Factor
+from goodfit.design.variables import Numeric, Power
+from goodfit.errors import GoodfitError
+from goodfit.formula.syntax import Expr
+
+INTERCEPT = "(Intercept)"
+Variable = Factor | Numeric
+
+
+def coded(
+    terms: Sequence[tuple[int, ...]],
+    variables: dict[int, Variable],
+    intercept: bool,
+    offset: Expr | None,
+    base_of: Callable[[Power], Base],
+) -> Design:
+    """The factors have their levels. `base_of` is asked once for each quantity."""
+    factors = {index: each for index, each in variables.items() if isinstance(each, Factor)}
+    factor_numbers = {index: number for number, index in enumerate(factors)}
+    base_numbers: dict[tuple[Expr, int], int] = {}
+    bases: list[Base] = []
+
+    def numbered(powers: Sequence[Power]) -> tuple[tuple[int, int], ...]:
+        plain: Counter[int] = Counter()
+        orthogonal = []
+        for power in powers:
+            number = base_numbers.setdefault((power.expression, power.orthogonal), len(bases))
+            if number == len(bases):
+                bases.append(base_of(power))
+            if power.orthogonal:
+                orthogonal.append((number, power.degree))
+            else:
+                plain[number] += power.degree
+        return tuple(sorted([*plain.items(), *orthogonal]))
+
+    names = [INTERCEPT] if intercept else []
+    strips = [Strip((), (), (0,))] if intercept else []
+    described = []
+    for term, skips in zip(terms, _skips(terms, factors, intercept), strict=True):
+        label = ":".join(variables[index].label for index in term)
+        choices = [_choices(variables[index], skips.get(index, 0)) for index in term]
+        first = len(names)
+        check_width(first + prod(map(len, choices)), label)
+        columns: dict[tuple[Power, ...], list[int]] = {}
+        for backwards in product(*reversed(choices)):
+            powers = tuple(power for _, part in reversed(backwards) for power in part)
+            columns.setdefault(powers, []).append(len(names))
+            names.append(":".join(name for name, _ in reversed(backwards)))
+        coding = tuple((factor_numbers[index], skip) for index, skip in skips.items())
+        strips += [Strip(numbered(key), coding, tuple(at)) for key, at in columns.items()]
+        described.append(Term(label, term, tuple(range(first, len(names)))))
+    return Design(
+        _distinct(names),
+        tuple(described),
+        tuple(strips),
+        tuple(bases),
+        tuple(factors.values()),
+        intercept,
+        offset,
+    )
+
+
+def _skips(
+    terms: Sequence[tuple[int, ...]], factors: dict[int, Factor], intercept: bool
+) -> list[dict[int, int]]:
+    """For each factor of each term: 1 if its reference level is skipped, and 0 if not.
+
+    It is skipped where an earlier term covers the rest of this one. Without an intercept, the
+    first factor met keeps all its levels.
+    """
+    holding: dict[int, set[int]] = {}
+    skips = []
+    for place, term in enumerate(terms):
+        skips.append({i: int(_covered(set(term) - {i}, holding)) for i in term if i in factors})
+        for index in term:
+            holding.setdefault(index, set()).add(place)
+    if not intercept and (first := next(filter(None, skips), None)):
+        first[next(iter(first))] = 0
+    return skips
+
+
+def _covered(rest: set[int], holding: dict[int, set[int]]) -> bool:
+    return not rest or bool(set.intersection(*(holding.get(index, set()) for index in rest)))
+
+
+def _choices(variable: Variable, skip: int) -> Sequence[tuple[str, tuple[Power, ...]]]:
+    if isinstance(variable, Numeric):
+        return variable.columns
+    return [(variable.label + level, ()) for level in kept_levels(variable, skip)]
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    """A column `g1` and level 1 of `g` would share a name, and so a key of `coef`."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return tuple(distinct)
+
+
+def check_width(columns: int, label: str) -> None:
+    if columns > limits.DESIGN_COLUMNS:
+        raise GoodfitError(
+            f"With '{label}' the model would have more than {limits.DESIGN_COLUMNS:,} "
+            "coefficients. If it names rows rather than groups, leave it out; to fit each group "
+            "apart, use fit_groups or --by."
+        )

@@ -1,0 +1,189 @@
+"""A Design: what each column of the model matrix is, and how a block of it is made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import product
+from math import prod
+from operator import mul
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.design.bases.orthogonal import Recurrence
+from goodfit.design.factors import Factor
+from goodfit.design.rows import Rows
+from goodfit.formula.syntax import Expr, Name
+from goodfit.numerics.arrays import Integers
+from goodfit.numerics.double_double import DoubleDouble
+from goodfit.reducers.matrix import Coded
+
+# BLAS on a few indicator columns is quicker than summing by code.
+_WIDEST_EXPANDED = 8
+
+
+@dataclass(frozen=True)
+class Base:
+    """A quantity whose powers, or with `recurrence` whose orthogonal polynomials, are columns.
+
+    Powers are taken about `origin`.
+    """
+
+    label: str
+    expression: Expr
+    origin: float = 0.0
+    recurrence: Recurrence | None = None
+
+
+class Strip(NamedTuple):
+    """A product of powers, split by the levels of some factors: one column for each cell.
+
+    `powers` pairs a base with a degree. `factors` pairs a factor with how many of its levels are
+    skipped: 1 for treatment contrasts, and 0 for all. The intercept has neither.
+    """
+
+    powers: tuple[tuple[int, int], ...]
+    factors: tuple[tuple[int, int], ...]
+    columns: tuple[int, ...]
+
+
+class Term(NamedTuple):
+    label: str
+    variables: tuple[int, ...]
+    columns: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Frozen, and enough to make the model matrix of any rows. The intercept is column 0."""
+
+    names: tuple[str, ...]
+    terms: tuple[Term, ...]
+    strips: tuple[Strip, ...]
+    bases: tuple[Base, ...]
+    factors: tuple[Factor, ...]
+    intercept: bool
+    offset: Expr | None = None
+
+    @cached_property
+    def dense_strips(self) -> tuple[Strip, ...]:
+        return tuple(strip for strip in self.strips if len(strip.columns) <= _WIDEST_EXPANDED)
+
+    @cached_property
+    def coded_strips(self) -> tuple[Strip, ...]:
+        return tuple(strip for strip in self.strips if len(strip.columns) > _WIDEST_EXPANDED)
+
+    @cached_property
+    def strips_by_powers(self) -> dict[tuple[tuple[int, int], ...], list[Strip]]:
+        found: dict[tuple[tuple[int, int], ...], list[Strip]] = {}
+        for strip in self.strips:
+            found.setdefault(strip.powers, []).append(strip)
+        return found
+
+    @cached_property
+    def strips_by_base(self) -> dict[int, list[Strip]]:
+        found: dict[int, list[Strip]] = {}
+        for strip in self.strips:
+            for base in dict(strip.powers):
+                found.setdefault(base, []).append(strip)
+        return found
+
+    @cached_property
+    def dense_columns(self) -> Integers:
+        """In rising order, although strips interleave, as those of `poly(x, 2):g` do."""
+        return np.array(sorted(c for strip in self.dense_strips for c in strip.columns), np.intp)
+
+    @cached_property
+    def _dense_rows(self) -> dict[int, int]:
+        after_intercept = self.dense_columns[self.intercept :].tolist()
+        return {column: row for row, column in enumerate(after_intercept)}
+
+    @cached_property
+    def plain_columns(self) -> tuple[str | None, ...]:
+        """For each dense column after the intercept, the data column that it is, if it is one."""
+        names: dict[int, str] = {}
+        for powers, factors, columns in self.dense_strips:
+            if len(powers) == 1 and powers[0][1] == 1 and not factors:
+                base = self.bases[powers[0][0]]
+                if isinstance(base.expression, Name) and not (base.origin or base.recurrence):
+                    names[columns[0]] = base.expression.name
+        return tuple(map(names.get, self._dense_rows))
+
+    @cached_property
+    def numeric_width(self) -> int:
+        """How many columns belong to no factor."""
+        return sum(not strip.factors for strip in self.strips)
+
+    @cached_property
+    def has_origins(self) -> bool:
+        return any(base.origin for base in self.bases)
+
+    @cached_property
+    def spans_constant(self) -> bool:
+        """Whether the coding alone says so: an intercept, or every level of a factor."""
+        return any(not s.powers and not any(skip for _, skip in s.factors) for s in self.strips)
+
+    def cells(self, strip: Strip) -> Iterator[tuple[str, ...]]:
+        """The levels that each of a strip's columns stands for; the first factor runs fastest."""
+        levels = [kept_levels(self.factors[index], skip) for index, skip in strip.factors]
+        return (cell[::-1] for cell in product(*reversed(levels)))
+
+    def fill(self, rows: Rows, dense: Any, precise: bool = False) -> tuple[Coded, ...]:
+        """Write the dense columns after the intercept into `dense`, and give the coded ones."""
+        parts = _Parts(self, rows, DoubleDouble if precise else lambda values: values)
+        for strip in self.dense_strips[self.intercept :]:
+            values = parts.values(strip)
+            codes = parts.codes(strip) if strip.factors else None
+            for code, column in enumerate(strip.columns, 1):
+                chosen = None if codes is None else codes == code
+                dense[self._dense_rows[column]] = (
+                    values if chosen is None else chosen if values is None else values * chosen
+                )
+        return tuple(
+            Coded(parts.codes(strip), parts.values(strip), np.array(strip.columns))
+            for strip in self.coded_strips
+        )
+
+
+def kept_levels(factor: Factor, skip: int) -> tuple[str, ...]:
+    """A factor with one level keeps it, as a column of zeros that gets no estimate."""
+    return factor.levels[skip:] or factor.levels
+
+
+class _Parts:
+    """The powers and codes of one block, each worked out once."""
+
+    def __init__(self, design: Design, rows: Rows, lift: Callable[[Any], Any]) -> None:
+        self._design, self._rows, self._lift = design, rows, lift
+        self._powers: dict[int, list[Any]] = {}
+        self._codes: dict[int, Integers] = {}
+
+    def values(self, strip: Strip) -> Any:
+        powers = [self._power(index, degree) for index, degree in strip.powers]
+        return reduce(mul, powers) if powers else None
+
+    def _power(self, index: int, degree: int) -> Any:
+        if index not in self._powers:
+            base = self._design.bases[index]
+            x = self._lift(self._rows.values(base.expression))
+            x = x - base.origin if base.origin else x
+            self._powers[index] = base.recurrence.columns(x) if base.recurrence else [x]
+        powers = self._powers[index]
+        while len(powers) < degree:
+            powers.append(powers[-1] * powers[0])
+        return powers[degree - 1]
+
+    def codes(self, strip: Strip) -> Integers:
+        factors = self._design.factors
+        for index, _ in strip.factors:
+            if index not in self._codes:
+                self._codes[index] = factors[index].codes(self._rows)
+        if len(strip.factors) == 1:
+            ((index, skip),) = strip.factors
+            return self._codes[index] if skip else self._codes[index] + 1
+        widths = [len(kept_levels(factors[index], skip)) for index, skip in strip.factors]
+        places = [self._codes[index] - skip for index, skip in strip.factors]
+        cell = 1 + sum(place * prod(widths[:k]) for k, place in enumerate(places))
+        return cell * (reduce(np.minimum, places) >= 0)

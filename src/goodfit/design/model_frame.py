@@ -1,0 +1,237 @@
+"""From a formula and a source to a Design, looking at the data only when it must."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, reduce
+from typing import Any
+
+from goodfit.data.source import TIME_UNITS, ColumnType, Source
+from goodfit.design.bases.orthogonal import learn_recurrence, with_scales
+from goodfit.design.contrasts import Variable, check_width, coded
+from goodfit.design.design_matrix import Base, Design
+from goodfit.design.factors import (
+    Factor,
+    LevelCounts,
+    TooManyLevels,
+    first_word,
+    is_number,
+    looks_numeric,
+)
+from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.schema import Schema, TextAsNumberError
+from goodfit.design.variables import Power, is_single_number, label_of, variable_of
+from goodfit.errors import GoodfitError
+from goodfit.formula.parser import ParsedModel, summands
+from goodfit.formula.syntax import (
+    Binary,
+    Call,
+    Dot,
+    Expr,
+    Name,
+    SpotError,
+    names_in,
+    ungrouped,
+    walk,
+)
+from goodfit.formula.terms import expand
+from goodfit.reducers.fold import Together
+
+_FEWEST_IDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    label: str
+    expression: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Specification:
+    """A linear model, ready to fit. `source` is the one to keep."""
+
+    text: str
+    response: Response
+    design: Design
+    predictors: dict[str, ColumnType]
+    selection: Selection
+    source: Source
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Plan:
+    """What the formula and the columns' types settle, before any row is read."""
+
+    response: Response
+    terms: tuple[tuple[int, ...], ...]
+    variables: dict[int, Variable]
+    intercept: bool
+    offset: Expr | None
+    predictors: dict[str, ColumnType]
+    selection: Selection
+    notes: tuple[str, ...]
+    needs_data: bool
+
+    @cached_property
+    def design(self) -> Design:
+        return coded(
+            self.terms, self.variables, self.intercept, self.offset, lambda p: Base(*p[:2])
+        )
+
+
+def specify(
+    model: ParsedModel, source: Source, weights: Any = None, where: Any = None, exclude: Any = None
+) -> Specification:
+    try:
+        plan = _plan(model, Schema.of(source, mentions_of(model, source)))
+        selection = plan.selection.restricted(source, weights, where, exclude)
+    except SpotError as error:
+        raise _explained(error, model.text, source) from None
+    source = selection.view_of(source).keep(selection.reads)
+    notes = list(plan.notes)
+    response, design = (
+        _learnt(plan, source, selection, notes) if plan.needs_data else (plan.response, plan.design)
+    )
+    if (width := len(design.dense_columns)) > 2 * len(selection.reads):
+        selection = replace(selection, width=width)
+    return Specification(
+        model.text, response, design, plan.predictors, selection, source, (*dict.fromkeys(notes),)
+    )
+
+
+@contextmanager
+def explaining(text: str, source: Source) -> Iterator[None]:
+    try:
+        yield
+    except SpotError as error:
+        raise _explained(error, text, source) from None
+
+
+def _explained(error: SpotError, text: str, source: Source) -> GoodfitError:
+    """Point into `text` at a fault, or name the value where text stands for numbers."""
+    if isinstance(error, TextAsNumberError):
+        remedy = "Correct it, or choose a column of numbers."
+        if named := first_word(source, error.column, remedy):
+            return named
+    return error.pointing(text)
+
+
+def response_of(left: Expr, schema: Schema) -> Response:
+    left = schema.resolved(left)
+    if not names_in(left):
+        raise SpotError("The left side must use a column: the response.", left.span)
+    return Response(label_of(left), schema.number(left))
+
+
+def time_notes(types: dict[str, ColumnType]) -> list[str]:
+    timed = ((name, TIME_UNITS.get(each.kind)) for name, each in types.items())
+    return [f"'{name}' is counted in {unit}." for name, unit in timed if unit]
+
+
+def mentions_of(model: ParsedModel, source: Source) -> tuple[str, ...]:
+    """The names in a model, and the columns that its dot stands for."""
+    names, has_dot = _mentions(model)
+    return (*source.data_columns(), *names) if has_dot else names
+
+
+@lru_cache(maxsize=256)
+def _mentions(model: ParsedModel) -> tuple[tuple[str, ...], bool]:
+    has_dot = any(isinstance(node, Dot) for node in walk(model.right))
+    return names_in(model.left, model.right), has_dot
+
+
+@lru_cache(maxsize=64)
+def _plan(model: ParsedModel, schema: Schema) -> _Plan:
+    response = response_of(model.left, schema)
+    observed = names_in(response.expression)
+    notes = schema.respellings(model.left, model.right)
+    parts = [(sign, schema.resolved(part)) for sign, part in summands(model.right)]
+    right = reduce(
+        lambda a, b: Binary(b[0], a, b[1], span=model.right.span), parts[1:], parts[0][1]
+    )
+    others = [name for name in schema.dot if name not in observed]
+    expanded = expand(right, others, lambda node: is_single_number(node, schema))
+
+    left = ungrouped(schema.resolved(model.left))
+    terms = tuple(t for t in expanded.terms if len(t) > 1 or expanded.variables[t[0]] != left)
+    if len(terms) < len(expanded.terms):
+        notes.append(f"The response, {response.label}, was dropped from the right side.")
+    if not terms and not expanded.intercept:
+        raise SpotError("This leaves nothing to fit. Add a term, or 1.", model.right.span)
+    nodes = {index: expanded.variables[index] for index in sorted({i for t in terms for i in t})}
+    variables = {index: variable_of(node, schema) for index, node in nodes.items()}
+    offsets = [schema.number(node) for node in expanded.offsets]
+    offset = reduce(lambda a, b: Binary("+", a, b), offsets) if offsets else None
+
+    predictors = {name: schema.types[name] for name in names_in(*nodes.values(), *offsets)}
+    types = predictors | {name: schema.types[name] for name in observed}
+    calls = {n.function for n in (*walk(left), *walk(right)) if isinstance(n, Call)}
+    has_factor = any(isinstance(each, Factor) for each in variables.values())
+    return _Plan(
+        response,
+        terms,
+        variables,
+        expanded.intercept,
+        offset,
+        predictors,
+        Selection.of(types),
+        (*notes, *time_notes(types)),
+        needs_data=has_factor or bool(calls & {"scale", "poly"}),
+    )
+
+
+def _learnt(
+    plan: _Plan, source: Source, selection: Selection, notes: list[str]
+) -> tuple[Response, Design]:
+    def written(node: Expr) -> Expr:
+        return with_scales(node, source, notes)
+
+    def base_of(power: Power) -> Base:
+        expression = written(power.expression)
+        if not power.orthogonal:
+            return Base(power.label, expression)
+        label = f"poly({power.label}, {power.orthogonal})"
+        recurrence = learn_recurrence(source, expression, power.orthogonal, label)
+        return Base(power.label, expression, recurrence=recurrence)
+
+    variables = dict(plan.variables)
+    factors = {
+        index: replace(each, expression=written(each.expression))
+        for index, each in variables.items()
+        if isinstance(each, Factor)
+    }
+    if factors:
+        counting = Together(tuple(map(LevelCounts, factors.values())))
+        try:
+            _, counts = fold_rows(source, selection, counting)
+        except TooManyLevels as stopped:
+            factor, levels = stopped.args
+            _vet(factor, levels, source, notes)
+            check_width(len(levels), factor.label)
+            raise
+        for (index, factor), levels in zip(factors.items(), counts, strict=True):
+            _vet(factor, levels, source, notes)
+            variables[index] = factor.learnt(levels)
+    offset = plan.offset and written(plan.offset)
+    response = Response(plan.response.label, written(plan.response.expression))
+    return response, coded(plan.terms, variables, plan.intercept, offset, base_of)
+
+
+def _vet(factor: Factor, levels: Counter[str], source: Source, notes: list[str]) -> None:
+    """Catch text that was never meant as a factor."""
+    column = factor.expression
+    if isinstance(column, Name) and factor.label == label_of(column) and factor.kind == "text":
+        remedy = f"Correct it, or write factor({factor.label}) if these are categories."
+        if not factor.levels and looks_numeric(levels):
+            raise first_word(source, column.name, remedy) or GoodfitError(remedy)
+        if not factor.levels and all(map(is_number, levels)):
+            notes.append(f"'{column.name}' holds numbers stored as text, so it is a factor.")
+    if len(levels) >= _FEWEST_IDS and max(levels.values()) == 1:
+        raise GoodfitError(
+            f"Every row has its own value of '{factor.label}', so it names rows rather than "
+            f"groups. Leave it out, as in 'y ~ . - {factor.label}'."
+        )

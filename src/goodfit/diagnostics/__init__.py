@@ -1,0 +1,1 @@
+"""Whether a model is adequate, and what its figures show."""

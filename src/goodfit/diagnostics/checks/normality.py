@@ -1,0 +1,118 @@
+"""Are the residuals near enough to normal? Shapiro–Wilk where it reaches, Jarque–Bera beyond."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.grading import (
+    CHANCE,
+    LEVEL,
+    SHARE_THAT_MATTERS,
+    TOO_SMALL,
+    graded,
+    p_text,
+)
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.digits import significant
+from goodfit.numerics.distributions import chi2_upper
+from goodfit.numerics.shapiro_wilk import FEWEST, MOST, shapiro_wilk
+from goodfit.results.adequacy import Check
+
+# Evenly spread errors, such as rounding, have an excess kurtosis of −1.2 and do no harm.
+_SKEWED, _HEAVY, _TWO_HUMPS = 0.7, 1.5, -1.35
+
+
+class Shape(NamedTuple):
+    """Sums of the powers 0 to 4, and the residuals themselves while they are few."""
+
+    powers: Floats
+    outliers: Floats
+    values: tuple[Floats, ...]
+
+
+class Normality(Criterion[Shape]):
+    name = "normality"
+
+    def gather(self, look: Look) -> Shape:
+        free = look.block.leverage < 1  # the others' residuals are 0 by construction
+        values = look.errors if free.all() else look.errors[free]
+        kept = (values,) if self.sums.n <= MOST else ()
+        return Shape(_power_sums(values), _power_sums(look.errors[look.outlying]), kept)
+
+    def judge(self, state: Shape) -> Check:
+        count = int(state.powers[0])
+        skewness, kurtosis = _shape(state.powers)
+        if count < FEWEST or math.isnan(skewness):
+            return self.not_applicable("Too few residuals differ to show a shape.")
+        if state.values:
+            test, (statistic, p) = "Shapiro–Wilk W", shapiro_wilk(np.concatenate(state.values))
+        else:
+            test, statistic = "Jarque–Bera", count * (skewness**2 / 6 + kurtosis**2 / 24)
+            p = chi2_upper(statistic, 2)
+        without = _size(*_shape(state.powers - state.outliers))
+        outliers_matter = state.outliers[2] >= SHARE_THAT_MATTERS / 2 * state.powers[2]
+        size = _size(skewness, kurtosis) if outliers_matter else without
+        # Estimates do not need normal errors, so this never fails a model.
+        status, advice = graded(p, size, 1, math.inf), ""
+        only_outliers = bool(state.outliers[0]) and not without >= 1
+        numbers = (
+            f"{test} = {significant(statistic, 3)}, {p_text(p)}; skewness "
+            f"{round(skewness, 2) + 0.0:g}, excess kurtosis {round(kurtosis, 2) + 0.0:g}"
+        )
+        if status != "pass":
+            finding, advice = self._fault(skewness, kurtosis, only_outliers)
+            said = f"The residuals {finding} ({numbers}), so prediction intervals will be off."
+        elif p < 0.05:
+            reason = TOO_SMALL if p < LEVEL else CHANCE
+            said = f"The residuals depart a little from normal ({numbers}). {reason}"
+        else:
+            said = f"The residuals look normal ({numbers})."
+        details = {
+            "deciding_p": p,
+            "test": test.removesuffix(" W"),
+            "skewness": skewness,
+            "excess_kurtosis": kurtosis,
+            "only_outliers": only_outliers,
+        }
+        fault = "the residuals are not normal"
+        return self.found(status, statistic, p, said, fault, advice, details)
+
+    def _fault(self, skewness: float, kurtosis: float, only_outliers: bool) -> tuple[str, str]:
+        response = self.case.response
+        if only_outliers:
+            return "have outliers, and are otherwise near normal", "Check those rows."
+        if kurtosis <= _TWO_HUMPS:
+            return "fall into two clusters", "Look for a grouping that the model leaves out."
+        # Heavy tails make the skewness wander, so it must stand out from them.
+        if abs(skewness) < max(_SKEWED, kurtosis / 8):
+            return "have heavy tails", "Check the rows with the largest residuals for mistakes."
+        if skewness > 0 and self.case.solution.ranges.get(response, (0, 0))[0] > 0:
+            return "have a long upper tail", f"Try log({response}) or sqrt({response})."
+        side = "upper" if skewness > 0 else "lower"
+        return f"have a long {side} tail", f"Try transforming {response}."
+
+
+def _power_sums(values: Floats) -> Floats:
+    squares = values * values
+    return np.array([len(values), values.sum(), squares.sum(), squares @ values, squares @ squares])
+
+
+def _shape(powers: Floats) -> tuple[float, float]:
+    """Skewness and excess kurtosis."""
+    _, mean, second, third, fourth = (powers / max(powers[0], 1)).tolist()
+    variance = second - mean**2
+    if variance <= 1e-6 * max(second, 1e-2):
+        return math.nan, math.nan
+    skewness = (third - 3 * mean * second + 2 * mean**3) / variance**1.5
+    kurtosis = (fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4) / variance**2
+    return skewness, kurtosis - 3
+
+
+def _size(skewness: float, kurtosis: float) -> float:
+    """1 where a departure starts to matter."""
+    return max(abs(skewness) / _SKEWED, kurtosis / _HEAVY, kurtosis / _TWO_HUMPS)

@@ -1,0 +1,125 @@
+"""R² worked by hand: the rows of the table, its totals, and what follows from them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit import limits
+from goodfit.errors import GoodfitError
+from goodfit.metrics.press import has_leverage
+from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.solution import Solution
+from goodfit.reducers.block import Labels
+from goodfit.results.explanation import Explanation, Totals, WorkedRow
+from goodfit.results.summary import Estimates
+
+# What is left of a sum that is truly 0, as a share of the sizes that were added.
+_CANCELLED = 1e-9
+
+
+class _Ends(NamedTuple):
+    """The first rows and the last, and the weighted sum of every residual."""
+
+    rows: tuple[WorkedRow, ...] = ()
+    residuals: float = 0.0
+
+
+@dataclass(frozen=True)
+class _TableEnds:
+    head: int
+    tail: int
+
+    def empty(self) -> _Ends:
+        return _Ends()
+
+    def step(self, block: Residuals) -> _Ends:
+        rows, solution = block.rows, block.solution
+        at = np.r_[: min(self.head, rows.size), max(rows.size - self.tail, self.head) : rows.size]
+        weights = np.ones(len(at)) if rows.weights is None else rows.weights[at]
+        observed, residual = block.observed[at], block.residual[at]
+        residual[np.abs(block.scaled[at]) <= solution.sums.rounding / 10] = 0
+        deviation = observed - solution.sums.mean if solution.sums.ss_tot else 0 * observed
+        columns = [rows.columns[name][at] for name in solution.predictors]
+        x = [
+            [c.levels[k] for k in c.codes] if isinstance(c, Labels) else c.tolist() for c in columns
+        ]
+        squares = (weights * part**2 for part in (residual, deviation, deviation - residual))
+        numbers = np.array([weights, observed, observed - residual, residual, *squares])
+        worked = (
+            WorkedRow(row, tuple(column[k] for column in x), *numbers[:, k].tolist())
+            for k, row in enumerate(rows.numbers()[at].tolist())
+        )
+        return _Ends(tuple(worked), float(block.weighted(block.scaled).sum()))
+
+    def merge(self, left: _Ends, right: _Ends) -> _Ends:
+        rows = left.rows + right.rows
+        kept = rows[: self.head] + rows[max(len(rows) - self.tail, self.head) :]
+        return _Ends(kept, left.residuals + right.residuals)
+
+
+def explanation_of(fitted: Fitted, fit: Estimates, rows: object) -> Explanation:
+    if not isinstance(rows, Integral) or not 2 <= int(rows) <= limits.EXPLAINED_ROWS:
+        raise GoodfitError(
+            f"rows is {rows!r}. Give how many rows to show, from 2 to {limits.EXPLAINED_ROWS:,}."
+        )
+    solution, sums, shown = fitted.solution, fitted.solution.sums, int(rows)
+    ends = fitted.fold(_TableEnds(shown - shown // 2, shown // 2))
+    residuals = ends.residuals
+    if sums.additive or abs(residuals) <= _CANCELLED * math.sqrt(sums.ss_res * sums.weight):
+        residuals = 0.0
+    cross = sums.ss_tot - sums.ss_reg - sums.ss_res
+    if sums.additive or abs(cross) <= _CANCELLED * sums.ss_tot:
+        cross = 0.0
+    observed, ss_tot = sums.weight * sums.mean, sums.ss_tot or math.nan
+    return Explanation(
+        model=fit.model,
+        kind=fit.kind,
+        response=fit.response,
+        predictors=tuple(solution.predictors),
+        equation=fit.equation,
+        weighted=fit.weighted,
+        is_line=not math.isnan(solution.slope),
+        rows=ends.rows,
+        n_hidden=sums.n - len(ends.rows),
+        totals=Totals(sums.weight, observed, observed - residuals, residuals),
+        n=sums.n,
+        n_coefficients=sums.rank,
+        df_total=sums.n - 1,
+        df_resid=sums.df_resid,
+        mean=sums.mean,
+        ss_res=sums.ss_res,
+        ss_tot=sums.ss_tot,
+        ss_reg=sums.ss_reg,
+        cross=cross,
+        unexplained=sums.ss_res / ss_tot,
+        explained=sums.ss_reg / ss_tot,
+        why_unequal=_why_unequal(solution) if cross else "",
+        r2=fit.r2,
+        r=fit.r,
+        rse=fit.rse,
+        adj_r2=fit.adj_r2,
+        r2_uncentered=fit.r2_uncentered,
+        r2_log=fit.r2_log,
+        notes=fit.notes,
+    )
+
+
+def _why_unequal(solution: Solution) -> str:
+    form = solution.form
+    if solution.log_scale:
+        return "this curve was fitted to ln y"
+    if isinstance(form, LinearForm) and form.design.offset is not None:
+        return "this model has an offset"
+    if not solution.sums.rank:
+        return "nothing was fitted here"
+    if not has_leverage(solution):
+        return "this fit is not by least squares"
+    if isinstance(form, LinearForm):
+        return "this model has no intercept"
+    return "this model is not linear with an intercept"

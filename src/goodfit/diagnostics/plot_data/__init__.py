@@ -1,0 +1,1 @@
+"""The coordinates of what each figure shows."""

@@ -1,0 +1,156 @@
+"""What goes along the bottom of a fit's picture, and the fitted curves above it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from goodfit.data.memory import MemorySource
+from goodfit.design.factors import Factor
+from goodfit.design.schema import FACTOR_CALLS
+from goodfit.errors import RowError
+from goodfit.formula.syntax import Call, Expr, Name, bare, names_in
+from goodfit.inference.predict import Predicted, predictor_for
+from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.residuals import Residuals
+from goodfit.model.solution import Solution
+from goodfit.numerics.arrays import Floats
+from goodfit.reducers.scatter import Columns, scrambled
+
+MOST_CURVES, MOST_LEVELS = 7, 60
+LEVEL_WIDTH = 0.6
+_CURVE_POINTS = 300
+_LEVEL = 0.95
+
+
+class Trace(NamedTuple):
+    """The fitted function at `x`, with its bands. `group` counts the levels from 0."""
+
+    x: Floats
+    y: Floats
+    confidence: tuple[Floats, Floats] | None = None
+    prediction: tuple[Floats, Floats] | None = None
+    group: int = 0
+
+
+@dataclass(frozen=True)
+class Abscissa:
+    """A predictor's values, a factor's levels, the fitted values, or the rows' numbers.
+
+    Along a `column`, each level of `factor` has its own curve.
+    """
+
+    along: Literal["column", "levels", "fitted", "row"]
+    column: str = ""
+    factor: Factor | None = None
+
+    def __call__(self, block: Residuals) -> Columns:
+        rows = block.rows
+        columns: Columns = {"row": rows.numbers(), "y": block.observed, "fitted": block.fitted}
+        columns["residual"] = block.scaled
+        if rows.weights is not None:
+            columns["weight"] = rows.weights
+        if self.factor is not None:
+            columns["group"] = self.factor.codes(rows)
+        if self.along == "levels":
+            # Spread sideways, so that equal values do not hide each other.
+            sideways = scrambled(columns["row"]) / 2.0**64 - 0.5
+            columns["x"] = columns["group"] + 0.8 * LEVEL_WIDTH * sideways
+        elif self.along == "column":
+            columns["x"] = rows.columns[self.column]
+        else:
+            columns["x"] = columns[self.along].astype(float, copy=False)
+        return columns
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return () if self.factor is None else self.factor.levels
+
+
+def abscissa_of(solution: Solution) -> Abscissa:
+    form = solution.form
+    factors = form.design.factors if isinstance(form, LinearForm) else ()
+    # A test such as I(x > 3) leaves x a number; anything else that is a factor has set levels.
+    factors = tuple(f for f in factors if f.kind != "boolean" or _column_of(f) is not None)
+    grouping = names_in(*(factor.expression for factor in factors))
+    numbers = [name for name in solution.predictors if name not in grouping]
+    if len(numbers) > 1 or len(factors) > 1 or not set(numbers) <= set(solution.ranges):
+        return Abscissa("fitted")
+    if not factors:
+        return Abscissa("column", numbers[0]) if numbers else Abscissa("row")
+    factor = factors[0]
+    most = MOST_CURVES if numbers else MOST_LEVELS
+    if _column_of(factor) is None or len(factor.levels) > most or factor.kind.startswith("date"):
+        return Abscissa("fitted")
+    return Abscissa("column", numbers[0], factor) if numbers else Abscissa("levels", "", factor)
+
+
+def traces_of(solution: Solution, abscissa: Abscissa, seen: Columns) -> tuple[Trace, ...]:
+    """Each curve spans those of the rows `seen` that belong to it."""
+    if abscissa.along == "fitted":
+        ends = np.array([seen["x"].min(), seen["x"].max()])
+        return (Trace(ends, ends),)
+    traces = []
+    for group, level in enumerate(abscissa.levels or [""]):
+        own = seen["x"][seen["group"] == group] if abscissa.levels else seen["x"]
+        if abscissa.along == "levels":
+            x = group + LEVEL_WIDTH * np.array([-0.5, 0.5])
+        else:
+            own = own if len(own) and np.ptp(own) else seen["x"]
+            # Evenly, and again where the rows are: doses may crowd one end of the range.
+            steps = np.linspace(0, 1, _CURVE_POINTS)
+            x = np.union1d(np.linspace(own.min(), own.max(), len(steps)), np.quantile(own, steps))
+        columns: dict[str, Any] = {abscissa.column: x} if abscissa.column else {}
+        if abscissa.factor is not None:
+            value = _value_of(level, abscissa.factor)
+            columns[str(_column_of(abscissa.factor))] = [value] * len(x)
+        traces.append(trace_at(solution, x, columns)._replace(group=group))
+    return tuple(traces)
+
+
+def trace_at(solution: Solution, x: Floats, columns: dict[str, Any]) -> Trace:
+    """A band is left out where it has no width, or where a new row's weight is unknown."""
+    weights = solution.selection.weights
+    weighable = weights is None or (
+        isinstance(weights, Expr) and set(names_in(weights)) <= set(columns)
+    )
+    bands: dict[str, tuple[Floats, Floats]] = {}
+    for interval in ("confidence", "prediction")[: 1 + weighable] if solution.sums.ss_res else ():
+        _, low, high, _ = _predicted(solution, columns or {"x": x}, interval)
+        if low is not None and high is not None and (high > low).any():
+            bands[interval] = (low, high)
+    y = _predicted(solution, columns or {"x": x}, None).predicted
+    return Trace(x, y, bands.get("confidence"), bands.get("prediction"))
+
+
+def _predicted(solution: Solution, columns: dict[str, Any], interval: str | None) -> Predicted:
+    """NaN wherever the function is undefined between the data, as 1/x is at 0."""
+    columns = {k: v.copy() for k, v in columns.items()}
+    while True:
+        source = MemorySource.of(columns)
+        try:
+            predictor = predictor_for(solution, source, interval, _LEVEL)
+            return predictor.on(source.block(source.names, 0, source.size))
+        except RowError as error:
+            first = next(iter(columns.values()))
+            if not isinstance(first, np.ndarray) or np.isnan(first[error.row - 1]):
+                raise
+            first[error.row - 1] = np.nan
+
+
+def _column_of(factor: Factor) -> str | None:
+    """The column whose own values are the levels, as in `g`, `factor(g)` or `relevel(g, ...)`."""
+    node = bare(factor.expression)
+    while isinstance(node, Call) and node.function in FACTOR_CALLS:
+        node = bare(node.arguments[0])
+    return node.name if isinstance(node, Name) else None
+
+
+def _value_of(level: str, factor: Factor) -> str | float:
+    if factor.kind == "text":
+        return level
+    if factor.kind == "boolean":
+        return level == "TRUE"
+    return int(level) if level.removeprefix("-").isdecimal() else float(level)

@@ -1,0 +1,127 @@
+"""The coordinates of the four panels of R's `plot(lm())`."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.model.residuals import Fitted, Residuals
+from goodfit.numerics.arrays import Floats, Integers
+from goodfit.numerics.smoothing import lowess
+from goodfit.reducers.scatter import (
+    EXTREME_ROWS,
+    Cloud,
+    Columns,
+    Scatter,
+    picked,
+    scatter_of,
+    thinned,
+)
+
+_NAMED_ROWS = 3
+_FEWEST_FOR_TREND, _MOST_FOR_TREND = 8, 2_500
+_QUANTILE_BINS = 2_000
+_RESIDUAL, _SPREAD = ("fitted", "residual"), ("fitted", "root")
+_INFLUENCE, _RANKED = ("leverage", "standardised"), ("squeezed", "squeezed")
+
+
+class Panel(NamedTuple):
+    """`notable` are the rows to name, worst first. `line` is a smooth, or the normal's line."""
+
+    cloud: Cloud
+    notable: Cloud
+    line: tuple[Floats, Floats] | None
+
+
+class Diagnostics(NamedTuple):
+    """Residuals are weighted, and for a log fit are of ln y.
+
+    A row of leverage 1 is only in the first panel.
+    """
+
+    residuals: Panel
+    normal: Panel
+    spread: Panel
+    influence: Panel
+    rank: int
+
+
+def diagnostics_of(fitted: Fitted) -> Diagnostics:
+    sums = fitted.solution.sums
+    pairs = [_RESIDUAL, _SPREAD, _INFLUENCE, _RANKED]
+    shapes = {_RANKED: (_QUANTILE_BINS, 1)}
+    scatter = scatter_of(fitted.fold, _coordinates, sums.n, pairs, ["cooks_d"], shapes)
+    return Diagnostics(
+        _panel(scatter, *_RESIDUAL, "residual"),
+        _normal_panel(scatter),
+        _panel(scatter, *_SPREAD, "root"),
+        _panel(scatter, *_INFLUENCE, "cooks_d")._replace(line=None),
+        sums.rank,
+    )
+
+
+def _coordinates(block: Residuals) -> Columns:
+    standardised = block.standardised
+    root = np.sqrt(np.abs(standardised))
+    return {
+        "row": block.rows.numbers(),
+        "fitted": block.fitted,
+        "residual": block.minimised,
+        "standardised": standardised,
+        "root": root,
+        # In the same order as the residuals, but one wild row leaves the bins of the rest narrow.
+        "squeezed": standardised / (1 + np.abs(standardised) / 4),
+        "leverage": block.leverage,
+        "cooks_d": block.cooks_distance(standardised),
+    }
+
+
+def _panel(scatter: Scatter, x: str, y: str, by: str) -> Panel:
+    rows = thinned(picked(scatter.sample, ~np.isnan(scatter.sample[y])), _MOST_FOR_TREND)
+    smooth = len(rows[x]) >= _FEWEST_FOR_TREND and by != "cooks_d"
+    trend = lowess(rows[x], rows[y]) if smooth else None
+    return Panel(scatter.cloud(x, y), _notable(scatter.extremes, x, y, by), trend)
+
+
+def _notable(rows: Columns, x: str, y: str, by: str) -> Cloud:
+    rows = picked(rows, np.abs(rows[by]) > 0)
+    rows = picked(rows, (-np.abs(rows[by])).argsort(kind="stable")[:_NAMED_ROWS])
+    return Cloud(rows[x], rows[y], rows)
+
+
+def _normal_panel(scatter: Scatter) -> Panel:
+    from scipy.special import ndtri
+
+    rows = picked(scatter.extremes, ~np.isnan(scatter.extremes["standardised"]))
+    rows = picked(rows, rows["standardised"].argsort(kind="stable"))
+    count = len(rows["row"])
+    ranks, values = np.arange(1, count + 1), rows["standardised"]
+    if count and (density := scatter.densities.get(_RANKED)) is not None:
+        # The rows at each end have known ranks. Between them, each bin's edge is a quantile.
+        count, ends = int(density.counts.sum()), min(EXTREME_ROWS, count // 2)
+        rows = picked(rows, np.r_[:ends, -ends:0])
+        inner, edges = _binned_quantiles(density.counts[:, 0], density.x_bounds, ends)
+        ranks = np.r_[1 : ends + 1, inner, count - ends + 1 : count + 1]
+        values = np.insert(rows["standardised"], ends, edges)
+        known = np.r_[:ends, -ends:0]
+    else:
+        known = np.arange(count)
+    offset = 3 / 8 if count <= 10 else 1 / 2  # R's ppoints
+    expected = ndtri((ranks - offset) / (count + 1 - 2 * offset))
+    rows["expected"] = expected[known]
+    line = None
+    if count > 1:
+        quartiles = np.array([0.25, 0.75])
+        line = ndtri(quartiles), np.interp(1 + (count - 1) * quartiles, ranks, values)
+    notable = _notable(rows, "expected", "standardised", "standardised")
+    return Panel(Cloud(expected, values, {}), notable, line)
+
+
+def _binned_quantiles(
+    counts: Integers, bounds: tuple[float, float], ends: int
+) -> tuple[Integers, Floats]:
+    squeezed = np.linspace(*bounds, len(counts) + 1)[1:]
+    ranks = counts.cumsum()
+    inner = (counts > 0) & (ranks > ends) & (ranks <= ranks[-1] - ends)
+    return ranks[inner], squeezed[inner] / (1 - np.abs(squeezed[inner]) / 4)

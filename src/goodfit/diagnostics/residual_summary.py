@@ -1,0 +1,55 @@
+"""The residuals as R's summary shows them: their exact quartiles, or all of a few."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Generic
+
+import numpy as np
+
+from goodfit.model.residuals import Fitted, Residuals
+from goodfit.numerics.arrays import Floats, Integers
+from goodfit.reducers.fold import Fold, State
+from goodfit.reducers.quantiles import exact_quantiles
+from goodfit.results.summary import Estimates, Summary
+
+_SAMPLE_ROWS = 32_768
+_QUARTILES = (0.25, 0.5, 0.75)
+_LISTED_UP_TO_DF = 5
+
+
+@dataclass(frozen=True)
+class OnScaled(Generic[State]):
+    """A fold over numbers, run on the weighted residuals."""
+
+    fold: Fold[Floats, State]
+
+    def empty(self) -> State:
+        return self.fold.empty()
+
+    def step(self, block: Residuals) -> State:
+        return self.fold.step(block.scaled)
+
+    def merge(self, left: State, right: State) -> State:
+        return self.fold.merge(left, right)
+
+
+def summary_of(fitted: Fitted, estimates: Estimates) -> Summary:
+    listed: dict[int, float] = {}
+    if estimates.n <= _SAMPLE_ROWS:
+        rows, residuals = map(np.concatenate, zip(*fitted.map(_by_row), strict=True))
+        if estimates.df_resid <= _LISTED_UP_TO_DF:
+            listed = dict(zip(rows.tolist(), residuals.tolist(), strict=True))
+        ordered = np.sort(residuals)
+        places = np.multiply((0, *_QUARTILES, 1), estimates.n - 1)
+        quantiles = tuple(np.interp(places, np.arange(estimates.n), ordered).tolist())
+    else:
+        sample = fitted.sample(_SAMPLE_ROWS).scaled
+        quantiles = exact_quantiles(
+            lambda fold: fitted.fold(OnScaled(fold)), estimates.n, sample, _QUARTILES
+        )
+    return Summary(estimates, quantiles, listed)
+
+
+def _by_row(block: Residuals) -> tuple[Integers, Floats]:
+    return block.rows.numbers(), block.scaled

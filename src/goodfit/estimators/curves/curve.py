@@ -1,0 +1,133 @@
+"""What a family of curves is, and the data that it is fitted to."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.bases.orthogonal import SomeDistinct
+from goodfit.design.model_frame import Specification, specify
+from goodfit.design.row_filter import fold_rows
+from goodfit.errors import GoodfitError, RowError
+from goodfit.estimators.curves.binning import condensed
+from goodfit.estimators.nls_solution import Setting
+from goodfit.estimators.ols import solve
+from goodfit.estimators.solvers.bounds import Guidance
+from goodfit.estimators.solvers.subsample import Gathered, Points
+from goodfit.formula.parser import ParsedModel, parse_expression, parse_model
+from goodfit.formula.syntax import Expr, bare, names_in
+from goodfit.model.solution import Solution
+
+
+class CurveData:
+    """One response and one predictor. The families of a ranking share it, and its first pass."""
+
+    def __init__(
+        self, model: ParsedModel, source: Source, weights: Any, where: Any, exclude: Any
+    ) -> None:
+        if model.is_equation:
+            raise GoodfitError(
+                "A curve from the menu goes with a formula, such as 'y ~ x'. An equation, with =, "
+                "is a curve already."
+            )
+        self.line: Specification = specify(model, source, weights, where, exclude)
+        spec, design = self.line, self.line.design
+        powers = [strip.powers for strip in design.strips]
+        plain = powers == [(), ((0, 1),)] and not (design.factors or design.bases[0].recurrence)
+        if not plain or design.offset is not None:
+            raise GoodfitError(
+                "A curve has one numeric predictor and no other terms, as in 'y ~ x'. For more, "
+                "type the equation, as in 'y = a*exp(b*x) + c*z'."
+            )
+        self.x: Expr = design.bases[0].expression
+        self.label = design.bases[0].label
+        self.shown = bare(parse_expression(self.label))
+        self.setting = Setting(
+            spec.text,
+            "curve",
+            spec.response,
+            spec.predictors,
+            spec.selection,
+            spec.source,
+            spec.notes,
+        )
+
+    @cached_property
+    def gathered(self) -> Gathered:
+        return self.setting.gather((self.x,))
+
+    @cached_property
+    def condensed(self) -> Points:
+        return condensed(self.setting, self.x, self.gathered.points)
+
+    @cached_property
+    def distinct(self) -> int:
+        """How many values x takes: in a large table, an estimate from the sample's repeats."""
+        counts = np.unique(self.gathered.points.inputs[0], return_counts=True)[1]
+        if self.gathered.whole:
+            return len(counts)
+        once, twice = (int(np.count_nonzero(counts == times)) for times in (1, 2))
+        # Chao's estimate of the values that the sample missed.
+        return min(len(counts) + once * (once - 1) // (2 * twice + 2), self.gathered.tally.used)
+
+    def regression(self, terms: str, left: str = "{y}") -> Solution:
+        """A formula in {x} and {y}, on these rows."""
+        spec = self.line
+        if (terms, left) != ("{x}", "{y}"):
+            x = f"I{self.label}" if self.label.startswith("(") else self.label
+            text = f"{left} ~ {terms}".format(x=x, y=spec.response.label)
+            made = specify(parse_model(text), spec.source)
+            spec = replace(spec, response=made.response, design=made.design)
+        return solve(spec)
+
+    @property
+    def lacks_logarithm(self) -> bool:
+        return bool(self.gathered.totals.low[0] <= 0)
+
+    def confirm_enough_values(self, family: Family) -> None:
+        needed = len(family.letters)
+        first_few = np.unique(self.gathered.points.inputs[0, :100])
+        if len(first_few) >= needed:
+            return
+        # Every row is asked, because a sample can miss the rare values.
+        setting, fold = self.setting, SomeDistinct(self.x, needed)
+        if (found := len(fold_rows(setting.source, setting.selection, fold)[1])) < needed:
+            raise self.too_few_values(family, found)
+
+    def too_few_values(self, family: Family, distinct: int) -> GoodfitError:
+        return GoodfitError(
+            f"The {family.name} curve needs at least {len(family.letters)} different values of "
+            f"{self.label}, and the data has {distinct:,}. Add data, or choose a simpler curve."
+        )
+
+    def not_positive(self, family: Family, error: RowError) -> RowError:
+        remedy = f"The {family.name} curve needs {self.label} above 0. Leave out the other rows"
+        return RowError(error.problem, error.row, f"{remedy} with where or exclude.", error.place)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Family(ABC):
+    """`form` is in x and the letters; `place` orders the menu."""
+
+    name: str
+    form: str
+    place: int
+
+    @cached_property
+    def letters(self) -> tuple[str, ...]:
+        """In alphabetical order, but for the m of m*x + b."""
+        names = set(names_in(parse_expression(self.form))) - {"x"}
+        return tuple(sorted(names, key=lambda name: (name != "m", name)))
+
+    @abstractmethod
+    def fit(self, data: CurveData, guidance: Guidance) -> Solution: ...
+
+    def fit_log(self, data: CurveData) -> Solution:
+        raise GoodfitError(
+            f"log_fit is for the exponential and power curves, not for {self.name}. Leave it out."
+        )

@@ -1,0 +1,74 @@
+"""Order statistics of x and y within ranges of x, in memory or by passes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.design.row_filter import fold_rows
+from goodfit.design.rows import Rows
+from goodfit.estimators.curves.curve import CurveData
+from goodfit.formula.syntax import Expr
+from goodfit.numerics.arrays import Floats
+from goodfit.reducers.quantiles import Window, WindowState, values_at_ranks
+
+X, Y = 0, 1
+
+
+class Among(NamedTuple):
+    """The values of `column`, X or Y, in the rows whose x is from `low` to `high`."""
+
+    column: int
+    low: float = -np.inf
+    high: float = np.inf
+
+
+@dataclass(frozen=True)
+class _Windows:
+    columns: tuple[Expr, Expr]
+    windows: tuple[tuple[Among, Window], ...]
+
+    def empty(self) -> list[WindowState]:
+        return [window.empty() for _, window in self.windows]
+
+    def step(self, rows: Rows) -> list[WindowState]:
+        return self.on([rows.values(node) for node in self.columns])
+
+    def on(self, pair: Sequence[Floats]) -> list[WindowState]:
+        return [
+            window.step(pair[column][(low <= pair[X]) & (pair[X] <= high)])
+            for (column, low, high), window in self.windows
+        ]
+
+    def merge(self, left: list[WindowState], right: list[WindowState]) -> list[WindowState]:
+        return [
+            each.merge(*both) for (_, each), *both in zip(self.windows, left, right, strict=True)
+        ]
+
+
+def _states(data: CurveData, windows: Sequence[tuple[Among, Window]]) -> list[WindowState]:
+    setting, points = data.setting, data.gathered.points
+    fold = _Windows((data.x, setting.response.expression), tuple(windows))
+    if data.gathered.whole:
+        return fold.on((points.inputs[0], points.y))
+    return fold_rows(setting.source, setting.selection, fold)[1]
+
+
+def runs_of(data: CurveData, values: Sequence[float]) -> list[tuple[int, int]]:
+    """For each value, how many x are below it, and how many are not above it."""
+    states = _states(data, [(Among(X), Window((value, value), 0)) for value in values])
+    return [(state.below, state.below + int(state.counts.sum())) for state in states]
+
+
+def ranked(data: CurveData, wanted: Sequence[tuple[Among, int]]) -> list[float]:
+    """The value of each rank, counted from 0. All share the same few passes."""
+    points = data.gathered.points
+    pair = (points.inputs[0], points.y)
+    spans = [(float(values.min()), float(values.max())) for values in pair]
+    searches = {(among, rank): spans[among.column] for among, rank in wanted}
+    found, _ = values_at_ranks(partial(_states, data), searches, 100_000)
+    return [found[each] for each in wanted]

@@ -1,0 +1,182 @@
+"""Fits a linear model to all the groups at once, and says which need a fit of their own.
+
+The small matrices tell how many digits each group lost. A second pass, on columns made nearly
+orthogonal by the first, wins back a moderate loss. What is left is for `linear.solve`: groups
+with a redundant column, an exact fit, no rows to spare or a bad value.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.data.views import only_rows
+from goodfit.design.design_matrix import Design
+from goodfit.design.grouping import Grouping, InGroups
+from goodfit.design.model_frame import Specification
+from goodfit.design.origins import about_origins, movable_bases, on_plain_powers
+from goodfit.design.row_filter import OnRows, Selection
+from goodfit.design.rows import Tally
+from goodfit.errors import RowError
+from goodfit.estimators.grouped.moments import FaultyGroups, GroupMoments, shifts_of
+from goodfit.estimators.grouped.table import GroupFits
+from goodfit.estimators.solvers.normal_equations import Columns
+from goodfit.numerics.arrays import Flags, Floats, Integers
+from goodfit.numerics.batched import amplification_of_each, factorise_each, product_of_each
+from goodfit.numerics.distributions import t_two_sided
+from goodfit.numerics.double_double import rounded
+
+# The most that rounding may be amplified: in one pass, in two, and of the unshifted columns.
+_ONE_PASS, _TWO_PASSES, _UNSHIFTED = 1e4, 1e10, 1e20
+_COMPUTED = 1e12  # the same, of columns that were rounded before their shift
+_CANCELLATION = 1e7
+_SMALLEST, _LARGEST = 1e-250, 1e250
+_WIDEST, _MOST_CELLS = 40, 40_000_000
+_SAMPLE_ROWS = 1024
+
+
+class _Factors(NamedTuple):
+    """The last axis is the group. `absent` marks the columns of levels that a group lacks."""
+
+    tally: Tally
+    n: Integers
+    shifts: Floats
+    products: Floats
+    triangle: Floats
+    inverse: Floats
+    absent: Flags
+    sound: Flags
+
+
+def fit_at_once(spec: Specification, grouping: Grouping, fits: GroupFits) -> tuple[Flags, bool]:
+    """Fills in the groups that it can, and marks them. It also says if no row was dropped."""
+    width = len(spec.design.names) + 1
+    too_large = width > _WIDEST or width * width * grouping.size > _MOST_CELLS
+    if too_large or not _has_margins(spec.design):
+        return np.zeros(grouping.size, dtype=bool), False
+    selection, source = replace(spec.selection, carried=grouping.names), spec.source
+    try:
+        columns, found = _factorised(spec, grouping, selection, source)
+    except RowError:
+        columns = Columns(spec.design, spec.response.expression)
+        faulty = source.fold(FaultyGroups(columns, grouping, selection), selection.reads)
+        source = only_rows(source, InGroups(grouping, ~faulty), grouping.reads)
+        columns, found = _factorised(spec, grouping, selection, source)
+    return _fill(columns, found, fits), not (found.tally.missing or found.tally.weightless)
+
+
+@np.errstate(all="ignore")
+def _factorised(
+    spec: Specification, grouping: Grouping, selection: Selection, source: Source
+) -> tuple[Columns, _Factors]:
+    design = spec.design
+    if movable_bases(design):
+        design = about_origins(design, selection.rows(source.sample(selection.reads, _SAMPLE_ROWS)))
+    columns = Columns(design, spec.response.expression)
+    fitted, shifts = columns.fitted, shifts_of(columns, grouping, selection, source)
+
+    def summed(mix: Floats | None) -> tuple[Tally, Integers, Floats]:
+        moments = GroupMoments(columns, grouping, shifts, mix)
+        tally, sums = source.fold(OnRows(selection, moments), selection.reads)
+        return tally, sums.n, sums.products(len(shifts))
+
+    def factors_of(products: Floats) -> tuple[Floats, Floats, Floats]:
+        inner = products[fitted, fitted].copy()
+        places = np.arange(len(inner))
+        inner[places, places] += absent
+        triangle, inverse = factorise_each(inner)
+        return triangle, inverse, amplification_of_each(inner[places, places], inverse)
+
+    tally, n, products = summed(None)
+    selection.confirm(tally._replace(used=1))  # a group without rows has a reason of its own
+    squares = products[fitted, fitted].diagonal().T
+    cross = 2 * products[0, fitted] + shifts[fitted] * products[0, 0]
+    unshifted = abs(squares + shifts[fitted] * cross)
+    absent = _absent_levels(design, unshifted == 0)
+    triangle, inverse, loss = factors_of(products)
+    usable = (n > len(squares) - 1 - absent.sum(axis=0)) & (loss <= _TWO_PASSES)
+    usable &= (absent | ((squares > _SMALLEST) & (unshifted < _LARGEST))).all(axis=0)
+    usable &= amplification_of_each(unshifted, inverse) <= _UNSHIFTED
+    if computed := columns.computed:
+        usable &= amplification_of_each(unshifted[computed], inverse[computed]) <= _COMPUTED
+    if (usable & (loss > _ONE_PASS)).any():
+        pivots = triangle.diagonal().T
+        mix = np.where(usable, inverse * pivots, 0.0)
+        second, undo, loss = factors_of(summed(mix)[2])
+        triangle = product_of_each(second, triangle / pivots[:, None])
+        inverse = product_of_each(mix, undo)
+    sound = usable & (loss <= _ONE_PASS)
+    return columns, _Factors(tally, n, shifts, products, triangle, inverse, absent, sound)
+
+
+def _has_margins(design: Design) -> bool:
+    """Whether a group that lacks a reference level is sure to show it, by a redundant column."""
+    present = {(s.powers, frozenset(dict(s.factors))) for s in design.strips}
+    present |= {((), frozenset())} if design.spans_constant else set()
+    return all(
+        (powers, frozenset(dict(factors)) - {index}) in present
+        for powers, factors, _ in design.strips
+        for index, skip in factors
+        if skip
+    )
+
+
+def _absent_levels(design: Design, zero: Flags) -> Flags:
+    """A group's own fit has no column for a level that it lacks, if it has two others."""
+    absent = np.zeros(zero.shape, dtype=bool)
+    for powers, factors, columns in design.strips:
+        if not powers and len(factors) == 1:
+            empty = zero[list(columns)]
+            absent[list(columns)] = empty & ((~empty).sum(axis=0) + factors[0][1] >= 2)
+    return absent
+
+
+@np.errstate(all="ignore")
+def _fill(columns: Columns, found: _Factors, fits: GroupFits) -> Flags:
+    design, products, shifts = columns.design, found.products, found.shifts[columns.fitted]
+    effects, ss_res = found.triangle[:-1, -1], found.triangle[-1, -1] ** 2
+    df = found.n - len(effects) + found.absent.sum(axis=0)
+
+    root = found.inverse[:-1, :-1] * ~found.absent[:-1, None]
+    root[0] -= np.einsum("ig,ijg->jg", shifts[:-1], root)
+    estimates = np.einsum("ijg,jg->ig", root, effects)
+    estimates[0] += shifts[-1]
+    if any(base.origin for base in design.bases):
+        change = rounded(on_plain_powers(design, np.eye(len(root))))
+        root, estimates = np.tensordot(change, root, 1), change @ estimates
+    variances = np.einsum("ijg,ijg->ig", root, root)
+
+    target = columns.fitted.stop - 1
+    response = columns.response_index
+    weight, above_shift = products[0, 0], products[0, response] / products[0, 0]
+    ss_tot = products[response, response] - weight * above_shift**2
+    r2 = 1 - ss_res / ss_tot
+    if not columns.spares:
+        ss_reg = (effects[1:] ** 2).sum(axis=0)
+        r2 = ss_reg / (ss_reg + ss_res)
+    # An estimate that is only rounding is left to a precise fit, which gives 0 for it.
+    reach = variances * products[target, target]
+    reach[0] += shifts[-1] ** 2
+    sound = found.sound & (reach <= (_CANCELLATION * estimates) ** 2).all(axis=0)
+    raw_squares = ss_tot + weight * (found.shifts[response] + above_shift) ** 2
+    sound &= ss_tot * _UNSHIFTED > raw_squares
+
+    measures = {"r2": r2, "adj_r2": 1 - (1 - r2) * (found.n - 1) / df, "rse": np.sqrt(ss_res / df)}
+    if not design.spans_constant:
+        measures["r2_uncentered"] = 1 - ss_res / raw_squares
+        # Columns that add up to a constant make the model one with an intercept.
+        spanned = np.einsum("ig,ijg->jg", products[0, columns.fitted], found.inverse[:, :-1])
+        sound &= (weight - (spanned**2).sum(axis=0)) * _TWO_PASSES > weight
+    fits.n[sound] = found.n[sound]
+    for name, values in measures.items():
+        if sound.any():
+            fits.measure(name)[sound] = values[sound]
+    errors = np.sqrt(variances) * measures["rse"]
+    for index, name in enumerate(design.names):
+        at = np.flatnonzero(sound & ~found.absent[index])
+        estimate, error = estimates[index, at], errors[index, at]
+        fits.term(name)[:, at] = estimate, error, t_two_sided(estimate / error, df[at])
+    return sound  # type: ignore[no-any-return]

@@ -1,0 +1,133 @@
+"""Fits one model to each group of rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.data.views import EditedSource, without_infinities
+from goodfit.design.evaluation import is_missing
+from goodfit.design.group_tables import Group, groups_of
+from goodfit.design.grouping import GroupSizes, grouping_of
+from goodfit.design.model_frame import Specification, mentions_of, specify
+from goodfit.design.row_filter import Selection
+from goodfit.errors import GoodfitError, RowError
+from goodfit.estimators.dispatch import solve_model
+from goodfit.estimators.grouped.batched import fit_at_once
+from goodfit.estimators.grouped.table import GroupFits
+from goodfit.formula.parser import ParsedModel, parse_model
+from goodfit.formula.syntax import Call, Dot, names_in, quoted, walk
+from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.residuals import Fitted
+from goodfit.model.solution import Solution
+from goodfit.reducers.block import Block
+
+# The dropped rows have a column of their own, and a calculator's answer is no warning.
+_UNWANTED_NOTE = re.compile(r"[\d,]+ rows? (dropped|left out) |This is least squares on ")
+
+
+def without_keys(model: ParsedModel, keys: Sequence[str], source: Source) -> ParsedModel:
+    """A dot stands for the other columns, and not for those that name the groups."""
+    if not _has_dot(model):
+        return model
+    mentioned = set(map(source.find, names_in(model.left, model.right)))
+    return parse_model(" - ".join([model.text, *(quoted(k) for k in keys if k not in mentioned)]))
+
+
+def fit_each(
+    model: ParsedModel,
+    source: Source,
+    keys: Sequence[str],
+    how: Mapping[str, Any],
+    weights: Any,
+    where: Any,
+    exclude: Any,
+    adjust: Callable[[Fitted], Solution] | None = None,
+) -> tuple[dict[str, list[Any]], GroupFits]:
+    """The groups' keys and their fits. `how` holds the options of a curve or an equation."""
+    options = Selection(()).restricted(source, weights, where, exclude)
+    source = options.view_of(source)
+    spec = None
+    if model.is_equation or _learns_from_rows(model):
+        names = mentions_of(model, source)
+        found = (name for name in map(source.find, names) if name is not None)
+        used = Selection.of({name: source.column_type(name) for name in found})
+    else:
+        # A bad value is its own group's fault, so it must not stop this look at the whole table.
+        spec = specify(
+            model, EditedSource(source, without_infinities), None, where, options.exclude
+        )
+        used = spec.selection
+    selection = replace(options, numbers=used.numbers, texts=used.texts)
+    grouping = grouping_of(source, keys, selection)
+    fits, done = GroupFits.blank(grouping.size), np.zeros(grouping.size, dtype=bool)
+    if spec is not None and not how and adjust is None:
+        whole: Specification = replace(spec, selection=selection, source=source)
+        done, none_dropped = fit_at_once(whole, grouping, fits)
+        if none_dropped and done.all():
+            return grouping.labels(), fits
+
+    seen, sizes = source.fold(GroupSizes(grouping), grouping.reads)
+    selection.confirm(selection.nothing()._replace(seen=seen, used=seen))
+    listed_weights = selection.weights if isinstance(selection.weights, np.ndarray) else None
+    shared = () if spec is None else spec.notes
+    for group in groups_of(source, grouping, ~done, sizes, selection.reads):
+        if listed_weights is not None:
+            weights = listed_weights if group.numbers is None else listed_weights[group.numbers - 1]
+        try:
+            solution, kept = solve_model(model, group.source, weights=weights, **how)
+            solution = solution if adjust is None else adjust(Fitted(solution, kept))
+        except GoodfitError as error:
+            named = _renumbered(error, group, source)
+            fits.refuse(group.code, named, _complete_rows(group, selection))
+            if fits.failures == grouping.size:
+                raise GoodfitError(f"No group could be fitted. {named}") from None
+        else:
+            own = (n for n in solution.notes if n not in shared and not _UNWANTED_NOTE.match(n))
+            fits.record(group.code, solution, [*own, *_other_references(solution, spec)])
+    fits.n_dropped[:] = sizes - fits.n
+    return grouping.labels(), fits
+
+
+def _has_dot(model: ParsedModel) -> bool:
+    return any(isinstance(node, Dot) for node in walk(model.right))
+
+
+def _learns_from_rows(model: ParsedModel) -> bool:
+    """Whether each group has columns of its own making."""
+    calls = (node for node in (*walk(model.left), *walk(model.right)) if isinstance(node, Call))
+    return any(call.function in ("poly", "scale", "relevel") for call in calls)
+
+
+def _other_references(solution: Solution, whole: Specification | None) -> list[str]:
+    """A group that lacks the reference level gives the other levels' estimates a new meaning."""
+    if whole is None or not isinstance(solution.form, LinearForm):
+        return []
+    design = solution.form.design
+    contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
+    return [
+        f"The levels of '{own.label}' are measured against '{own.levels[0]}' here, since no row "
+        f"has '{usual.levels[0]}'."
+        for index, (own, usual) in enumerate(zip(design.factors, whole.design.factors, strict=True))
+        if index in contrasted and len(own.levels) > 1 and own.levels[0] != usual.levels[0]
+    ]
+
+
+def _renumbered(error: GoodfitError, group: Group, source: Source) -> GoodfitError:
+    if not isinstance(error, RowError) or group.numbers is None:
+        return error
+    return source.located(RowError(error.problem, int(group.numbers[error.row - 1]), error.remedy))
+
+
+def _complete_rows(group: Group, selection: Selection) -> int:
+    return sum(group.source.map(_count_complete, (*selection.numbers, *selection.texts)))
+
+
+def _count_complete(block: Block) -> int:
+    gaps = np.any([is_missing(column) for column in block.columns.values()], axis=0)
+    return int(np.count_nonzero(~gaps))

@@ -1,0 +1,65 @@
+"""The numbers of many groups' fits, as columns."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from goodfit.errors import GoodfitError
+from goodfit.model.measures import measures_of, tests_of, undefined_notes
+from goodfit.model.solution import Solution
+from goodfit.numerics.arrays import Floats, Integers
+
+MEASURES = ("r2", "adj_r2", "rse")
+PER_TERM = ("estimate", "std_error", "p")
+
+
+@dataclass
+class GroupFits:
+    """Filled in as the groups are fitted. `terms` holds, for each, PER_TERM by group.
+
+    `measures` gains `r2_log`, `r2_uncentered` or `x0` once any group has one.
+    """
+
+    n: Integers
+    n_dropped: Integers
+    measures: dict[str, Floats]
+    terms: dict[str, Floats] = field(default_factory=dict)
+    notes: dict[int, str] = field(default_factory=dict)
+    failures: int = 0
+
+    @classmethod
+    def blank(cls, groups: int) -> GroupFits:
+        measures = {name: np.full(groups, np.nan) for name in MEASURES}
+        return cls(np.zeros(groups, np.int64), np.zeros(groups, np.int64), measures)
+
+    def measure(self, name: str) -> Floats:
+        if name not in self.measures:
+            self.measures[name] = np.full(len(self.n), np.nan)
+        return self.measures[name]
+
+    def term(self, name: str) -> Floats:
+        if name not in self.terms:
+            self.terms[name] = np.full((len(PER_TERM), len(self.n)), np.nan)
+        return self.terms[name]
+
+    def record(self, group: int, solution: Solution, notes: list[str]) -> None:
+        measures, tests = measures_of(solution)._asdict(), tests_of(solution)._asdict()
+        self.n[group] = solution.sums.n
+        if solution.kind != "formula":
+            # A curve's coefficients may be about an origin, and mean nothing without it.
+            measures["x0"] = solution.form.equation(solution).x0
+        for name in (*MEASURES, "r2_uncentered", "r2_log", "x0"):
+            if not math.isnan(value := measures.get(name, math.nan)):
+                self.measure(name)[group] = value
+        for index, name in enumerate(solution.names):
+            self.term(name)[:, group] = [tests[each][index] for each in PER_TERM]
+        if said := " ".join([*notes, *undefined_notes(solution, aicc=False)]):
+            self.notes[group] = said
+
+    def refuse(self, group: int, error: GoodfitError, rows: int) -> None:
+        self.n[group] = rows
+        self.notes[group] = " ".join(str(error).split())
+        self.failures += 1

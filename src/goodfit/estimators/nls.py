@@ -1,0 +1,231 @@
+"""Least squares for a typed equation."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from goodfit import limits as sizes
+from goodfit.data.source import Source
+from goodfit.design.bases.orthogonal import with_scales
+from goodfit.design.model_frame import Response, explaining, response_of, time_notes
+from goodfit.design.row_filter import Selection
+from goodfit.design.schema import Schema
+from goodfit.errors import GoodfitError, listed
+from goodfit.estimators.expression_text import (
+    digits_for,
+    fitted_at,
+    substituted,
+    text_of,
+    without_rounding,
+)
+from goodfit.estimators.nls_solution import (
+    Letters,
+    Setting,
+    confirm_enough_rows,
+    errors_of,
+    on_all_rows,
+    solution_of,
+    sums_of,
+)
+from goodfit.estimators.parameter_names import misspelling_hint, naming_notes, sorted_names
+from goodfit.estimators.solvers.bounds import Guidance
+from goodfit.estimators.solvers.levenberg_marquardt import directions
+from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, best_fit
+from goodfit.estimators.solvers.objective import in_memory
+from goodfit.estimators.solvers.start_values import Guesses
+from goodfit.estimators.solvers.subsample import Gathered, Points
+from goodfit.estimators.solvers.variable_projection import projected_descent
+from goodfit.formula.derivatives import Program, program_of
+from goodfit.formula.parser import ParsedModel
+from goodfit.formula.syntax import Call, Expr, Name, Number, deparse, names_in, walk
+from goodfit.model.equation_text import about
+from goodfit.model.nonlinear_function import NonlinearForm
+from goodfit.model.solution import Equation, Solution, Sums
+
+_PROBES = 24
+_SPANNED = 1e-26  # the share of a vector's squares that rounding leaves outside a span
+
+
+class UndeterminedError(GoodfitError):
+    """No response could settle these parameters."""
+
+    def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.names = names
+
+
+def solve_equation(
+    model: ParsedModel, source: Source, guidance: Guidance, weights: Any, where: Any, exclude: Any
+) -> tuple[Solution, Source]:
+    with explaining(model.text, source):
+        names = sorted_names(model, source, [*guidance.start, *guidance.bounds])
+        parameters = names.parameters
+        schema = Schema.of(source, (*names_in(model.left), *names.columns))
+        response = response_of(model.left, schema)
+        euler = {"e": Number(math.e)} if names.euler else {}
+        free = (*parameters, *euler)
+        written = schema.resolved(model.right, free)
+        expression = schema.number(substituted(written, euler))
+        _vet(expression, parameters, source)
+        predictors = {n: schema.types[n] for n in names_in(expression) if n not in parameters}
+        types = predictors | {n: schema.types[n] for n in names_in(response.expression)}
+        selection = Selection.of(types).restricted(source, weights, where, exclude)
+        guidance.confirm(parameters)
+        notes = naming_notes(names, source) + time_notes(types)
+        notes += schema.respellings(
+            model.left, substituted(model.right, dict.fromkeys(free, Number(0)))
+        )
+        source = selection.view_of(source).keep(selection.reads)
+        response = Response(response.label, with_scales(response.expression, source, notes))
+        expression = with_scales(expression, source, notes)
+        program_of(expression, parameters)
+    setting = Setting(model.text, "equation", response, predictors, selection, source, (*notes,))
+    try:
+        return fit_expression(setting, expression, written, parameters, guidance), source
+    except UndeterminedError as error:
+        raise GoodfitError(f"{error} {misspelling_hint(error.names, source)}") from None
+
+
+def _vet(expression: Expr, parameters: tuple[str, ...], source: Source) -> None:
+    if len(parameters) > sizes.PARAMETERS:
+        raise GoodfitError(
+            f"The equation has {len(parameters)} parameters, and the limit is {sizes.PARAMETERS}. "
+            "If it is linear in them, write it as a formula, with ~."
+        )
+    if len(parameters) > 1 and names_in(expression) == parameters:
+        raise GoodfitError(
+            f"The right side uses no column, so the data cannot determine {listed(parameters)}. "
+            + misspelling_hint(parameters, source)
+        )
+    for node in walk(expression):
+        if (
+            isinstance(node, Call)
+            and node.function == "scale"
+            and {*names_in(node)} & {*parameters}
+        ):
+            raise GoodfitError("scale() works on columns, not on parameters.")
+
+
+@np.errstate(all="ignore")
+def fit_expression(
+    setting: Setting,
+    expression: Expr,
+    written: Expr,
+    names: tuple[str, ...],
+    guidance: Guidance,
+    thorough: bool = False,
+) -> Solution:
+    """`written` is `expression` as it is to be printed. Equal bounds fix a parameter."""
+    fixed = {name: low for name, (low, high) in guidance.bounds.items() if low == high}
+    numbers = {name: Number(value) for name, value in fixed.items()}
+    expression, written = substituted(expression, numbers), substituted(written, numbers)
+    parameters = tuple(name for name in names if name not in fixed)
+    program, limits = program_of(expression, parameters), guidance.limits(parameters)
+    gathered = setting.gather(program.inputs)
+    confirm_enough_rows(gathered, parameters)
+    points = gathered.points
+    start = np.array([guidance.start.get(name, np.nan) for name in parameters])
+    outcome = best_fit(program, points, start, limits, thorough)
+    if gathered.whole and limits is None:
+        values = without_rounding(program, outcome.local.values, points)
+        outcome = outcome._replace(local=replace(outcome.local, values=values))
+    objective = setting.objective(
+        gathered, expression, parameters, program, points, outcome.local.values
+    )
+    outcome = on_all_rows(objective, outcome, limits)
+    values = outcome.local.values
+    if outcome.local.norm == math.inf:
+        raise GoodfitError(
+            "The equation has no finite value on some rows"
+            + ", at any values of its parameters that were tried" * bool(parameters)
+            + ". Check its logarithms, roots and divisions"
+            + (", or give start." if parameters else ".")
+            + "".join(f" {hint}" for hint in _origin_hints(program, gathered))
+        )
+
+    letters = Letters(
+        names,
+        np.array([fixed[n] if n in fixed else values[parameters.index(n)] for n in names]),
+        np.eye(len(values)),
+    )
+    errors = errors_of(
+        objective, outcome, letters._replace(names=parameters, values=values), limits
+    )
+    hints = _origin_hints(program, gathered) if errors.loose else ()
+    if errors.loose and not outcome.determined and _never_determined(program, points):
+        raise UndeterminedError(
+            f"The data cannot determine {listed(errors.loose)}: different values give the same "
+            "curve. Remove a parameter, or fix it with equal bounds."
+            + "".join(f" {hint}" for hint in hints),
+            errors.loose,
+        )
+    root = np.full((len(names), errors.root.shape[1]), np.nan)
+    root[[names.index(name) for name in parameters]] = errors.root
+    sums = sums_of(gathered, outcome.local, root.shape[1])
+    if _is_regression(program, points) and not errors.notes:
+        sums = _additive(sums)
+    elif _is_through_origin(program, points) and not errors.notes:
+        ss_model = max(sums.raw_squares - sums.ss_res, 0.0)
+        sums = sums._replace(ss_model=ss_model, df_model=sums.rank, through_origin=True)
+    few = points.thinned(SEARCHED_ROWS)
+    digits = digits_for(program, values, few, fitted_at(program, values, few), sums)
+    text = f"{setting.response.label} = {text_of(written, parameters, values, digits)}"
+    form = NonlinearForm(expression, parameters, values, Equation(text))
+    notes = (f"Fixed by equal bounds, and not estimated: {listed(fixed)}.",) * bool(fixed) + hints
+    solution = solution_of(
+        setting, gathered, form, letters, errors._replace(root=root), sums, notes
+    )
+    return replace(solution, slope=_slope(program, points, values)) if sums.additive else solution
+
+
+def _origin_hints(program: Program, gathered: Gathered) -> tuple[str, ...]:
+    ranges = zip(program.inputs, gathered.totals.low, gathered.totals.high, strict=True)
+    return tuple(
+        f"'{node.name}' is far from zero for its range: try {about(deparse(node), low)} for it."
+        for node, low, high in ranges
+        if isinstance(node, Name) and 0 < 10 * (high - low) < abs(low)
+    )
+
+
+def _never_determined(program: Program, points: Points) -> bool:
+    """Whether the fault is the equation's own, and not that of the values that were reached."""
+    count = len(program.parameters)
+    probes = Guesses(program, points, np.full(count, np.nan), None).fresh(_PROBES)
+    probes[:, program.linear] = np.random.default_rng(0).uniform(1, 2, len(program.linear))
+    objective = in_memory(program, points.thinned(SEARCHED_ROWS))._replace(y_norm=0.0)
+    usable = [local for local in map(objective.at, probes) if local.norm < math.inf]
+    return bool(usable) and all(directions(objective, local).blind.size for local in usable)
+
+
+def _is_regression(program: Program, points: Points) -> bool:
+    """Whether it is a constant plus multiples of columns, for which R² and F are the usual ones."""
+    if program.nonlinear or all(program.steps[slot].inputs for slot in program.slopes):
+        return False
+    return np.ptp(fitted_at(program, np.zeros(len(program.parameters)), points)) == 0  # type: ignore[no-any-return]
+
+
+def _is_through_origin(program: Program, points: Points) -> bool:
+    """Whether it is multiples of columns and nothing else, and these cannot give a constant."""
+    zeros = np.zeros(len(program.parameters))
+    if program.nonlinear or not len(zeros) or np.any(fitted_at(program, zeros, points)):
+        return False
+    ones = points._replace(y=np.ones(len(points.y)))
+    missed = projected_descent(program, ones, zeros, 0, 0).squares
+    return bool(missed > _SPANNED * (points.root_weights @ points.root_weights))
+
+
+def _additive(sums: Sums) -> Sums:
+    ss_reg = sums.ss_reg if sums.rank > 1 and sums.ss_tot else 0.0
+    ss_tot = ss_reg + sums.ss_res if sums.ss_tot else 0.0
+    return sums._replace(ss_reg=ss_reg, ss_tot=ss_tot, ss_model=ss_reg, additive=True)
+
+
+def _slope(program: Program, points: Points, values: Any) -> float:
+    if len(program.parameters) != 2 or len(program.inputs) != 1:
+        return math.nan
+    ends = points.taken([points.inputs[0].argmin(), points.inputs[0].argmax()])
+    return float(np.diff(fitted_at(program, values, ends))[0] / np.diff(ends.inputs[0])[0])

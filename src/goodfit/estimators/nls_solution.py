@@ -1,0 +1,182 @@
+"""From the values that a solver reached to a Solution: sums, standard errors and doubts."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.data.source import ColumnType, Source
+from goodfit.design.model_frame import Response
+from goodfit.design.row_filter import Selection
+from goodfit.errors import GoodfitError, counted, listed
+from goodfit.estimators.solvers.bounds import Limits
+from goodfit.estimators.solvers.levenberg_marquardt import Outcome, at_limits, directions, settled
+from goodfit.estimators.solvers.objective import Local, Objective, in_memory, over_source
+from goodfit.estimators.solvers.subsample import Gathered, Points, gather
+from goodfit.formula.derivatives import Program
+from goodfit.formula.syntax import Expr
+from goodfit.model.nonlinear_function import NonlinearForm
+from goodfit.model.solution import Solution, Sums, denoised
+from goodfit.numerics.arrays import Flags, Floats
+from goodfit.results.summary import ModelKind
+
+_VISIBLE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """A model's rows and names: all but its function."""
+
+    text: str
+    kind: ModelKind
+    response: Response
+    predictors: dict[str, ColumnType]
+    selection: Selection
+    source: Source
+    notes: tuple[str, ...]
+
+    def gather(self, inputs: tuple[Expr, ...]) -> Gathered:
+        return gather(self.source, self.selection, self.response.expression, inputs)
+
+    def notes_on(self, gathered: Gathered) -> tuple[str, ...]:
+        read = self.source.notes(self.selection.reads, self.selection.exclude)
+        return (*self.notes, *read, *gathered.tally.notes())
+
+    def objective(
+        self,
+        gathered: Gathered,
+        expression: Expr,
+        names: tuple[str, ...],
+        program: Program,
+        points: Points,
+        values: Floats,
+    ) -> Objective:
+        """Over every row. `program` on `points` is `expression` on the gathered ones."""
+        held = in_memory(program, points, gathered.totals.mean)
+        if gathered.whole:
+            return held
+        response = self.response.expression
+        return over_source(
+            self.source, self.selection, response, expression, names, gathered, held.at(values)
+        )
+
+
+class Letters(NamedTuple):
+    """The reported parameters, and their derivatives by the working ones."""
+
+    names: tuple[str, ...]
+    values: Floats
+    slopes: Floats
+
+
+class Errors(NamedTuple):
+    """`loose` names the letters that the data does not settle."""
+
+    whitener: Floats
+    root: Floats
+    loose: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def confirm_enough_rows(gathered: Gathered, parameters: tuple[str, ...]) -> None:
+    if gathered.tally.used < len(parameters):
+        raise GoodfitError(
+            f"Too few rows: the model has {counted(len(parameters), 'parameter')} "
+            f"({listed(parameters)}) and only {counted(gathered.tally.used, 'usable row')}. "
+            "Add data, or use fewer parameters."
+        )
+
+
+def on_all_rows(objective: Objective, outcome: Outcome, limits: Limits | None = None) -> Outcome:
+    """The outcome on the gathered rows, carried to all of them."""
+    if objective.costly:
+        return settled(objective, outcome.local.values, limits)
+    return outcome._replace(local=objective.at(outcome.local.values))
+
+
+def sums_of(gathered: Gathered, local: Local, rank: int) -> Sums:
+    totals = gathered.totals
+    return Sums(
+        n=gathered.tally.used,
+        n_dropped=gathered.tally.missing,
+        rank=rank,
+        weight=totals.weight,
+        log_weights=totals.log_weights,
+        mean=totals.mean,
+        ss_res=denoised(local.norm**2, totals.raw_squares),
+        ss_reg=denoised(local.ss_reg, totals.raw_squares),
+        ss_tot=totals.ss_tot,
+        ss_model=math.nan,
+        df_model=max(rank - 1, 0),
+        additive=False,
+        through_origin=False,
+        rounding=10 * local.rounding(math.sqrt(totals.raw_squares)),
+    )
+
+
+def errors_of(
+    objective: Objective, outcome: Outcome, letters: Letters, limits: Limits | None = None
+) -> Errors:
+    ways = directions(objective, outcome.local)
+    slopes = letters.slopes / ways.sizes
+    root = slopes @ ways.whitener
+    reach = np.abs(slopes).max(axis=1, initial=0, keepdims=True)
+    blind = (np.abs(slopes @ ways.blind) > _VISIBLE * reach).any(axis=1)
+    pinned = at_limits(outcome.local.values, limits)
+
+    def named(flags: Flags) -> tuple[str, ...]:
+        return tuple(name for name, flag in zip(letters.names, flags, strict=True) if flag)
+
+    notes, loose = [], named(blind & ~pinned)
+    if not outcome.stationary:
+        moves = np.abs(letters.slopes @ directions(objective, outcome.local, limits).step)
+        shares = np.nan_to_num(moves / np.abs(letters.values))
+        loose = named(blind | (shares >= min(0.1, shares.max())))
+        blind[:] = True
+        notes.append(
+            f"The fit did not converge: the data cannot determine {listed(loose)}. The values "
+            "shown are where the search stopped, and have no standard errors. A simpler model may "
+            "suit the data; otherwise give start or bounds."
+        )
+    elif loose:
+        notes.append(
+            f"The fit did not converge to one answer: the data cannot determine {listed(loose)}. "
+            "Other values fit as well as those shown, which have no standard errors."
+        )
+    if pinned.any():
+        notes.append(
+            f"Stopped at a bound, and so with no standard error: {listed(named(pinned))}. The "
+            "other standard errors and the intervals ignore the bounds."
+        )
+    root[blind | pinned | ~np.isfinite(root * root).all(axis=1)] = np.nan
+    return Errors(ways.whitener / ways.sizes[:, None], root, loose, tuple(notes))
+
+
+def solution_of(
+    setting: Setting,
+    gathered: Gathered,
+    form: NonlinearForm,
+    letters: Letters,
+    errors: Errors,
+    sums: Sums,
+    notes: tuple[str, ...] = (),
+) -> Solution:
+    return Solution(
+        setting.text,
+        setting.kind,
+        setting.response,
+        setting.predictors,
+        setting.selection.ranges(gathered.tally),
+        setting.selection,
+        form,
+        letters.names,
+        letters.values,
+        errors.root,
+        errors.whitener,
+        sums,
+        (*errors.notes, *setting.notes_on(gathered), *notes),
+        converged=not errors.loose,
+    )

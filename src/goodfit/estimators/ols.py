@@ -1,0 +1,245 @@
+"""Least squares for a formula."""
+
+from __future__ import annotations
+
+import math
+from contextlib import nullcontext
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from goodfit.data.memory import MemorySource
+from goodfit.data.threads import rows_per_block, single_threaded_blas
+from goodfit.design.design_matrix import Design
+from goodfit.design.model_frame import Specification
+from goodfit.design.origins import about_origins, movable_bases, on_plain_powers
+from goodfit.design.row_filter import fold_rows
+from goodfit.errors import GoodfitError, RowError, counted, listed
+from goodfit.estimators.solvers.normal_equations import Columns, Moments
+from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
+from goodfit.estimators.solvers.wls import Factorised, factorised, factorised_precisely, sample_size
+from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.solution import EXACT, Solution, Sums
+from goodfit.numerics.double_double import ALL_SLICES, rounded
+
+_AT_ONCE_CELLS = 200_000
+_THREADED_FROM = 8
+# A cheap fit is repeated precisely if an estimate is this much smaller than its own terms.
+_CANCELLATION = 1e4
+_PRECISE_NOISE = 1e-25
+
+_UNGUARDED = nullcontext()
+_columns = lru_cache(maxsize=64)(Columns)
+
+
+def solve(spec: Specification) -> Solution:
+    # BLAS threads woken for the small matrices would spin on through the pass.
+    wide = len(spec.design.names) >= _THREADED_FROM
+    with single_threaded_blas if wide else _UNGUARDED:
+        solution = _solve(spec, centring=True)
+        return solution or _solve(spec, centring=False)  # type: ignore[return-value]
+
+
+def _solve(spec: Specification, centring: bool) -> Solution | None:
+    """None if powers about an origin would leave the wrong column without an estimate."""
+    design, selection, source = spec.design, spec.selection, spec.source
+    size = sample_size(design)
+    whole = isinstance(source, MemorySource) and (
+        source.size <= size or source.size <= _at_once(design)
+    )
+    block = source.sample(selection.reads, max(size, _AT_ONCE_CELLS) if whole else size)
+    try:
+        sample = selection.rows(block)
+        if whole:
+            selection.confirm(sample.tally)
+            _check_enough_rows(design, sample.size, design.numeric_width)
+        if centring and movable_bases(design):
+            design = about_origins(design, sample)
+        columns = _columns(design, spec.response.expression)
+        found = factorised(columns, selection, source, sample, whole)
+    except RowError as error:
+        # The sample may have met a later fault than the first, which is the one to name.
+        if block.stride > 1 and (error.row - 1) % block.stride == 0:
+            columns = Columns(design, spec.response.expression)
+            fold_rows(source, selection, Moments(columns, np.zeros(len(columns.dense_places))))
+        raise source.located(error) from None
+    reported = _reported(found)
+    if found.cheap and not found.precise and _cancels(found, reported[1]):
+        found = factorised_precisely(columns, selection, source, found.dense_shifts, ALL_SLICES)
+        reported = _reported(found)
+    kept = found.factors.kept[:-1]
+    if design is not spec.design and not kept.all():
+        change = rounded(on_plain_powers(design, np.eye(len(kept))))
+        # An empty cell's indicator is zero about any origin, so no estimate is lost with it.
+        empty = (found.squares[:-1] == 0) & (np.count_nonzero(change, axis=0) == 1)
+        if change[np.ix_(~kept & ~empty, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
+            return None
+    return _solution(spec, found, *reported)
+
+
+def _at_once(design: Design) -> int:
+    """Up to this many rows, taking a sample first would cost more than it could save."""
+    width = len(design.dense_columns) + 1
+    return min(_AT_ONCE_CELLS // width, rows_per_block(width))
+
+
+def _reported(found: Factorised) -> tuple[Any, Any]:
+    """The coefficients beside the inverse triangle, for the working columns and the user's."""
+    triangle: Any = found.factors.triangle
+    inverse: Any = found.factors.inverse
+    working = inverse[:-1].copy()
+    working[:, -1] = inverse[:-1, :-1] @ triangle[:-1, -1]
+    reported = working.copy()
+    reported[0] -= working.T @ found.shifts[:-1]
+    reported[0, -1] += found.shifts[-1]
+    return working, rounded(on_plain_powers(found.columns.design, reported))
+
+
+def _cancels(found: Factorised, reported: Any) -> bool:
+    target = found.columns.fitted.stop - 1
+    spread, rows = math.sqrt(found.products[target, target]), reported.tolist()
+    return abs(found.shifts[-1]) > _CANCELLATION * abs(rows[0][-1]) or any(
+        math.hypot(*root) * spread > _CANCELLATION * abs(estimate) for *root, estimate in rows
+    )
+
+
+def _solution(spec: Specification, found: Factorised, working: Any, reported: Any) -> Solution:
+    design, kept = found.columns.design, found.factors.kept[:-1]
+    precise_residuals = None
+    if found.precise:
+        precise_residuals = PreciseResiduals(
+            found.columns, found.dense_shifts, working[:, -1].copy()
+        )
+    triangle, working = rounded(found.factors.triangle), rounded(working)
+    sums = _sums(found, triangle, working[:, -1])
+    estimates, root, whitener = reported[:, -1], reported[:, :-1], working[:, :-1]
+    read = spec.source.notes(spec.selection.reads, spec.selection.exclude)
+    notes = [*read, *spec.notes, *found.tally.notes()]
+    triangle = triangle[:-1]
+    if sums.rank < len(kept):
+        _check_enough_rows(design, sums.n, len(kept) if sums.rank == sums.n else 0)
+        if not sums.rank:
+            raise GoodfitError(f"{listed(design.names)}: all zeros, so there is nothing to fit.")
+        root, whitener, triangle = root[:, kept], whitener[:, kept], triangle[kept]
+        estimates[~kept] = root[~kept] = np.nan
+        notes += _redundancy_notes(found)
+    if design.offset is not None:
+        notes.append("R² is about the mean of the response itself; F tests against the offset.")
+    form = LinearForm(
+        design,
+        found.shifts[:-1],
+        working[:, -1],
+        float(found.shifts[-1]),
+        triangle[:, :-1],
+        triangle[:, -1],
+        kept,
+        precise_residuals=precise_residuals,
+    )
+    if found.precise:
+        # What is left of a coefficient that is truly 0 is the rounding of the data or of the sums.
+        noise = (_PRECISE_NOISE if sums.ss_res else EXACT) * math.sqrt(found.squares[-1])
+        estimates[np.abs(estimates) * np.linalg.norm(form.reported_triangle, axis=0) <= noise] = 0
+    is_line = design.intercept and len(kept) == 2 and not design.factors
+    return Solution(
+        spec.text,
+        "formula",
+        spec.response,
+        spec.predictors,
+        spec.selection.ranges(found.tally),
+        spec.selection,
+        form,
+        design.names,
+        estimates,
+        root,
+        whitener,
+        sums,
+        tuple(notes),
+        slope=float(estimates[1]) if is_line else math.nan,
+    )
+
+
+def _sums(found: Factorised, triangle: Any, coefficients: Any) -> Sums:
+    design, products, target = found.columns.design, found.products, found.columns.fitted.stop - 1
+    n, rank = found.tally.used, int(np.count_nonzero(found.factors.kept[:-1]))
+    weight = float(rounded(products)[0, 0])
+    raw_squares = float(found.squares[-1])
+    effects = triangle[design.intercept : -1, -1]
+    ss_res = found.ss_res if n > rank and not found.exact else 0.0
+    ss_model = float(effects.dot(effects))
+    response = found.columns.response_index
+    if found.spans_constant and not design.intercept:
+        ss_model = max(found.centred_squares(len(products) - 1) - ss_res, 0.0)
+    additive = found.spans_constant and design.offset is None
+    if additive:
+        ss_reg, ss_tot = ss_model, ss_model + ss_res
+    else:
+        ss_tot = found.centred_squares(response)
+        above_shift = products[0, response] / products[0, 0]
+        shared = found.residual_products[response] - found.residual_products[0] * above_shift
+        ss_reg = max(ss_tot - 2 * float(rounded(shared)) + ss_res, 0.0)
+    if found.constant_response:
+        ss_tot = 0.0
+        if additive:
+            ss_reg = ss_model = ss_res = 0.0
+    sizes = rounded(products).diagonal()[found.columns.fitted.start : target]
+    terms = math.sqrt(sizes.dot(coefficients * coefficients) + raw_squares)
+    if ss_res and (plain := found.unweighted) and plain.ss_res:
+        # A heavy row's rounding goes into the coefficients that it decides, not the residuals.
+        terms = min(terms, math.sqrt(plain.squares[-1] / plain.ss_res * ss_res))
+    return Sums(
+        n=n,
+        n_dropped=found.tally.missing,
+        rank=rank,
+        weight=weight,
+        log_weights=found.log_weights,
+        mean=found.mean_response,
+        ss_res=ss_res,
+        ss_reg=ss_reg,
+        ss_tot=ss_tot,
+        ss_model=ss_model,
+        df_model=rank - found.spans_constant,
+        additive=additive,
+        through_origin=not found.spans_constant,
+        rounding=10 * EXACT * terms,
+    )
+
+
+def _check_enough_rows(design: Design, rows: int, needed: int) -> None:
+    if rows < needed:
+        raise GoodfitError(
+            f"Too few rows: the model has {counted(len(design.names), 'coefficient')} and only "
+            f"{counted(rows, 'usable row')}. Add data, or use fewer terms."
+        )
+
+
+def _redundancy_notes(found: Factorised) -> list[str]:
+    design, kept = found.columns.design, found.factors.kept[:-1]
+    contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
+    single = {
+        at: design.factors[at] for at in sorted(contrasted) if len(design.factors[at].levels) == 1
+    }
+    notes = [
+        f"'{factor.label}' has only one level, '{factor.levels[0]}', so it has no estimate."
+        for factor in single.values()
+    ]
+    explained = {
+        column
+        for strip in design.strips
+        if any(skip and index in single for index, skip in strip.factors)
+        for column in strip.columns
+    }
+    triangle = rounded(found.factors.triangle)
+    groups: dict[str, list[str]] = {}
+    for column in sorted(set(np.flatnonzero(~kept).tolist()) - explained):
+        varying = np.linalg.norm(triangle[design.intercept :, column])
+        reason = "the terms before it already give it exactly (it is redundant)"
+        if not found.squares[column]:
+            reason = "it is zero in every row"
+        elif varying <= 100 * EXACT * math.sqrt(found.squares[column]):
+            reason = "it is constant"
+        groups.setdefault(reason, []).append(design.names[column])
+    return notes + [
+        f"No estimate for {listed(names)}: {'for each, ' * (len(names) > 1)}{reason}."
+        for reason, names in groups.items()
+    ]

@@ -1,0 +1,191 @@
+"""From nearby values to the minimum, to full precision, and whether it was reached."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.estimators.solvers.bounds import Limits
+from goodfit.estimators.solvers.objective import Local, Objective
+from goodfit.estimators.solvers.variable_projection import FAR
+from goodfit.numerics.arrays import Flags, Floats
+
+# What is left of the way to the minimum, in standard errors.
+_CONVERGED, _WORTH_A_PASS, _WORTH_A_STEP = 1e-4, 1e-5, 1e-11
+_DEPENDENT = 1e-13
+_STEPS, _PASSES = 1500, 40
+_POLISHES = 60
+
+
+class Directions(NamedTuple):
+    """J·`whitener` is orthonormal. J cannot see `blind`'s columns; both are in units of `sizes`."""
+
+    whitener: Floats
+    blind: Floats
+    sizes: Floats
+    effects: Floats  # of the residuals along the whitened columns
+
+    @property
+    def step(self) -> Floats:
+        """Gauss–Newton's."""
+        return self.whitener @ self.effects / self.sizes
+
+    @property
+    def offset(self) -> float:
+        """How far that step would move the fitted values."""
+        return math.hypot(*self.effects.tolist())
+
+
+class Outcome(NamedTuple):
+    """`stationary` says that no step within the limits would lower the sum of squares."""
+
+    local: Local
+    stationary: bool
+    determined: bool
+
+    @property
+    def converged(self) -> bool:
+        return self.stationary and self.determined
+
+
+def directions(objective: Objective, local: Local, limits: Limits | None = None) -> Directions:
+    """With `limits`, a parameter that presses against one is held there."""
+    sizes, values = local.sizes, local.values
+    # A nonlinear parameter that could double without moving the curve has no say.
+    idle = sizes * np.maximum(np.abs(values), 1) <= _DEPENDENT * objective.y_norm
+    idle[objective.program.linear] = False
+    idle |= sizes == 0
+    sizes = np.where(idle, 1.0, sizes)
+    scaled, residuals = local.triangle[:, :-1] / sizes, local.triangle[:, -1]
+    if limits is not None:
+        pull = residuals @ scaled
+        idle |= ((values <= limits.low) & (pull <= 0)) | ((values >= limits.high) & (pull >= 0))
+    scaled[:, idle] = 0
+    basis, spread, turn = np.linalg.svd(scaled, full_matrices=False)
+    turn[np.ix_(seen := spread > _DEPENDENT, idle)] = 0
+    return Directions(turn[seen].T / spread[seen], turn[~seen].T, sizes, residuals @ basis[:, seen])
+
+
+def at_limits(values: Floats, limits: Limits | None) -> Flags:
+    if limits is None:
+        return np.zeros(len(values), dtype=bool)
+    return (values <= limits.low) | (values >= limits.high)
+
+
+def settled(objective: Objective, start: Floats, limits: Limits | None = None) -> Outcome:
+    """Gauss–Newton steps are enough from a good start. SciPy takes over where they are not."""
+    outcome = polished(objective, objective.at(start), limits)
+    if outcome.stationary or outcome.local.norm == math.inf:
+        return outcome
+    local = outcome.local
+    if objective.costly and limits is None:
+        local = _along_valley(objective, local)
+        if (outcome := polished(objective, local)).stationary:
+            return outcome
+    steps = _PASSES if objective.costly else _STEPS // 5
+    return polished(objective, descended(objective, outcome.local, limits, steps), limits)
+
+
+def _along_valley(objective: Objective, local: Local) -> Local:
+    """Variable projection by passes: after each step, the linear parameters are solved again."""
+    linear = objective.program.linear
+
+    def projected(at: Local) -> tuple[float, Floats]:
+        """The least norm that the linear parameters can give, and the values that give it."""
+        if at.norm == math.inf:
+            return math.inf, at.values
+        sizes = np.where(at.sizes[linear] > 0, at.sizes[linear], 1.0)
+        columns, residuals = at.triangle[:, linear] / sizes, at.triangle[:, -1]
+        change, values = np.linalg.lstsq(columns, residuals)[0], at.values.copy()
+        values[linear] += change / sizes
+        return math.hypot(*(residuals - columns @ change).tolist()), values
+
+    share, step = 1.0, directions(objective, local).step
+    for _ in range(_PASSES // 2):
+        norm, values = projected(objective.at(local.values + share * step))
+        if norm < local.norm and (trial := objective.at(values)).norm < local.norm:
+            local, share = trial, min(2 * share, 1.0)
+            ways = directions(objective, local)
+            step = ways.step
+            if ways.offset <= _CONVERGED * local.norm / math.sqrt(objective.rows):
+                break
+        elif (share := share / 4) < 1e-3:
+            break
+    return local
+
+
+def polished(objective: Objective, local: Local, limits: Limits | None = None) -> Outcome:
+    """The sum of squares is flat in its last half of the digits, so this follows the gradient."""
+    if local.norm == math.inf:
+        return Outcome(local, False, False)
+    ways, root_rows = directions(objective, local, limits), math.sqrt(objective.rows)
+    for _ in range(_PASSES if objective.costly else _POLISHES):
+        goal = _WORTH_A_STEP * local.norm / root_rows
+        if objective.costly:
+            goal = _WORTH_A_PASS * local.norm / root_rows + objective.rounding(local) / 20
+        if ways.offset <= goal:
+            break
+        values = local.values + ways.step
+        trial = objective.at(values if limits is None else limits.clipped(values))
+        if not trial.norm <= local.norm + objective.rounding(local):
+            break
+        onward = directions(objective, trial, limits)
+        if not onward.offset < ways.offset:
+            break
+        local, ways = trial, onward
+    stationary = ways.offset <= _CONVERGED * local.norm / root_rows + objective.rounding(local)
+    held = np.count_nonzero(at_limits(local.values, limits))
+    return Outcome(local, stationary, ways.blind.shape[1] <= held)
+
+
+def descended(
+    objective: Objective, start: Local, limits: Limits | None, steps: int = _STEPS
+) -> Local:
+    """SciPy's trust-region solvers, given the triangle in place of the rows."""
+    from scipy.optimize import least_squares, leastsq
+
+    if start.norm == math.inf:
+        return start
+    best = last = start
+
+    def triangle(values: Floats) -> Floats:
+        nonlocal best, last
+        if not np.array_equal(values, last.values):
+            last = objective.at(values.copy())
+            best = last if last.norm < best.norm else best
+        return last.triangle if last.norm < FAR else np.eye(len(values) + 1) * FAR
+
+    tolerance = 1e-12 if objective.costly else 1e-15
+    if limits is None:
+        leastsq(
+            lambda values: triangle(values)[:, -1].copy(),
+            start.values.copy(),
+            Dfun=lambda values: -triangle(values)[:, :-1],
+            full_output=True,
+            ftol=tolerance,
+            xtol=tolerance,
+            maxfev=steps,
+        )
+        return best
+    # This solver's tests are absolute, so it is given parameters and residuals near 1.
+    norm = start.norm or 1.0
+    units = np.where(start.values != 0, np.abs(start.values), norm / (start.sizes + 1 / FAR))
+    found = least_squares(
+        lambda scaled: triangle(limits.clipped(scaled * units))[:, -1] / norm,
+        start.values / units,
+        lambda scaled: triangle(limits.clipped(scaled * units))[:, :-1] * (-units / norm),
+        (limits.low / units, limits.high / units),
+        x_scale="jac",
+        ftol=tolerance,
+        xtol=tolerance,
+        gtol=None,
+        max_nfev=steps,
+    )
+    # It stays strictly inside, so what it leaves beside a limit is put on it.
+    values = limits.clipped(found.x * units)
+    for limit in limits:
+        values = np.where(np.abs(values - limit) * best.sizes <= 1e-6 * best.norm, limit, values)
+    snapped = objective.at(values)
+    return snapped if snapped.norm <= best.norm * (1 + 1e-9) else best

@@ -1,0 +1,178 @@
+"""A seeded search for an equation's parameters, when the user gives no start or half of one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from goodfit.estimators.solvers.bounds import Limits
+from goodfit.estimators.solvers.levenberg_marquardt import Outcome, descended, polished, settled
+from goodfit.estimators.solvers.objective import Objective, in_memory
+from goodfit.estimators.solvers.start_values import Guesses
+from goodfit.estimators.solvers.subsample import Points
+from goodfit.estimators.solvers.variable_projection import Trial, projected_descent, screened
+from goodfit.formula.derivatives import Program
+from goodfit.numerics.arrays import Floats
+
+SEARCHED_ROWS = 400
+_MORE_ROWS = 4000
+_SAME = 1e-7
+_ROUNDS = 10
+_FINALISTS = 3
+
+
+def best_fit(
+    program: Program, points: Points, start: Floats, limits: Limits | None, thorough: bool = False
+) -> Outcome:
+    """`start` is NaN where there is none. Unless `thorough`, one that leads to a minimum is it."""
+    objective = in_memory(program, points)
+    if not program.nonlinear:
+        values = projected_descent(program, points, start, 0, 0).values
+        return settled(objective, values if limits is None else limits.clipped(values), limits)
+    outcomes = []
+    if not np.isnan(start).any():
+        outcomes.append(
+            polished(objective, descended(objective, objective.at(start), limits), limits)
+        )
+    if not np.isnan(start[program.nonlinear]).any():
+        outcomes.append(refined(program, points, start, limits))
+    if thorough or not outcomes or not best_of(objective, outcomes).converged:
+        # A start that led nowhere is not held to.
+        held = np.full(len(start), np.nan) if outcomes else start
+        # A few rows may lead to a limit of the curve that more of them would rule out.
+        for rows in (SEARCHED_ROWS, _MORE_ROWS):
+            trials = _Search(program, points, held, limits, rows).run()
+            outcomes += [finished(program, points, trial.values, limits) for trial in trials]
+            if len(points.y) <= rows or best_of(objective, outcomes).converged:
+                break
+    return best_of(objective, outcomes)
+
+
+def best_of(objective: Objective, outcomes: list[Outcome]) -> Outcome:
+    """The least sum of squares; among equals, the first that converged."""
+    least = min((outcome.local for outcome in outcomes), key=lambda local: local.norm)
+    if least.norm == math.inf:
+        return outcomes[0]
+    reach = least.norm * (1 + _SAME / 100) + objective.rounding(least)
+    equals = [each for each in outcomes if each.local.norm <= reach]
+    return next((each for each in equals if each.converged), None) or min(
+        equals, key=lambda each: each.local.norm
+    )
+
+
+def finished(program: Program, points: Points, near: Floats, limits: Limits | None) -> Outcome:
+    """From a minimum that was found roughly, or on fewer rows."""
+    objective = in_memory(program, points)
+    outcome = polished(objective, objective.at(near), limits)
+    return outcome if outcome.converged else refined(program, points, near, limits)
+
+
+def refined(program: Program, points: Points, start: Floats, limits: Limits | None) -> Outcome:
+    trial = _descent(program, points, start, limits, 300, 1e-13)
+    return settled(in_memory(program, points), trial.values, limits)
+
+
+def _descent(
+    program: Program,
+    points: Points,
+    start: Floats,
+    limits: Limits | None,
+    steps: int,
+    tolerance: float,
+) -> Trial:
+    trial = projected_descent(program, points, start, steps, tolerance)
+    if limits is None or limits.hold(trial.values):
+        return trial
+    objective = in_memory(program, points)
+    starts = np.array([limits.clipped(np.nan_to_num(each)) for each in (start, trial.values)])
+    nearest = starts[screened(program, points, starts, limits).argmin()]
+    local = descended(objective, objective.at(nearest), limits, steps // 2)
+    return Trial(local.norm * local.norm, local.values)
+
+
+class _Search:
+    """Many guesses are screened at once, and the best descend. Then the leader is varied."""
+
+    def __init__(
+        self, program: Program, points: Points, start: Floats, limits: Limits | None, rows: int
+    ) -> None:
+        self.program, self.points, self.limits = program, points.thinned(rows), limits
+        self.guesses = Guesses(program, points, start, limits)
+        self.trials: list[Trial] = []
+        self._floor = 1e-26 * float(np.sum((self.points.y * self.points.root_weights) ** 2))
+
+    def run(self) -> list[Trial]:
+        count = len(self.program.nonlinear)
+        draws, descents = min(500 * count, 2000), min(3 + 3 * count, 16)
+        self._descend_from(self.guesses.fresh(draws), descents)
+        idle = 0
+        for _ in range(_ROUNDS):
+            leader = self.trials[0]
+            if leader.squares <= self._floor or idle >= min(count, 3):
+                break
+            self._descend_from(self.guesses.varied(leader.values, draws // 2), descents)
+            self._descend_from(self.guesses.fresh(draws // 2), descents // 3)
+            idle = 0 if self.trials[0].squares < leader.squares * (1 - 1e-4) else idle + 1
+        return [self._plainest(trial) for trial in self._finalists()]
+
+    def _descend_from(self, candidates: Floats, descents: int) -> None:
+        squares = screened(self.program, self.points, candidates, self.limits)
+        squares[self.guesses.too_fast(candidates)] = np.inf
+        # The winners of separate heats differ more than the best few of all would, and those of
+        # small heats most of all.
+        for number, whole in enumerate(np.array_split(np.arange(len(candidates)), descents)):
+            heat = whole[:: 8 if number % 2 else 1]
+            start = candidates[heat[squares[heat].argmin()]]
+            trial = _descent(self.program, self.points, start, self.limits, 60, 1e-9)
+            if self.guesses.too_fast(trial.values[None])[0]:
+                trial = Trial(float(squares[heat].min()), start)
+            self.trials.append(trial)
+        self.trials.sort(key=lambda trial: trial.squares)
+
+    def _finalists(self) -> list[Trial]:
+        """The leader, and other minima that are close enough to overtake it."""
+        finalists = self.trials[:1]
+        for trial in self.trials:
+            if finalists[-1].squares * (1 + _SAME) < trial.squares < 1.2 * finalists[0].squares:
+                finalists.append(trial)
+        return finalists[:_FINALISTS]
+
+    def _plainest(self, trial: Trial) -> Trial:
+        """Among values that give the same curve: the fewest minus signs, and the least phases."""
+        phases = self.guesses.phases
+
+        def oddness(each: Trial) -> tuple[int, float]:
+            negative = (each.values < 0) * 2
+            negative[self.program.linear] //= 2
+            negative[phases] = 0
+            return int(negative.sum()), float(np.abs(each.values[phases]).sum())
+
+        same = trial.squares * (1 + _SAME) + 1e6 * self._floor
+        for index in self.program.nonlinear * 2:
+            options = [trial]
+            for values in _equivalents(trial.values, index, phases):
+                other = projected_descent(self.program, self.points, values, 0, 0)
+                if other.squares <= same and (
+                    self.limits is None or self.limits.hold(other.values)
+                ):
+                    options.append(other)
+            trial = min(options, key=oddness)
+        return trial
+
+
+def _equivalents(values: Floats, index: int, phases: list[int]) -> Iterator[Floats]:
+    """Changes to one parameter that may leave the curve as it is, once the linear ones follow."""
+    flipped = values.copy()
+    flipped[index] *= -1
+    if index in phases:
+        for turn in (0, -math.pi):
+            flipped[index] = values[index] % math.pi + turn
+            yield flipped.copy()
+    elif values[index] < 0:
+        yield flipped
+        for phase in phases:
+            both = flipped.copy()
+            both[phase] *= -1
+            yield both

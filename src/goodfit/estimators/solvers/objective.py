@@ -1,0 +1,169 @@
+"""The sum of squares near some parameter values: the triangle of [J r], in memory or by a pass."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.rows import Rows
+from goodfit.estimators.solvers.subsample import Gathered, Points
+from goodfit.formula.derivatives import Program, program_of
+from goodfit.formula.syntax import Expr
+from goodfit.model.nonlinear_function import flattened
+from goodfit.model.solution import EXACT
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.products import cross_products
+
+_PIECE_ROWS = 32_768
+_WELL_CONDITIONED = 1e3
+_LARGEST = 1e150  # squares must not overflow
+
+
+@dataclass(frozen=True, eq=False)
+class Local:
+    """The weighted [J r] at `values` is Q·`triangle`. It is NaN where the function is undefined."""
+
+    values: Floats
+    triangle: Floats
+    ss_reg: float
+
+    @cached_property
+    def norm(self) -> float:
+        """Of the residuals."""
+        norm = math.hypot(*self.triangle[:, -1].tolist())
+        return norm if np.isfinite(self.triangle).all() else math.inf
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The norm of each of J's columns."""
+        return np.hypot.reduce(self.triangle[:, :-1], axis=0)  # type: ignore[no-any-return]
+
+    @property
+    def is_well_conditioned(self) -> bool:
+        if not (self.norm < math.inf and self.sizes.all()):
+            return False
+        columns = self.triangle[:, :-1] / self.sizes
+        return not columns.size or bool(np.linalg.cond(columns) < _WELL_CONDITIONED)
+
+    def rounding(self, y_norm: float) -> float:
+        """About how far rounding moves the residuals."""
+        return EXACT * (y_norm + float(np.abs(self.values) @ self.sizes))
+
+
+class Objective(NamedTuple):
+    """`y_norm` is √Σwy². A `costly` objective takes a pass over the source for each look."""
+
+    at: Callable[[Floats], Local]
+    program: Program
+    rows: int
+    y_norm: float
+    costly: bool = False
+
+    def rounding(self, local: Local) -> float:
+        return local.rounding(self.y_norm)
+
+
+def in_memory(program: Program, points: Points, mean: float = 0.0) -> Objective:
+    def at(values: Floats) -> Local:
+        table, ss_reg = _table(program, values, points.inputs, points.y, points.root_weights, mean)
+        return Local(values, _triangle(table), ss_reg)
+
+    return Objective(at, program, len(points.y), float(np.hypot.reduce(_weighted_y(points))))
+
+
+def over_source(
+    source: Source,
+    selection: Selection,
+    response: Expr,
+    expression: Expr,
+    parameters: tuple[str, ...],
+    gathered: Gathered,
+    near: Local,
+) -> Objective:
+    """`near` is the sample's answer, which shows whether cross-products keep enough digits."""
+    quick, totals = near.is_well_conditioned, gathered.totals
+
+    def at(values: Floats) -> Local:
+        fold = _Triangle(response, expression, parameters, values, totals.mean, quick)
+        return Local(values, *fold_rows(source, selection, fold)[1])
+
+    program = program_of(expression, parameters)
+    return Objective(at, program, gathered.tally.used, math.sqrt(totals.raw_squares), costly=True)
+
+
+@dataclass(frozen=True, eq=False)
+class _Triangle:
+    response: Expr
+    expression: Expr
+    parameters: tuple[str, ...]
+    values: Floats
+    mean: float
+    quick: bool
+
+    def empty(self) -> tuple[Floats, float]:
+        return np.zeros((len(self.values) + 1,) * 2), 0.0
+
+    def step(self, rows: Rows) -> tuple[Floats, float]:
+        program = program_of(self.expression, self.parameters)
+        inputs, y = [rows.values(node) for node in program.inputs], rows.values(self.response)
+        parts, ss_reg = [], 0.0
+        with np.errstate(all="ignore"):
+            for start in range(0, rows.size, _PIECE_ROWS):
+                at = slice(start, start + _PIECE_ROWS)
+                roots = None if rows.weights is None else np.sqrt(rows.weights[at])
+                piece = [column[at] for column in inputs]
+                table, squares = _table(program, self.values, piece, y[at], roots, self.mean)
+                parts.append(_root(table) if self.quick else _triangle(table))
+                ss_reg += squares
+            return _triangle(np.concatenate(parts).T), ss_reg
+
+    def merge(
+        self, left: tuple[Floats, float], right: tuple[Floats, float]
+    ) -> tuple[Floats, float]:
+        return _triangle(np.concatenate([left[0], right[0]]).T), left[1] + right[1]
+
+
+def _weighted_y(points: Points) -> Floats:
+    return points.y * points.root_weights
+
+
+def _table(
+    program: Program, values: Floats, inputs: Any, y: Floats, roots: Floats | None, mean: float
+) -> tuple[Floats, float]:
+    """The weighted [J r], transposed, and Σw(ŷ − ȳ)²."""
+    *slopes, fitted = program.run((*program.slopes, program.value), values, inputs)
+    table = np.empty((len(slopes) + 2, len(y)))
+    for index, slope in enumerate(slopes):
+        table[index] = slope
+    np.subtract(y, fitted, out=table[-2])
+    np.subtract(fitted, mean, out=table[-1])
+    if roots is not None:
+        table *= roots
+    return table[:-1], float(np.dot(table[-1], table[-1]))
+
+
+def _triangle(table: Floats) -> Floats:
+    size = len(table)
+    if not np.abs(table[-1]).max() < _LARGEST:
+        return np.full((size, size), np.nan)
+    flattened(table[:-1])
+    triangle = np.zeros((size, size))
+    triangle[: table.shape[1]] = np.linalg.qr(table.T, mode="r")
+    return triangle
+
+
+def _root(table: Floats) -> Floats:
+    """A square matrix with the same cross-products as the table, several times faster than QR."""
+    products = cross_products(table)
+    sizes = np.sqrt(products.diagonal())
+    if not 1 / _LARGEST < sizes.min() <= sizes.max() < _LARGEST:
+        return _triangle(table)
+    values, vectors = np.linalg.eigh(products / sizes / sizes[:, None])
+    return np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * sizes  # type: ignore[no-any-return]

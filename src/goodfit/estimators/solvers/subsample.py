@@ -1,0 +1,177 @@
+"""The first look at the rows: their totals, and all of them or a fair sample."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.rows import Rows, Tally
+from goodfit.estimators.solvers.normal_equations import sum_of_logs
+from goodfit.estimators.solvers.wls import check_magnitudes
+from goodfit.formula.syntax import Expr
+from goodfit.model.solution import denoised
+from goodfit.numerics.arrays import Floats, Integers
+
+HELD_ROWS = 16_384
+_ALL_KEYS = 2**32
+
+
+class Points(NamedTuple):
+    """Rows in memory. `inputs` has shape (inputs, rows). Low `keys` make a random sample."""
+
+    inputs: Floats
+    y: Floats
+    root_weights: Floats
+    keys: Any
+
+    def taken(self, rows: Any) -> Points:
+        return Points(*(part[..., rows] for part in self))
+
+    def then(self, other: Points) -> Points:
+        return Points(*(np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True)))
+
+    def thinned(self, most: int) -> Points:
+        if len(self.y) <= most:
+            return self
+        return self.taken(np.sort(np.argpartition(self.keys, most)[:most]))
+
+
+class Totals(NamedTuple):
+    """Of the response, weighted; `low` and `high` span each input."""
+
+    weight: float
+    mean: float
+    squares: float
+    log_weights: float
+    low: Floats
+    high: Floats
+
+    @property
+    def raw_squares(self) -> float:
+        return self.squares + self.weight * self.mean**2
+
+    @property
+    def ss_tot(self) -> float:
+        return denoised(self.squares, self.weight * self.mean**2)
+
+
+class Gathered(NamedTuple):
+    tally: Tally
+    totals: Totals
+    points: Points
+
+    @property
+    def whole(self) -> bool:
+        return len(self.points.y) == self.tally.used
+
+
+class _Held(NamedTuple):
+    """`sample` is the rows whose keys are below `ceiling`, a power of two."""
+
+    totals: Totals
+    sample: Points
+    ceiling: int
+    ends: Points
+
+
+_State = _Held | None
+
+
+@dataclass(frozen=True)
+class _Gather:
+    response: Expr
+    inputs: tuple[Expr, ...]
+
+    def empty(self) -> _State:
+        return None
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def step(self, rows: Rows) -> _State:
+        y, weights = rows.values(self.response), rows.weights
+        inputs = [rows.values(node) for node in self.inputs]
+        weight = float(rows.size) if weights is None else float(weights.sum())
+        centred = y - y[0]
+        shift = (centred.sum() if weights is None else weights @ centred) / weight
+        centred -= shift
+        ends = _ends(inputs)
+        totals = Totals(
+            weight,
+            float(y[0] + shift),
+            float(np.dot(centred, centred if weights is None else centred * weights)),
+            sum_of_logs(weights),
+            np.array([column[ends].min() for column in inputs]),
+            np.array([column[ends].max() for column in inputs]),
+        )
+        keys = _keys(rows)
+        chosen, ceiling = _lowest(keys, _ALL_KEYS)
+
+        def points(at: Integers) -> Points:
+            return Points(
+                np.array([column[at] for column in inputs]).reshape(len(inputs), len(at)),
+                y[at],
+                np.ones(len(at)) if weights is None else np.sqrt(weights[at]),
+                keys[at],
+            )
+
+        return _Held(totals, points(chosen), ceiling, points(ends))
+
+    def merge(self, left: _State, right: _State) -> _State:
+        if left is None or right is None:
+            return left or right
+        a, b = left.totals, right.totals
+        weight, gap = a.weight + b.weight, b.mean - a.mean
+        totals = Totals(
+            weight,
+            a.mean + gap * b.weight / weight,
+            a.squares + b.squares + gap * gap * a.weight * b.weight / weight,
+            a.log_weights + b.log_weights,
+            np.minimum(a.low, b.low),
+            np.maximum(a.high, b.high),
+        )
+        both, ends = left.sample.then(right.sample), left.ends.then(right.ends)
+        chosen, ceiling = _lowest(both.keys, min(left.ceiling, right.ceiling))
+        return _Held(totals, both.taken(chosen), ceiling, ends.taken(_ends(ends.inputs)))
+
+
+def _ends(inputs: Iterable[Floats]) -> Integers:
+    """The first rows at which each input is least and greatest."""
+    places = {int(at) for column in inputs for at in (column.argmin(), column.argmax())}
+    return np.array(sorted(places), np.intp)
+
+
+def gather(
+    source: Source, selection: Selection, response: Expr, inputs: tuple[Expr, ...]
+) -> Gathered:
+    tally, state = fold_rows(source, selection, _Gather(response, inputs))
+    assert state is not None
+    totals, points, ceiling, ends = state
+    check_magnitudes(np.diag([totals.weight, totals.squares]), tally, selection)
+    # Every thinning keeps the ends of each input. They are where a function leaves its domain or
+    # overflows, and the only rows that are sure to differ when nearly all share one value.
+    points = points.then(ends.taken(ends.keys > ceiling - 1))
+    keys = np.where(np.isin(points.keys, ends.keys), 0, points.keys)
+    return Gathered(tally, totals, points._replace(keys=keys))
+
+
+def _keys(rows: Rows) -> Any:
+    """A hash of each row's number: the sample is the same for any blocks, and has no period."""
+    keys = rows.of(np.arange(rows.block.size, dtype=np.uint32))
+    keys += np.uint32((rows.block.start + 1) % _ALL_KEYS)
+    keys *= np.uint32(0x9E3779B1)
+    keys ^= keys >> 15
+    keys *= np.uint32(0x85EBCA6B)
+    return keys
+
+
+def _lowest(keys: Any, ceiling: int) -> tuple[Any, int]:
+    # No ceiling above this one could leave few enough.
+    ceiling = min(ceiling, _ALL_KEYS >> max(math.floor(math.log2(len(keys) / HELD_ROWS + 1e-9)), 0))
+    while np.count_nonzero(below := keys <= ceiling - 1) > HELD_ROWS:
+        ceiling //= 2
+    return np.flatnonzero(below), ceiling

@@ -1,1 +1,0 @@
-"""Least squares: from a design and a source to a Solution."""

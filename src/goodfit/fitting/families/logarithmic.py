@@ -1,5 +1,0 @@
-"""a + b·ln x"""
-
-from goodfit.fitting.curves.exact import LinearFamily
-
-FAMILIES = (LinearFamily(name="logarithmic", form="a + b*ln(x)", place=30, terms="ln({x})"),)

@@ -1,1 +1,0 @@
-"""Least squares for a function that need not be linear in its parameters."""

@@ -1,0 +1,175 @@
+"""A solution's predictions for new rows, with their intervals."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goodfit.data.readings import Reading
+from goodfit.data.source import Kind, Source
+from goodfit.design.factors import first_word, labels_of
+from goodfit.design.row_filter import Selection
+from goodfit.errors import GoodfitError, GoodfitWarning, listed
+from goodfit.formula.syntax import Expr, names_in
+from goodfit.model.residuals import whitened_runs
+from goodfit.model.solution import Solution
+from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.distributions import checked_level, t_multiplier
+from goodfit.reducers.block import Block, Labels, Values
+from goodfit.reducers.matrix import Matrix
+
+INTERVALS = ("confidence", "prediction")
+_KINDS = {"number": "numbers", "boolean": "numbers", "text": "text", "date": "dates"}
+
+
+class Predicted(NamedTuple):
+    """One entry for each row of the block; NaN where there is no prediction."""
+
+    predicted: Floats
+    low: Floats | None
+    high: Floats | None
+    extrapolated: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """`columns` gives the new table's name for each column that the selection reads."""
+
+    solution: Solution
+    selection: Selection
+    columns: dict[str, str]
+    interval: str | None = None
+    level: float = 0.95
+
+    def __call__(self, block: Block) -> list[Predicted]:
+        return [self.on(piece) for piece in self.selection.pieces(block)]
+
+    def on(self, block: Block) -> Predicted:
+        solution = self.solution
+        columns = {name: self._values(name, block) for name in self.columns}
+        rows = self.selection.rows(replace(block, columns=columns))
+        above_baseline, derive = solution.form.at(rows)
+        predicted = above_baseline + solution.form.baseline
+        if self.interval or np.isnan(solution.estimates).any():
+            jacobian = derive()
+            if (unknown := solution.form.undetermined(jacobian)) is not None:
+                predicted[unknown] = np.nan
+        outside = np.zeros(rows.size, dtype=bool)
+        for name, (lowest, highest) in self.selection.ranges(rows.tally).items():
+            least, greatest = solution.ranges[name]
+            if lowest < least or highest > greatest:
+                outside |= (rows.columns[name] < least) | (rows.columns[name] > greatest)
+
+        def placed(values: Any, otherwise: float = np.nan) -> Any:
+            if rows.kept is None:
+                return values
+            whole = np.full(block.size, otherwise, dtype=values.dtype)
+            whole[rows.kept] = values
+            return whole
+
+        if not self.interval:
+            return Predicted(placed(predicted), None, None, placed(outside, False))
+        variance = mean_variances(solution, jacobian)
+        if self.interval == "prediction":
+            variance += solution.error_variance / (1 if rows.weights is None else rows.weights)
+        reach = t_multiplier(self.level, solution.sums.df_resid) * np.sqrt(variance)
+        low, high = map(placed, interval_ends(solution, predicted, reach))
+        return Predicted(placed(predicted), low, high, placed(outside, False))
+
+    def _values(self, name: str, block: Block) -> Values:
+        values = block.columns[self.columns[name]]
+        if name not in self.selection.texts or isinstance(values, Labels):
+            return values
+        # Levels such as 1 and 2 are read as numbers from a table that holds no others.
+        missing = np.isnan(values)
+        kind: Kind = "boolean" if values.dtype == bool else "number"
+        labels = labels_of(np.where(missing, 0, values), kind)
+        return Labels(np.where(missing, -1, labels.codes), labels.levels)
+
+
+def mean_variances(solution: Solution, jacobian: Matrix) -> Floats:
+    """The variance of each row's fitted value."""
+    variances = np.empty(jacobian.dense.shape[1])
+    for part, whitened in whitened_runs(solution, jacobian):
+        variances[part] = solution.variances(whitened.T)
+    return variances
+
+
+def interval_ends(solution: Solution, predicted: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """`reach` is on the scale that was fitted, so a log fit's interval is a factor either way."""
+    if solution.log_scale is None:
+        return predicted - reach, predicted + reach
+    with np.errstate(over="ignore", invalid="ignore"):
+        return predicted * np.exp(-reach), predicted * np.exp(reach)
+
+
+def checked_interval(interval: str) -> str:
+    if interval not in INTERVALS:
+        raise GoodfitError(f"interval is {interval!r}. The choices are {listed(INTERVALS)}.")
+    return interval
+
+
+def read_like_fitted(solution: Solution, new: Source) -> Source:
+    """In a file of new rows, the levels 3.1 and 3.10 stay apart, and 1.250 is what it was."""
+    texts = {name: Reading("text") for name, c in solution.predictors.items() if c.kind == "text"}
+    return new.read_as(texts | solution.readings)
+
+
+def predictor_for(
+    solution: Solution, source: Source, interval: str | None, level: float
+) -> Predictor:
+    interval = None if interval is None else checked_interval(interval)
+    selection = replace(Selection.of(solution.predictors), width=len(solution.whitener))
+    if interval == "prediction" and solution.selection.weights is not None:
+        selection = replace(selection, weights=_new_weights(solution, source))
+    columns = {name: source.require(name) for name in selection.reads}
+    for name, fitted in solution.predictors.items():
+        _check_kind(source, columns[name], fitted.kind)
+    return Predictor(solution, selection, columns, interval, checked_level(level))
+
+
+def predictions(predictor: Predictor, source: Source) -> Iterator[Predicted]:
+    """At least one part, so that a table with no rows still has its columns."""
+    columns = tuple(dict.fromkeys(predictor.columns.values()))
+    parts = chain.from_iterable(source.map(predictor, columns))
+    yield next(parts, None) or predictor.on(source.sample(columns, 1))
+    yield from parts
+
+
+def _check_kind(source: Source, column: str, fitted: Kind) -> None:
+    given = source.column_type(column).kind
+    was, now = (_KINDS.get(kind, "dates with times") for kind in (fitted, given))
+    if was == now or (now == "numbers" and given != "other"):
+        return
+    if (
+        was == "numbers"
+        and given == "text"
+        and (error := first_word(source, column, "Correct it."))
+    ):
+        raise error
+    raise GoodfitError(
+        f"Column '{column}' held {was} when the model was fitted, and holds "
+        f"{'something else' if given == 'other' else now} now. Convert it to {was}."
+    )
+
+
+def _new_weights(solution: Solution, source: Source) -> Expr | None:
+    weights = solution.selection.weights
+    if isinstance(weights, Expr) and all(map(source.find, names_in(weights))):
+        return weights
+    warn_of_unit_weight()
+    return None
+
+
+def warn_of_unit_weight() -> None:
+    warnings.warn(
+        "The fit is weighted and the new rows have no weights, so the prediction interval is for "
+        "an observation of weight 1.",
+        GoodfitWarning,
+        stacklevel=5,
+    )

@@ -1,1 +1,0 @@
-"""Statistics that say how good a Solution is."""

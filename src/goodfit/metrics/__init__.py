@@ -1,0 +1,1 @@
+"""Measures of fit, for a model or for any predictions."""

@@ -1,0 +1,87 @@
+"""Observed values beside their predictions, a block at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.grouping import Grouping
+from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.rows import Rows, Tally
+from goodfit.formula.syntax import Expr
+from goodfit.numerics.arrays import Flags, Floats, Integers
+from goodfit.reducers.fold import Fold, State
+
+
+class Pairs(NamedTuple):
+    """`error` is predicted − observed, which may have more digits than that difference."""
+
+    observed: Floats
+    predicted: Floats
+    error: Floats
+    weights: Floats | None = None
+    baseline: Floats | None = None
+    groups: Integers | None = None
+
+    def only(self, rows: Flags) -> Pairs:
+        return Pairs._make(None if each is None else each[rows] for each in self)
+
+
+@dataclass(frozen=True)
+class FromColumns:
+    """Pairs from expressions in a table's columns; with `group`, only that group's."""
+
+    observed: Expr
+    predicted: Expr
+    baseline: Expr | None = None
+    grouping: Grouping | None = None
+    group: int | None = None
+
+    @np.errstate(over="ignore")
+    def __call__(self, rows: Rows) -> Pairs:
+        observed, predicted = (
+            np.asarray(rows.values(node), np.float64) for node in (self.observed, self.predicted)
+        )
+        baseline = None if self.baseline is None else rows.values(self.baseline)
+        groups = None if self.grouping is None else self.grouping.codes(rows.block, rows.kept)
+        pairs = Pairs(observed, predicted, predicted - observed, rows.weights, baseline, groups)
+        return pairs if self.group is None else pairs.only(np.asarray(groups == self.group))
+
+
+@dataclass(frozen=True)
+class _OnPairs(Generic[State]):
+    pairing: Callable[[Rows], Pairs]
+    fold: Fold[Pairs, State]
+
+    def empty(self) -> State:
+        return self.fold.empty()
+
+    def step(self, rows: Rows) -> State:
+        pairs = self.pairing(rows)
+        return self.fold.step(pairs) if len(pairs.observed) else self.fold.empty()
+
+    def merge(self, left: State, right: State) -> State:
+        return self.fold.merge(left, right)
+
+
+@dataclass(frozen=True, eq=False)
+class PairSource:
+    """The way back from a score to its rows. `fold.step` is never given empty Pairs."""
+
+    source: Source
+    selection: Selection
+    pairing: Callable[[Rows], Pairs]
+
+    def tallied(self, fold: Fold[Pairs, State]) -> tuple[Tally, State]:
+        return fold_rows(self.source, self.selection, _OnPairs(self.pairing, fold))
+
+    def fold(self, fold: Fold[Pairs, State]) -> State:
+        return self.tallied(fold)[1]
+
+    def sample(self, rows: int) -> Pairs:
+        """The pairs among up to `rows` rows of the table."""
+        return self.pairing(self.selection.rows(self.source.sample(self.selection.reads, rows)))

@@ -1,0 +1,163 @@
+"""Scores the columns of a table: one against one, rivals, several outputs, or by group."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.evaluation import is_missing
+from goodfit.design.factors import first_word
+from goodfit.design.grouping import Grouping, GroupSizes, grouping_of, key_names
+from goodfit.design.row_filter import Selection, fold_rows, option_expression
+from goodfit.design.rows import Rows, Tally
+from goodfit.errors import GoodfitError, counted
+from goodfit.estimators.solvers.wls import check_magnitudes
+from goodfit.formula.syntax import Expr, Number, names_in
+from goodfit.metrics.pairs import FromColumns, PairSource
+from goodfit.metrics.score import Scoring, SumPairs
+from goodfit.numerics.arrays import Integers
+from goodfit.results.scores import Score, Scores
+
+
+@dataclass(frozen=True)
+class ScoreRequest:
+    """`observed` has one entry, or one for each of `predicted`: a column or an expression."""
+
+    observed: Sequence[str]
+    predicted: Sequence[str]
+    weights: Any = None
+    n_predictors: int | None = None
+    baseline: str | float | None = None
+    by: Any = None
+    where: str | None = None
+    exclude: Any = None
+
+
+def scored(request: ScoreRequest, source: Source) -> Score | Scores:
+    texts = [*request.observed, *request.predicted]
+    baseline = request.baseline
+    nodes = {text: _expression(text, source) for text in texts}
+    beaten = _expression(baseline, source) if isinstance(baseline, str) else None
+    if isinstance(baseline, float):
+        beaten, baseline = Number(baseline), f"{baseline:.15g}"
+    options = Selection(()).restricted(source, request.weights, request.where, request.exclude)
+    keys = () if request.by is None else key_names(request.by, source)
+
+    def selection_for(needed: Sequence[str]) -> Selection:
+        names = names_in(*(nodes[text] for text in needed), *([] if beaten is None else [beaten]))
+        typed = Selection.of({name: source.column_type(name) for name in names})
+        return replace(options, numbers=typed.numbers, texts=typed.texts, carried=keys)
+
+    shared = selection_for(texts)
+    source = shared.view_of(source).keep(shared.reads)
+    grouping = grouping_of(source, keys, shared) if keys else None
+    rivals = len(request.observed) == 1
+    rows: list[Score] = []
+    notes: list[str] = []
+    for index, predicted in enumerate(request.predicted):
+        observed = request.observed[0 if rivals else index]
+        selection = shared if rivals else selection_for([observed, predicted])
+        pairing = FromColumns(nodes[observed], nodes[predicted], beaten, grouping)
+        pairs = PairSource(source, selection, pairing)
+        tally, sums = pairs.tallied(SumPairs(grouping.size if grouping else 1))
+        check_magnitudes(np.diag(sums.totals.max(axis=1)), tally, selection)
+        weighted = request.weights is not None
+        scores = Scoring(observed, predicted, weighted, request.n_predictors, baseline).scores(sums)
+        notes += _dropped(tally, nodes[predicted], predicted)
+        if grouping:
+            rows += _by_group(scores, pairs, pairing, grouping, tally)
+        else:
+            rows.append(replace(next(scores), n_dropped=tally.missing, pairs=pairs))
+    if rivals and len(request.predicted) > 1 and tally.missing:
+        notes.append(f"The rivals are all scored on the {counted(tally.used, 'row')} they share.")
+    notes = list(dict.fromkeys([*source.notes(shared.reads, shared.exclude), *notes]))
+    if len(rows) == 1 and not grouping:
+        return replace(rows[0], notes=(*notes, *rows[0].notes))
+    return Scores.of(rows, notes)
+
+
+def missing_predictions(scores: Sequence[Score]) -> list[int]:
+    """For each score, how many rows it would have used but for a gap in its own predictions."""
+    counts: dict[tuple[Expr, Expr], Integers] = {}
+    found = []
+    for score in scores:
+        pairs, pairing = score.pairs, score.pairs.pairing
+        key = pairing.observed, pairing.predicted
+        if score.n_dropped and key not in counts:
+            counts[key] = _count_missing_predictions(pairs.source, pairs.selection, pairing)
+        found.append(int(counts[key][pairing.group or 0]) if score.n_dropped else 0)
+    return found
+
+
+def _count_missing_predictions(
+    source: Source, selection: Selection, pairing: FromColumns
+) -> Integers:
+    observed = Selection.of({name: source.column_type(name) for name in names_in(pairing.observed)})
+    wanted = replace(
+        selection, numbers=observed.numbers, texts=observed.texts, carried=selection.reads
+    )
+    return fold_rows(source, wanted, _MissingPredictions(pairing))[1]
+
+
+@dataclass(frozen=True)
+class _MissingPredictions:
+    """Counts them by group."""
+
+    pairing: FromColumns
+
+    def empty(self) -> Integers:
+        return np.zeros(self.pairing.grouping.size if self.pairing.grouping else 1, np.intp)
+
+    def step(self, rows: Rows) -> Integers:
+        missing = np.zeros(rows.size, dtype=bool)
+        for name in names_in(self.pairing.predicted):
+            missing |= is_missing(rows.of(rows.block.columns[name]))
+        if (grouping := self.pairing.grouping) is None:
+            return np.array([np.count_nonzero(missing)])
+        return np.bincount(grouping.codes(rows.block, rows.kept)[missing], minlength=grouping.size)
+
+    def merge(self, left: Integers, right: Integers) -> Integers:
+        return left + right
+
+
+def _expression(text: str, source: Source) -> Expr:
+    column = source.find(text)
+    if column is not None and source.column_type(column).kind == "text":
+        remedy = "R² scores numbers. Correct the value, or choose another column."
+        problem = f"Column '{column}' holds text. Convert it to numbers."
+        raise first_word(source, column, remedy) or GoodfitError(problem)
+    return option_expression(text, source)
+
+
+def _dropped(tally: Tally, predicted: Expr, label: str) -> list[str]:
+    notes = tally.notes()
+    if any(name in names_in(predicted) for name, _ in tally.missing_in):
+        notes.append(
+            f"Some predictions in '{label}' are missing. If those rows were the hard ones, the "
+            "score flatters it."
+        )
+    return notes
+
+
+def _by_group(
+    scores: Iterator[Score],
+    pairs: PairSource,
+    pairing: FromColumns,
+    grouping: Grouping,
+    tally: Tally,
+) -> Iterator[Score]:
+    sizes = None
+    if tally.missing or tally.weightless:
+        sizes = pairs.source.fold(GroupSizes(grouping), grouping.reads)[1].tolist()
+    labels = zip(*grouping.labels().values(), strict=True)
+    for code, (score, label) in enumerate(zip(scores, labels, strict=True)):
+        yield replace(
+            score,
+            n_dropped=sizes[code] - score.n if sizes else 0,
+            group=dict(zip(grouping.names, label, strict=True)),
+            pairs=replace(pairs, pairing=replace(pairing, group=code)),
+        )

@@ -1,0 +1,1 @@
+"""What a fitted model is: its specification, its solution, and its saved form."""

@@ -1,0 +1,63 @@
+"""The file that holds a model: JSON with a version and a checksum."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from goodfit.data.writing import atomic_write
+from goodfit.errors import GoodfitError
+from goodfit.model.serialization import from_data, to_data
+from goodfit.model.solution import Solution
+
+FORMAT, VERSION = "goodfit model", 2
+_AGAIN = "Fit the model and save it again, or restore the file."
+
+
+def write_model(solution: Solution, path: str | os.PathLike[str]) -> None:
+    data = {"format": FORMAT, "version": VERSION} | to_data(solution)
+    data["checksum"] = _checksum(data)
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items())
+    with atomic_write(path) as file:
+        file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def read_model(path: str | os.PathLike[str]) -> Solution:
+    try:
+        data = json.loads(Path(path).expanduser().read_bytes())
+    except OSError as error:
+        raise GoodfitError(f"Cannot read '{path}': {error.strerror or error}.") from None
+    except (ValueError, RecursionError):
+        raise GoodfitError(
+            f"'{path}' is not JSON, so it is not a saved model, or is damaged. {_AGAIN}"
+        ) from None
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise GoodfitError(f"'{path}' is not a saved model. Write one with save() or --save.")
+    version = data.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise GoodfitError(
+            f"'{path}' is in format version {version}, from a newer goodfit; this one reads up to "
+            f"version {VERSION}. Upgrade goodfit."
+        )
+    try:
+        if data.pop("checksum") == _checksum(data):
+            return from_data(_migrate(data))
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        pass
+    raise GoodfitError(f"'{path}' is damaged: its content is not what was saved. {_AGAIN}")
+
+
+def _migrate(data: dict[str, Any]) -> dict[str, Any]:
+    """A model of any released version, in the present one."""
+    if data["version"] == 1:
+        data = data | {"version": 2, "readings": {}}
+    return data
+
+
+def _checksum(data: dict[str, Any]) -> str:
+    """Of the content alone, so that a tool may reindent the file or write 1.0 as 1."""
+    content = json.loads(json.dumps(data), parse_int=float, parse_float=lambda t: float(t) + 0.0)
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

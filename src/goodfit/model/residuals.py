@@ -1,0 +1,186 @@
+"""Later looks at a fit's rows: residuals, leverage, and passes over them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.row_filter import OnRows
+from goodfit.design.rows import Rows
+from goodfit.errors import GoodfitError
+from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.solution import Solution
+from goodfit.numerics.arrays import Floats
+from goodfit.reducers.block import Block
+from goodfit.reducers.fold import Fold, State
+from goodfit.reducers.matrix import Matrix
+
+Result = TypeVar("Result")
+
+_WHITENED_CELLS = 400_000
+_FULL_LEVERAGE = 1 - 1e-12
+_SAME = 1e-9
+
+
+class Residuals:
+    """One block's usable rows under a solution. `scaled` is the residual times √weight."""
+
+    def __init__(self, solution: Solution, rows: Rows) -> None:
+        self.solution, self.rows = solution, rows
+        self.observed: Floats = rows.values(solution.response.expression)
+        form = solution.form
+        self._above_baseline, self._derive = form.at(rows)
+        if isinstance(form, LinearForm) and form.precise_residuals:
+            self.residual = form.precise_residuals.of(rows)
+        else:
+            self.residual = self.observed - form.baseline
+            self.residual -= self._above_baseline
+        self.root_weights = None if rows.weights is None else np.sqrt(rows.weights)
+        self.scaled = self.weighted(self.residual)
+        self.squares = float(np.dot(self.scaled, self.scaled))
+        if not solution.sums.ss_res:
+            self.scaled = self.residual = np.zeros(rows.size)
+        self._jacobian: Matrix | None = None
+        self._leverage: Floats | None = None
+
+    def weighted(self, values: Floats) -> Floats:
+        return values if self.root_weights is None else values * self.root_weights
+
+    @property
+    def fitted(self) -> Floats:
+        return self._above_baseline + self.solution.form.baseline
+
+    @property
+    def minimised(self) -> Floats:
+        """The weighted residuals whose squares the fit minimised: of ln y, for a log fit."""
+        if self.solution.log_scale is None:
+            return self.scaled
+        return self.weighted(np.log(self.observed / self.fitted) * bool(self.solution.sums.ss_res))
+
+    @property
+    def jacobian(self) -> Matrix:
+        if self._jacobian is None:
+            self._jacobian = self._derive()
+        return self._jacobian
+
+    def whitened(self) -> Iterator[tuple[slice, Floats]]:
+        """Runs of rows, each with its part of Qᵀ, of shape (rank, rows). QᵀQ is the identity."""
+        for part, whitened in whitened_runs(self.solution, self.jacobian):
+            if self.root_weights is not None:
+                whitened *= self.root_weights[part]
+            yield part, whitened
+
+    @property
+    def leverage(self) -> Floats:
+        if self._leverage is None:
+            self._leverage = np.empty(self.rows.size)
+            for part, whitened in self.whitened():
+                self._leverage[part] = leverage_of(whitened)
+        return self._leverage
+
+    @property
+    def standardised(self) -> Floats:
+        """R's `rstandard`: NaN for a row of leverage 1, and for an exact fit."""
+        variance = self.solution.error_variance or np.nan
+        return self.minimised / np.sqrt(slack(self.leverage) * variance)
+
+    def cooks_distance(self, standardised: Floats) -> Floats:
+        leverage = self.leverage
+        return standardised**2 * leverage / (slack(leverage) * (self.solution.sums.rank or np.nan))
+
+
+def whitened_runs(solution: Solution, jacobian: Matrix) -> Iterator[tuple[slice, Floats]]:
+    """The Jacobian times the whitener, in runs short enough to stay in the cache."""
+    length = max(_WHITENED_CELLS // max(solution.sums.rank, 1), 256)
+    for start in range(0, jacobian.dense.shape[1], length):
+        part = slice(start, start + length)
+        yield part, jacobian[part].times(solution.whitener)
+
+
+def leverage_of(whitened: Floats) -> Floats:
+    leverage: Floats = np.einsum("ij,ij->j", whitened, whitened)
+    leverage[leverage > _FULL_LEVERAGE] = 1.0
+    return leverage
+
+
+def slack(leverage: Floats) -> Floats:
+    """1 − leverage, and NaN where a row alone decides its own fitted value."""
+    room = 1 - leverage
+    room[room == 0] = np.nan
+    return room
+
+
+@dataclass(frozen=True)
+class _OnResiduals(Generic[State]):
+    solution: Solution
+    fold: Fold[Residuals, State]
+
+    def empty(self) -> tuple[float, State]:
+        return 0.0, self.fold.empty()
+
+    def step(self, rows: Rows) -> tuple[float, State]:
+        residuals = Residuals(self.solution, rows)
+        return residuals.squares, self.fold.step(residuals)
+
+    def merge(self, left: tuple[float, State], right: tuple[float, State]) -> tuple[float, State]:
+        return left[0] + right[0], self.fold.merge(left[1], right[1])
+
+
+@dataclass(frozen=True)
+class _Mapped(Generic[Result]):
+    solution: Solution
+    work: Callable[[Residuals], Result]
+
+    def __call__(self, block: Block) -> list[tuple[int, float, Result]]:
+        return [self._on(piece) for piece in self.solution.selection.pieces(block)]
+
+    def _on(self, block: Block) -> tuple[int, float, Result]:
+        residuals = Residuals(self.solution, self.solution.selection.rows(block))
+        return residuals.rows.size, residuals.squares, self.work(residuals)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A solution with the rows that it was fitted to. Every scan checks that they are unchanged.
+
+    `also` names more columns for the blocks to hold; `rows.of(rows.block.columns[name])` gets one.
+    """
+
+    solution: Solution
+    source: Source
+
+    def fold(self, fold: Fold[Residuals, State], also: Sequence[str] = ()) -> State:
+        """`fold.step` is never given a block without usable rows."""
+        pass_ = OnRows(self.solution.selection, _OnResiduals(self.solution, fold))
+        tally, (squares, state) = self.source.fold(pass_, self._reads(also))
+        self._confirm(tally.used, squares)
+        return state
+
+    def map(
+        self, work: Callable[[Residuals], Result], also: Sequence[str] = ()
+    ) -> Iterator[Result]:
+        used, squares = 0, 0.0
+        blocks = self.source.map(_Mapped(self.solution, work), self._reads(also))
+        for size, part, result in chain.from_iterable(blocks):
+            used, squares = used + size, squares + part
+            yield result
+        self._confirm(used, squares)
+
+    def sample(self, rows: int, also: Sequence[str] = ()) -> Residuals:
+        block = self.source.sample(self._reads(also), rows)
+        return Residuals(self.solution, self.solution.selection.rows(block))
+
+    def _reads(self, also: Sequence[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.solution.selection.reads, *also)))
+
+    def _confirm(self, used: int, squares: float) -> None:
+        sums = self.solution.sums
+        norm = math.sqrt(sums.ss_res)
+        if used != sums.n or not abs(math.sqrt(squares) - norm) <= _SAME * norm + sums.rounding:
+            raise GoodfitError("The data has changed since the model was fitted. Fit it again.")

@@ -1,0 +1,99 @@
+"""k-fold cross-validation, with the errors pooled over the folds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.data.views import only_rows
+from goodfit.design.rows import Rows
+from goodfit.errors import GoodfitError, counted
+from goodfit.formula.syntax import Expr, deparse
+from goodfit.metrics.pairs import Pairs, PairSource
+from goodfit.metrics.score import Scoring, SumPairs
+from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.residuals import Fitted
+from goodfit.model.solution import Solution
+from goodfit.model_selection.kfold import Folds, OutsideFold, folds_for
+from goodfit.model_selection.linear_cv import held_out
+from goodfit.results.scores import Score
+
+# `solve_model`, with all but its source, weights and exclude already given.
+Solver = Callable[..., tuple[Solution, Source]]
+
+_USUAL_FOLDS = 10
+
+
+def cross_validated(fitted: Fitted, solver: Solver | None, k: Any, seed: Any) -> Score:
+    """A linear model needs no refitting, and does without `solver`."""
+    solution = fitted.solution
+    folds = folds_for(fitted, min(_USUAL_FOLDS, solution.sums.n) if k is None else k, seed)
+    notes: list[str] = []
+    pairing: Callable[[Rows], Pairs]
+    if isinstance(solution.form, LinearForm) or solver is None:
+        pairing = held_out(fitted, folds)
+        cause = "the other folds do not determine the prediction, as when one holds all of a level"
+    else:
+        pairing = _refitted(fitted, folds, solver, notes)
+        cause = "the curve that is fitted to the other folds has no value there"
+    pairs = PairSource(fitted.source, solution.selection, pairing)
+    scoring = Scoring(solution.response.label, "held-out", solution.selection.weights is not None)
+    score = next(scoring.scores(pairs.fold(SumPairs())))
+    if not score.n:
+        raise GoodfitError(
+            f"With {counted(solution.sums.n, 'row')} in {folds.count} folds, too few are left each "
+            "time to fit the model. Use more folds, or fewer terms."
+        )
+    if lost := solution.sums.n - score.n:
+        notes.append(f"{counted(lost, 'row')} could not be scored: {cause}.")
+    return replace(
+        score,
+        n_dropped=solution.sums.n_dropped + lost,
+        notes=(*notes, *score.notes),
+        folds=folds.count,
+        pairs=pairs,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Refitted:
+    """Predicts each row by the solution that was fitted without its fold."""
+
+    folds: Folds
+    solutions: tuple[Solution, ...]
+
+    def __call__(self, rows: Rows) -> Pairs:
+        folds, predicted = self.folds.of(rows.numbers()), np.empty(rows.size)
+        for fold in np.unique(folds).tolist():
+            form, held = self.solutions[fold].form, np.flatnonzero(folds == fold)
+            predicted[held] = form.at(rows.taken(held))[0] + form.baseline
+        observed = rows.values(self.solutions[0].response.expression)
+        pairs = Pairs(observed, predicted, predicted - observed, rows.weights)
+        return pairs.only(np.isfinite(predicted))
+
+
+def _refitted(fitted: Fitted, folds: Folds, solver: Solver, notes: list[str]) -> _Refitted:
+    selection, solutions = fitted.solution.selection, []
+    # The fit's own copies, since the caller may have edited or used up the originals.
+    weights = selection.weights
+    copies = {
+        "exclude": selection.exclude,
+        "weights": deparse(weights) if isinstance(weights, Expr) else weights,
+    }
+    for fold in range(folds.count):
+        try:
+            solutions.append(
+                solver(only_rows(fitted.source, OutsideFold(folds, fold)), **copies)[0]
+            )
+        except GoodfitError as error:
+            raise GoodfitError(
+                f"The model cannot be fitted without fold {fold + 1} of {folds.count}; more folds "
+                f"would leave it more rows. {error}"
+            ) from None
+    if astray := sum(not solution.converged for solution in solutions):
+        notes.append(f"The fit did not converge in {astray} of the {folds.count} folds.")
+    return _Refitted(folds, tuple(solutions))

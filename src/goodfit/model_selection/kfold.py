@@ -1,0 +1,86 @@
+"""Which fold each row is held out in. It depends on the seed and the row's position alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from goodfit.errors import GoodfitError, counted
+from goodfit.model.residuals import Fitted, Residuals
+from goodfit.numerics.arrays import Flags, Integers
+from goodfit.reducers.block import Block
+
+DEALT_ROWS = 100_000
+_FEWEST_PER_FOLD = 100  # where the folds are drawn, so that none is left empty
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """The usable rows of a small table are dealt out evenly; in a large one each row draws a fold.
+
+    `dealt` holds the former's row numbers in order, and their folds.
+    """
+
+    count: int
+    key: int
+    dealt: tuple[Integers, Integers] | None = None
+
+    def of(self, numbers: Integers) -> Integers:
+        if self.dealt is not None:
+            known, folds = self.dealt
+            return folds.take(known.searchsorted(numbers), mode="clip")
+        bits = _scrambled(numbers, self.key)
+        bits >>= 32
+        bits *= self.count
+        bits >>= 32
+        return bits.view(np.int64)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class OutsideFold:
+    folds: Folds
+    fold: int
+
+    def __call__(self, block: Block) -> Flags:
+        return np.not_equal(self.folds.of(block.row_numbers()), self.fold)
+
+
+def folds_for(fitted: Fitted, k: Any, seed: Any) -> Folds:
+    n = fitted.solution.sums.n
+    if not isinstance(k, Integral) or not 2 <= int(k) <= n:
+        raise GoodfitError(
+            f"k is {k!r}, and the fit has {counted(n, 'row')}. Give a whole number of folds, from "
+            "2 up to the number of rows."
+        )
+    if not isinstance(seed, Integral):
+        raise GoodfitError(f"seed is {seed!r}. Give a whole number.")
+    count, key = int(k), int(_scrambled(np.array([int(seed) % 2**64], np.uint64), 1)[0])
+    if n > DEALT_ROWS:
+        if n < count * _FEWEST_PER_FOLD:
+            raise GoodfitError(
+                f"With {n:,} rows there can be at most {n // _FEWEST_PER_FOLD:,} folds. To leave "
+                "out one row at a time, use predicted R²."
+            )
+        return Folds(count, key)
+    numbers = np.concatenate(list(fitted.map(_row_numbers)))
+    folds = np.empty(n, np.intp)
+    folds[np.argsort(_scrambled(numbers, key))] = np.arange(n) % count
+    return Folds(count, key, (numbers, folds))
+
+
+def _row_numbers(block: Residuals) -> Integers:
+    return block.rows.numbers()
+
+
+def _scrambled(numbers: Integers, key: int) -> Any:
+    """SplitMix64's output for each position: a generator that can be entered anywhere."""
+    bits = numbers.astype(np.uint64)
+    bits *= 0x9E3779B97F4A7C15
+    bits += key
+    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> shift
+        bits *= multiplier
+    return bits ^ (bits >> 31)

@@ -1,0 +1,60 @@
+"""Reads two fits' rows side by side, to see whether they are the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from goodfit.model.residuals import Fitted, Residuals
+
+# Arrays, or anything else that is sliced by row. The first has a length.
+Run = tuple[Any, ...]
+_ROUNDING = 1e-14
+
+
+def in_step(left: Iterable[Run], right: Iterable[Run]) -> Iterator[tuple[Run, Run]]:
+    """Runs of equal length from two streams of as many rows, however each is cut into blocks."""
+    streams = [(run for run in side if len(run[0])) for side in (left, right)]
+    first, second = (next(stream, None) for stream in streams)
+    while first and second:
+        size = min(len(first[0]), len(second[0]))
+        yield _cut(first, slice(size)), _cut(second, slice(size))
+        first, second = (
+            _cut(run, slice(size, None)) if len(run[0]) > size else next(stream, None)
+            for run, stream in zip((first, second), streams, strict=True)
+        )
+
+
+def _cut(run: Run, rows: slice) -> Run:
+    return tuple(part[rows] for part in run)
+
+
+def why_different(one: Fitted, other: Fitted) -> str:
+    """The end of a sentence about two fits; empty if they share rows, response and weights."""
+    a, b = one.solution, other.solution
+    responses = f"have different responses, {a.response.label} and {b.response.label}."
+    remedy = "Fit both to the rows they share."
+    renamed = a.response.label != b.response.label
+    if a.sums.n != b.sums.n:
+        return f"use different rows, {a.sums.n:,} and {b.sums.n:,} of them. {remedy}"
+    renumbered = False
+    for left, right in in_step(one.map(_identity), other.map(_identity)):
+        if not np.allclose(left[0], right[0], rtol=_ROUNDING, atol=0):
+            rows = f"use different rows, or another order of them. {remedy}"
+            return responses if renamed else rows
+        if not np.allclose(left[1], right[1], rtol=_ROUNDING, atol=0):
+            return "have different weights."
+        renumbered |= not np.array_equal(left[2], right[2])
+        last = min(left[2][-1], right[2][-1])
+    # A table cleaned beforehand numbers its rows afresh. Otherwise the equal values are chance.
+    return f"use different rows. {remedy}" if renumbered and last > a.sums.n else ""
+
+
+def weights_of(block: Residuals) -> Any:
+    return np.ones(block.rows.size) if block.rows.weights is None else block.rows.weights
+
+
+def _identity(block: Residuals) -> Run:
+    return block.observed, weights_of(block), block.rows.numbers()

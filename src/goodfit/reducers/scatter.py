@@ -1,0 +1,213 @@
+"""What a scatter plot shows of any number of rows: all of a few, or counts and the extremes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeAlias
+
+import numpy as np
+
+from goodfit.numerics.arrays import Flags, Floats, Integers, Numbers
+from goodfit.reducers.fold import Fold, Item, State
+
+DRAWN_ROWS = 5_000
+EXTREME_ROWS = 50
+_BINS = (180, 120)
+_SPARSE_COUNT = 3
+_SCREENING_STRIDE = 31
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
+
+# Equally long columns by name. "row" holds the rows' numbers, which a sample is chosen by.
+Columns: TypeAlias = dict[str, Numbers]
+Pair: TypeAlias = tuple[str, str]
+Bounds: TypeAlias = tuple[float, float]
+
+
+class Density(NamedTuple):
+    """`counts[i, j]` rows lie in the i-th equal part of `x_bounds` and the j-th of `y_bounds`."""
+
+    counts: Integers
+    x_bounds: Bounds
+    y_bounds: Bounds
+
+
+class Cloud(NamedTuple):
+    """The rows to draw as points. With a `density`, they are only those that stand apart."""
+
+    x: Floats
+    y: Floats
+    rows: Columns
+    density: Density | None = None
+
+
+class Scatter(NamedTuple):
+    """`extremes` holds each watched column's lowest and highest; `sample` is spread evenly.
+
+    Where there are few rows, both are all of them and there are no `densities`.
+    """
+
+    sample: Columns
+    extremes: Columns
+    densities: dict[Pair, Density]
+
+    def cloud(self, x: str, y: str) -> Cloud:
+        rows = picked(self.extremes, ~np.isnan(self.extremes[x] + self.extremes[y]))
+        if (density := self.densities.get((x, y))) is not None:
+            cells = _Grid(x, y, density.x_bounds, density.y_bounds, density.counts.shape)
+            rows = picked(rows, density.counts.ravel()[cells.of(rows)] <= _SPARSE_COUNT)
+        return Cloud(rows[x], rows[y], rows, density)
+
+
+def picked(columns: Columns, which: Any) -> Columns:
+    return {name: values[which] for name, values in columns.items()}
+
+
+def scrambled(rows: Numbers) -> Numbers:
+    """Row numbers spread evenly over the 64-bit integers, in step with no short period."""
+    return rows.astype(np.uint64) * _GOLDEN
+
+
+def thinned(columns: Columns, most: int) -> Columns:
+    return picked(columns, np.sort(scrambled(columns["row"]).argsort()[:most]))
+
+
+def scatter_of(
+    run: Callable[[Fold[Item, Any]], Any],
+    measure: Callable[[Item], Columns],
+    count: int,
+    pairs: Sequence[Pair],
+    also_extreme: Sequence[str] = (),
+    shapes: dict[Pair, tuple[int, int]] | None = None,
+) -> Scatter:
+    """`run` folds over items that hold `count` rows in all, and `measure` is picklable.
+
+    A few rows take one scan. Many take a second, because the bins need the first one's bounds.
+    """
+    if count <= DRAWN_ROWS:
+        _, every = run(_Measured(measure, _Kept((), 0)))
+        return Scatter(every, every, {})
+    watched = tuple(dict.fromkeys([*(name for pair in pairs for name in pair), *also_extreme]))
+    sample, extremes = run(_Measured(measure, _Kept(watched, 2**64 * DRAWN_ROWS // count)))
+    grids = [
+        _Grid(x, y, _bounds(extremes[x]), _bounds(extremes[y]), (shapes or {}).get((x, y), _BINS))
+        for x, y in pairs
+    ]
+    counts = run(_Measured(measure, _Counted(tuple(grids))))
+    densities = {
+        (grid.x, grid.y): Density(each, grid.x_bounds, grid.y_bounds)
+        for grid, each in zip(grids, counts, strict=True)
+    }
+    return Scatter(sample, extremes, densities)
+
+
+@dataclass(frozen=True)
+class _Measured(Generic[Item, State]):
+    measure: Callable[[Item], Columns]
+    fold: Fold[Columns, State]
+
+    def empty(self) -> State:
+        return self.fold.empty()
+
+    def step(self, item: Item) -> State:
+        return self.fold.step(self.measure(item))
+
+    def merge(self, left: State, right: State) -> State:
+        return self.fold.merge(left, right)
+
+
+@dataclass(frozen=True)
+class _Kept:
+    """The rows whose scrambled number is below `threshold`, and the extreme ones.
+
+    With nothing `watched`, every row counts as extreme.
+    """
+
+    watched: tuple[str, ...]
+    threshold: int
+
+    def empty(self) -> tuple[Columns, Columns]:
+        return {}, {}
+
+    def step(self, columns: Columns) -> tuple[Columns, Columns]:
+        sample = {}
+        if "row" in columns and self.watched:
+            sample = picked(columns, np.flatnonzero(scrambled(columns["row"]) < self.threshold))
+        return sample, self._extremes(columns)
+
+    def merge(
+        self, left: tuple[Columns, Columns], right: tuple[Columns, Columns]
+    ) -> tuple[Columns, Columns]:
+        return _joined(left[0], right[0]), self._extremes(_joined(left[1], right[1]))
+
+    def _extremes(self, columns: Columns) -> Columns:
+        if not (columns and self.watched):
+            return {name: values.copy() for name, values in columns.items()}
+        ends = [_end(columns[name], top) for name in self.watched for top in (False, True)]
+        return picked(columns, np.unique(np.concatenate(ends)))
+
+
+def _end(values: Floats, top: bool) -> Integers:
+    """Where the highest or lowest values are. Ties go to the earlier row, and NaN is neither."""
+    sign = -1 if top else 1
+    # No row of the answer lies inside the bar that a few of the rows set, so few need sorting.
+    few = np.sort(sign * values[::_SCREENING_STRIDE])[EXTREME_ROWS : EXTREME_ROWS + 1]
+    bar = sign * (few[0] if len(few) and not math.isnan(few[0]) else math.inf)
+    places = np.flatnonzero(values > bar if top else values < bar)
+    if len(places) < EXTREME_ROWS:
+        places = np.append(places, np.flatnonzero(values == bar)[:EXTREME_ROWS])
+    return places[(sign * values[places]).argsort(kind="stable")[:EXTREME_ROWS]]
+
+
+def _joined(left: Columns, right: Columns) -> Columns:
+    if not (left and right):
+        return left or right
+    return {name: np.concatenate([left[name], right[name]]) for name in left}
+
+
+def _bounds(values: Floats) -> Bounds:
+    known = values[~np.isnan(values)]
+    low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
+    # Values that differ only by rounding get a band of some width.
+    margin = 0.0 if high - low > 1e-9 * abs(high) else abs(high) / 100 or 0.5
+    return low - margin, high + margin
+
+
+class _Grid(NamedTuple):
+    x: str
+    y: str
+    x_bounds: Bounds
+    y_bounds: Bounds
+    shape: tuple[int, ...]
+
+    def of(self, columns: Columns) -> Integers:
+        """The cell of each row that has both coordinates."""
+        cells = _steps(columns[self.x], self.x_bounds, self.shape[0])
+        cells *= self.shape[1]
+        cells += _steps(columns[self.y], self.y_bounds, self.shape[1])
+        unknown: Flags = np.isnan(cells)
+        return (cells[~unknown] if unknown.any() else cells).astype(np.intp)
+
+
+def _steps(values: Floats, bounds: Bounds, bins: int) -> Floats:
+    steps = values - bounds[0]
+    steps *= bins / (bounds[1] - bounds[0])
+    return np.floor(steps.clip(0, bins - 1, out=steps), out=steps)
+
+
+@dataclass(frozen=True)
+class _Counted:
+    grids: tuple[_Grid, ...]
+
+    def empty(self) -> list[Integers]:
+        return [np.zeros(grid.shape, np.intp) for grid in self.grids]
+
+    def step(self, columns: Columns) -> list[Integers]:
+        return [
+            np.bincount(grid.of(columns), minlength=math.prod(grid.shape)).reshape(grid.shape)
+            for grid in self.grids
+        ]
+
+    def merge(self, left: list[Integers], right: list[Integers]) -> list[Integers]:
+        return [a + b for a, b in zip(left, right, strict=True)]

@@ -1,0 +1,130 @@
+"""The points, the fitted curve and its bands, under the equation and R²."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from goodfit.data.source import TIME_UNITS
+from goodfit.diagnostics.plot_data.axes import Trace
+from goodfit.diagnostics.plot_data.scene import Scene
+from goodfit.numerics.arrays import Floats
+from goodfit.render.figures import marks
+from goodfit.render.figures.canvas import canvas_for
+from goodfit.render.figures.lettering import equation_heading, legend_below
+from goodfit.render.typesetting import number, r2_text
+from goodfit.results.summary import Estimates
+
+SIZE = (7.2, 5.0)
+_CONFIDENCE, _PREDICTION = 0.24, 0.09  # the bands' opacities
+_DASHES = (0, (4, 3))
+
+
+def draw_fit(scene: Scene, fit: Estimates, ax: Any = None) -> Figure:
+    figure, (ax,), _ = canvas_for(ax, SIZE)
+    set_scene(ax, scene)
+    entries = curves(ax, scene)
+    if scene.groups is None:
+        entries.insert(0, marks.points_key(ax, scene.cloud))
+    entries += _bands(ax, scene)
+    equation_heading(ax, fit.equation, "  ·  ".join(_figures(scene, fit)))
+    legend_below(ax, entries)
+    return figure
+
+
+def set_scene(ax: Axes, scene: Scene, *also_high: Any, strength: float = 1) -> None:
+    """The frame and the points, with limits that hold them, the curves and `also_high`."""
+    marks.frame(ax, scene.x, scene.y)
+    marks.points(ax, scene.cloud, scene.x, scene.groups is not None, strength)
+    x, y = marks.extent(scene.cloud)
+    x_limits = marks.padded(x, *(trace.x for trace in scene.traces))
+    ax.set_xlim(*marks.along(scene.x, x_limits))
+    ax.set_ylim(marks.padded(y, *also_high, _near(scene, [t.y for t in scene.traces], 1.5)))
+
+
+def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
+    """Draws the traces, and gives their entries for a legend."""
+    entries: list[tuple[Artist, str]] = []
+    for trace in scene.traces:
+        colour = _colour(scene, trace)
+        x = marks.along(scene.x, trace.x)
+        ax.plot(*broken(ax, x, trace.y), color=colour, linewidth=2, zorder=3, gid="curve")
+        if scene.groups is not None:
+            key = Line2D([], [], color=colour, marker=marks.MARKERS[trace.group], linewidth=2)
+            entries.append((key, f"{scene.groups.name} = {scene.groups.levels[trace.group]}"))
+    label = "observed = predicted" if scene.against_fitted else "fit"
+    return entries or [(Line2D([], [], color=marks.BLUE, linewidth=2), label)]
+
+
+def broken(ax: Axes, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """With a gap at each pole, where a line would join the top of the axes to the bottom."""
+    low, high = ax.get_ylim()
+    poles = np.flatnonzero(np.abs(np.diff((y > high) * 1 - (y < low))) == 2) + 1
+    return np.insert(x, poles, np.nan), np.insert(y, poles, np.nan)
+
+
+def _colour(scene: Scene, trace: Trace) -> str:
+    return marks.BLUE if scene.groups is None else marks.PALETTE[trace.group]
+
+
+def _bands(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
+    entries: dict[str, Artist] = {}
+    edges = [e for t in scene.traces for e in (*(t.confidence or ()), *(t.prediction or ()))]
+    if edges:
+        low, high = ax.get_ylim()
+        wanted = marks.padded((low + high) / 2, _near(scene, edges, 1), margin=0.03)
+        ax.set_ylim(min(low, wanted[0]), max(high, wanted[1]))
+    key_colour, opacity = (marks.BLUE, _CONFIDENCE) if scene.groups is None else (marks.GREY, 0.14)
+    for trace in scene.traces:
+        x, colour = marks.along(scene.x, trace.x), _colour(scene, trace)
+        if trace.confidence is not None:
+            _fill(ax, x, trace.confidence, colour, opacity).set_gid("confidence")
+            entries["95% confidence"] = Patch(color=key_colour, alpha=opacity + 0.08, lw=0)
+        if trace.prediction is not None:
+            style: dict[str, Any] = {"linestyle": _DASHES, "linewidth": 0.9, "alpha": 0.75}
+            if scene.groups is not None:
+                style |= {"linestyle": ":", "alpha": 0.55}
+            for edge in trace.prediction:
+                ax.plot(*broken(ax, x, edge), color=colour, zorder=3, gid="prediction", **style)
+            if scene.groups is None:
+                _fill(ax, x, trace.prediction, colour, _PREDICTION)
+            entries["95% prediction"] = Line2D([], [], color=key_colour, **style)
+    return [(artist, label) for label, artist in entries.items()]
+
+
+def _fill(ax: Axes, x: Floats, band: tuple[Floats, Floats], colour: str, alpha: float) -> Artist:
+    return ax.fill_between(x, *band, color=colour, alpha=alpha, linewidth=0, zorder=2)
+
+
+def _near(scene: Scene, lines: list[Any], spans: float) -> Any:
+    """The lines' heights, up to `spans` times the data's range beyond it: a pole is cut off."""
+    low, high = marks.padded(marks.extent(scene.cloud)[1], scene.measured["fitted"])
+    reach = spans * (high - low)
+    return np.clip(np.concatenate([[], *lines]), low - reach, high + reach)
+
+
+def _figures(scene: Scene, fit: Estimates) -> list[str]:
+    parts = [r2_statement(fit.r2)]
+    if not math.isnan(fit.r2_uncentered):
+        parts.append(f"uncentred R² = {r2_text(fit.r2_uncentered)}")
+    if not math.isnan(fit.r2_log):
+        parts.append(f"R² of the log fit = {r2_text(fit.r2_log)}")
+    if not math.isnan(fit.rse):
+        parts.append(f"RSE = {number(fit.rse, 4)}")
+    parts.append(f"n = {fit.n:,}" + ", weighted" * fit.weighted)
+    if not fit.converged:
+        parts.append("the fit did not converge")
+    if scene.x.kind in TIME_UNITS:
+        parts.append(f"{scene.x.name} counts {TIME_UNITS[scene.x.kind]}")
+    return parts
+
+
+def r2_statement(r2: float) -> str:
+    return "R² is undefined" if math.isnan(r2) else f"R² = {r2_text(r2)}"

@@ -1,0 +1,143 @@
+"""A LaTeX fragment for `\\input`. Its tables need no package; its maths may need amsmath."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from goodfit.render import document as doc
+from goodfit.render.formats.characters import visible
+
+_GREEK = (
+    "αalpha βbeta γgamma δdelta εvarepsilon ηeta θtheta κkappa λlambda μmu µmu νnu πpi ρrho "
+    "σsigma τtau φvarphi χchi ψpsi ωomega ΔDelta ΣSigma ΩOmega"
+)
+# pdfLaTeX stops at these unless they are spelled as maths.
+_SYMBOLS = {
+    **{entry[0]: "\\" + entry[1:] for entry in _GREEK.split()},
+    **{high: f"{{}}^{{{low}}}" for high, low in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ˣᵇ", "0123456789-xb", strict=True)},
+    **{low: f"{{}}_{{{plain}}}" for low, plain in zip("₀₁₂₃ᵢⱼ", "0123ij", strict=True)},
+    "−": "-",
+    "×": r"\times",
+    "·": r"\cdot",
+    "±": r"\pm",
+    "≈": r"\approx",
+    "≠": r"\neq",
+    "≤": r"\leq",
+    "≥": r"\geq",
+    "√": r"\surd",
+    "∞": r"\infty",
+    "→": r"\rightarrow",
+    "ŷ": r"\hat{y}",
+    "ȳ": r"\bar{y}",
+    "⋮": r"\vdots",
+    "∑": r"\sum",
+}
+_SPECIALS = {special: "\\" + special for special in "&%$#_{}"}
+# Brackets and stars are braced, or a preceding \\ or \item would take them as its argument.
+_IN_TEXT = str.maketrans(
+    _SPECIALS
+    | {character: f"${maths}$" for character, maths in _SYMBOLS.items()}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"`": r"\textasciigrave{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+)
+# These also stay inert between the $$ of a Markdown page that shows no maths.
+_IN_MATHS = (
+    _SPECIALS
+    | {character: f"{{{maths}}}" for character, maths in _SYMBOLS.items()}
+    | {character: f"{{{character}}}" for character in "<>[]-+=:,"}
+    | {"\\": r"{\backslash}", "~": r"{\sim}", "^": r"{\wedge}", "*": r"{\ast}", "|": r"{\vert}"}
+    | {"`": r"{\grave{}}", "'": r"\text{'}", " ": r"\ "}
+)
+
+
+def render(document: doc.Document) -> str:
+    return "\n\n".join(map(_block, document))
+
+
+def escape(text: str) -> str:
+    # The braces keep two hyphens from becoming a dash.
+    return re.sub("-(?=-)", "-{}", visible(text).translate(_IN_TEXT))
+
+
+def symbol(name: str) -> str:
+    """A name of the user's, for maths mode: a single letter in italics, a word upright."""
+    spelled = "".join(
+        _IN_MATHS.get(character, character if character.isascii() else rf"\text{{{character}}}")
+        for character in visible(name)
+    )
+    return spelled if len(name) == 1 else rf"\mathrm{{{spelled}}}"
+
+
+def maths_number(shown: str) -> str:
+    """A formatted number, for maths mode: `1.5e-07` becomes `1.5 \\times 10^{-7}`."""
+    if not any(map(str.isdigit, shown)):
+        return symbol(shown)
+    mantissa, _, exponent = shown.replace("−", "-").replace(",", "{,}").partition("e")
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
+    rest = iter(parts)
+    first = next(rest)
+    if first.caption:
+        yield from [_paragraph(first.caption), ""]
+    alignments = "".join("l" if column.align == "left" else "r" for column in first.shown)
+    yield from [rf"\begin{{tabular}}{{{alignments}}}", r"\hline"]
+    if any(column.header for column in first.shown):
+        yield from [_row(column.header.strip() for column in first.shown), r"\hline"]
+    for part in chain([first], rest):
+        lines = [_row(row) for row in part.shown_rows]
+        if part.totals:
+            lines.insert(-part.totals, r"\hline")
+        yield from lines
+    yield from [r"\hline", r"\end{tabular}"]
+    for line in first.footer:
+        yield from ["", rf"\noindent{{\footnotesize {escape(line)}}}"]
+
+
+def _block(block: doc.Block) -> str:
+    match block:
+        case doc.Heading(text, level):
+            return rf"\{'sub' * level}section*{{{escape(text)}}}"
+        case doc.Paragraph(text):
+            return _paragraph(text)
+        case doc.Lines(lines):
+            return r"\noindent " + " \\\\\n".join(escape(" ".join(line.split())) for line in lines)
+        case doc.Verbatim(text):
+            # Not the verbatim environment, which the text itself could end.
+            rows = (escape(line).replace(" ", "~") or "~" for line in text.expandtabs().split("\n"))
+            return r"\noindent{\ttfamily " + " \\\\\n".join(rows) + "}"
+        case doc.Maths(text, latex, label, meaning):
+            formula = rf"\[ {latex} \]" if latex else rf"\begin{{quote}}{escape(text)}\end{{quote}}"
+            return "\n".join(filter(None, [_title(label), formula, escape(meaning)]))
+        case doc.Notes(items, title):
+            return f"{_title(title)}\n{_items(f' {escape(item)}' for item in items)}".lstrip()
+        case doc.Findings(findings):
+            return _items(map(_finding, findings))
+        case doc.Table():
+            return "\n".join(table_lines([block]))
+
+
+def _finding(finding: doc.Finding) -> str:
+    said = ": ".join(filter(None, [finding.label, finding.text]))
+    return rf"[\textbf{{{doc.STATUS_WORDS[finding.status]}}}] {escape(said)}"
+
+
+def _items(items: Iterable[str]) -> str:
+    return "\n".join([r"\begin{itemize}", *(rf"\item{item}" for item in items), r"\end{itemize}"])
+
+
+def _paragraph(text: str) -> str:
+    return rf"\noindent {escape(text)}"
+
+
+def _title(text: str) -> str:
+    return text and rf"\noindent\textbf{{{escape(text)}}}"
+
+
+def _row(cells: Iterable[str]) -> str:
+    # A number's sign is a minus, not a hyphen.
+    return " & ".join(re.sub(r"^-(?=\d)", "$-$", escape(cell)) for cell in cells) + r" \\"

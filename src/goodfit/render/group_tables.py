@@ -1,0 +1,66 @@
+"""The table of `fit_groups`, laid out to be read: its wide rows in three parts, and notes below."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from goodfit.errors import listed
+from goodfit.numerics.digits import significant
+from goodfit.render.document import Document, Notes, Table
+from goodfit.render.tables import frame_table
+
+_MOST_NOTES = 20
+
+
+def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
+    keys = frame.columns[: frame.columns.index("n")]
+    # Each term has three columns, the last of which is its p.
+    first = frame.width - 1
+    while frame.columns[first - 1].rstrip("_").endswith("_p"):
+        first -= 3
+    columns = frame_table(frame[:, :-1]).columns
+    labels = [
+        column if None not in (column.values or ()) else column._replace(cells=_shown(frame[key]))
+        for key, column in zip(keys, columns, strict=False)
+    ]
+    dropped = bool(frame["n_dropped"].sum())
+    measures = [c for c in columns[len(keys) : first] if dropped or c.header != "n_dropped"]
+    estimates = columns[first::3]
+    tables = [Table([*labels, *measures, *estimates], fold=True)]
+    for offset, caption in ((1, "Standard errors:"), (2, "p values:")):
+        pairs = zip(estimates, columns[first + offset :: 3], strict=True)
+        named = [column._replace(header=estimate.header) for estimate, column in pairs]
+        if caption.startswith("p"):
+            named = [
+                column._replace(cells=list(map(_p_cell, column.values or ()))) for column in named
+            ]
+        tables += [Table([*labels, *named], caption, fold=True)] * bool(named)
+    return [*tables, Notes([*notes, *_notes(frame, keys)])]
+
+
+def _p_cell(p: Any) -> str:
+    """Far tails underflow to 0, which would read as certainty."""
+    return "" if p is None or math.isnan(p) else "<2e-16" if p < 2e-16 else significant(p, 3)
+
+
+def _shown(values: pl.Series) -> list[str]:
+    return ["(missing)" if value is None else str(value) for value in values]
+
+
+def _notes(frame: pl.DataFrame, keys: list[str]) -> list[str]:
+    """Each note once, behind the groups that have it."""
+    noted = frame.filter(frame["note"].is_not_null())
+    groups: dict[str, list[str]] = {}
+    for note, *label in zip(noted["note"], *(_shown(noted[key]) for key in keys), strict=True):
+        groups.setdefault(note, []).append("/".join(label))
+    notes = [
+        f"{'Every group' if len(labels) == frame.height > 1 else listed(labels)}: {note}"
+        for note, labels in groups.items()
+    ]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more notes are in the CSV and JSON."]
+    return notes

@@ -1,0 +1,28 @@
+"""Numbers for prose and for plain tables. `r_numbers` has R's conventions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+
+from goodfit.numerics.digits import significant
+from goodfit.render.document import Column
+
+
+def number_column(
+    header: str, values: Sequence[float | None], key: str = "", digits: int = 6, blank: str = ""
+) -> Column:
+    """Numbers lined up on the point. Whole counts keep every digit; None and NaN show `blank`."""
+    return Column(header, [_cell(value, digits, blank) for value in values], values, "decimal", key)
+
+
+def text_column(header: str, values: Iterable[object], key: str = "") -> Column:
+    kept = list(values)
+    cells = ["" if value is None else str(value) for value in kept]
+    return Column(header, cells, kept, "left", key)
+
+
+def _cell(value: float | None, digits: int, blank: str) -> str:
+    if value is None or math.isnan(value):
+        return blank
+    return str(value) if isinstance(value, int) else significant(value, digits)

@@ -1,0 +1,81 @@
+"""Models side by side: their measures, the F tests, the coefficients and what follows."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from goodfit.numerics.digits import significant
+from goodfit.render.document import Column, Document, Lines, Notes, Paragraph, Table
+from goodfit.render.numbers import number_column, text_column
+from goodfit.results.comparison import ComparedModel, Comparison
+
+_MEASURES = {
+    "n": "n",
+    "r2": "R²",
+    "adj_r2": "Adjusted",
+    "predicted_r2": "Predicted",
+    "rse": "RSE",
+    "aicc": "AICc",
+}
+_TEST = {"against": "Against", "delta_r2": "ΔR²", "df": "Df", "f": "F", "p": "p"}
+_MOST_TERMS = 30
+
+
+def present_comparison(comparison: Comparison) -> Document:
+    rows = comparison.rows
+    numbers = range(1, len(rows) + 1)
+    measures = [
+        number_column("Model", numbers)._replace(only="display"),
+        text_column("model", (row.model for row in rows))._replace(only="data"),
+        *_columns(rows, _MEASURES, "NA"),
+        *(column._replace(only="data") for column in _columns(rows, _TEST, "")),
+    ]
+    tested = {number: row for number, row in enumerate(rows, 1) if row.against}
+    tests = [number_column("Model", list(tested)), *_columns(list(tested.values()), _TEST, "")]
+    return [
+        Lines([f"Model {number}: {row.model}" for number, row in enumerate(rows, 1)]),
+        Table(measures),
+        *([Table(_displayed(tests), "Nested models:")] if tested else []),
+        *_estimates(rows),
+        *map(Paragraph, comparison.conclusions),
+        Notes(comparison.notes),
+    ]
+
+
+def _columns(rows: Sequence[ComparedModel], headers: dict[str, str], blank: str) -> list[Column]:
+    return [
+        number_column(
+            header, [getattr(row, key) for row in rows], key, 4 if key == "p" else 6, blank
+        )
+        for key, header in headers.items()
+    ]
+
+
+def _estimates(rows: Sequence[ComparedModel]) -> Document:
+    """A term means the same in every formula, but a letter differs from one curve to the next."""
+    numbered = dict(enumerate(rows, 1))
+    formulas = {number: row for number, row in numbered.items() if row.kind == "formula"}
+    tabled = formulas if len(formulas) > 1 else {}
+    equations = [
+        f"Model {number}: {row.equation}"
+        for number, row in numbered.items()
+        if number not in tabled and row.equation != row.model
+    ]
+    return [*([_coefficients(tabled)] if tabled else []), Notes(equations, "Equations")]
+
+
+def _coefficients(rows: dict[int, ComparedModel]) -> Table:
+    every = list(dict.fromkeys(term for row in rows.values() for term in row.coef))
+    terms = every[:_MOST_TERMS]
+    columns = [text_column("", terms)]
+    for number, row in rows.items():
+        values = (row.coef.get(term) for term in terms)
+        cells = ["" if v is None else "NA" if math.isnan(v) else significant(v) for v in values]
+        columns.append(Column(f"Model {number}", cells, align="decimal"))
+    footer = [f"and {len(every) - len(terms):,} more"] if len(every) > len(terms) else []
+    return Table(_displayed(columns), "Coefficients:", footer)
+
+
+def _displayed(columns: list[Column]) -> list[Column]:
+    return [column._replace(only="display") for column in columns]

@@ -1,0 +1,40 @@
+"""The ranking of curves: a table, the equations, and what was left out."""
+
+from __future__ import annotations
+
+import math
+
+from goodfit.errors import counted
+from goodfit.render.document import Column, Document, Heading, Notes, Table
+from goodfit.render.numbers import number_column, text_column
+from goodfit.results.ranking import CurveRanking
+
+
+def present_curve_ranking(ranking: CurveRanking) -> Document:
+    rows = ranking.rows
+    columns = [
+        text_column("Curve", (row.model for row in rows), key="model"),
+        _fixed("R²", "r2", [row.r2 for row in rows], 6),
+        _fixed("Adj. R²", "adj_r2", [row.adj_r2 for row in rows], 6),
+        number_column("RSE", [row.rse for row in rows], key="rse", digits=4),
+        _fixed("AICc", "aicc", [row.aicc for row in rows], 2),
+        _fixed("Behind by", "delta_aicc", [row.delta_aicc for row in rows], 2),
+        text_column("Equation", (row.equation for row in rows), key="equation")._replace(
+            only="data"
+        ),
+    ]
+    alike: dict[str, list[str]] = {}
+    for each in ranking.left_out:
+        alike.setdefault(each.reason, []).append(each.model)
+    return [
+        Heading(f"Curves for {ranking.formula}, best first ({counted(ranking.n, 'row')})"),
+        Table(columns),
+        Notes([f"{row.model}: {row.equation}" for row in rows], "Equations"),
+        Notes([f"{', '.join(names)}: {reason}" for reason, names in alike.items()], "Left out"),
+        Notes(ranking.notes),
+    ]
+
+
+def _fixed(header: str, key: str, values: list[float], decimals: int) -> Column:
+    cells = ["" if math.isnan(value) else f"{value:.{decimals}f}" for value in values]
+    return Column(header, cells, values, key=key)

@@ -1,0 +1,126 @@
+"""A fit as R's `summary(lm())` prints it, between its equation and what it means."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from goodfit.errors import counted
+from goodfit.render import r_numbers as r
+from goodfit.render.document import (
+    Block,
+    Column,
+    Document,
+    Lines,
+    Maths,
+    Notes,
+    Paragraph,
+    Table,
+)
+from goodfit.render.meaning import meaning
+from goodfit.render.numbers import number_column, text_column
+from goodfit.results.summary import Estimates, Summary
+
+DIGITS = 4
+_QUANTILES = ("Min", "1Q", "Median", "3Q", "Max")
+
+
+def present_estimates(fit: Estimates) -> Document:
+    return [
+        Maths(fit.equation),
+        coefficient_table(fit) if fit.coefficients else Paragraph("No Coefficients"),
+        Lines(list(_statistics(fit))),
+        Paragraph(meaning(fit)),
+        Notes(fit.notes),
+    ]
+
+
+def present_summary(summary: Summary) -> Document:
+    equation, *rest = present_estimates(summary.estimates)
+    return [equation, _residuals(summary), *rest]
+
+
+def coefficient_table(fit: Estimates) -> Table:
+    rows = fit.coefficients
+    redundant = [math.isnan(row.estimate) for row in rows]
+
+    def values(field: str) -> list[float | None]:
+        """R shows NA for a redundant column, and NaN for what is undefined."""
+        return [
+            None if na else getattr(row, field) for row, na in zip(rows, redundant, strict=True)
+        ]
+
+    estimates, errors, t = values("estimate"), values("std_error"), values("t")
+    both = r.format_estimates(estimates + errors, DIGITS)
+    p_columns = r.p_columns("Pr(>|t|)", values("p"), DIGITS)
+    estimate = Column("Estimate", both[: len(rows)], estimates, key="estimate")
+    inference = [
+        Column("Std. Error", both[len(rows) :], errors, key="std_error"),
+        Column("t value", r.format_statistics(t, DIGITS), t, key="t"),
+        *p_columns,
+    ]
+    if fit.kind != "formula" and all(math.isnan(row.std_error) for row in rows):
+        estimate = number_column("Estimate", estimates, key="estimate", blank="NA")
+        inference = [column._replace(only="data") for column in inference]
+    limits = [Column(end, (), values(end), only="data") for end in ("ci_low", "ci_high")]
+    caption = "Coefficients:"
+    if any(redundant):
+        caption += f" ({sum(redundant)} not defined because of singularities)"
+    if fit.errors != "classical":
+        caption += f" ({fit.errors} robust standard errors)"
+    terms = text_column("", (row.term for row in rows), key="term")
+    legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
+    return Table([terms, estimate, *inference, *limits], caption, legend, gap=1)
+
+
+def _residuals(summary: Summary) -> Block:
+    fit = summary.estimates
+    caption = "Weighted Residuals:" if fit.weighted else "Residuals:"
+    if fit.df_resid == 0 and fit.ss_res == 0:
+        return Lines([caption, f"ALL {fit.n} residuals are 0: no residual degrees of freedom!"])
+    if summary.residuals:
+        names = list(map(str, summary.residuals))
+        cells = r.format_together(list(summary.residuals.values()), DIGITS)
+    else:
+        names = list(_QUANTILES)
+        cells = r.format_together(r.zap_small(summary.residual_quantiles, DIGITS + 1), DIGITS)
+    full = max(map(len, names + cells))
+    columns = [
+        Column(name, [cell.rjust(full)], only="display")
+        for name, cell in zip(names, cells, strict=True)
+    ]
+    return Table(columns, caption, gap=1, fold=True)
+
+
+def _statistics(fit: Estimates) -> Iterator[str]:
+    rse = r.format_rounded(fit.rse, DIGITS)
+    yield f"Residual standard error: {rse} on {fit.df_resid} degrees of freedom"
+    if fit.n_dropped:
+        yield f"  ({counted(fit.n_dropped, 'observation')} deleted due to missingness)"
+    if fit.kind == "formula" and fit.df_model == 0 and not abs(fit.r2) > 1e-12:
+        return  # The mean alone explains nothing, and R prints no more.
+    yield from _r_squared(fit)
+    if fit.df_model > 0 and (fit.kind == "formula" or not math.isnan(fit.f)):
+        name = "F-statistic" if fit.errors == "classical" else f"F-statistic ({fit.errors} Wald)"
+        p = r.format_p([None if math.isnan(fit.f_p) else fit.f_p], DIGITS)[0]
+        df = f"{fit.df_model} and {fit.df_resid} DF"
+        yield f"{name}: {r.format_alone(fit.f)} on {df},  p-value: {p}"
+
+
+def _r_squared(fit: Estimates) -> Iterator[str]:
+    if math.isnan(fit.r2_uncentered):
+        yield _pair("Multiple", fit.r2, fit.adj_r2)
+    else:
+        uncentred = _pair("Uncentred", fit.r2_uncentered, fit.adj_r2_uncentered)
+        yield _pair("Centred", fit.r2, fit.adj_r2) + "  (about the mean)"
+        yield uncentred + "  (about 0, as in R)"
+    if not math.isnan(fit.r2_log):
+        yield f"R-squared of the log fit:  {r.format_alone(fit.r2_log)}  (as calculators report it)"
+    is_line = fit.kind == "curve" and [row.term for row in fit.coefficients] == ["m", "b"]
+    if is_line and not math.isnan(fit.r):
+        yield f"Correlation r:  {r.format_alone(fit.r)}"
+
+
+def _pair(name: str, r2: float, adjusted: float) -> str:
+    first, second = r.format_alone(r2), r.format_alone(adjusted)
+    return f"{name} R-squared:  {first},\tAdjusted R-squared:  {second}"

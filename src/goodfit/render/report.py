@@ -1,0 +1,98 @@
+"""One HTML file that needs nothing else: no script, no link and no font."""
+
+from __future__ import annotations
+
+import base64
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from goodfit.render.document import Document, Heading, Maths, Notes, Paragraph
+from goodfit.render.formats import html
+from goodfit.render.formats.characters import visible
+from goodfit.render.meaning import meaning
+from goodfit.render.typesetting import number, r2_text, terms_of
+from goodfit.results.adequacy import Adequacy
+from goodfit.results.summary import Estimates
+
+_LONGEST_TITLE = 45
+_VERDICTS = {
+    "adequate": "The model is adequate",
+    "doubtful": "The model is doubtful",
+    "inadequate": "The model is inadequate",
+    "too_few_points": "Too few points to judge",
+}
+_CAPTIONS = {
+    "fit": "The data and the fit.",
+    "squares": "R² as a ratio of areas.",
+    "diagnostics": "The residuals, seen four ways.",
+    "shares": "How R² divides among the terms.",
+}
+
+
+class Section(NamedTuple):
+    title: str
+    document: Document
+
+
+def report_of(
+    fit: Estimates,
+    adequacy: Adequacy,
+    figures: dict[str, bytes],
+    sections: Sequence[Section],
+    title: str | None,
+) -> str:
+    """`figures` has the SVG of each kind."""
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["visible"] = visible
+    terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
+    said: Document = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
+    if not title:
+        title = fit.model if len(fit.model) <= _LONGEST_TITLE else f"A model of {fit.response}"
+    return environment.get_template("report.html").render(
+        title=title,
+        model="" if title == fit.model else fit.model,
+        stylesheet=Markup(html.STYLESHEET),
+        verdict=adequacy.verdict,
+        verdict_words=_VERDICTS[adequacy.verdict],
+        reason=adequacy.summary,
+        meaning=meaning(fit),
+        measures=_measures(fit),
+        terms=list(map(Markup, terms)),
+        notes=Markup(html.body([Notes(fit.notes)])) if fit.notes else "",
+        # As images, so that their names cannot clash and nothing in them can run.
+        figures=[
+            (_CAPTIONS[kind], base64.b64encode(svg).decode(), kind) for kind, svg in figures.items()
+        ],
+        sections=[(each.title, _body(each.document, said, fit.notes)) for each in sections],
+    )
+
+
+def _measures(fit: Estimates) -> list[tuple[str, str]]:
+    optional = {"uncentred R²": fit.r2_uncentered, "R² of the log fit": fit.r2_log}
+    return [
+        ("R²", r2_text(fit.r2)),
+        ("adjusted R²", r2_text(fit.adj_r2)),
+        *((name, r2_text(value)) for name, value in optional.items() if not math.isnan(value)),
+        ("residual standard error", number(fit.rse, 4)),
+        ("rows" + f", {fit.n_dropped:,} more dropped" * bool(fit.n_dropped), f"{fit.n:,}"),
+    ]
+
+
+def _body(document: Document, said: Document, notes: Sequence[str]) -> Markup:
+    """Without its own title, or what the top of the report has said."""
+    blocks = list(document[1:] if document and isinstance(document[0], Heading) else document)
+    for index, block in enumerate(blocks):
+        if isinstance(block, Notes):
+            blocks[index] = block._replace(items=[n for n in block.items if n not in notes])
+    return Markup(html.body([block for block in blocks if block not in said]))

@@ -1,0 +1,35 @@
+"""What the tests of sources share: a source's contents as plain lists."""
+
+from goodfit.data.files import content, text_file
+from goodfit.data.files.finding import open_upload
+from goodfit.data.files.options import ReaderOptions
+from goodfit.data.opening import open_source
+from goodfit.data.series import frame_of
+
+
+def upload(data, **options):
+    return open_upload(data, "table.csv", ReaderOptions(**options))
+
+
+def values(data, *names):
+    """Each column as the passes see it, with None for a missing value."""
+    source = open_source(data)
+    names = names or source.names
+    frames = list(source.map(frame_of, names))
+    return {
+        name: [value for frame in frames for value in frame.to_series(index)]
+        for index, name in enumerate(names)
+    }
+
+
+def notes(source):
+    values(source)
+    return " ".join(source.notes(source.names))
+
+
+def stream_small_files(monkeypatch, chunk=600):
+    """Makes a file of a few kilobytes take every path that one of many gigabytes does."""
+    monkeypatch.setattr(content, "HELD_BYTES", 1_000)
+    monkeypatch.setattr("goodfit.data.spilling.MEMORY_BYTES", 1_000)
+    for name, size in {"START": 300, "HEAD": 200, "FOOTER": 150, "CHUNK": chunk}.items():
+        monkeypatch.setattr(text_file, f"{name}_BYTES", size)
