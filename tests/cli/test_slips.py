@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import goodfit as gf
-from goodfit.api.respelling import respelt
+from goodfit.api.respelling import respell
 from goodfit.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -66,7 +66,7 @@ def test_handwriting_is_refused_with_the_model_that_was_meant(typed, meant):
     ],
 )
 def test_names_get_their_backticks_and_nothing_else_is_guessed(typed, meant):
-    assert respelt(typed, SHEET) == meant
+    assert respell(typed, SHEET) == meant
 
 
 @pytest.mark.parametrize("command", [["curves"], ["compare", "y ~ 1"], ["fit", "--by", "x"]])

@@ -16,7 +16,7 @@ from goodfit.data.opening import open_source
 from goodfit.data.passthrough import beside
 from goodfit.data.threads import tuned
 from goodfit.reducers.block import Block
-from goodfit.reducers.long_integers import exact_number, widened, with_digits
+from goodfit.reducers.long_integers import exact_number, widen, with_digits
 from goodfit.web.uploads import cells_of
 
 A, B = 2**60 + 1, 2**60 + 2
@@ -142,4 +142,4 @@ def test_digits_survive_exactly_and_sort_in_order(holder, monkeypatch):
     back = copy.read(0, ["id"], range(len(wholes))).columns["id"]
     assert list(map(exact_number, np.sort(back).tolist())) == sorted(wholes)
     short = [whole for whole in wholes if abs(whole) < 2**63]
-    assert (widened(np.array(short)) == back[[wholes.index(whole) for whole in short]]).all()
+    assert (widen(np.array(short)) == back[[wholes.index(whole) for whole in short]]).all()

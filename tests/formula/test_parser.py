@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import goodfit as gf
 from goodfit import limits
 from goodfit.formula.parser import parse_expression
-from goodfit.formula.syntax import deparse, ungrouped, with_children
+from goodfit.formula.syntax import deparse, ungroup, with_children
 
 DATA = {
     "y": [1.0, 3, 2, 5, 4, 8, 7, 9, 12, 10, 15, 13],
@@ -105,7 +105,7 @@ soup = st.lists(st.sampled_from([*LEAVES, *CALLS, *OPERATORS, *"()(),~=`' \n\\é
 
 
 def without_brackets(node):
-    return with_children(ungrouped(node), without_brackets)
+    return with_children(ungroup(node), without_brackets)
 
 
 @given(expressions)

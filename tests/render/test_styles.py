@@ -22,7 +22,7 @@ NAMES = [
 
 
 def everywhere(name):
-    table = doc.Table([text_column(name, [name])], caption=name, footer=[name])
+    table = doc.DocumentTable([text_column(name, [name])], caption=name, footer=[name])
     return [
         *[doc.Heading(name), doc.Paragraph(name), doc.Lines([name, name]), doc.Verbatim(name)],
         *[doc.Maths(name, "", name, name), doc.Notes([name], name), table],
@@ -81,7 +81,7 @@ def test_latex_for_maths_mode():
 
 
 def test_csv_disarms_formulas_and_leaves_numbers():
-    table = doc.Table(
+    table = doc.DocumentTable(
         [
             text_column("=head", ["=1+1", "+a", " @a", "-a", "-2.5", 'a,"b"']),
             number_column("n", [-1.5, 0.1 + 0.2, math.nan, None, -3, 1e-300]),
@@ -103,7 +103,7 @@ def test_text_lines_up_points_and_wide_characters():
         text_column("name", ["温度", "e\u0301", "sum"]),
         number_column("v", [1.25, -30, 0.5]),
     ]
-    assert render_document([doc.Table(columns, totals=1)], "text").split("\n") == [
+    assert render_document([doc.DocumentTable(columns, totals=1)], "text").split("\n") == [
         "name       v",
         "温度    1.25",
         "e\u0301     -30",

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from goodfit import cli
-from goodfit.web.bounded import Bounds
+from goodfit.web.bounded import WorkLimits
 from goodfit.web.serving import address_of, listen, server_for
 
 D = {"names": ["x", "y"], "rows": [["1", "1"], ["2", "3"], ["3", "2"], ["4", "5"]]}
@@ -32,7 +32,7 @@ def running(bounds):
 
 @pytest.fixture(scope="module")
 def client():
-    with running(Bounds(size=100_000)) as client:
+    with running(WorkLimits(size=100_000)) as client:
         yield client
 
 
@@ -99,7 +99,7 @@ def test_a_request_that_is_too_large_is_refused(client, content):
 
 
 def test_a_request_that_takes_too_long_is_stopped():
-    with running(Bounds(seconds=0.01)) as client:
+    with running(WorkLimits(seconds=0.01)) as client:
         reply = client.post("/api/download", content=json.dumps(D | {"topic": "report.html"}))
         assert reply.status_code == 504
         assert "more than 0.01 seconds" in reply.json()["error"]["message"]

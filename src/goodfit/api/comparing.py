@@ -15,7 +15,7 @@ from goodfit.errors import GoodfitError, counted, listed
 from goodfit.estimators.dispatch import solve_model
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import deparse, names_in, quoted
-from goodfit.model_selection.compare import Entrant, compared
+from goodfit.model_selection.compare import Entrant, compare_fits
 from goodfit.results.comparison import Comparison
 
 
@@ -47,7 +47,7 @@ def compare(
     if len(fits) == len(models) and all(
         o is None for o in (data, on, start, weights, where, exclude)
     ):
-        return _compared([Entrant(_label(fit), fit._solution, fit._source) for fit in fits])
+        return _compare([Entrant(_label(fit), fit._solution, fit._source) for fit in fits])
     if len(texts) < len(models) or data is None:
         raise GoodfitError(
             "Give finished fits alone, as in compare(small, large), or models as text with their "
@@ -71,13 +71,13 @@ def compare(
         return entrants
 
     entrants = fitted(where)
-    selections = [entrant.solution.selection for entrant in entrants]
-    columns = list(dict.fromkeys(name for s in selections for name in (*s.numbers, *s.texts)))
+    row_filters = [entrant.solution.row_filter for entrant in entrants]
+    columns = list(dict.fromkeys(name for s in row_filters for name in (*s.numbers, *s.texts)))
     sizes = [entrant.solution.sums.n for entrant in entrants]
-    notes = list(source.notes(columns, selections[0].exclude))
+    notes = list(source.notes(columns, row_filters[0].exclude))
     if not any(entrant.solution.sums.n_dropped for entrant in entrants):
-        return _compared(entrants, notes)
-    if len({frozenset((*each.numbers, *each.texts)) for each in selections}) > 1:
+        return _compare(entrants, notes)
+    if len({frozenset((*each.numbers, *each.texts)) for each in row_filters}) > 1:
         needed = [f"!is.na({quoted(name)})" for name in columns]
         if where is not None:
             needed.append(quoted(where) if source.find(where) else f"({where})")
@@ -87,11 +87,11 @@ def compare(
     if shared < max(sizes):
         alone = listed(f"{size:,}" for size in sizes).replace("'", "")
         note += f" Alone they would use {alone}."
-    return _compared(entrants, [*notes, note])
+    return _compare(entrants, [*notes, note])
 
 
-def _compared(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
-    comparison = compared(entrants, notes)
+def _compare(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
+    comparison = compare_fits(entrants, notes)
     rows = (
         replace(row, kind=each.solution.kind, equation=Fit(each.solution, None).equation)
         for row, each in zip(comparison.rows, entrants, strict=True)
@@ -128,9 +128,9 @@ def _recipes(
             unused -= own.keys()
             recipes.append((text, model, {"start": own or None}))
             continue
-        from goodfit.estimators.curves.menu import family_named
+        from goodfit.estimators.curves.menu import curve_named
 
-        name = family_named(text).name
+        name = curve_named(text).name
         if base is None and len(source.data_columns()) != 2:
             raise GoodfitError(
                 f"The {name} curve needs to know its columns. Name them with on (--on), as in "

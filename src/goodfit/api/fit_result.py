@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from goodfit.api.inputs import new_rows, numbers_in
-from goodfit.api.tables import Path, delivered, frame_of, term_frame
+from goodfit.api.tables import Path, deliver, frame_of, term_frame
 from goodfit.data.identity import FileIdentity
 from goodfit.data.source import Source
 from goodfit.errors import GoodfitError
 from goodfit.model.measures import Measures, estimates_of, measures_of, r2_of, tests_of
-from goodfit.model.residuals import Fitted
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.numerics.distributions import checked_level
 from goodfit.results.record import Record
@@ -79,7 +79,7 @@ class Fit(Record):
     ) -> None:
         if source is not None:
             inputs |= source.input_files
-            if readings := source.readings(solution.selection.reads):
+            if readings := source.readings(solution.row_filter.reads):
                 solution = replace(solution, readings=readings)
         vars(self).update(_solution=solution, _source=source, _solver=solver, _inputs=inputs)
 
@@ -89,7 +89,7 @@ class Fit(Record):
 
         solution, rows = self._solution, None
         if self._source is not None:
-            rows = take_snapshot(self._source, solution.selection.reads, solution.sums.n)
+            rows = take_snapshot(self._source, solution.row_filter.reads, solution.sums.n)
         inputs = frozenset(identity._replace(path=None) for identity in self._inputs)
         return Fit, (solution, rows, self._solver, inputs)
 
@@ -108,14 +108,14 @@ class Fit(Record):
         return measures_of(self._solution)
 
     @property
-    def _fitted(self) -> Fitted:
+    def _fitted(self) -> FittedModel:
         if self._source is None:
             raise GoodfitError(
                 "This needs the rows that the model was fitted to, and a saved model holds none. "
                 "Nor does a pickled fit whose table was too large to copy or out of reach. "
                 "Fit it to the data again."
             )
-        return Fitted(self._solution, self._source)
+        return FittedModel(self._solution, self._source)
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -249,9 +249,9 @@ class Fit(Record):
 
         The errors are pooled. `k` is 10 by default, or the number of rows if that is less.
         """
-        from goodfit.model_selection.cross_validation import cross_validated
+        from goodfit.model_selection.cross_validation import cross_validate
 
-        return cross_validated(self._fitted, self._solver, k, seed)
+        return cross_validate(self._fitted, self._solver, k, seed)
 
     def with_errors(self, kind: str) -> Fit:
         """The same fit with "HC0" to "HC3" standard errors, or with "classical" ones again."""
@@ -265,7 +265,7 @@ class Fit(Record):
     def rows(self, *, to: Path) -> None: ...
     def rows(self, *, to: Path | None = None) -> Any:
         """`row observed fitted residual std_residual leverage cooks_d` for each row used."""
-        return delivered(self.row_batches(), to, self._inputs)
+        return deliver(self.row_batches(), to, self._inputs)
 
     def row_batches(self) -> Iterator[pl.DataFrame]:
         """`rows()` in pieces, for tables larger than memory."""
@@ -291,7 +291,7 @@ class Fit(Record):
         """
         source = new_rows(new, list(self._solution.predictors))
         batches = self.prediction_batches(source, interval, level)
-        return delivered(batches, to, self._inputs | source.input_files)
+        return deliver(batches, to, self._inputs | source.input_files)
 
     def prediction_batches(
         self, new: Any, interval: str | None = None, level: float = 0.95
@@ -340,9 +340,9 @@ class Fit(Record):
         `y` is a number or several; one that is not reached has a row of nulls. The interval holds
         the x that are consistent with one new reading `y`, or with "confidence", with a mean `y`.
         """
-        from goodfit.inference.invert import inverted
+        from goodfit.inference.invert import invert
 
-        return frame_of(inverted(self._solution, numbers_in(y), interval, level))
+        return frame_of(invert(self._solution, numbers_in(y), interval, level))
 
     def save(self, path: Path) -> None:
         """Write the model, with none of its rows, as JSON that `goodfit.load` opens."""

@@ -11,9 +11,9 @@ from goodfit.api.inputs import model_for, require_model_first
 from goodfit.api.respelling import offering_respelling
 from goodfit.data.opening import open_source
 from goodfit.estimators.curves.curve import CurveData
-from goodfit.estimators.curves.fit_all import fit_every_family
+from goodfit.estimators.curves.fit_all import fit_all_curves
 from goodfit.estimators.dispatch import solve_model
-from goodfit.model_selection.ranking import ordered, verdict
+from goodfit.model_selection.ranking import rank_by_aicc, verdict
 from goodfit.results.ranking import CurveRanking, LeftOut
 
 
@@ -38,13 +38,13 @@ def rank_curves(
     with offering_respelling(model, source.names):
         parsed = model_for(model, source)
         points = CurveData(parsed, source, weights, where, exclude)
-    solutions, reasons = fit_every_family(points)
+    solutions, reasons = fit_all_curves(points)
     solver = partial(solve_model, parsed, where=where)
     fits = {
         name: Fit(solution, points.setting.source, partial(solver, curve=name))
         for name, solution in solutions.items()
     }
-    rows = ordered({name: fit.estimates for name, fit in fits.items()})
+    rows = rank_by_aicc({name: fit.estimates for name, fit in fits.items()})
     n = points.gathered.tally.used
     tied, notes = verdict(rows, n)
     return CurveRanking(

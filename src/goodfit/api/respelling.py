@@ -32,11 +32,11 @@ class offering_respelling:
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         is_about_the_model = isinstance(error, GoodfitError) and not isinstance(error, RowError)
-        if is_about_the_model and self._text and (meant := respelt(self._text, self._columns)):
+        if is_about_the_model and self._text and (meant := respell(self._text, self._columns)):
             raise GoodfitError(f"{error}\nTry: {meant}") from None
 
 
-def respelt(text: str, columns: Sequence[str]) -> str | None:
+def respell(text: str, columns: Sequence[str]) -> str | None:
     """`text` with what handwriting leaves out put in, if that makes a model of these columns.
 
     >>> respelt("y = mx² + b", ["x", "y"])

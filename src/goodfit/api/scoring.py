@@ -16,7 +16,7 @@ from goodfit.data.columns import column_of
 from goodfit.data.opening import open_source
 from goodfit.errors import GoodfitError, GoodfitWarning, RowError, counted
 from goodfit.metrics.r2 import quick_r2
-from goodfit.metrics.score_columns import ScoreRequest, scored
+from goodfit.metrics.score_columns import ScoreRequest, score_columns
 from goodfit.results.scores import Score
 
 
@@ -57,15 +57,15 @@ def score(
         if any(isinstance(each, str) for each in (observed, predicted, baseline, by)):
             raise GoodfitError("Columns are named, so give their table too: score('y', 'p', data).")
         columns: dict[str, Any] = {}
-        observed = _added(columns, "observed", observed)
-        predicted = _added(columns, "predicted", predicted)
+        observed = _add_columns(columns, "observed", observed)
+        predicted = _add_columns(columns, "predicted", predicted)
         if set(predicted) == set(namesakes := [f"{name} (predicted)" for name in observed]):
             predicted = namesakes  # two frames with the same columns, in any order
         if not isinstance(baseline, float | None):
             column_of("baseline", baseline)  # refuses a matrix
             columns[baseline_name := _free("baseline", "baseline", columns)] = baseline
             baseline = baseline_name
-        by = None if by is None else _added(columns, "group", by)
+        by = None if by is None else _add_columns(columns, "group", by)
         source = open_source(columns)
     if not observed or not predicted or len(observed) not in (1, len(predicted)):
         raise GoodfitError(
@@ -73,7 +73,7 @@ def score(
             "predicted. Give a prediction for each output, or rival predictions of one."
         )
     request = ScoreRequest(observed, predicted, weights, n_predictors, baseline, by, where, exclude)
-    return scored(request, source)
+    return score_columns(request, source)
 
 
 def r2(observed: Any, predicted: Any, *, sample_weight: Any = None) -> float:
@@ -116,7 +116,7 @@ def _r2_with_care(observed: Any, predicted: Any, weights: Any) -> float:
 
 
 def _first_gap(row: Score) -> RowError:
-    source, weights = row.pairs.source, row.pairs.selection.weights
+    source, weights = row.pairs.source, row.pairs.row_filter.weights
     columns = {name: source.column(name).values[:] for name in (row.predicted, row.observed)}
     gaps = {name: np.isnan(values) for name, values in columns.items()}
     name = next((name for name in gaps if gaps[name].any()), "sample_weight")
@@ -149,7 +149,7 @@ def _free(name: str, role: str, columns: dict[str, Any]) -> str:
     return f"{name} ({role})" if name in columns else name
 
 
-def _added(columns: dict[str, Any], role: str, values: Any) -> list[str]:
+def _add_columns(columns: dict[str, Any], role: str, values: Any) -> list[str]:
     """Puts a vector, or each column of a matrix or frame, into `columns`, and gives their names."""
     named = isinstance(values, Mapping) or hasattr(values, "columns")
     found = predictor_columns(values)

@@ -41,9 +41,7 @@ def _terms(terms: tuple[str, ...]) -> pl.DataFrame:
     return pl.Series("term", terms, pl.String).to_frame()
 
 
-def delivered(
-    frames: Iterable[pl.DataFrame], to: Path | None, inputs: Iterable[FileIdentity]
-) -> Any:
+def deliver(frames: Iterable[pl.DataFrame], to: Path | None, inputs: Iterable[FileIdentity]) -> Any:
     """One frame; or, with `to`, a file that is written a frame at a time."""
     import polars as pl
 

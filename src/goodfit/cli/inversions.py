@@ -9,7 +9,7 @@ import click
 from goodfit.cli import values
 from goodfit.cli.predictions import extrapolation_column
 from goodfit.numerics.digits import percent
-from goodfit.render.document import Table
+from goodfit.render.document import DocumentTable
 from goodfit.render.meaning import plain_name
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ invert_option = click.option(
 
 def inversions(
     fit: Fit, targets: list[float], interval: str | None, level: float
-) -> tuple[Table, list[dict[str, Any]]]:
+) -> tuple[DocumentTable, list[dict[str, Any]]]:
     """A table to read, and its rows for JSON."""
     from goodfit.render.tables import frame_table
 
@@ -37,4 +37,4 @@ def inversions(
     remarks = extrapolation_column(frame["extrapolated"].to_list(), frame["x"].is_null().to_list())
     columns = [y._replace(header=response, key="y"), x._replace(header=predictor, key="x"), *limits]
     caption = f"Where {response} is reached, with {percent(level, 6)} {interval} intervals:"
-    return Table([*columns, remarks], caption), frame.to_dicts()
+    return DocumentTable([*columns, remarks], caption), frame.to_dicts()

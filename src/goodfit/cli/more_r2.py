@@ -12,7 +12,7 @@ from goodfit.cli.command import MORE
 from goodfit.cli.options import option_group
 from goodfit.numerics.digits import percent, significant
 from goodfit.render.dispatch import document_of
-from goodfit.render.document import Block, Lines, Table
+from goodfit.render.document import DocumentTable, Element, Lines
 from goodfit.render.numbers import number_column, text_column
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class MoreR2:
     def __bool__(self) -> bool:
         return any([self.predicted_r2, self.r2_interval, self.r2_shares, self.cross_validate])
 
-    def add(self, fit: Fit, level: float, blocks: list[Block], keys: dict[str, Any]) -> None:
+    def add(self, fit: Fit, level: float, blocks: list[Element], keys: dict[str, Any]) -> None:
         """What was asked for: blocks to read, and the same under keys of the JSON."""
         lines = []
         if self.predicted_r2:
@@ -89,9 +89,9 @@ more_r2_options = option_group(
 )
 
 
-def _shares_table(shares: dict[str, float], r2: float) -> Table:
+def _shares_table(shares: dict[str, float], r2: float) -> DocumentTable:
     columns = [
         text_column("", [*shares, "R²"], key="term"),
         number_column("Share", [*shares.values(), r2], key="share", blank="undefined"),
     ]
-    return Table(columns, "Shares of R², averaged over every order of the terms:", totals=1)
+    return DocumentTable(columns, "Shares of R², averaged over every order of the terms:", totals=1)

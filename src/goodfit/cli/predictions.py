@@ -11,14 +11,14 @@ import click
 from goodfit.cli import values
 from goodfit.errors import GoodfitError, listed
 from goodfit.numerics.digits import percent
-from goodfit.render.document import Column, Table
+from goodfit.render.document import DocumentTable, TableColumn
 from goodfit.render.meaning import plain_name
 from goodfit.render.numbers import text_column
 
 if TYPE_CHECKING:
     from goodfit.api.fit_result import Fit
 
-Points = list[str] | dict[str, list[str]]
+GivenPoints = list[str] | dict[str, list[str]]
 
 _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "number": (values.finite, "a finite number"),
@@ -37,8 +37,8 @@ at_option = click.option(
 
 
 def predictions(
-    fit: Fit, at: Points, interval: str | None, level: float
-) -> tuple[Table, list[dict[str, Any]]]:
+    fit: Fit, at: GivenPoints, interval: str | None, level: float
+) -> tuple[DocumentTable, list[dict[str, Any]]]:
     """A table to read, and its rows for JSON."""
     from goodfit.render.tables import frame_table
 
@@ -57,18 +57,20 @@ def predictions(
         {"at": {name: _for_json(column[index]) for name, column in new.items()}} | row
         for index, row in enumerate(frame.to_dicts())
     ]
-    return Table(columns, caption), rows
+    return DocumentTable(columns, caption), rows
 
 
-def extrapolation_column(outside: list[bool], unreached: list[bool]) -> Column:
+def extrapolation_column(outside: list[bool], unreached: list[bool]) -> TableColumn:
     remarks = [
         "not reached in or near the data" if never else "outside the fitted range" * beyond
         for beyond, never in zip(outside, unreached, strict=True)
     ]
-    return Column("", remarks, outside, "left", "extrapolated", None if any(remarks) else "data")
+    return TableColumn(
+        "", remarks, outside, "left", "extrapolated", None if any(remarks) else "data"
+    )
 
 
-def _by_predictor(at: Points, predictors: list[str]) -> dict[str, list[str]]:
+def _by_predictor(at: GivenPoints, predictors: list[str]) -> dict[str, list[str]]:
     """The typed values under the model's own names, which may have been typed in another case."""
     if isinstance(at, list):
         if len(predictors) <= 1:

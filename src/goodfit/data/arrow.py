@@ -21,7 +21,7 @@ def from_arrow(name: str, array: Any) -> Column:
     if pa.types.is_run_end_encoded(dtype):
         return from_arrow(name, pc.run_end_decode(array))
     if pa.types.is_dictionary(dtype) and dtype.ordered:
-        return _ordered(name, getattr(array, "chunks", [array]))
+        return _ordered_column(name, getattr(array, "chunks", [array]))
     if pa.types.is_dictionary(dtype) and pa.types.is_decimal256(dtype.value_type):
         return from_arrow(name, array.cast(dtype.value_type))
     if pa.types.is_decimal256(dtype):
@@ -46,7 +46,7 @@ def _is_foreign(dtype: Any) -> bool:
     return any(test(dtype) for test in tests) or any(map(_is_foreign, parts))
 
 
-def _ordered(name: str, chunks: list[Any]) -> Column:
+def _ordered_column(name: str, chunks: list[Any]) -> Column:
     orders = [[str(level) for level in chunk.dictionary.to_pylist()] for chunk in chunks]
     levels = merged_order(name, orders)
     positions = {level: code for code, level in enumerate(levels)}

@@ -16,7 +16,7 @@ from goodfit.data.forks import can_run_polars
 from goodfit.data.source import ColumnType, TimeZone
 from goodfit.errors import GoodfitError, RowError
 from goodfit.reducers.block import Labels, Values
-from goodfit.reducers.long_integers import widened, with_digits
+from goodfit.reducers.long_integers import widen, with_digits
 
 if TYPE_CHECKING:
     import polars as pl
@@ -119,7 +119,7 @@ def _from_array(name: str, array: Any) -> Column:
 
 
 def _with_gaps(numbers: Any, missing: Any) -> Values:
-    return np.where(missing, np.nan, numbers if numbers.dtype.kind == "f" else widened(numbers))
+    return np.where(missing, np.nan, numbers if numbers.dtype.kind == "f" else widen(numbers))
 
 
 def _from_list(name: str, values: list[Any]) -> Column:

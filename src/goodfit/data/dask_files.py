@@ -19,7 +19,7 @@ from goodfit.data.files.content import Content
 from goodfit.data.files.file_set import FileSet
 from goodfit.data.files.finding import matching_paths
 from goodfit.data.files.formats import open_table, source_of, unzip
-from goodfit.data.files.interpretation import Findings, Interpretation, gather_findings
+from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.files.table import Wanted
 from goodfit.data.readings import Reading
@@ -43,7 +43,7 @@ class ClusterFiles(ClusterSource):
         self._local = source_of([Content.of_path(p, hold=False) for p in self._paths], options)
         super().__init__(self._local.names, _connect(address))
         self.input_files, self.index_columns = self._local.input_files, self._local.index_columns
-        self._plan = _Plan(options, self.names, getattr(self._local, "file_schema", None))
+        self._plan = _WorkerPlan(options, self.names, getattr(self._local, "file_schema", None))
         if isinstance(self._local, CellSource):
             self._local.interpretation = Interpretation(self._local.files, self._gather)
         weakref.finalize(self, _disconnect, self._client)
@@ -86,14 +86,14 @@ class ClusterFiles(ClusterSource):
             plan = replace(plan, readings=readings, totals=interpretation.total_rows)
         return [FilePartition(path, partial(plan.open, path)) for path in self._paths], None
 
-    def _gather(self, wanted: Wanted) -> Findings:
+    def _gather(self, wanted: Wanted) -> ScanFindings:
         parts = [FilePartition(path, partial(self._plan.open, path)) for path in self._paths]
         found = self.on_each(parts, partial(_findings_in, wanted))
-        return reduce(Findings.merge, found)
+        return reduce(ScanFindings.merge, found)
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _WorkerPlan:
     """How each worker reads its files: as the client settled it for them all."""
 
     options: ReaderOptions
@@ -121,7 +121,7 @@ def _from_row(start: int, left_out: Callable[[Block], Flags], block: Block) -> F
     return left_out(replace(block, start=start + block.start))
 
 
-def _findings_in(wanted: Wanted, partition: Partition) -> Findings:
+def _findings_in(wanted: Wanted, partition: Partition) -> ScanFindings:
     assert isinstance(partition.inner, CellSource)
     return gather_findings(partition.inner.files, wanted)
 

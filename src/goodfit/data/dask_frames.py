@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, cast
 from goodfit.data import dask_tasks as partitions
 from goodfit.data.categories import merged_order
 from goodfit.data.columns import column_of
-from goodfit.data.dask_tasks import Merge, Outcome, Partition, Task
+from goodfit.data.dask_tasks import Merge, Partition, Task, TaskResult
 from goodfit.data.opening import open_source
 from goodfit.data.progress import reporting
 from goodfit.data.row_order import FixedOrderSource, OrderChecksum
-from goodfit.data.source import ColumnType, Result, Source, loaders_from_map
+from goodfit.data.source import ColumnType, Source, loaders_from_map
+from goodfit.data.threads import Result
 from goodfit.errors import GoodfitError, listed
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Pass, State
@@ -45,16 +46,16 @@ class ClusterSource(Source):
         while len(tasks) > 1:
             groups = range(0, len(tasks), _MERGED_AT_ONCE)
             tasks = [merge(*tasks[first : first + _MERGED_AT_ONCE]) for first in groups]
-        (outcome,) = self._computed(tasks)
+        (outcome,) = self._run(tasks)
         state: State = outcome.value
         return state
 
     def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
-        return self._fetched(self._tasks(partial(partitions.map_rows, work), columns))
+        return self._fetch(self._tasks(partial(partitions.map_rows, work), columns))
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         task = _delayed(Task(partial(partitions.written_rows, columns), {}), "keep")
-        return self._fetched([task(part, 0) for part in self._partitions(columns)[0]])
+        return self._fetch([task(part, 0) for part in self._partitions(columns)[0]])
 
     def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
         """This brings the rows to the client, which `fold` and `map` never do."""
@@ -62,7 +63,7 @@ class ClusterSource(Source):
 
     def sample(self, columns: Sequence[str], rows: int) -> Block:
         for task in self._tasks(partial(partitions.sample_rows, rows), columns):
-            block: Block = self._computed([task])[0].value
+            block: Block = self._run([task])[0].value
             if block.size:
                 break
         return block
@@ -82,15 +83,15 @@ class ClusterSource(Source):
         if not self._starts:
             _check_workers(self._client)
         task = _delayed(Task(partial(_if_version, _version(), action), {}), "survey")
-        return [outcome.value for outcome in self._computed([task(part, 0) for part in parts])]
+        return [outcome.value for outcome in self._run([task(part, 0) for part in parts])]
 
-    def _fetched(self, tasks: list[Any]) -> Iterator[Any]:
+    def _fetch(self, tasks: list[Any]) -> Iterator[Any]:
         for first in range(0, len(tasks), _FETCHED_AT_ONCE):
-            for outcome in self._computed(tasks[first : first + _FETCHED_AT_ONCE]):
+            for outcome in self._run(tasks[first : first + _FETCHED_AT_ONCE]):
                 yield from outcome.value
 
-    def _computed(self, tasks: list[Any]) -> list[Outcome]:
-        outcomes: list[Outcome] = _compute(tasks, self._client)
+    def _run(self, tasks: list[Any]) -> list[TaskResult]:
+        outcomes: list[TaskResult] = _compute(tasks, self._client)
         for outcome in outcomes:
             if outcome.error:
                 raise outcome.error

@@ -41,13 +41,13 @@ class Partition(Source):
     def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
         try:
             for load in self.inner.loaders([self._own[name] for name in columns], rows):
-                yield partial(self._shifted, load, columns)
+                yield partial(self._load_shifted, load, columns)
         except RowError as error:
-            raise self._renumbered(error) from None
+            raise self._renumber(error) from None
 
     def sample(self, columns: Sequence[str], rows: int) -> Block:
         own = [self._own[name] for name in columns]
-        return self._shifted(partial(self.inner.sample, own, rows), columns)
+        return self._load_shifted(partial(self.inner.sample, own, rows), columns)
 
     def locate(self, row: int) -> str:
         return self.inner.locate(row - self._start)
@@ -57,22 +57,22 @@ class Partition(Source):
             raise GoodfitError(f"{self._label} has no column '{name}', unlike the first.")
         return own
 
-    def _renumbered(self, error: RowError) -> RowError:
+    def _renumber(self, error: RowError) -> RowError:
         return RowError(error.problem, self._start + error.row, error.remedy, error.place)
 
-    def _shifted(self, load: Callable[[], Block], columns: Sequence[str]) -> Block:
+    def _load_shifted(self, load: Callable[[], Block], columns: Sequence[str]) -> Block:
         try:
             block = load()
         except RowError as error:
-            raise self._renumbered(error) from None
+            raise self._renumber(error) from None
         start = self._start + block.start
         values = {
-            name: self._typed(name, block.columns[self._own[name]], start) for name in columns
+            name: self._conform(name, block.columns[self._own[name]], start) for name in columns
         }
         totals = tuple(self._start + row for row in block.totals)
         return Block(values, block.size, start, block.stride, totals)
 
-    def _typed(self, name: str, values: Values, start: int) -> Values:
+    def _conform(self, name: str, values: Values, start: int) -> Values:
         """A partition in which a column is all missing cannot tell its type."""
         is_text = self._types[name].kind == "text"
         if isinstance(values, Labels) == is_text:
@@ -85,7 +85,7 @@ class Partition(Source):
         return Labels(np.full(size, -1, np.int32), ()) if is_text else np.full(size, np.nan)
 
 
-class Outcome(NamedTuple):
+class TaskResult(NamedTuple):
     """An error travels as a value, so that the first in row order is the one reported."""
 
     value: Any = None
@@ -98,24 +98,24 @@ class Task:
     def __init__(self, action: Callable[[Partition], Any], types: Mapping[str, ColumnType]) -> None:
         self._action, self._types = action, types
 
-    def __call__(self, data: Any, start: int) -> Outcome:
+    def __call__(self, data: Any, start: int) -> TaskResult:
         try:
             with tuned(threads=1):  # the worker already runs a task on each of its threads
                 partition = Partition(data, start, self._types)
-                return Outcome(self._action(partition))
+                return TaskResult(self._action(partition))
         except GoodfitError as error:
-            return Outcome(error=error)
+            return TaskResult(error=error)
 
 
 class Merge:
     def __init__(self, pass_: Pass[Any]) -> None:
         self._pass = pass_
 
-    def __call__(self, first: Outcome, *others: Outcome) -> Outcome:
+    def __call__(self, first: TaskResult, *others: TaskResult) -> TaskResult:
         for other in others:
             if first.error or other.error:
                 return first if first.error else other
-            first = Outcome(self._pass.merge(first.value, other.value))
+            first = TaskResult(self._pass.merge(first.value, other.value))
         return first
 
 

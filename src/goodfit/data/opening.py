@@ -55,9 +55,9 @@ def open_source(data: Any) -> Source:
         source.index = shared_index({name: index_of(values) for name, values in data.items()})
         return source
     if is_instance(data, "pandas", "DataFrame"):
-        return _labelled(data, list(data.columns))
+        return _from_labels(data, list(data.columns))
     if is_instance(data, "pyarrow", "Table", "RecordBatch"):
-        table = _labelled(data, data.column_names)
+        table = _from_labels(data, data.column_names)
         indexes = (data.schema.pandas_metadata or {}).get("index_columns", ())
         table.index_columns = frozenset(name for name in indexes if isinstance(name, str))
         return table
@@ -70,7 +70,7 @@ def open_source(data: Any) -> Source:
 
         return _with_input_files(DaskFrameSource(data), dask_input_files(data))
     if fields := getattr(getattr(data, "dtype", None), "names", None):
-        return _labelled(data, list(fields))
+        return _from_labels(data, list(fields))
     if is_instance(data, "narwhals", "DataFrame", "LazyFrame"):
         return open_source(data.to_native())
     return open_source(_as_polars(data))
@@ -81,7 +81,7 @@ def _with_input_files(source: Source, files: frozenset[FileIdentity]) -> Source:
     return source
 
 
-def _labelled(table: Any, labels: list[Any]) -> Source:
+def _from_labels(table: Any, labels: list[Any]) -> Source:
     names = [str(label) for label in labels]
     if len(set(names)) < len(names):
         name, count = Counter(names).most_common(1)[0]

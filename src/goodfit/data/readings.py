@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-Form = Literal["number", "clock", "date", "datetime", "boolean", "text", "written"]
+CellKind = Literal["number", "clock", "date", "datetime", "boolean", "text", "written"]
 
 # Among 3k and 4k, a bare 900 is on another scale.
 MULTIPLIERS = ("k", "K", "m", "M", "mn", "B", "bn")
@@ -23,7 +23,7 @@ class Reading:
     pairs each variant of a level with the level.
     """
 
-    form: Form
+    form: CellKind
     missing: tuple[str, ...] = ()
     missing_as_level: bool = False
     is_ambiguous: bool = False
@@ -53,6 +53,6 @@ class Reading:
 WRITTEN = Reading("written")
 
 
-def cleaned(cell: str) -> str:
+def clean_cell(cell: str) -> str:
     """Without stray spaces, the padding of fixed-width exports, or a byte-order mark."""
     return cell.strip().strip("\0\ufeff\u200b").strip()

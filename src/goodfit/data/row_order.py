@@ -10,7 +10,8 @@ from zlib import crc32
 
 import numpy as np
 
-from goodfit.data.source import ColumnType, Excluded, Result, Source, loaders_from_map
+from goodfit.data.source import ColumnType, Excluded, Source, loaders_from_map
+from goodfit.data.threads import Result
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block, Labels, Values

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import lru_cache, partial, reduce
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from goodfit.data.identity import FileIdentity
 from goodfit.data.readings import Reading
-from goodfit.data.threads import in_order, rows_per_block, single_threaded_blas
+from goodfit.data.threads import Result, in_order, rows_per_block, single_threaded_blas
 from goodfit.errors import GoodfitError, RowError, suggestion
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block
@@ -21,7 +21,6 @@ from goodfit.reducers.fold import Pass, State
 if TYPE_CHECKING:
     import polars as pl
 
-Result = TypeVar("Result")
 Excluded = Iterable[Any] | None  # rows that the user leaves out, numbered from 1
 Kind = Literal["number", "boolean", "text", "date", "datetime", "other"]
 
@@ -128,7 +127,7 @@ class Source(ABC):
         try:
             yield from in_order(partial(_load_and_work, load, work) for load in loaders)
         except RowError as error:
-            raise self.located(error) from None
+            raise self.locate_error(error) from None
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
         states = self.map(pass_.step, columns)
@@ -136,7 +135,7 @@ class Source(ABC):
             first = next(states, None)
             return pass_.empty() if first is None else reduce(pass_.merge, states, first)
 
-    def located(self, error: RowError) -> RowError:
+    def locate_error(self, error: RowError) -> RowError:
         place = error.place or self.locate(error.row)
         return RowError(error.problem, error.row, error.remedy, place)
 
@@ -167,7 +166,7 @@ def find_column(name: str, names: Sequence[str]) -> str | None:
     """The column that `name` means: itself, or the only one that differs in case or spaces."""
     if name in names:
         return name
-    near = [column for column in names if folded(column) == folded(name)]
+    near = [column for column in names if fold_name(column) == fold_name(name)]
     return near[0] if len(near) == 1 else None
 
 
@@ -186,5 +185,5 @@ def _load_and_work(load: Callable[[], Block], work: Callable[[Block], Result]) -
     return work(load())
 
 
-def folded(name: str) -> str:
+def fold_name(name: str) -> str:
     return " ".join(name.casefold().split())

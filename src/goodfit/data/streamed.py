@@ -38,10 +38,12 @@ class StreamedSource(Source):
     def first_rows(self, columns: Sequence[str], rows: int) -> Block:
         """A few leading rows, or a block of none with the right types."""
 
-    def joined(self, parts: list[Block], columns: Sequence[str], stride: int = 1) -> Block:
+    def join_sample(self, parts: list[Block], columns: Sequence[str], stride: int = 1) -> Block:
         """A sample, from its parts."""
         if parts:
-            values = {name: _joined([part.columns[name] for part in parts]) for name in columns}
+            values = {
+                name: _concatenate([part.columns[name] for part in parts]) for name in columns
+            }
             return Block(values, sum(part.size for part in parts), 0, stride, parts[-1].totals)
         no_labels = Labels(np.empty(0, np.int32), ())
         kinds = {name: self.column_type(name).kind for name in columns}
@@ -71,7 +73,7 @@ class StreamedSource(Source):
         stride = -(-copy.size // rows) | 1
         spans = (span[-span.start % stride :: stride] for span in copy.spans)
         parts = [copy.read(index, columns, span) for index, span in enumerate(spans) if span]
-        return self.joined(parts, columns, stride)
+        return self.join_sample(parts, columns, stride)
 
     def _copy_with(self, columns: Sequence[str]) -> Copy | None:
         copy = self._copy
@@ -89,7 +91,7 @@ class StreamedSource(Source):
         self._copy, self._scanned = copy or self._copy, True
 
 
-def _joined(parts: list[Values]) -> Values:
+def _concatenate(parts: list[Values]) -> Values:
     if len(parts) == 1:
         return parts[0]
     labels = [part for part in parts if isinstance(part, Labels)]

@@ -10,11 +10,12 @@ from typing import Any, Generic
 
 import numpy as np
 
-from goodfit.data.source import ColumnType, Result, Source
+from goodfit.data.source import ColumnType, Source
+from goodfit.data.threads import Result
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.fold import Pass, State
-from goodfit.reducers.long_integers import widened
+from goodfit.reducers.long_integers import widen
 
 Edit = Callable[[Block], Block]
 
@@ -59,7 +60,7 @@ def only_rows(
 
 def without_infinities(block: Block) -> Block:
     columns = {
-        name: values if isinstance(values, Labels) else _blanked(values, ~np.isinf(values))
+        name: values if isinstance(values, Labels) else _blank(values, ~np.isinf(values))
         for name, values in block.columns.items()
     }
     return replace(block, columns=columns)
@@ -67,15 +68,15 @@ def without_infinities(block: Block) -> Block:
 
 def _blank_others(wanted: Callable[[Block], Flags], block: Block) -> Block:
     kept = wanted(block)
-    return replace(block, columns={n: _blanked(v, kept) for n, v in block.columns.items()})
+    return replace(block, columns={n: _blank(v, kept) for n, v in block.columns.items()})
 
 
-def _blanked(values: Values, kept: Flags) -> Values:
+def _blank(values: Values, kept: Flags) -> Values:
     if isinstance(values, Labels):
         return Labels(np.where(kept, values.codes, np.int32(-1)), values.levels)
     if kept.all():
         return values
-    return np.where(kept, values if values.dtype.kind == "f" else widened(values), np.nan)
+    return np.where(kept, values if values.dtype.kind == "f" else widen(values), np.nan)
 
 
 def _after(second: Callable[[Any], Result], first: Callable[[Any], Any], item: Any) -> Result:

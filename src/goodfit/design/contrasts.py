@@ -8,7 +8,7 @@ from itertools import product
 from math import prod
 
 from goodfit import limits
-from goodfit.design.design_matrix import Base, Design, Strip, Term, kept_levels
+from goodfit.design.design_matrix import BaseVariable, ColumnGroup, Design, Term, kept_levels
 from goodfit.design.factors import Factor
 from goodfit.design.variables import Numeric, Power
 from goodfit.errors import GoodfitError
@@ -18,18 +18,18 @@ INTERCEPT = "(Intercept)"
 Variable = Factor | Numeric
 
 
-def coded(
+def build_design(
     terms: Sequence[tuple[int, ...]],
     variables: dict[int, Variable],
     intercept: bool,
     offset: Expr | None,
-    base_of: Callable[[Power], Base],
+    base_of: Callable[[Power], BaseVariable],
 ) -> Design:
     """The factors have their levels. `base_of` is asked once for each quantity."""
     factors = {index: each for index, each in variables.items() if isinstance(each, Factor)}
     factor_numbers = {index: number for number, index in enumerate(factors)}
     base_numbers: dict[tuple[Expr, int], int] = {}
-    bases: list[Base] = []
+    bases: list[BaseVariable] = []
 
     def numbered(powers: Sequence[Power]) -> tuple[tuple[int, int], ...]:
         plain: Counter[int] = Counter()
@@ -45,7 +45,7 @@ def coded(
         return tuple(sorted([*plain.items(), *orthogonal]))
 
     names = [INTERCEPT] if intercept else []
-    strips = [Strip((), (), (0,))] if intercept else []
+    strips = [ColumnGroup((), (), (0,))] if intercept else []
     described = []
     for term, skips in zip(terms, _skips(terms, factors, intercept), strict=True):
         label = ":".join(variables[index].label for index in term)
@@ -58,7 +58,7 @@ def coded(
             columns.setdefault(powers, []).append(len(names))
             names.append(":".join(name for name, _ in reversed(backwards)))
         coding = tuple((factor_numbers[index], skip) for index, skip in skips.items())
-        strips += [Strip(numbered(key), coding, tuple(at)) for key, at in columns.items()]
+        strips += [ColumnGroup(numbered(key), coding, tuple(at)) for key, at in columns.items()]
         described.append(Term(label, term, tuple(range(first, len(names)))))
     return Design(
         _distinct(names),
@@ -82,7 +82,7 @@ def _skips(
     holding: dict[int, set[int]] = {}
     skips = []
     for place, term in enumerate(terms):
-        skips.append({i: int(_covered(set(term) - {i}, holding)) for i in term if i in factors})
+        skips.append({i: int(_is_covered(set(term) - {i}, holding)) for i in term if i in factors})
         for index in term:
             holding.setdefault(index, set()).add(place)
     if not intercept and (first := next(filter(None, skips), None)):
@@ -90,7 +90,7 @@ def _skips(
     return skips
 
 
-def _covered(rest: set[int], holding: dict[int, set[int]]) -> bool:
+def _is_covered(rest: set[int], holding: dict[int, set[int]]) -> bool:
     return not rest or bool(set.intersection(*(holding.get(index, set()) for index in rest)))
 
 

@@ -25,7 +25,7 @@ _WIDEST_EXPANDED = 8
 
 
 @dataclass(frozen=True)
-class Base:
+class BaseVariable:
     """A quantity whose powers, or with `recurrence` whose orthogonal polynomials, are columns.
 
     Powers are taken about `origin`.
@@ -37,7 +37,7 @@ class Base:
     recurrence: Recurrence | None = None
 
 
-class Strip(NamedTuple):
+class ColumnGroup(NamedTuple):
     """A product of powers, split by the levels of some factors: one column for each cell.
 
     `powers` pairs a base with a degree. `factors` pairs a factor with how many of its levels are
@@ -61,30 +61,30 @@ class Design:
 
     names: tuple[str, ...]
     terms: tuple[Term, ...]
-    strips: tuple[Strip, ...]
-    bases: tuple[Base, ...]
+    strips: tuple[ColumnGroup, ...]
+    bases: tuple[BaseVariable, ...]
     factors: tuple[Factor, ...]
     intercept: bool
     offset: Expr | None = None
 
     @cached_property
-    def dense_strips(self) -> tuple[Strip, ...]:
+    def dense_strips(self) -> tuple[ColumnGroup, ...]:
         return tuple(strip for strip in self.strips if len(strip.columns) <= _WIDEST_EXPANDED)
 
     @cached_property
-    def coded_strips(self) -> tuple[Strip, ...]:
+    def coded_strips(self) -> tuple[ColumnGroup, ...]:
         return tuple(strip for strip in self.strips if len(strip.columns) > _WIDEST_EXPANDED)
 
     @cached_property
-    def strips_by_powers(self) -> dict[tuple[tuple[int, int], ...], list[Strip]]:
-        found: dict[tuple[tuple[int, int], ...], list[Strip]] = {}
+    def strips_by_powers(self) -> dict[tuple[tuple[int, int], ...], list[ColumnGroup]]:
+        found: dict[tuple[tuple[int, int], ...], list[ColumnGroup]] = {}
         for strip in self.strips:
             found.setdefault(strip.powers, []).append(strip)
         return found
 
     @cached_property
-    def strips_by_base(self) -> dict[int, list[Strip]]:
-        found: dict[int, list[Strip]] = {}
+    def strips_by_base(self) -> dict[int, list[ColumnGroup]]:
+        found: dict[int, list[ColumnGroup]] = {}
         for strip in self.strips:
             for base in dict(strip.powers):
                 found.setdefault(base, []).append(strip)
@@ -125,7 +125,7 @@ class Design:
         """Whether the coding alone says so: an intercept, or every level of a factor."""
         return any(not s.powers and not any(skip for _, skip in s.factors) for s in self.strips)
 
-    def cells(self, strip: Strip) -> Iterator[tuple[str, ...]]:
+    def cells(self, strip: ColumnGroup) -> Iterator[tuple[str, ...]]:
         """The levels that each of a strip's columns stands for; the first factor runs fastest."""
         levels = [kept_levels(self.factors[index], skip) for index, skip in strip.factors]
         return (cell[::-1] for cell in product(*reversed(levels)))
@@ -160,7 +160,7 @@ class _Parts:
         self._powers: dict[int, list[Any]] = {}
         self._codes: dict[int, Integers] = {}
 
-    def values(self, strip: Strip) -> Any:
+    def values(self, strip: ColumnGroup) -> Any:
         powers = [self._power(index, degree) for index, degree in strip.powers]
         return reduce(mul, powers) if powers else None
 
@@ -175,7 +175,7 @@ class _Parts:
             powers.append(powers[-1] * powers[0])
         return powers[degree - 1]
 
-    def codes(self, strip: Strip) -> Integers:
+    def codes(self, strip: ColumnGroup) -> Integers:
         factors = self._design.factors
         for index, _ in strip.factors:
             if index not in self._codes:

@@ -25,7 +25,7 @@ from goodfit.formula.syntax import (
     names_in,
 )
 from goodfit.reducers.block import Labels
-from goodfit.reducers.long_integers import add, is_long, pair_of, require_exact, widened
+from goodfit.reducers.long_integers import add, is_long, pair_of, require_exact, widen
 
 LEAVE_OUT = "Correct the value, or leave the row out with where or exclude."
 
@@ -73,7 +73,7 @@ def _value(node: Expr, values: Mapping[str, Any], precision: Any) -> Any:
         case Name(name):
             column = values[name]
             is_ready = isinstance(column, Labels) or precision is not np.float64
-            return column if is_ready else widened(column)
+            return column if is_ready else widen(column)
         case Number(_, int(whole)) if precision is np.float64:
             return np.complex128(pair_of(whole))
         case Number(value) | Logical(value):

@@ -21,7 +21,7 @@ from goodfit.errors import GoodfitError, RowError, listed
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.reducers.block import Block, Labels
-from goodfit.reducers.long_integers import exact_number, is_long, widened
+from goodfit.reducers.long_integers import exact_number, is_long, widen
 
 _NARROW_RANGE = 2048
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -57,7 +57,7 @@ class Factor:
         codes = {level: code for code, level in enumerate(self.levels)}
         return {_synonym(level, self.kind): code for level, code in codes.items()} | codes
 
-    def learnt(self, present: Iterable[str]) -> Factor:
+    def learn(self, present: Iterable[str]) -> Factor:
         """With the levels that occur, in order."""
         present = set(present)
         if self.kind == "boolean":
@@ -97,7 +97,7 @@ def labels_of(values: Numbers | Labels, kind: Kind, zone: TimeZone | None = None
     """Any column as labels. Numbers must be finite."""
     if isinstance(values, Labels):
         return values
-    distinct, codes = _factorize(values if values.dtype.kind == "f" else widened(values))
+    distinct, codes = _factorize(values if values.dtype.kind == "f" else widen(values))
     return Labels(codes, tuple(level_text(v, kind, zone) for v in python_numbers(distinct)))
 
 
@@ -189,7 +189,7 @@ def first_word(source: Source, column: str, remedy: str) -> RowError | None:
     for found in source.map(_FirstWord(column), [column]):
         if found:
             problem = f"Column '{column}' should hold numbers, but has '{found[1]}'"
-            return source.located(RowError(problem, found[0], remedy))
+            return source.locate_error(RowError(problem, found[0], remedy))
     return None
 
 

@@ -14,14 +14,14 @@ from goodfit.data.memory import MemorySource
 from goodfit.data.source import Source
 from goodfit.data.views import only_rows
 from goodfit.design.grouping import Grouping, InGroups
-from goodfit.design.keys import concatenated
+from goodfit.design.keys import concatenate_exactly
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block, Labels, Values
 
 HELD_CELLS = 8_000_000
 
 
-class Group(NamedTuple):
+class GroupTable(NamedTuple):
     """`numbers` gives its rows' numbers in the whole table.
 
     It is None for a group too large to hold, whose source is the table with other rows blank.
@@ -33,7 +33,7 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Gather:
+class _CollectGroups:
     grouping: Grouping
     wanted: Flags
     columns: Sequence[str]
@@ -48,25 +48,27 @@ class _Gather:
 
 def groups_of(
     source: Source, grouping: Grouping, wanted: Flags, sizes: Integers, columns: Sequence[str]
-) -> Iterator[Group]:
+) -> Iterator[GroupTable]:
     """The `wanted` groups, with one scan for each batch of them that fits in memory."""
     most = HELD_CELLS // (len(columns) + 2)
     for code in np.flatnonzero(wanted & (sizes > most)).tolist():
         alone = InGroups(grouping, np.arange(grouping.size) == code)
-        yield Group(code, only_rows(source, alone, grouping.reads), None)
+        yield GroupTable(code, only_rows(source, alone, grouping.reads), None)
     small = wanted & (sizes <= most)
     batches = np.cumsum(sizes * small) // most
     for batch in np.unique(batches[small]):
-        yield from _held(source, _Gather(grouping, small & (batches == batch), columns))
+        yield from _collect_in_memory(
+            source, _CollectGroups(grouping, small & (batches == batch), columns)
+        )
 
 
-def _held(source: Source, gather: _Gather) -> Iterator[Group]:
+def _collect_in_memory(source: Source, gather: _CollectGroups) -> Iterator[GroupTable]:
     reads = tuple(dict.fromkeys((*gather.columns, *gather.grouping.reads)))
     code_parts, number_parts, parts = zip(*source.map(gather, reads), strict=True)
     codes = np.concatenate(code_parts)
     order = np.argsort(codes, kind="stable")
     codes, numbers = codes[order], np.concatenate(number_parts)[order]
-    whole = dict(zip(gather.columns, map(_joined, zip(*parts, strict=True)), strict=True))
+    whole = dict(zip(gather.columns, map(_concatenate, zip(*parts, strict=True)), strict=True))
     del parts
 
     def column(rows: Integers, name: str) -> Column:
@@ -78,12 +80,12 @@ def _held(source: Source, gather: _Gather) -> Iterator[Group]:
     for start, stop in zip(starts, [*starts[1:], len(codes)], strict=True):
         table = MemorySource(source.names, stop - start, partial(column, order[start:stop]))
         table.index_columns = source.index_columns
-        yield Group(int(codes[start]), table, numbers[start:stop])
+        yield GroupTable(int(codes[start]), table, numbers[start:stop])
 
 
-def _joined(parts: Sequence[Any]) -> Values:
+def _concatenate(parts: Sequence[Any]) -> Values:
     if not isinstance(parts[0], Labels):
-        return concatenated(parts)
+        return concatenate_exactly(parts)
     levels: dict[str, int] = {}
     codes = []
     for part in parts:

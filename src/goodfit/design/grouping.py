@@ -11,7 +11,7 @@ import numpy as np
 
 from goodfit.data.source import Source
 from goodfit.design.keys import Key, KeyValues, distinct, key_of
-from goodfit.design.row_filter import Selection
+from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, listed
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block
@@ -27,7 +27,7 @@ class Grouping:
     """
 
     keys: tuple[Key, ...]
-    chosen: Selection
+    chosen: RowFilter
     cells: Integers | None = None
 
     @property
@@ -80,9 +80,9 @@ def key_names(by: Any, source: Source) -> tuple[str, ...]:
     return found
 
 
-def grouping_of(source: Source, names: Sequence[str], selection: Selection) -> Grouping:
+def grouping_of(source: Source, names: Sequence[str], row_filter: RowFilter) -> Grouping:
     """One look at the keys, and a second if there are several."""
-    chosen = Selection((), where=selection.where, exclude=selection.exclude)
+    chosen = RowFilter((), where=row_filter.where, exclude=row_filter.exclude)
     reads = tuple(dict.fromkeys((*names, *chosen.reads)))
     finding = Together(tuple(KeyValues(name) for name in names))
     found = source.fold(_OnChosen(chosen, finding), reads)
@@ -100,14 +100,14 @@ def grouping_of(source: Source, names: Sequence[str], selection: Selection) -> G
     return replace(grouping, cells=source.fold(_Cells(grouping), reads))
 
 
-def chosen_rows(chosen: Selection, block: Block) -> Integers | None:
+def chosen_rows(chosen: RowFilter, block: Block) -> Integers | None:
     is_whole = chosen.where is None and chosen.exclude is None and not block.totals
     return None if is_whole else chosen.rows(block).kept
 
 
 @dataclass(frozen=True)
 class _OnChosen:
-    chosen: Selection
+    chosen: RowFilter
     fold: Fold[Block, Any]
 
     def empty(self) -> Any:

@@ -14,7 +14,7 @@ from goodfit.design.factors import local_time, python_numbers, sorted_levels
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Flags, Integers, Numbers
 from goodfit.reducers.block import Block, Labels
-from goodfit.reducers.long_integers import is_long, widened
+from goodfit.reducers.long_integers import is_long, widen
 
 # Whole numbers within this span are looked up in a table, which beats sorting or searching.
 _TABLE_SPAN = 1 << 20
@@ -51,7 +51,7 @@ class KeyValues:
         if left is None or right is None:
             return right if left is None else left
         if not isinstance(left, _Levels):
-            return distinct(concatenated([left, right]))
+            return distinct(concatenate_exactly([left, right]))
         if left.levels is right.levels:
             return _Levels(left.levels, left.present | right.present)
         levels = tuple({*left.used(), *right.used()})
@@ -74,7 +74,7 @@ class NumberKey:
 
     def codes(self, column: Any) -> Integers:
         if self.table is None:
-            return np.searchsorted(self.values, widened(column) if is_long(self.values) else column)
+            return np.searchsorted(self.values, widen(column) if is_long(self.values) else column)
         codes: Integers = self.table.take(_above(column, self.values[0]))
         return codes
 
@@ -147,10 +147,10 @@ def key_of(name: str, column_type: ColumnType, found: Any) -> Key:
     return NumberKey(name, column_type, found, table)
 
 
-def concatenated(parts: Sequence[Numbers]) -> Numbers:
+def concatenate_exactly(parts: Sequence[Numbers]) -> Numbers:
     """NumPy would join int64 to float64, or to uint64, by rounding it."""
     alike = len({part.dtype for part in parts}) == 1
-    return np.concatenate(parts if alike else [widened(part) for part in parts])
+    return np.concatenate(parts if alike else [widen(part) for part in parts])
 
 
 def distinct(values: Numbers) -> Numbers:

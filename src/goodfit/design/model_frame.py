@@ -11,8 +11,8 @@ from typing import Any
 
 from goodfit.data.source import TIME_UNITS, ColumnType, Source
 from goodfit.design.bases.orthogonal import learn_recurrence, with_scales
-from goodfit.design.contrasts import Variable, check_width, coded
-from goodfit.design.design_matrix import Base, Design
+from goodfit.design.contrasts import Variable, build_design, check_width
+from goodfit.design.design_matrix import BaseVariable, Design
 from goodfit.design.factors import (
     Factor,
     LevelCounts,
@@ -21,7 +21,7 @@ from goodfit.design.factors import (
     is_number,
     looks_numeric,
 )
-from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.schema import Schema, TextAsNumberError
 from goodfit.design.variables import Power, is_single_number, label_of, variable_of
 from goodfit.errors import GoodfitError
@@ -34,7 +34,7 @@ from goodfit.formula.syntax import (
     Name,
     SpotError,
     names_in,
-    ungrouped,
+    ungroup,
     walk,
 )
 from goodfit.formula.terms import expand
@@ -50,20 +50,20 @@ class Response:
 
 
 @dataclass(frozen=True, eq=False)
-class Specification:
+class ModelFrame:
     """A linear model, ready to fit. `source` is the one to keep."""
 
     text: str
     response: Response
     design: Design
     predictors: dict[str, ColumnType]
-    selection: Selection
+    row_filter: RowFilter
     source: Source
     notes: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class _Plan:
+class _FormulaPlan:
     """What the formula and the columns' types settle, before any row is read."""
 
     response: Response
@@ -72,46 +72,48 @@ class _Plan:
     intercept: bool
     offset: Expr | None
     predictors: dict[str, ColumnType]
-    selection: Selection
+    row_filter: RowFilter
     notes: tuple[str, ...]
     needs_data: bool
 
     @cached_property
     def design(self) -> Design:
-        return coded(
-            self.terms, self.variables, self.intercept, self.offset, lambda p: Base(*p[:2])
+        return build_design(
+            self.terms, self.variables, self.intercept, self.offset, lambda p: BaseVariable(*p[:2])
         )
 
 
-def specify(
+def build_model_frame(
     model: ParsedModel, source: Source, weights: Any = None, where: Any = None, exclude: Any = None
-) -> Specification:
+) -> ModelFrame:
     try:
         plan = _plan(model, Schema.of(source, mentions_of(model, source)))
-        selection = plan.selection.restricted(source, weights, where, exclude)
+        row_filter = plan.row_filter.restrict(source, weights, where, exclude)
     except SpotError as error:
-        raise _explained(error, model.text, source) from None
-    source = selection.view_of(source).keep(selection.reads)
+        raise _locate_error(error, model.text, source) from None
+    source = row_filter.view_of(source).keep(row_filter.reads)
     notes = list(plan.notes)
     response, design = (
-        _learnt(plan, source, selection, notes) if plan.needs_data else (plan.response, plan.design)
+        _learn_design(plan, source, row_filter, notes)
+        if plan.needs_data
+        else (plan.response, plan.design)
     )
-    if (width := len(design.dense_columns)) > 2 * len(selection.reads):
-        selection = replace(selection, width=width)
-    return Specification(
-        model.text, response, design, plan.predictors, selection, source, (*dict.fromkeys(notes),)
+    if (width := len(design.dense_columns)) > 2 * len(row_filter.reads):
+        row_filter = replace(row_filter, width=width)
+    return ModelFrame(
+        model.text, response, design, plan.predictors, row_filter, source, (*dict.fromkeys(notes),)
     )
 
 
 @contextmanager
-def explaining(text: str, source: Source) -> Iterator[None]:
+def locating_errors(text: str, source: Source) -> Iterator[None]:
     try:
         yield
     except SpotError as error:
-        raise _explained(error, text, source) from None
+        raise _locate_error(error, text, source) from None
 
 
-def _explained(error: SpotError, text: str, source: Source) -> GoodfitError:
+def _locate_error(error: SpotError, text: str, source: Source) -> GoodfitError:
     """Point into `text` at a fault, or name the value where text stands for numbers."""
     if isinstance(error, TextAsNumberError):
         remedy = "Correct it, or choose a column of numbers."
@@ -121,7 +123,7 @@ def _explained(error: SpotError, text: str, source: Source) -> GoodfitError:
 
 
 def response_of(left: Expr, schema: Schema) -> Response:
-    left = schema.resolved(left)
+    left = schema.resolve(left)
     if not names_in(left):
         raise SpotError("The left side must use a column: the response.", left.span)
     return Response(label_of(left), schema.number(left))
@@ -145,18 +147,18 @@ def _mentions(model: ParsedModel) -> tuple[tuple[str, ...], bool]:
 
 
 @lru_cache(maxsize=64)
-def _plan(model: ParsedModel, schema: Schema) -> _Plan:
+def _plan(model: ParsedModel, schema: Schema) -> _FormulaPlan:
     response = response_of(model.left, schema)
     observed = names_in(response.expression)
     notes = schema.respellings(model.left, model.right)
-    parts = [(sign, schema.resolved(part)) for sign, part in summands(model.right)]
+    parts = [(sign, schema.resolve(part)) for sign, part in summands(model.right)]
     right = reduce(
         lambda a, b: Binary(b[0], a, b[1], span=model.right.span), parts[1:], parts[0][1]
     )
     others = [name for name in schema.dot if name not in observed]
     expanded = expand(right, others, lambda node: is_single_number(node, schema))
 
-    left = ungrouped(schema.resolved(model.left))
+    left = ungroup(schema.resolve(model.left))
     terms = tuple(t for t in expanded.terms if len(t) > 1 or expanded.variables[t[0]] != left)
     if len(terms) < len(expanded.terms):
         notes.append(f"The response, {response.label}, was dropped from the right side.")
@@ -171,32 +173,32 @@ def _plan(model: ParsedModel, schema: Schema) -> _Plan:
     types = predictors | {name: schema.types[name] for name in observed}
     calls = {n.function for n in (*walk(left), *walk(right)) if isinstance(n, Call)}
     has_factor = any(isinstance(each, Factor) for each in variables.values())
-    return _Plan(
+    return _FormulaPlan(
         response,
         terms,
         variables,
         expanded.intercept,
         offset,
         predictors,
-        Selection.of(types),
+        RowFilter.of(types),
         (*notes, *time_notes(types)),
         needs_data=has_factor or bool(calls & {"scale", "poly"}),
     )
 
 
-def _learnt(
-    plan: _Plan, source: Source, selection: Selection, notes: list[str]
+def _learn_design(
+    plan: _FormulaPlan, source: Source, row_filter: RowFilter, notes: list[str]
 ) -> tuple[Response, Design]:
     def written(node: Expr) -> Expr:
         return with_scales(node, source, notes)
 
-    def base_of(power: Power) -> Base:
+    def base_of(power: Power) -> BaseVariable:
         expression = written(power.expression)
         if not power.orthogonal:
-            return Base(power.label, expression)
+            return BaseVariable(power.label, expression)
         label = f"poly({power.label}, {power.orthogonal})"
         recurrence = learn_recurrence(source, expression, power.orthogonal, label)
-        return Base(power.label, expression, recurrence=recurrence)
+        return BaseVariable(power.label, expression, recurrence=recurrence)
 
     variables = dict(plan.variables)
     factors = {
@@ -207,7 +209,7 @@ def _learnt(
     if factors:
         counting = Together(tuple(map(LevelCounts, factors.values())))
         try:
-            _, counts = fold_rows(source, selection, counting)
+            _, counts = fold_rows(source, row_filter, counting)
         except TooManyLevels as stopped:
             factor, levels = stopped.args
             _vet(factor, levels, source, notes)
@@ -215,10 +217,10 @@ def _learnt(
             raise
         for (index, factor), levels in zip(factors.items(), counts, strict=True):
             _vet(factor, levels, source, notes)
-            variables[index] = factor.learnt(levels)
+            variables[index] = factor.learn(levels)
     offset = plan.offset and written(plan.offset)
     response = Response(plan.response.label, written(plan.response.expression))
-    return response, coded(plan.terms, variables, plan.intercept, offset, base_of)
+    return response, build_design(plan.terms, variables, plan.intercept, offset, base_of)
 
 
 def _vet(factor: Factor, levels: Counter[str], source: Source, notes: list[str]) -> None:

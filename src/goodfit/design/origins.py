@@ -17,7 +17,7 @@ import numpy as np
 from goodfit.design.design_matrix import Design, kept_levels
 from goodfit.design.rows import Rows
 from goodfit.numerics.arrays import Floats, Integers
-from goodfit.numerics.double_double import DoubleDouble, Reals, widened
+from goodfit.numerics.double_double import DoubleDouble, Reals, to_double_double
 
 _Powers = tuple[tuple[int, int], ...]
 
@@ -34,7 +34,7 @@ def is_expandable(design: Design, base: int) -> bool:
     """Whether the model spans every lower power of each strip with a power of this base."""
     return all(
         [index for index, _ in strip.powers].count(base) == 1
-        and _placements(design, _lowered(strip.powers, base, lower), strip.factors) is not None
+        and _placements(design, _lower_power(strip.powers, base, lower), strip.factors) is not None
         for strip in design.strips_by_base.get(base, ())
         for lower in range(dict(strip.powers)[base])
     )
@@ -136,7 +136,9 @@ def top_degree(design: Design, base: int) -> int:
     return max(dict(strip.powers).get(base, 0) for strip in design.strips)
 
 
-def expanded(design: Design, base: int, table: DoubleDouble, values: DoubleDouble) -> DoubleDouble:
+def expand_about_zero(
+    design: Design, base: int, table: DoubleDouble, values: DoubleDouble
+) -> DoubleDouble:
     """Coefficients, one row for each column, rewritten on the plain powers of a base.
 
     Row k of `table` gives the base's kth polynomial in those powers.
@@ -148,7 +150,7 @@ def expanded(design: Design, base: int, table: DoubleDouble, values: DoubleDoubl
     for strip, degree in holding:
         for lower in range(degree):
             terms = values[list(strip.columns)] * table[degree, lower]
-            powers = _lowered(strip.powers, base, lower)
+            powers = _lower_power(strip.powers, base, lower)
             for cells, columns, sign in _placements(design, powers, strip.factors) or ():
                 result[columns] = result[columns] + (terms[cells] if sign > 0 else -terms[cells])
     return result
@@ -159,10 +161,10 @@ def on_plain_powers(design: Design, values: Reals) -> Reals:
     for index, base in enumerate(design.bases):
         if base.origin:
             table = shifted_powers(base.origin, top_degree(design, index))
-            values = expanded(design, index, table, widened(values))
+            values = expand_about_zero(design, index, table, to_double_double(values))
     return values
 
 
-def _lowered(powers: _Powers, base: int, degree: int) -> _Powers:
+def _lower_power(powers: _Powers, base: int, degree: int) -> _Powers:
     pairs = ((index, degree if index == base else old) for index, old in powers)
     return tuple(pair for pair in pairs if pair[1])

@@ -20,7 +20,7 @@ from goodfit.design.schema import Schema
 from goodfit.errors import GoodfitError, RowError, counted
 from goodfit.formula.parser import parse_expression, pointing_into
 from goodfit.formula.syntax import Call, Expr, Name, SpotError, names_in, walk
-from goodfit.numerics.arrays import Flags, Floats, Integers, aligned
+from goodfit.numerics.arrays import Flags, Floats, Integers, empty_aligned
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Fold, State
 from goodfit.reducers.long_integers import LONG
@@ -31,7 +31,7 @@ _BAD_WEIGHT = "A weight is an inverse variance: a finite number, 0 or more."
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class RowFilter:
     """A row is used only if it has a value in each of `numbers` and `texts`.
 
     Blocks also hold the `carried` columns, such as the keys of groups, where gaps do not count.
@@ -47,11 +47,11 @@ class Selection:
     width: int = 0
 
     @classmethod
-    def of(cls, types: Mapping[str, ColumnType]) -> Selection:
+    def of(cls, types: Mapping[str, ColumnType]) -> RowFilter:
         texts = tuple(name for name, each in types.items() if each.kind == "text")
         return cls(tuple(name for name in types if name not in texts), texts)
 
-    def restricted(self, source: Source, weights: Any, where: Any, exclude: Any) -> Selection:
+    def restrict(self, source: Source, weights: Any, where: Any, exclude: Any) -> RowFilter:
         """With the user's options, checked against `source`."""
         if weights is None and where is None and exclude is None:
             return self
@@ -65,7 +65,7 @@ class Selection:
         )
 
     def view_of(self, source: Source) -> Source:
-        """`source` for a model with this selection: a bad cell in a row left out is no error."""
+        """`source` for a model with this row_filter: a bad cell in a row left out is no error."""
         if (self.exclude is not None and len(self.exclude)) or isinstance(self.weights, np.ndarray):
             source = source.in_fixed_order(across_runs=True)
         if self.where is None and self.exclude is None:
@@ -94,13 +94,13 @@ class Selection:
     def rows(self, block: Block) -> Rows:
         plain = self.weights is None and self.where is None and self.exclude is None
         if not plain or block.totals or (block.size >= _LONG and self._starts_with_gaps(block)):
-            return self._sifted(block, self.numbers)
+            return self._sift(block, self.numbers)
         # Most blocks are whole, and the ranges, which are needed anyway, show it.
-        rows = self._gathered(block, None)
+        rows = self._gather(block, None)
         bounds = zip(self.numbers, rows.tally.low.tolist(), rows.tally.high.tolist(), strict=True)
         suspects = [name for name, low, high in bounds if not -math.inf < low <= high < math.inf]
         if suspects or any(rows.columns[name].codes.min(initial=0) < 0 for name in self.texts):
-            return self._sifted(block, suspects)
+            return self._sift(block, suspects)
         return rows
 
     def _starts_with_gaps(self, block: Block) -> bool:
@@ -124,9 +124,9 @@ class Selection:
         if not tally.used:
             raise GoodfitError(" ".join(["No rows are left to fit.", *tally.notes()]))
 
-    def _gathered(self, block: Block, kept: Integers | None) -> Rows:
+    def _gather(self, block: Block, kept: Integers | None) -> Rows:
         size = block.size if kept is None else len(kept)
-        table = aligned(len(self.numbers) + 1, size)
+        table = empty_aligned(len(self.numbers) + 1, size)
         table[0] = 1
         numbers = table[1:]
         columns: dict[str, Any] = {}
@@ -150,7 +150,7 @@ class Selection:
                 rows.unlike_float64 += (name,)
         return rows
 
-    def _sifted(self, block: Block, suspects: Iterable[str]) -> Rows:
+    def _sift(self, block: Block, suspects: Iterable[str]) -> Rows:
         sieve = _Sieve(block)
         excluded = filtered = weightless = totals = 0
         if self.exclude is not None:
@@ -179,7 +179,7 @@ class Selection:
             weightless = sieve.drop(weights == 0)
 
         kept = None if sieve.live.all() else np.flatnonzero(sieve.live)
-        rows = self._gathered(block, kept)
+        rows = self._gather(block, kept)
         rows.weights = None if weights is None else rows.of(weights)
         _, used, low, high, *_ = rows.tally
         for index in np.flatnonzero((low == -np.inf) | (high == np.inf))[:1]:
@@ -248,26 +248,28 @@ class _Sieve:
 class OnRows(Generic[State]):
     """The pass that folds over each block's usable rows, and tallies the others."""
 
-    selection: Selection
+    row_filter: RowFilter
     fold: Fold[Rows, State]
 
     def empty(self) -> tuple[Tally, State]:
-        return self.selection.nothing(), self.fold.empty()
+        return self.row_filter.nothing(), self.fold.empty()
 
     def step(self, block: Block) -> tuple[Tally, State]:
-        return reduce(self.merge, map(self._on, self.selection.pieces(block)))
+        return reduce(self.merge, map(self._on, self.row_filter.pieces(block)))
 
     def _on(self, block: Block) -> tuple[Tally, State]:
-        rows = self.selection.rows(block)
+        rows = self.row_filter.rows(block)
         return rows.tally, self.fold.step(rows) if rows.size else self.fold.empty()
 
     def merge(self, left: tuple[Tally, State], right: tuple[Tally, State]) -> tuple[Tally, State]:
-        return left[0].merged(right[0]), self.fold.merge(left[1], right[1])
+        return left[0].merge(right[0]), self.fold.merge(left[1], right[1])
 
 
-def fold_rows(source: Source, selection: Selection, fold: Fold[Rows, State]) -> tuple[Tally, State]:
-    tally, state = source.fold(OnRows(selection, fold), selection.reads)
-    selection.confirm(tally)
+def fold_rows(
+    source: Source, row_filter: RowFilter, fold: Fold[Rows, State]
+) -> tuple[Tally, State]:
+    tally, state = source.fold(OnRows(row_filter, fold), row_filter.reads)
+    row_filter.confirm(tally)
     return tally, state
 
 
@@ -280,7 +282,7 @@ def option_expression(text: str, source: Source, condition: bool = False) -> Exp
     node = parse_expression(text) if column is None else Name(column)
     schema = Schema.of(source, names_in(node))
     with pointing_into(text):
-        checked = schema.number(schema.resolved(node))
+        checked = schema.number(schema.resolve(node))
         if condition and schema.checked(checked)[1] != "boolean":
             raise SpotError("where needs a condition, such as x > 0.", node.span)
         for part in walk(node):

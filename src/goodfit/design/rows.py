@@ -13,7 +13,7 @@ from goodfit.errors import RowError, counted
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.reducers.block import Block, Labels, Values
-from goodfit.reducers.long_integers import widened
+from goodfit.reducers.long_integers import widen
 
 
 class Tally(NamedTuple):
@@ -30,7 +30,7 @@ class Tally(NamedTuple):
     totals: int = 0
     missing_in: tuple[tuple[str, int], ...] = ()
 
-    def merged(self, other: Tally) -> Tally:
+    def merge(self, other: Tally) -> Tally:
         missing_in = dict(self.missing_in)
         for name, count in other.missing_in:
             missing_in[name] = missing_in.get(name, 0) + count
@@ -116,15 +116,15 @@ class Rows:
         if name not in self.unlike_float64:
             return self.columns[name]
         column = self.of(self.block.columns[name])
-        return column if column.dtype.kind == "f" else widened(column)
+        return column if column.dtype.kind == "f" else widen(column)
 
     def pieces(self, most: int) -> Iterator[Rows]:
         """These rows, at most `most` at a time."""
         numbered = self if self.kept is not None else replace(self, kept=np.arange(self.size))
         for start in range(0, self.size, most):
-            yield numbered.taken(slice(start, start + most))
+            yield numbered.take(slice(start, start + most))
 
-    def taken(self, part: slice | Integers) -> Rows:
+    def take(self, part: slice | Integers) -> Rows:
         kept = (np.arange(self.size) if self.kept is None else self.kept)[part]
         return replace(
             self,

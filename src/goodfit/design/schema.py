@@ -63,7 +63,7 @@ class Schema:
 
     @classmethod
     def of(cls, source: Source, mentions: tuple[str, ...]) -> Schema:
-        found = _found(mentions, source.names)
+        found = _find_columns(mentions, source.names)
         types = tuple((name, source.column_type(name)) for name in found)
         return cls(source.names, types, source.data_columns())
 
@@ -71,12 +71,12 @@ class Schema:
     def types(self) -> dict[str, ColumnType]:
         return dict(self.mentioned)
 
-    def resolved(self, node: Expr, free: Collection[str] = ()) -> Expr:
+    def resolve(self, node: Expr, free: Collection[str] = ()) -> Expr:
         """`node` with each name spelt as its column is. Names in `free` are left as they are."""
         if isinstance(node, Binary) and node.operator in ("==", "!="):
             self._refuse_bare_level(node.left, node.right, free)
         if not isinstance(node, Name):
-            return with_children(node, lambda child: self.resolved(child, free))
+            return with_children(node, lambda child: self.resolve(child, free))
         if node.name in free or node.name in self.types:
             return node
         if column := find_column(node.name, self.names):
@@ -174,13 +174,13 @@ class Schema:
         kind = kinds[isinstance(node.left, Text)][1]
         if kind == "text" and node.operator not in ("==", "!="):
             self.number(node.right if isinstance(node.left, Text) else node.left)
-        left, right = (self._matched(side, own, kind, node) for side, own in kinds)
+        left, right = (self._match_kind(side, own, kind, node) for side, own in kinds)
         return Binary(node.operator, left, right)
 
     def _comparable(self, item: Expr, wanted: Kind, whole: Binary) -> Expr:
-        return self._matched(*self.checked(item), wanted, whole)
+        return self._match_kind(*self.checked(item), wanted, whole)
 
-    def _matched(self, side: Expr, kind: Kind, wanted: Kind, whole: Binary) -> Expr:
+    def _match_kind(self, side: Expr, kind: Kind, wanted: Kind, whole: Binary) -> Expr:
         if isinstance(side, Text) and wanted in TIME_UNITS:
             return _moment(side, wanted, self.zone_of(whole.left) or self.zone_of(whole.right))
         if (kind == "text") != (wanted == "text"):
@@ -226,7 +226,7 @@ def _moment(text: Text, kind: Kind, zone: TimeZone | None) -> Number:
 
 
 @lru_cache(maxsize=256)
-def _found(mentions: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
+def _find_columns(mentions: tuple[str, ...], names: tuple[str, ...]) -> tuple[str, ...]:
     exact = set(names)
     columns = (name if name in exact else find_column(name, names) for name in mentions)
     return tuple(dict.fromkeys(column for column in columns if column is not None))

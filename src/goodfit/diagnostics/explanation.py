@@ -12,8 +12,8 @@ import numpy as np
 from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.metrics.press import has_leverage
-from goodfit.model.linear_predictor import LinearForm
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
 from goodfit.reducers.block import Labels
 from goodfit.results.explanation import Explanation, Totals, WorkedRow
@@ -63,7 +63,7 @@ class _TableEnds:
         return _Ends(kept, left.residuals + right.residuals)
 
 
-def explanation_of(fitted: Fitted, fit: Estimates, rows: object) -> Explanation:
+def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explanation:
     if not isinstance(rows, Integral) or not 2 <= int(rows) <= limits.EXPLAINED_ROWS:
         raise GoodfitError(
             f"rows is {rows!r}. Give how many rows to show, from 2 to {limits.EXPLAINED_ROWS:,}."
@@ -114,12 +114,12 @@ def _why_unequal(solution: Solution) -> str:
     form = solution.form
     if solution.log_scale:
         return "this curve was fitted to ln y"
-    if isinstance(form, LinearForm) and form.design.offset is not None:
+    if isinstance(form, LinearPredictor) and form.design.offset is not None:
         return "this model has an offset"
     if not solution.sums.rank:
         return "nothing was fitted here"
     if not has_leverage(solution):
         return "this fit is not by least squares"
-    if isinstance(form, LinearForm):
+    if isinstance(form, LinearPredictor):
         return "this model has no intercept"
     return "this model is not linear with an intercept"

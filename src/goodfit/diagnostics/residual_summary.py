@@ -7,7 +7,7 @@ from typing import Generic
 
 import numpy as np
 
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.reducers.fold import Fold, State
 from goodfit.reducers.quantiles import exact_quantiles
@@ -34,7 +34,7 @@ class OnScaled(Generic[State]):
         return self.fold.merge(left, right)
 
 
-def summary_of(fitted: Fitted, estimates: Estimates) -> Summary:
+def summary_of(fitted: FittedModel, estimates: Estimates) -> Summary:
     listed: dict[int, float] = {}
     if estimates.n <= _SAMPLE_ROWS:
         rows, residuals = map(np.concatenate, zip(*fitted.map(_by_row), strict=True))

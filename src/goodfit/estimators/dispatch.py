@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from goodfit.data.source import Source
-from goodfit.design.model_frame import specify
+from goodfit.design.model_frame import build_model_frame
 from goodfit.errors import GoodfitError
 from goodfit.estimators.ols import solve
 from goodfit.formula.parser import ParsedModel
@@ -33,25 +33,25 @@ def solve_model(
                 "start and bounds are for a curve or an equation, and a formula has no parameters "
                 "to name. Type it as an equation, such as 'y = a*x + b'."
             )
-        specification = specify(model, source, weights, where, exclude)
+        specification = build_model_frame(model, source, weights, where, exclude)
         return solve(specification), specification.source
 
-    from goodfit.estimators.solvers.bounds import Guidance
+    from goodfit.estimators.solvers.bounds import StartAndBounds
 
-    guidance = Guidance.of(start, bounds)
+    hints = StartAndBounds.of(start, bounds)
     if curve is None:
         from goodfit.estimators.nls import solve_equation
 
-        return solve_equation(model, source, guidance, weights, where, exclude)
+        return solve_equation(model, source, hints, weights, where, exclude)
 
     from goodfit.estimators.curves.curve import CurveData
-    from goodfit.estimators.curves.menu import family_named
+    from goodfit.estimators.curves.menu import curve_named
 
-    family = family_named(curve)
-    guidance.confirm(family.letters)
-    if log_fit and guidance.bounds:
+    family = curve_named(curve)
+    hints.confirm(family.letters)
+    if log_fit and hints.bounds:
         raise GoodfitError(
             "A log fit is solved exactly and takes no bounds. Leave out one of them."
         )
     data = CurveData(model, source, weights, where, exclude)
-    return family.fit_log(data) if log_fit else family.fit(data, guidance), data.setting.source
+    return family.fit_log(data) if log_fit else family.fit(data, hints), data.setting.source

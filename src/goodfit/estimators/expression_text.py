@@ -17,10 +17,10 @@ from goodfit.model.solution import EXACT, Sums
 from goodfit.numerics.arrays import Floats
 
 
-def substituted(node: Expr, meanings: Mapping[str, Expr]) -> Expr:
+def substitute(node: Expr, meanings: Mapping[str, Expr]) -> Expr:
     if isinstance(node, Name):
         return meanings.get(node.name, node)
-    return with_children(node, lambda child: substituted(child, meanings))
+    return with_children(node, lambda child: substitute(child, meanings))
 
 
 def fitted_at(program: Program, values: Floats, points: Points) -> Floats:
@@ -55,7 +55,7 @@ def without_rounding(program: Program, values: Floats, points: Points) -> Floats
 
 def text_of(node: Expr, names: tuple[str, ...], values: Floats, digits: int) -> str:
     numbers = map(Number, (to_digits(values, digits) + 0.0).tolist())
-    text = deparse(_tidied(substituted(node, dict(zip(names, numbers, strict=True)))))
+    text = deparse(_simplify_signs(substitute(node, dict(zip(names, numbers, strict=True)))))
     # Products are set close, as in a linear model's equation.
     for token in reversed(tokenize(text)):
         if token[:2] == ("operator", "*"):
@@ -63,9 +63,9 @@ def text_of(node: Expr, names: tuple[str, ...], values: Floats, digits: int) -> 
     return text
 
 
-def _tidied(node: Expr) -> Expr:
+def _simplify_signs(node: Expr) -> Expr:
     """Without `+ -2*x`, `--2` and `+ 0`."""
-    node = with_children(node, _tidied)
+    node = with_children(node, _simplify_signs)
     match node:
         case Call("pi", ()):
             return Name("pi")

@@ -11,20 +11,20 @@ import numpy as np
 from goodfit import limits as sizes
 from goodfit.data.source import Source
 from goodfit.design.bases.orthogonal import with_scales
-from goodfit.design.model_frame import Response, explaining, response_of, time_notes
-from goodfit.design.row_filter import Selection
+from goodfit.design.model_frame import Response, locating_errors, response_of, time_notes
+from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
 from goodfit.errors import GoodfitError, listed
 from goodfit.estimators.expression_text import (
     digits_for,
     fitted_at,
-    substituted,
+    substitute,
     text_of,
     without_rounding,
 )
 from goodfit.estimators.nls_solution import (
-    Letters,
-    Setting,
+    NonlinearProblem,
+    Parameters,
     confirm_enough_rows,
     errors_of,
     on_all_rows,
@@ -32,18 +32,18 @@ from goodfit.estimators.nls_solution import (
     sums_of,
 )
 from goodfit.estimators.parameter_names import misspelling_hint, naming_notes, sorted_names
-from goodfit.estimators.solvers.bounds import Guidance
+from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.estimators.solvers.levenberg_marquardt import directions
 from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, best_fit
 from goodfit.estimators.solvers.objective import in_memory
 from goodfit.estimators.solvers.start_values import Guesses
-from goodfit.estimators.solvers.subsample import Gathered, Points
+from goodfit.estimators.solvers.subsample import Points, Subsample
 from goodfit.estimators.solvers.variable_projection import projected_descent
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.parser import ParsedModel
 from goodfit.formula.syntax import Call, Expr, Name, Number, deparse, names_in, walk
 from goodfit.model.equation_text import about
-from goodfit.model.nonlinear_function import NonlinearForm
+from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import Equation, Solution, Sums
 
 _PROBES = 24
@@ -59,33 +59,40 @@ class UndeterminedError(GoodfitError):
 
 
 def solve_equation(
-    model: ParsedModel, source: Source, guidance: Guidance, weights: Any, where: Any, exclude: Any
+    model: ParsedModel,
+    source: Source,
+    hints: StartAndBounds,
+    weights: Any,
+    where: Any,
+    exclude: Any,
 ) -> tuple[Solution, Source]:
-    with explaining(model.text, source):
-        names = sorted_names(model, source, [*guidance.start, *guidance.bounds])
+    with locating_errors(model.text, source):
+        names = sorted_names(model, source, [*hints.start, *hints.bounds])
         parameters = names.parameters
         schema = Schema.of(source, (*names_in(model.left), *names.columns))
         response = response_of(model.left, schema)
         euler = {"e": Number(math.e)} if names.euler else {}
         free = (*parameters, *euler)
-        written = schema.resolved(model.right, free)
-        expression = schema.number(substituted(written, euler))
+        written = schema.resolve(model.right, free)
+        expression = schema.number(substitute(written, euler))
         _vet(expression, parameters, source)
         predictors = {n: schema.types[n] for n in names_in(expression) if n not in parameters}
         types = predictors | {n: schema.types[n] for n in names_in(response.expression)}
-        selection = Selection.of(types).restricted(source, weights, where, exclude)
-        guidance.confirm(parameters)
+        row_filter = RowFilter.of(types).restrict(source, weights, where, exclude)
+        hints.confirm(parameters)
         notes = naming_notes(names, source) + time_notes(types)
         notes += schema.respellings(
-            model.left, substituted(model.right, dict.fromkeys(free, Number(0)))
+            model.left, substitute(model.right, dict.fromkeys(free, Number(0)))
         )
-        source = selection.view_of(source).keep(selection.reads)
+        source = row_filter.view_of(source).keep(row_filter.reads)
         response = Response(response.label, with_scales(response.expression, source, notes))
         expression = with_scales(expression, source, notes)
         program_of(expression, parameters)
-    setting = Setting(model.text, "equation", response, predictors, selection, source, (*notes,))
+    setting = NonlinearProblem(
+        model.text, "equation", response, predictors, row_filter, source, (*notes,)
+    )
     try:
-        return fit_expression(setting, expression, written, parameters, guidance), source
+        return fit_expression(setting, expression, written, parameters, hints), source
     except UndeterminedError as error:
         raise GoodfitError(f"{error} {misspelling_hint(error.names, source)}") from None
 
@@ -112,23 +119,23 @@ def _vet(expression: Expr, parameters: tuple[str, ...], source: Source) -> None:
 
 @np.errstate(all="ignore")
 def fit_expression(
-    setting: Setting,
+    setting: NonlinearProblem,
     expression: Expr,
     written: Expr,
     names: tuple[str, ...],
-    guidance: Guidance,
+    hints: StartAndBounds,
     thorough: bool = False,
 ) -> Solution:
     """`written` is `expression` as it is to be printed. Equal bounds fix a parameter."""
-    fixed = {name: low for name, (low, high) in guidance.bounds.items() if low == high}
+    fixed = {name: low for name, (low, high) in hints.bounds.items() if low == high}
     numbers = {name: Number(value) for name, value in fixed.items()}
-    expression, written = substituted(expression, numbers), substituted(written, numbers)
+    expression, written = substitute(expression, numbers), substitute(written, numbers)
     parameters = tuple(name for name in names if name not in fixed)
-    program, limits = program_of(expression, parameters), guidance.limits(parameters)
+    program, limits = program_of(expression, parameters), hints.limits(parameters)
     gathered = setting.gather(program.inputs)
     confirm_enough_rows(gathered, parameters)
     points = gathered.points
-    start = np.array([guidance.start.get(name, np.nan) for name in parameters])
+    start = np.array([hints.start.get(name, np.nan) for name in parameters])
     outcome = best_fit(program, points, start, limits, thorough)
     if gathered.whole and limits is None:
         values = without_rounding(program, outcome.local.values, points)
@@ -147,7 +154,7 @@ def fit_expression(
             + "".join(f" {hint}" for hint in _origin_hints(program, gathered))
         )
 
-    letters = Letters(
+    letters = Parameters(
         names,
         np.array([fixed[n] if n in fixed else values[parameters.index(n)] for n in names]),
         np.eye(len(values)),
@@ -155,12 +162,12 @@ def fit_expression(
     errors = errors_of(
         objective, outcome, letters._replace(names=parameters, values=values), limits
     )
-    hints = _origin_hints(program, gathered) if errors.loose else ()
+    advice = _origin_hints(program, gathered) if errors.loose else ()
     if errors.loose and not outcome.determined and _never_determined(program, points):
         raise UndeterminedError(
             f"The data cannot determine {listed(errors.loose)}: different values give the same "
             "curve. Remove a parameter, or fix it with equal bounds."
-            + "".join(f" {hint}" for hint in hints),
+            + "".join(f" {hint}" for hint in advice),
             errors.loose,
         )
     root = np.full((len(names), errors.root.shape[1]), np.nan)
@@ -171,18 +178,18 @@ def fit_expression(
     elif _is_through_origin(program, points) and not errors.notes:
         ss_model = max(sums.raw_squares - sums.ss_res, 0.0)
         sums = sums._replace(ss_model=ss_model, df_model=sums.rank, through_origin=True)
-    few = points.thinned(SEARCHED_ROWS)
+    few = points.thin(SEARCHED_ROWS)
     digits = digits_for(program, values, few, fitted_at(program, values, few), sums)
     text = f"{setting.response.label} = {text_of(written, parameters, values, digits)}"
-    form = NonlinearForm(expression, parameters, values, Equation(text))
-    notes = (f"Fixed by equal bounds, and not estimated: {listed(fixed)}.",) * bool(fixed) + hints
+    form = NonlinearFunction(expression, parameters, values, Equation(text))
+    notes = (f"Fixed by equal bounds, and not estimated: {listed(fixed)}.",) * bool(fixed) + advice
     solution = solution_of(
         setting, gathered, form, letters, errors._replace(root=root), sums, notes
     )
     return replace(solution, slope=_slope(program, points, values)) if sums.additive else solution
 
 
-def _origin_hints(program: Program, gathered: Gathered) -> tuple[str, ...]:
+def _origin_hints(program: Program, gathered: Subsample) -> tuple[str, ...]:
     ranges = zip(program.inputs, gathered.totals.low, gathered.totals.high, strict=True)
     return tuple(
         f"'{node.name}' is far from zero for its range: try {about(deparse(node), low)} for it."
@@ -196,7 +203,7 @@ def _never_determined(program: Program, points: Points) -> bool:
     count = len(program.parameters)
     probes = Guesses(program, points, np.full(count, np.nan), None).fresh(_PROBES)
     probes[:, program.linear] = np.random.default_rng(0).uniform(1, 2, len(program.linear))
-    objective = in_memory(program, points.thinned(SEARCHED_ROWS))._replace(y_norm=0.0)
+    objective = in_memory(program, points.thin(SEARCHED_ROWS))._replace(y_norm=0.0)
     usable = [local for local in map(objective.at, probes) if local.norm < math.inf]
     return bool(usable) and all(directions(objective, local).blind.size for local in usable)
 
@@ -227,5 +234,5 @@ def _additive(sums: Sums) -> Sums:
 def _slope(program: Program, points: Points, values: Any) -> float:
     if len(program.parameters) != 2 or len(program.inputs) != 1:
         return math.nan
-    ends = points.taken([points.inputs[0].argmin(), points.inputs[0].argmax()])
+    ends = points.take([points.inputs[0].argmin(), points.inputs[0].argmax()])
     return float(np.diff(fitted_at(program, values, ends))[0] / np.diff(ends.inputs[0])[0])

@@ -10,16 +10,21 @@ import numpy as np
 
 from goodfit.data.source import ColumnType, Source
 from goodfit.design.model_frame import Response
-from goodfit.design.row_filter import Selection
+from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, counted, listed
-from goodfit.estimators.solvers.bounds import Limits
-from goodfit.estimators.solvers.levenberg_marquardt import Outcome, at_limits, directions, settled
+from goodfit.estimators.solvers.bounds import BoxBounds
+from goodfit.estimators.solvers.levenberg_marquardt import (
+    SolverResult,
+    at_limits,
+    directions,
+    minimise,
+)
 from goodfit.estimators.solvers.objective import Local, Objective, in_memory, over_source
-from goodfit.estimators.solvers.subsample import Gathered, Points, gather
+from goodfit.estimators.solvers.subsample import Points, Subsample, gather
 from goodfit.formula.derivatives import Program
 from goodfit.formula.syntax import Expr
-from goodfit.model.nonlinear_function import NonlinearForm
-from goodfit.model.solution import Solution, Sums, denoised
+from goodfit.model.nonlinear_function import NonlinearFunction
+from goodfit.model.solution import Solution, Sums, zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.results.summary import ModelKind
 
@@ -27,27 +32,27 @@ _VISIBLE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Setting:
+class NonlinearProblem:
     """A model's rows and names: all but its function."""
 
     text: str
     kind: ModelKind
     response: Response
     predictors: dict[str, ColumnType]
-    selection: Selection
+    row_filter: RowFilter
     source: Source
     notes: tuple[str, ...]
 
-    def gather(self, inputs: tuple[Expr, ...]) -> Gathered:
-        return gather(self.source, self.selection, self.response.expression, inputs)
+    def gather(self, inputs: tuple[Expr, ...]) -> Subsample:
+        return gather(self.source, self.row_filter, self.response.expression, inputs)
 
-    def notes_on(self, gathered: Gathered) -> tuple[str, ...]:
-        read = self.source.notes(self.selection.reads, self.selection.exclude)
+    def notes_on(self, gathered: Subsample) -> tuple[str, ...]:
+        read = self.source.notes(self.row_filter.reads, self.row_filter.exclude)
         return (*self.notes, *read, *gathered.tally.notes())
 
     def objective(
         self,
-        gathered: Gathered,
+        gathered: Subsample,
         expression: Expr,
         names: tuple[str, ...],
         program: Program,
@@ -60,11 +65,11 @@ class Setting:
             return held
         response = self.response.expression
         return over_source(
-            self.source, self.selection, response, expression, names, gathered, held.at(values)
+            self.source, self.row_filter, response, expression, names, gathered, held.at(values)
         )
 
 
-class Letters(NamedTuple):
+class Parameters(NamedTuple):
     """The reported parameters, and their derivatives by the working ones."""
 
     names: tuple[str, ...]
@@ -72,7 +77,7 @@ class Letters(NamedTuple):
     slopes: Floats
 
 
-class Errors(NamedTuple):
+class ParameterErrors(NamedTuple):
     """`loose` names the letters that the data does not settle."""
 
     whitener: Floats
@@ -81,7 +86,7 @@ class Errors(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def confirm_enough_rows(gathered: Gathered, parameters: tuple[str, ...]) -> None:
+def confirm_enough_rows(gathered: Subsample, parameters: tuple[str, ...]) -> None:
     if gathered.tally.used < len(parameters):
         raise GoodfitError(
             f"Too few rows: the model has {counted(len(parameters), 'parameter')} "
@@ -90,14 +95,16 @@ def confirm_enough_rows(gathered: Gathered, parameters: tuple[str, ...]) -> None
         )
 
 
-def on_all_rows(objective: Objective, outcome: Outcome, limits: Limits | None = None) -> Outcome:
+def on_all_rows(
+    objective: Objective, outcome: SolverResult, limits: BoxBounds | None = None
+) -> SolverResult:
     """The outcome on the gathered rows, carried to all of them."""
     if objective.costly:
-        return settled(objective, outcome.local.values, limits)
+        return minimise(objective, outcome.local.values, limits)
     return outcome._replace(local=objective.at(outcome.local.values))
 
 
-def sums_of(gathered: Gathered, local: Local, rank: int) -> Sums:
+def sums_of(gathered: Subsample, local: Local, rank: int) -> Sums:
     totals = gathered.totals
     return Sums(
         n=gathered.tally.used,
@@ -106,8 +113,8 @@ def sums_of(gathered: Gathered, local: Local, rank: int) -> Sums:
         weight=totals.weight,
         log_weights=totals.log_weights,
         mean=totals.mean,
-        ss_res=denoised(local.norm**2, totals.raw_squares),
-        ss_reg=denoised(local.ss_reg, totals.raw_squares),
+        ss_res=zero_if_rounding(local.norm**2, totals.raw_squares),
+        ss_reg=zero_if_rounding(local.ss_reg, totals.raw_squares),
         ss_tot=totals.ss_tot,
         ss_model=math.nan,
         df_model=max(rank - 1, 0),
@@ -118,8 +125,11 @@ def sums_of(gathered: Gathered, local: Local, rank: int) -> Sums:
 
 
 def errors_of(
-    objective: Objective, outcome: Outcome, letters: Letters, limits: Limits | None = None
-) -> Errors:
+    objective: Objective,
+    outcome: SolverResult,
+    letters: Parameters,
+    limits: BoxBounds | None = None,
+) -> ParameterErrors:
     ways = directions(objective, outcome.local)
     slopes = letters.slopes / ways.sizes
     root = slopes @ ways.whitener
@@ -152,15 +162,15 @@ def errors_of(
             "other standard errors and the intervals ignore the bounds."
         )
     root[blind | pinned | ~np.isfinite(root * root).all(axis=1)] = np.nan
-    return Errors(ways.whitener / ways.sizes[:, None], root, loose, tuple(notes))
+    return ParameterErrors(ways.whitener / ways.sizes[:, None], root, loose, tuple(notes))
 
 
 def solution_of(
-    setting: Setting,
-    gathered: Gathered,
-    form: NonlinearForm,
-    letters: Letters,
-    errors: Errors,
+    setting: NonlinearProblem,
+    gathered: Subsample,
+    form: NonlinearFunction,
+    letters: Parameters,
+    errors: ParameterErrors,
     sums: Sums,
     notes: tuple[str, ...] = (),
 ) -> Solution:
@@ -169,8 +179,8 @@ def solution_of(
         setting.kind,
         setting.response,
         setting.predictors,
-        setting.selection.ranges(gathered.tally),
-        setting.selection,
+        setting.row_filter.ranges(gathered.tally),
+        setting.row_filter,
         form,
         letters.names,
         letters.values,

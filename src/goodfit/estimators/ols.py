@@ -12,16 +12,21 @@ import numpy as np
 from goodfit.data.memory import MemorySource
 from goodfit.data.threads import rows_per_block, single_threaded_blas
 from goodfit.design.design_matrix import Design
-from goodfit.design.model_frame import Specification
+from goodfit.design.model_frame import ModelFrame
 from goodfit.design.origins import about_origins, movable_bases, on_plain_powers
 from goodfit.design.row_filter import fold_rows
 from goodfit.errors import GoodfitError, RowError, counted, listed
-from goodfit.estimators.solvers.normal_equations import Columns, Moments
+from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold
 from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
-from goodfit.estimators.solvers.wls import Factorised, factorised, factorised_precisely, sample_size
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.estimators.solvers.wls import (
+    DesignFactorisation,
+    factorise_design,
+    factorise_design_precisely,
+    sample_size,
+)
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.solution import EXACT, Solution, Sums
-from goodfit.numerics.double_double import ALL_SLICES, rounded
+from goodfit.numerics.double_double import ALL_SLICES, to_double
 
 _AT_ONCE_CELLS = 200_000
 _THREADED_FROM = 8
@@ -30,10 +35,10 @@ _CANCELLATION = 1e4
 _PRECISE_NOISE = 1e-25
 
 _UNGUARDED = nullcontext()
-_columns = lru_cache(maxsize=64)(Columns)
+_columns = lru_cache(maxsize=64)(GramColumns)
 
 
-def solve(spec: Specification) -> Solution:
+def solve(spec: ModelFrame) -> Solution:
     # BLAS threads woken for the small matrices would spin on through the pass.
     wide = len(spec.design.names) >= _THREADED_FROM
     with single_threaded_blas if wide else _UNGUARDED:
@@ -41,36 +46,38 @@ def solve(spec: Specification) -> Solution:
         return solution or _solve(spec, centring=False)  # type: ignore[return-value]
 
 
-def _solve(spec: Specification, centring: bool) -> Solution | None:
+def _solve(spec: ModelFrame, centring: bool) -> Solution | None:
     """None if powers about an origin would leave the wrong column without an estimate."""
-    design, selection, source = spec.design, spec.selection, spec.source
+    design, row_filter, source = spec.design, spec.row_filter, spec.source
     size = sample_size(design)
     whole = isinstance(source, MemorySource) and (
         source.size <= size or source.size <= _at_once(design)
     )
-    block = source.sample(selection.reads, max(size, _AT_ONCE_CELLS) if whole else size)
+    block = source.sample(row_filter.reads, max(size, _AT_ONCE_CELLS) if whole else size)
     try:
-        sample = selection.rows(block)
+        sample = row_filter.rows(block)
         if whole:
-            selection.confirm(sample.tally)
+            row_filter.confirm(sample.tally)
             _check_enough_rows(design, sample.size, design.numeric_width)
         if centring and movable_bases(design):
             design = about_origins(design, sample)
         columns = _columns(design, spec.response.expression)
-        found = factorised(columns, selection, source, sample, whole)
+        found = factorise_design(columns, row_filter, source, sample, whole)
     except RowError as error:
         # The sample may have met a later fault than the first, which is the one to name.
         if block.stride > 1 and (error.row - 1) % block.stride == 0:
-            columns = Columns(design, spec.response.expression)
-            fold_rows(source, selection, Moments(columns, np.zeros(len(columns.dense_places))))
-        raise source.located(error) from None
-    reported = _reported(found)
+            columns = GramColumns(design, spec.response.expression)
+            fold_rows(source, row_filter, GramFold(columns, np.zeros(len(columns.dense_places))))
+        raise source.locate_error(error) from None
+    reported = back_transform(found)
     if found.cheap and not found.precise and _cancels(found, reported[1]):
-        found = factorised_precisely(columns, selection, source, found.dense_shifts, ALL_SLICES)
-        reported = _reported(found)
+        found = factorise_design_precisely(
+            columns, row_filter, source, found.dense_shifts, ALL_SLICES
+        )
+        reported = back_transform(found)
     kept = found.factors.kept[:-1]
     if design is not spec.design and not kept.all():
-        change = rounded(on_plain_powers(design, np.eye(len(kept))))
+        change = to_double(on_plain_powers(design, np.eye(len(kept))))
         # An empty cell's indicator is zero about any origin, so no estimate is lost with it.
         empty = (found.squares[:-1] == 0) & (np.count_nonzero(change, axis=0) == 1)
         if change[np.ix_(~kept & ~empty, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
@@ -84,7 +91,7 @@ def _at_once(design: Design) -> int:
     return min(_AT_ONCE_CELLS // width, rows_per_block(width))
 
 
-def _reported(found: Factorised) -> tuple[Any, Any]:
+def back_transform(found: DesignFactorisation) -> tuple[Any, Any]:
     """The coefficients beside the inverse triangle, for the working columns and the user's."""
     triangle: Any = found.factors.triangle
     inverse: Any = found.factors.inverse
@@ -93,10 +100,10 @@ def _reported(found: Factorised) -> tuple[Any, Any]:
     reported = working.copy()
     reported[0] -= working.T @ found.shifts[:-1]
     reported[0, -1] += found.shifts[-1]
-    return working, rounded(on_plain_powers(found.columns.design, reported))
+    return working, to_double(on_plain_powers(found.columns.design, reported))
 
 
-def _cancels(found: Factorised, reported: Any) -> bool:
+def _cancels(found: DesignFactorisation, reported: Any) -> bool:
     target = found.columns.fitted.stop - 1
     spread, rows = math.sqrt(found.products[target, target]), reported.tolist()
     return abs(found.shifts[-1]) > _CANCELLATION * abs(rows[0][-1]) or any(
@@ -104,17 +111,19 @@ def _cancels(found: Factorised, reported: Any) -> bool:
     )
 
 
-def _solution(spec: Specification, found: Factorised, working: Any, reported: Any) -> Solution:
+def _solution(
+    spec: ModelFrame, found: DesignFactorisation, working: Any, reported: Any
+) -> Solution:
     design, kept = found.columns.design, found.factors.kept[:-1]
     precise_residuals = None
     if found.precise:
         precise_residuals = PreciseResiduals(
             found.columns, found.dense_shifts, working[:, -1].copy()
         )
-    triangle, working = rounded(found.factors.triangle), rounded(working)
+    triangle, working = to_double(found.factors.triangle), to_double(working)
     sums = _sums(found, triangle, working[:, -1])
     estimates, root, whitener = reported[:, -1], reported[:, :-1], working[:, :-1]
-    read = spec.source.notes(spec.selection.reads, spec.selection.exclude)
+    read = spec.source.notes(spec.row_filter.reads, spec.row_filter.exclude)
     notes = [*read, *spec.notes, *found.tally.notes()]
     triangle = triangle[:-1]
     if sums.rank < len(kept):
@@ -126,7 +135,7 @@ def _solution(spec: Specification, found: Factorised, working: Any, reported: An
         notes += _redundancy_notes(found)
     if design.offset is not None:
         notes.append("R² is about the mean of the response itself; F tests against the offset.")
-    form = LinearForm(
+    form = LinearPredictor(
         design,
         found.shifts[:-1],
         working[:, -1],
@@ -146,8 +155,8 @@ def _solution(spec: Specification, found: Factorised, working: Any, reported: An
         "formula",
         spec.response,
         spec.predictors,
-        spec.selection.ranges(found.tally),
-        spec.selection,
+        spec.row_filter.ranges(found.tally),
+        spec.row_filter,
         form,
         design.names,
         estimates,
@@ -159,10 +168,10 @@ def _solution(spec: Specification, found: Factorised, working: Any, reported: An
     )
 
 
-def _sums(found: Factorised, triangle: Any, coefficients: Any) -> Sums:
+def _sums(found: DesignFactorisation, triangle: Any, coefficients: Any) -> Sums:
     design, products, target = found.columns.design, found.products, found.columns.fitted.stop - 1
     n, rank = found.tally.used, int(np.count_nonzero(found.factors.kept[:-1]))
-    weight = float(rounded(products)[0, 0])
+    weight = float(to_double(products)[0, 0])
     raw_squares = float(found.squares[-1])
     effects = triangle[design.intercept : -1, -1]
     ss_res = found.ss_res if n > rank and not found.exact else 0.0
@@ -177,12 +186,12 @@ def _sums(found: Factorised, triangle: Any, coefficients: Any) -> Sums:
         ss_tot = found.centred_squares(response)
         above_shift = products[0, response] / products[0, 0]
         shared = found.residual_products[response] - found.residual_products[0] * above_shift
-        ss_reg = max(ss_tot - 2 * float(rounded(shared)) + ss_res, 0.0)
+        ss_reg = max(ss_tot - 2 * float(to_double(shared)) + ss_res, 0.0)
     if found.constant_response:
         ss_tot = 0.0
         if additive:
             ss_reg = ss_model = ss_res = 0.0
-    sizes = rounded(products).diagonal()[found.columns.fitted.start : target]
+    sizes = to_double(products).diagonal()[found.columns.fitted.start : target]
     terms = math.sqrt(sizes.dot(coefficients * coefficients) + raw_squares)
     if ss_res and (plain := found.unweighted) and plain.ss_res:
         # A heavy row's rounding goes into the coefficients that it decides, not the residuals.
@@ -213,7 +222,7 @@ def _check_enough_rows(design: Design, rows: int, needed: int) -> None:
         )
 
 
-def _redundancy_notes(found: Factorised) -> list[str]:
+def _redundancy_notes(found: DesignFactorisation) -> list[str]:
     design, kept = found.columns.design, found.factors.kept[:-1]
     contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
     single = {
@@ -229,7 +238,7 @@ def _redundancy_notes(found: Factorised) -> list[str]:
         if any(skip and index in single for index, skip in strip.factors)
         for column in strip.columns
     }
-    triangle = rounded(found.factors.triangle)
+    triangle = to_double(found.factors.triangle)
     groups: dict[str, list[str]] = {}
     for column in sorted(set(np.flatnonzero(~kept).tolist()) - explained):
         varying = np.linalg.norm(triangle[design.intercept :, column])

@@ -156,7 +156,7 @@ def names_in(*nodes: Expr) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def ungrouped(node: Expr) -> Expr:
+def ungroup(node: Expr) -> Expr:
     while isinstance(node, Group):
         node = node.inner
     return node
@@ -164,10 +164,10 @@ def ungrouped(node: Expr) -> Expr:
 
 def bare(node: Expr) -> Expr:
     """`node` without the brackets and the I() around it."""
-    match ungrouped(node):
+    match ungroup(node):
         case Call("I", (inner,)):
             return bare(inner)
-    return ungrouped(node)
+    return ungroup(node)
 
 
 def quoted(name: str) -> str:

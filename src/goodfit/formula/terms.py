@@ -19,7 +19,7 @@ from goodfit.formula.syntax import (
     SpotError,
     Unary,
     deparse,
-    ungrouped,
+    ungroup,
 )
 
 _Term = frozenset[int]
@@ -109,10 +109,10 @@ class _Expansion:
         return _distinct(chain(left, right, products) if node.operator == "*" else products, node)
 
     def _power(self, node: Binary, adding: bool) -> list[_Term]:
-        base = ungrouped(node.left)
+        base = ungroup(node.left)
         if isinstance(base, (Name, Call)) and self._is_number(base):
             return [self._variable(Call("I", (node,), span=node.span))]
-        order = ungrouped(node.right)
+        order = ungroup(node.right)
         if not isinstance(order, Number) or order.value < 1 or order.value % 1:
             raise _arithmetic("A power of several terms is a whole number from 1.", node)
         terms = bases = self.of(base, adding)

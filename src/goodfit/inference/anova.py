@@ -9,10 +9,10 @@ import numpy as np
 
 from goodfit.design.design_matrix import Term
 from goodfit.errors import GoodfitError, listed
-from goodfit.inference.column_space import dependence_floors, entangled, spanning
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.inference.column_space import aliased_columns, dependence_floors, spanning_columns
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.measures import undefined_notes
-from goodfit.model.solution import Solution, denoised
+from goodfit.model.solution import Solution, zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import f_upper
 from goodfit.results.anova import Anova, AnovaRow
@@ -23,7 +23,7 @@ def anova_of(solution: Solution, type: int) -> Anova:
         raise GoodfitError(f"type is {type!r}. It is 1 (terms in turn) or 2 (each term last).")
     form, sums = solution.form, solution.sums
     notes = undefined_notes(solution, aicc=False)
-    if isinstance(form, LinearForm):
+    if isinstance(form, LinearPredictor):
         terms = form.design.terms
         shares = _sequential(form) if type == 1 else [_added_last(form, term) for term in terms]
         parts = [(term.label, *share) for term, share in zip(terms, shares, strict=True)]
@@ -41,7 +41,7 @@ def anova_of(solution: Solution, type: int) -> Anova:
     rows = []
     for label, df, ss in parts:
         if df:
-            ss = ss if sums.ss_res else denoised(ss, sums.raw_squares)
+            ss = ss if sums.ss_res else zero_if_rounding(ss, sums.raw_squares)
             f = ss / df / sums.variance if sums.ss_res and ss >= 0 else math.nan
             rows.append(AnovaRow(label, df, ss, ss / df, f, float(f_upper(f, df, sums.df_resid))))
     if idle := [label for label, df, _ in parts if not df]:
@@ -52,39 +52,42 @@ def anova_of(solution: Solution, type: int) -> Anova:
     return Anova(solution.response.label, type, tuple(rows), tuple(notes))
 
 
-def _sequential(form: LinearForm) -> list[tuple[int, float]]:
+def _sequential(form: LinearPredictor) -> list[tuple[int, float]]:
     effects = np.zeros(len(form.kept))
     effects[form.kept] = form.effects
     if form.design.has_origins and (early := np.tril(form.expansion, -1).any(axis=0)).any():
         # A power that came before a lower one is added as it was written, not about its origin.
         square = np.where(early, form.reported_triangle, form.unshifted[0])[:, form.kept]
-        effects[form.kept] = _rotated(square, form.effects)
+        effects[form.kept] = _rotate_effects(square, form.effects)
     columns = (list(term.columns) for term in form.design.terms)
     return [(int(form.kept[at].sum()), float(effects[at] @ effects[at])) for at in columns]
 
 
-def _added_last(form: LinearForm, term: Term) -> tuple[int, float]:
+def _added_last(form: LinearPredictor, term: Term) -> tuple[int, float]:
     """After every term that does not contain this one."""
     others = (t for t in form.design.terms if not set(term.variables) <= set(t.variables))
     return gain(form, [column for other in others for column in other.columns], term.columns)
 
 
-def gain(form: LinearForm, given: Sequence[int], added: Sequence[int]) -> tuple[int, float]:
+def gain(form: LinearPredictor, given: Sequence[int], added: Sequence[int]) -> tuple[int, float]:
     """The degrees of freedom and the sum of squares that columns add to the `given` ones."""
     first = int(form.design.intercept)
     # Dropping the intercept's row centres every column.
     chosen = [*given, *added]
     whole = np.hstack(
-        [spanning(form, given, range(first)), spanning(form, added, [*range(first), *given])]
+        [
+            spanning_columns(form, given, range(first)),
+            spanning_columns(form, added, [*range(first), *given]),
+        ]
     )
     columns, effects = whole[first:], _effects_beyond(form, [*range(first), *given])[first:]
     floors = dependence_floors(whole, columns)
-    useful = _independent(columns, entangled(form)[chosen], form.kept[chosen], floors)
-    rotated = _rotated(columns[:, useful], effects)[useful[: len(given)].sum() :]
+    useful = _independent(columns, aliased_columns(form)[chosen], form.kept[chosen], floors)
+    rotated = _rotate_effects(columns[:, useful], effects)[useful[: len(given)].sum() :]
     return len(rotated), float(rotated @ rotated)
 
 
-def _effects_beyond(form: LinearForm, given: Sequence[int]) -> Floats:
+def _effects_beyond(form: LinearPredictor, given: Sequence[int]) -> Floats:
     """Qᵀy, less the `given` columns' terms where those would round away what the others add."""
     others = np.ones(len(form.kept), dtype=bool)
     others[given] = False
@@ -95,7 +98,7 @@ def _effects_beyond(form: LinearForm, given: Sequence[int]) -> Floats:
     return form.triangle @ coefficients if size < np.linalg.norm(form.effects) else form.effects
 
 
-def _rotated(columns: Floats, effects: Floats) -> Floats:
+def _rotate_effects(columns: Floats, effects: Floats) -> Floats:
     triangle = np.asarray(np.linalg.qr(np.column_stack([columns, effects]), mode="r"))
     return triangle[: columns.shape[1], -1]
 

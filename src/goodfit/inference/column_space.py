@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.triangular import REDUNDANT
 
@@ -15,7 +15,7 @@ DEPENDENT = 1e-10
 _NO_PART = 1e-13
 
 
-def constant_columns(form: LinearForm) -> list[int]:
+def constant_columns(form: LinearPredictor) -> list[int]:
     """The columns that add up to 1 by their coding: the intercept, or every level of a factor."""
     for powers, factors, columns in form.design.strips:
         if not powers and not any(skip for _, skip in factors):
@@ -23,7 +23,7 @@ def constant_columns(form: LinearForm) -> list[int]:
     return []
 
 
-def centred(form: LinearForm, columns: Floats) -> Floats:
+def centre_columns(form: LinearPredictor, columns: Floats) -> Floats:
     """`columns`, in Q's coordinates, less their means if the model has `constant_columns`."""
     if form.design.intercept:
         return columns[1:]
@@ -34,7 +34,9 @@ def centred(form: LinearForm, columns: Floats) -> Floats:
     return columns - means
 
 
-def spanning(form: LinearForm, chosen: Sequence[int], beside: Sequence[int] = ()) -> Floats:
+def spanning_columns(
+    form: LinearPredictor, chosen: Sequence[int], beside: Sequence[int] = ()
+) -> Floats:
     """The `chosen` columns in Q's coordinates, or others that span the same with those `beside`.
 
     A power stays about its origin, and keeps its digits, if its lower powers are among them.
@@ -55,7 +57,7 @@ def dependence_floors(whole: Floats, varying: Floats) -> Floats:
     return np.asarray(DEPENDENT * spreads + REDUNDANT * lengths)
 
 
-def entangled(form: LinearForm) -> Flags:
+def aliased_columns(form: LinearPredictor) -> Flags:
     """The columns that take part in a redundancy.
 
     No subset of the model makes any other column redundant, however little it adds: x² adds a

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from goodfit.design.evaluation import evaluate
-from goodfit.design.row_filter import Selection
+from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, counted, listed
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.predict import (
@@ -40,7 +40,7 @@ class _Curve:
     def at(self, x: Floats, with_variance: bool = True) -> tuple[Floats, Floats]:
         """The curve less its baseline, and the variance of that; NaN outside its domain."""
         block = Block({self.column: x.ravel()}, x.size)
-        rows = replace(Selection((self.column,)).rows(block), strict=False)
+        rows = replace(RowFilter((self.column,)).rows(block), strict=False)
         with np.errstate(all="ignore"):
             values, derive = self.solution.form.at(rows)
             variances = mean_variances(self.solution, derive()) if with_variance else values
@@ -48,7 +48,7 @@ class _Curve:
         return values.reshape(x.shape), variances.reshape(x.shape)
 
 
-def inverted(
+def invert(
     solution: Solution, targets: Sequence[float], interval: str, level: float
 ) -> dict[str, Floats | Flags]:
     """`y x low high extrapolated`, with a row of NaN for a y that is not reached."""
@@ -133,7 +133,7 @@ def _only_predictor(solution: Solution) -> str:
 
 def _weights(solution: Solution, column: str) -> Expr | None:
     """The weights, if x and y are enough to work them out."""
-    weights, response = solution.selection.weights, solution.response.expression
+    weights, response = solution.row_filter.weights, solution.response.expression
     known = {column, *([response.name] if isinstance(response, Name) else [])}
     if isinstance(weights, Expr) and known.issuperset(names_in(weights)):
         return weights

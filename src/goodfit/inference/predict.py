@@ -13,7 +13,7 @@ import numpy as np
 from goodfit.data.readings import Reading
 from goodfit.data.source import Kind, Source
 from goodfit.design.factors import first_word, labels_of
-from goodfit.design.row_filter import Selection
+from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, GoodfitWarning, listed
 from goodfit.formula.syntax import Expr, names_in
 from goodfit.model.residuals import whitened_runs
@@ -38,21 +38,21 @@ class Predicted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """`columns` gives the new table's name for each column that the selection reads."""
+    """`columns` gives the new table's name for each column that the row_filter reads."""
 
     solution: Solution
-    selection: Selection
+    row_filter: RowFilter
     columns: dict[str, str]
     interval: str | None = None
     level: float = 0.95
 
     def __call__(self, block: Block) -> list[Predicted]:
-        return [self.on(piece) for piece in self.selection.pieces(block)]
+        return [self.on(piece) for piece in self.row_filter.pieces(block)]
 
     def on(self, block: Block) -> Predicted:
         solution = self.solution
         columns = {name: self._values(name, block) for name in self.columns}
-        rows = self.selection.rows(replace(block, columns=columns))
+        rows = self.row_filter.rows(replace(block, columns=columns))
         above_baseline, derive = solution.form.at(rows)
         predicted = above_baseline + solution.form.baseline
         if self.interval or np.isnan(solution.estimates).any():
@@ -60,7 +60,7 @@ class Predictor:
             if (unknown := solution.form.undetermined(jacobian)) is not None:
                 predicted[unknown] = np.nan
         outside = np.zeros(rows.size, dtype=bool)
-        for name, (lowest, highest) in self.selection.ranges(rows.tally).items():
+        for name, (lowest, highest) in self.row_filter.ranges(rows.tally).items():
             least, greatest = solution.ranges[name]
             if lowest < least or highest > greatest:
                 outside |= (rows.columns[name] < least) | (rows.columns[name] > greatest)
@@ -83,7 +83,7 @@ class Predictor:
 
     def _values(self, name: str, block: Block) -> Values:
         values = block.columns[self.columns[name]]
-        if name not in self.selection.texts or isinstance(values, Labels):
+        if name not in self.row_filter.texts or isinstance(values, Labels):
             return values
         # Levels such as 1 and 2 are read as numbers from a table that holds no others.
         missing = np.isnan(values)
@@ -124,13 +124,13 @@ def predictor_for(
     solution: Solution, source: Source, interval: str | None, level: float
 ) -> Predictor:
     interval = None if interval is None else checked_interval(interval)
-    selection = replace(Selection.of(solution.predictors), width=len(solution.whitener))
-    if interval == "prediction" and solution.selection.weights is not None:
-        selection = replace(selection, weights=_new_weights(solution, source))
-    columns = {name: source.require(name) for name in selection.reads}
+    row_filter = replace(RowFilter.of(solution.predictors), width=len(solution.whitener))
+    if interval == "prediction" and solution.row_filter.weights is not None:
+        row_filter = replace(row_filter, weights=_new_weights(solution, source))
+    columns = {name: source.require(name) for name in row_filter.reads}
     for name, fitted in solution.predictors.items():
         _check_kind(source, columns[name], fitted.kind)
-    return Predictor(solution, selection, columns, interval, checked_level(level))
+    return Predictor(solution, row_filter, columns, interval, checked_level(level))
 
 
 def predictions(predictor: Predictor, source: Source) -> Iterator[Predicted]:
@@ -159,7 +159,7 @@ def _check_kind(source: Source, column: str, fitted: Kind) -> None:
 
 
 def _new_weights(solution: Solution, source: Source) -> Expr | None:
-    weights = solution.selection.weights
+    weights = solution.row_filter.weights
     if isinstance(weights, Expr) and all(map(source.find, names_in(weights))):
         return weights
     warn_of_unit_weight()

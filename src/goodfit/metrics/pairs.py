@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit.data.source import Source
 from goodfit.design.grouping import Grouping
-from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Flags, Floats, Integers
@@ -73,15 +73,15 @@ class PairSource:
     """The way back from a score to its rows. `fold.step` is never given empty Pairs."""
 
     source: Source
-    selection: Selection
+    row_filter: RowFilter
     pairing: Callable[[Rows], Pairs]
 
-    def tallied(self, fold: Fold[Pairs, State]) -> tuple[Tally, State]:
-        return fold_rows(self.source, self.selection, _OnPairs(self.pairing, fold))
+    def fold_with_tally(self, fold: Fold[Pairs, State]) -> tuple[Tally, State]:
+        return fold_rows(self.source, self.row_filter, _OnPairs(self.pairing, fold))
 
     def fold(self, fold: Fold[Pairs, State]) -> State:
-        return self.tallied(fold)[1]
+        return self.fold_with_tally(fold)[1]
 
     def sample(self, rows: int) -> Pairs:
         """The pairs among up to `rows` rows of the table."""
-        return self.pairing(self.selection.rows(self.source.sample(self.selection.reads, rows)))
+        return self.pairing(self.row_filter.rows(self.source.sample(self.row_filter.reads, rows)))

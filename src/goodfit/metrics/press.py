@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from goodfit.model.measures import r_squared
-from goodfit.model.residuals import Fitted, Residuals, slack
+from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 
@@ -37,7 +37,7 @@ def has_leverage(solution: Solution) -> bool:
     return bool(np.isfinite(solution.whitener).all())
 
 
-def predicted_r2_of(fitted: Fitted) -> float:
+def predicted_r2_of(fitted: FittedModel) -> float:
     if not has_leverage(fitted.solution):
         return math.nan
     return r_squared(fitted.fold(_Press()), fitted.solution.sums.ss_tot)

@@ -20,7 +20,7 @@ _CANCELLATION = 300  # the most that rounding may be amplified before a second l
 _SMALLEST, _LARGEST = 1e-250, 1e250
 _ONES = np.ones(_RUN)
 
-Sums = tuple[float, float, float, float]  # Σw, Σwd, Σwd² and Σwe², with d = observed − shift
+SquareSums = tuple[float, float, float, float]  # Σw, Σwd, Σwd² and Σwe², with d = observed − shift
 
 
 @np.errstate(all="ignore")
@@ -29,7 +29,7 @@ def quick_r2(observed: Numbers, predicted: Numbers, weights: Floats | None) -> f
     size = len(observed)
     if not size or (weights is not None and not weights.min() >= 0):
         return None
-    summed: Callable[[Any, Any, Any, float], Sums]
+    summed: Callable[[Any, Any, Any, float], SquareSums]
     if size <= _RUN:
         shift, summed = float(observed[0]), _sums
     else:
@@ -50,7 +50,7 @@ def quick_r2(observed: Numbers, predicted: Numbers, weights: Floats | None) -> f
 
 def _sums(
     observed: Any, predicted: Any, weights: Any, shift: float, spare: Floats | None = None
-) -> Sums:
+) -> SquareSums:
     size = len(observed)
     values = np.subtract(observed, predicted, spare, dtype=np.float64)
     ss_res = float(values.dot(values if weights is None else values * weights))
@@ -62,11 +62,11 @@ def _sums(
     return weight, first, float(observed.dot(observed * weights)), ss_res
 
 
-def _long_sums(observed: Any, predicted: Any, weights: Any, shift: float) -> Sums:
+def _long_sums(observed: Any, predicted: Any, weights: Any, shift: float) -> SquareSums:
     size = len(observed)
 
     @np.errstate(all="ignore")
-    def stretch(start: int, stop: int) -> list[Sums]:
+    def stretch(start: int, stop: int) -> list[SquareSums]:
         spare, found = np.empty(_RUN), []
         for first in range(start, stop, _RUN):
             run = slice(first, min(first + _RUN, stop))

@@ -6,17 +6,17 @@ import math
 import warnings
 
 from goodfit.errors import GoodfitError, GoodfitWarning
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.measures import undefined_notes
 from goodfit.model.solution import Solution
 from goodfit.numerics.distributions import checked_level
 from goodfit.numerics.r2_distribution import DISTRIBUTIONS, population_r2
 
 
-def linear_with_constant(solution: Solution, what: str) -> LinearForm:
+def linear_with_constant(solution: Solution, what: str) -> LinearPredictor:
     """The form of a model whose R² is a squared multiple correlation, as `what` requires."""
     form = solution.form
-    if not isinstance(form, LinearForm):
+    if not isinstance(form, LinearPredictor):
         remedy = "Cross-validation and predicted R² work for any model."
         raise GoodfitError(f"{what} needs a formula or a polynomial, and this is neither. {remedy}")
     if not solution.sums.additive:

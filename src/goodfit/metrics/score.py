@@ -11,8 +11,8 @@ import numpy as np
 
 from goodfit.errors import counted
 from goodfit.metrics.pairs import Pairs
-from goodfit.model.measures import NAN, adjusted, r_squared
-from goodfit.model.solution import denoised
+from goodfit.model.measures import NAN, adjust_r2, r_squared
+from goodfit.model.solution import zero_if_rounding
 from goodfit.results.scores import Score
 
 # An offset or a wrong slope is remarked on from this share of SSres, if chance is unlikely.
@@ -118,9 +118,9 @@ class Scoring:
         weight = weight or NAN
         (mean, mean_predicted, bias), (oo, pp, ee, op, pe) = means, products
         absolute, ss_res, beaten = totals
-        oo = denoised(oo, weight * mean * mean)
-        pp = denoised(pp, weight * mean_predicted * mean_predicted)
-        ss_tot = oo if self.baseline is None else denoised(beaten, weight * mean * mean)
+        oo = zero_if_rounding(oo, weight * mean * mean)
+        pp = zero_if_rounding(pp, weight * mean_predicted * mean_predicted)
+        ss_tot = oo if self.baseline is None else zero_if_rounding(beaten, weight * mean * mean)
         r2 = r_squared(ss_res, ss_tot)
         tilt = min(pe / pp * pe, ee) if pp else 0.0
         offset_share, slope_share, scatter_share = (
@@ -133,7 +133,7 @@ class Scoring:
         if r2 < 0:
             rival = "the mean of the observed values" if self.baseline is None else "the baseline"
             notes.append(f"R² is negative: the predictions are further off than {rival}.")
-        if n > 2 and denoised(ss_res, weight * mean * mean):
+        if n > 2 and zero_if_rounding(ss_res, weight * mean * mean):
             # A t test's p is below (scatter / (scatter + share))^(df/2).
             chance = max(_NOTABLE_SHARE, scatter_share * (_UNLIKELY ** (-2 / (n - 2)) - 1))
             if offset_share > chance:
@@ -150,7 +150,7 @@ class Scoring:
             n=n,
             n_dropped=0,
             r2=r2,
-            adj_r2=adjusted(r2, n - 1, int(df)) if df > 0 else NAN,
+            adj_r2=adjust_r2(r2, n - 1, int(df)) if df > 0 else NAN,
             r=max(-1.0, min(op / pp * math.sqrt(pp / oo), 1.0)) if oo and pp else NAN,
             rmse=math.sqrt(ss_res / weight),
             mae=absolute / weight,

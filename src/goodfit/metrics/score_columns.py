@@ -12,7 +12,7 @@ from goodfit.data.source import Source
 from goodfit.design.evaluation import is_missing
 from goodfit.design.factors import first_word
 from goodfit.design.grouping import Grouping, GroupSizes, grouping_of, key_names
-from goodfit.design.row_filter import Selection, fold_rows, option_expression
+from goodfit.design.row_filter import RowFilter, fold_rows, option_expression
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, counted
 from goodfit.estimators.solvers.wls import check_magnitudes
@@ -37,22 +37,22 @@ class ScoreRequest:
     exclude: Any = None
 
 
-def scored(request: ScoreRequest, source: Source) -> Score | Scores:
+def score_columns(request: ScoreRequest, source: Source) -> Score | Scores:
     texts = [*request.observed, *request.predicted]
     baseline = request.baseline
     nodes = {text: _expression(text, source) for text in texts}
     beaten = _expression(baseline, source) if isinstance(baseline, str) else None
     if isinstance(baseline, float):
         beaten, baseline = Number(baseline), f"{baseline:.15g}"
-    options = Selection(()).restricted(source, request.weights, request.where, request.exclude)
+    options = RowFilter(()).restrict(source, request.weights, request.where, request.exclude)
     keys = () if request.by is None else key_names(request.by, source)
 
-    def selection_for(needed: Sequence[str]) -> Selection:
+    def row_filter_for(needed: Sequence[str]) -> RowFilter:
         names = names_in(*(nodes[text] for text in needed), *([] if beaten is None else [beaten]))
-        typed = Selection.of({name: source.column_type(name) for name in names})
+        typed = RowFilter.of({name: source.column_type(name) for name in names})
         return replace(options, numbers=typed.numbers, texts=typed.texts, carried=keys)
 
-    shared = selection_for(texts)
+    shared = row_filter_for(texts)
     source = shared.view_of(source).keep(shared.reads)
     grouping = grouping_of(source, keys, shared) if keys else None
     rivals = len(request.observed) == 1
@@ -60,14 +60,14 @@ def scored(request: ScoreRequest, source: Source) -> Score | Scores:
     notes: list[str] = []
     for index, predicted in enumerate(request.predicted):
         observed = request.observed[0 if rivals else index]
-        selection = shared if rivals else selection_for([observed, predicted])
+        row_filter = shared if rivals else row_filter_for([observed, predicted])
         pairing = FromColumns(nodes[observed], nodes[predicted], beaten, grouping)
-        pairs = PairSource(source, selection, pairing)
-        tally, sums = pairs.tallied(SumPairs(grouping.size if grouping else 1))
-        check_magnitudes(np.diag(sums.totals.max(axis=1)), tally, selection)
+        pairs = PairSource(source, row_filter, pairing)
+        tally, sums = pairs.fold_with_tally(SumPairs(grouping.size if grouping else 1))
+        check_magnitudes(np.diag(sums.totals.max(axis=1)), tally, row_filter)
         weighted = request.weights is not None
         scores = Scoring(observed, predicted, weighted, request.n_predictors, baseline).scores(sums)
-        notes += _dropped(tally, nodes[predicted], predicted)
+        notes += _dropped_notes(tally, nodes[predicted], predicted)
         if grouping:
             rows += _by_group(scores, pairs, pairing, grouping, tally)
         else:
@@ -88,17 +88,17 @@ def missing_predictions(scores: Sequence[Score]) -> list[int]:
         pairs, pairing = score.pairs, score.pairs.pairing
         key = pairing.observed, pairing.predicted
         if score.n_dropped and key not in counts:
-            counts[key] = _count_missing_predictions(pairs.source, pairs.selection, pairing)
+            counts[key] = _count_missing_predictions(pairs.source, pairs.row_filter, pairing)
         found.append(int(counts[key][pairing.group or 0]) if score.n_dropped else 0)
     return found
 
 
 def _count_missing_predictions(
-    source: Source, selection: Selection, pairing: FromColumns
+    source: Source, row_filter: RowFilter, pairing: FromColumns
 ) -> Integers:
-    observed = Selection.of({name: source.column_type(name) for name in names_in(pairing.observed)})
+    observed = RowFilter.of({name: source.column_type(name) for name in names_in(pairing.observed)})
     wanted = replace(
-        selection, numbers=observed.numbers, texts=observed.texts, carried=selection.reads
+        row_filter, numbers=observed.numbers, texts=observed.texts, carried=row_filter.reads
     )
     return fold_rows(source, wanted, _MissingPredictions(pairing))[1]
 
@@ -133,7 +133,7 @@ def _expression(text: str, source: Source) -> Expr:
     return option_expression(text, source)
 
 
-def _dropped(tally: Tally, predicted: Expr, label: str) -> list[str]:
+def _dropped_notes(tally: Tally, predicted: Expr, label: str) -> list[str]:
     notes = tally.notes()
     if any(name in names_in(predicted) for name, _ in tally.missing_in):
         notes.append(

@@ -9,7 +9,12 @@ import numpy as np
 
 from goodfit import limits
 from goodfit.errors import GoodfitError, GoodfitWarning
-from goodfit.inference.column_space import centred, constant_columns, dependence_floors, entangled
+from goodfit.inference.column_space import (
+    aliased_columns,
+    centre_columns,
+    constant_columns,
+    dependence_floors,
+)
 from goodfit.metrics.r2_interval import linear_with_constant
 from goodfit.model.measures import undefined_notes
 from goodfit.model.solution import Solution
@@ -35,8 +40,8 @@ def r2_shares(solution: Solution) -> dict[str, float]:
         raise GoodfitError("Sharing out R² needs a model with an intercept. Add it.")
     order = [*(column for term in terms for column in term.columns), -1]
     whole = np.column_stack([form.reported_triangle, form.effects])[:, order]
-    varying = centred(form, whole)
-    doubtful = np.append(entangled(form), False)
+    varying = centre_columns(form, whole)
+    doubtful = np.append(aliased_columns(form), False)
     doubtful[constant] = True
     floors = dependence_floors(whole, varying)
     # A floor of 0 promises a sound column, so a column of zeros needs one above it.

@@ -10,7 +10,7 @@ import numpy as np
 from goodfit.design.bases.orthogonal import Recurrence
 from goodfit.design.design_matrix import Design
 from goodfit.design.factors import Factor
-from goodfit.design.origins import expanded, is_expandable, shifted_powers, top_degree
+from goodfit.design.origins import expand_about_zero, is_expandable, shifted_powers, top_degree
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import PRECEDENCE, Binary, Text, Unary, bare, deparse
 from goodfit.model.equation_text import (
@@ -75,7 +75,7 @@ def _rewritten(
                 if base.recurrence
                 else shifted_powers(base.origin - origin, top_degree(design, index))
             )
-            both = expanded(design, index, table, both)
+            both = expand_about_zero(design, index, table, both)
         coefficients = both.high[:, 0]
         triangle = np.linalg.solve(both.high[:, 1:].T, triangle.T).T
     sums = solution.sums

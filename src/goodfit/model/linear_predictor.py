@@ -15,14 +15,14 @@ from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
 from goodfit.model.linear_equation import linear_equation
 from goodfit.model.solution import Equation, Solution
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.double_double import rounded
+from goodfit.numerics.double_double import to_double
 from goodfit.reducers.matrix import Matrix
 
 _NEGLIGIBLE, _ROUNDING = 1e-7, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class LinearForm:
+class LinearPredictor:
     """Everything is for the working columns: the design's, about their origins, less `shifts`.
 
     Those columns, weighted, are Q·`triangle` for an orthonormal Q, and `effects` is Qᵀy. The
@@ -86,7 +86,7 @@ class LinearForm:
     @cached_property
     def expansion(self) -> Floats:
         """Each column about the origins, as a combination of those that the user wrote."""
-        return rounded(on_plain_powers(self.design, np.eye(len(self.kept))))
+        return to_double(on_plain_powers(self.design, np.eye(len(self.kept))))
 
     @cached_property
     def reported_triangle(self) -> Floats:

@@ -38,7 +38,7 @@ class Measures(NamedTuple):
     r2_log: float
 
 
-class Tests(NamedTuple):
+class CoefficientTests(NamedTuple):
     """One entry for each coefficient."""
 
     estimate: Floats
@@ -60,7 +60,7 @@ def r2_of(sums: Sums) -> float:
     return r_squared(sums.ss_res, sums.ss_tot)
 
 
-def adjusted(r2: float, df_total: int, df_resid: int) -> float:
+def adjust_r2(r2: float, df_total: int, df_resid: int) -> float:
     return 1 - (1 - r2) * df_total / df_resid if df_resid > 0 else NAN
 
 
@@ -80,7 +80,7 @@ def measures_of(solution: Solution) -> Measures:
         df_model=sums.df_model,
         df_resid=df,
         r2=r2,
-        adj_r2=adjusted(r2, n - 1, df),
+        adj_r2=adjust_r2(r2, n - 1, df),
         r=r,
         rse=math.sqrt(sums.variance),
         rmse=math.sqrt(ss_res / sums.weight),
@@ -93,12 +93,12 @@ def measures_of(solution: Solution) -> Measures:
         aicc=aic + 2 * k * (k + 1) / (n - k - 1) if n > k + 1 else NAN,
         bic=deviance + math.log(n) * (k + 1),
         r2_uncentered=uncentered,
-        adj_r2_uncentered=adjusted(uncentered, n, df),
+        adj_r2_uncentered=adjust_r2(uncentered, n, df),
         r2_log=solution.r2_log,
     )
 
 
-def tests_of(solution: Solution, level: float = 0.95) -> Tests:
+def tests_of(solution: Solution, level: float = 0.95) -> CoefficientTests:
     estimates, df = solution.estimates, solution.sums.df_resid
     errors = np.sqrt(solution.variances(np.ascontiguousarray(solution.root)))
     t = estimates / (np.where(errors > 0, errors, NAN) if 0 in errors.tolist() else errors)
@@ -109,7 +109,7 @@ def tests_of(solution: Solution, level: float = 0.95) -> Tests:
         with np.errstate(over="ignore"):
             factor = np.exp(reach[at] / estimates[at])
             low[at], high[at] = estimates[at] / factor, estimates[at] * factor
-    return Tests(estimates, errors, t, t_two_sided(t, df), low, high)
+    return CoefficientTests(estimates, errors, t, t_two_sided(t, df), low, high)
 
 
 def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
@@ -141,7 +141,7 @@ def estimates_of(solution: Solution) -> Estimates:
         equation=equation.text,
         x0=equation.x0,
         mean_response=solution.sums.mean,
-        weighted=solution.selection.weights is not None,
+        weighted=solution.row_filter.weights is not None,
         errors=solution.robust.name if solution.robust else "classical",
         coefficients=tuple(map(Coefficient, solution.names, *columns)),
         notes=(*solution.notes, *equation.notes, *undefined_notes(solution)),

@@ -17,7 +17,7 @@ from goodfit.reducers.matrix import Matrix
 
 
 @dataclass(frozen=True, eq=False)
-class NonlinearForm:
+class NonlinearFunction:
     """`expression` at `values` of its `parameters`; its other names are columns.
 
     A curve's parameters are working ones, on a standardised x. `written` is the equation in the
@@ -35,13 +35,13 @@ class NonlinearForm:
         program = program_of(self.expression, self.parameters)
         inputs = [rows.values(node) for node in program.inputs]
         with np.errstate(all="ignore"):
-            fitted = stacked(program.run((program.value,), self.values, inputs), rows.size)[0]
+            fitted = stack_columns(program.run((program.value,), self.values, inputs), rows.size)[0]
         fitted[np.isinf(fitted)] = np.nan
 
         def derive() -> Matrix:
             with np.errstate(all="ignore"):
-                slopes = stacked(program.run(program.slopes, self.values, inputs), rows.size)
-                return Matrix.of(flattened(slopes / fitted if self.logged else slopes))
+                slopes = stack_columns(program.run(program.slopes, self.values, inputs), rows.size)
+                return Matrix.of(zero_nonfinite(slopes / fitted if self.logged else slopes))
 
         return fitted, derive
 
@@ -52,7 +52,7 @@ class NonlinearForm:
         return self.written
 
 
-def stacked(columns: Sequence[Any], *shape: int) -> Floats:
+def stack_columns(columns: Sequence[Any], *shape: int) -> Floats:
     """Arrays and scalars, each spread to `shape`, as one new array."""
     table = np.empty((len(columns), *shape))
     for index, column in enumerate(columns):
@@ -60,7 +60,7 @@ def stacked(columns: Sequence[Any], *shape: int) -> Floats:
     return table
 
 
-def flattened(slopes: Floats) -> Floats:
+def zero_nonfinite(slopes: Floats) -> Floats:
     """With 0 for a slope that came out as 0·∞: that of x^b at x = 0, or far along a plateau."""
     if not (finite := np.isfinite(slopes)).all():
         slopes[~finite] = 0

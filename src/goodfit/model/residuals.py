@@ -14,14 +14,14 @@ from goodfit.data.source import Source
 from goodfit.design.row_filter import OnRows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Fold, State
 from goodfit.reducers.matrix import Matrix
 
-Result = TypeVar("Result")
+Mapped = TypeVar("Mapped")
 
 _WHITENED_CELLS = 400_000
 _FULL_LEVERAGE = 1 - 1e-12
@@ -36,7 +36,7 @@ class Residuals:
         self.observed: Floats = rows.values(solution.response.expression)
         form = solution.form
         self._above_baseline, self._derive = form.at(rows)
-        if isinstance(form, LinearForm) and form.precise_residuals:
+        if isinstance(form, LinearPredictor) and form.precise_residuals:
             self.residual = form.precise_residuals.of(rows)
         else:
             self.residual = self.observed - form.baseline
@@ -133,20 +133,20 @@ class _OnResiduals(Generic[State]):
 
 
 @dataclass(frozen=True)
-class _Mapped(Generic[Result]):
+class _Mapped(Generic[Mapped]):
     solution: Solution
-    work: Callable[[Residuals], Result]
+    work: Callable[[Residuals], Mapped]
 
-    def __call__(self, block: Block) -> list[tuple[int, float, Result]]:
-        return [self._on(piece) for piece in self.solution.selection.pieces(block)]
+    def __call__(self, block: Block) -> list[tuple[int, float, Mapped]]:
+        return [self._on(piece) for piece in self.solution.row_filter.pieces(block)]
 
-    def _on(self, block: Block) -> tuple[int, float, Result]:
-        residuals = Residuals(self.solution, self.solution.selection.rows(block))
+    def _on(self, block: Block) -> tuple[int, float, Mapped]:
+        residuals = Residuals(self.solution, self.solution.row_filter.rows(block))
         return residuals.rows.size, residuals.squares, self.work(residuals)
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedModel:
     """A solution with the rows that it was fitted to. Every scan checks that they are unchanged.
 
     `also` names more columns for the blocks to hold; `rows.of(rows.block.columns[name])` gets one.
@@ -157,14 +157,14 @@ class Fitted:
 
     def fold(self, fold: Fold[Residuals, State], also: Sequence[str] = ()) -> State:
         """`fold.step` is never given a block without usable rows."""
-        pass_ = OnRows(self.solution.selection, _OnResiduals(self.solution, fold))
+        pass_ = OnRows(self.solution.row_filter, _OnResiduals(self.solution, fold))
         tally, (squares, state) = self.source.fold(pass_, self._reads(also))
         self._confirm(tally.used, squares)
         return state
 
     def map(
-        self, work: Callable[[Residuals], Result], also: Sequence[str] = ()
-    ) -> Iterator[Result]:
+        self, work: Callable[[Residuals], Mapped], also: Sequence[str] = ()
+    ) -> Iterator[Mapped]:
         used, squares = 0, 0.0
         blocks = self.source.map(_Mapped(self.solution, work), self._reads(also))
         for size, part, result in chain.from_iterable(blocks):
@@ -174,10 +174,10 @@ class Fitted:
 
     def sample(self, rows: int, also: Sequence[str] = ()) -> Residuals:
         block = self.source.sample(self._reads(also), rows)
-        return Residuals(self.solution, self.solution.selection.rows(block))
+        return Residuals(self.solution, self.solution.row_filter.rows(block))
 
     def _reads(self, also: Sequence[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys((*self.solution.selection.reads, *also)))
+        return tuple(dict.fromkeys((*self.solution.row_filter.reads, *also)))
 
     def _confirm(self, used: int, squares: float) -> None:
         sums = self.solution.sums

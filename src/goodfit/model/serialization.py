@@ -14,16 +14,16 @@ import numpy as np
 from goodfit.data.readings import Reading
 from goodfit.data.source import ColumnType
 from goodfit.design.bases.orthogonal import Recurrence
-from goodfit.design.design_matrix import Base, Design, Strip, Term
+from goodfit.design.design_matrix import BaseVariable, ColumnGroup, Design, Term
 from goodfit.design.factors import Factor
 from goodfit.design.model_frame import Response
-from goodfit.design.row_filter import Selection
+from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Expr, deparse
-from goodfit.model.linear_predictor import LinearForm
-from goodfit.model.nonlinear_function import NonlinearForm
-from goodfit.model.solution import Equation, Form, LogScale, Robust, Solution, Sums
+from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.nonlinear_function import NonlinearFunction
+from goodfit.model.solution import Equation, LogScale, MeanFunction, Robust, Solution, Sums
 from goodfit.numerics.arrays import Floats
 from goodfit.results.record import plain
 
@@ -41,7 +41,7 @@ _GIVEN_BY_ROW = True
 
 
 def to_data(solution: Solution) -> Data:
-    weights, robust = solution.selection.weights, solution.robust
+    weights, robust = solution.row_filter.weights, solution.robust
     data = {
         "model": solution.text,
         "kind": solution.kind,
@@ -89,7 +89,7 @@ def from_data(data: Data) -> Solution:
         ranges={
             p["name"]: (p["range"][0], p["range"][1]) for p in data["predictors"] if p["range"]
         },
-        selection=Selection(
+        row_filter=RowFilter(
             (),
             weights=np.empty(0)
             if weights is _GIVEN_BY_ROW
@@ -119,8 +119,8 @@ def _reading(data: Data) -> Reading:
     return Reading(**fields)
 
 
-def _form_data(form: Form) -> Data:
-    if isinstance(form, NonlinearForm):
+def _form_data(form: MeanFunction) -> Data:
+    if isinstance(form, NonlinearFunction):
         return {
             "type": "nonlinear",
             "expression": deparse(form.expression),
@@ -132,7 +132,7 @@ def _form_data(form: Form) -> Data:
             "x0": form.written.x0,
             "equation_notes": form.written.notes,
         }
-    assert isinstance(form, LinearForm)
+    assert isinstance(form, LinearPredictor)
     return {
         "type": "linear",
         "design": _design_data(form.design),
@@ -146,9 +146,9 @@ def _form_data(form: Form) -> Data:
     }
 
 
-def _form(data: Data, schema: Schema, rank: int) -> Form:
+def _form(data: Data, schema: Schema, rank: int) -> MeanFunction:
     if data["type"] == "nonlinear":
-        return NonlinearForm(
+        return NonlinearFunction(
             expression=_expression(data["expression"], schema),
             parameters=tuple(data["parameters"]),
             values=_array(data["values"], len(data["parameters"])),
@@ -158,7 +158,7 @@ def _form(data: Data, schema: Schema, rank: int) -> Form:
         )
     design = _design(data["design"], schema)
     size = len(design.names)
-    return LinearForm(
+    return LinearPredictor(
         design=design,
         shifts=_array(data["shifts"], size),
         coefficients=_array(data["coefficients"], size),
@@ -211,11 +211,11 @@ def _design_data(design: Design) -> Data:
 
 
 def _design(data: Data, schema: Schema) -> Design:
-    def base(each: Data) -> Base:
+    def base(each: Data) -> BaseVariable:
         recurrence = (poly := each["orthogonal"]) and Recurrence(
             poly["centre"], poly["spread"], tuple(poly["alphas"]), tuple(poly["squares"])
         )
-        return Base(
+        return BaseVariable(
             each["label"], _expression(each["expression"], schema), each["origin"], recurrence
         )
 
@@ -228,7 +228,7 @@ def _design(data: Data, schema: Schema) -> Design:
             Term(t["label"], tuple(t["variables"]), tuple(t["columns"])) for t in data["terms"]
         ),
         strips=tuple(
-            Strip(pairs(s["powers"]), pairs(s["factors"]), tuple(s["columns"]))
+            ColumnGroup(pairs(s["powers"]), pairs(s["factors"]), tuple(s["columns"]))
             for s in data["strips"]
         ),
         bases=tuple(map(base, data["bases"])),

@@ -12,7 +12,7 @@ import numpy as np
 from goodfit.data.readings import Reading
 from goodfit.data.source import ColumnType
 from goodfit.design.model_frame import Response
-from goodfit.design.row_filter import Selection
+from goodfit.design.row_filter import RowFilter
 from goodfit.design.rows import Rows
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.reducers.matrix import Matrix
@@ -28,7 +28,7 @@ class Equation(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-class Form(Protocol):
+class MeanFunction(Protocol):
     """The fitted function. It is picklable."""
 
     @property
@@ -109,8 +109,8 @@ class Solution:
     response: Response
     predictors: dict[str, ColumnType]
     ranges: dict[str, tuple[float, float]]
-    selection: Selection
-    form: Form
+    row_filter: RowFilter
+    form: MeanFunction
     names: tuple[str, ...]
     estimates: Floats
     root: Floats
@@ -136,6 +136,6 @@ class Solution:
         return variances if self.robust else variances * self.error_variance
 
 
-def denoised(squares: float, raw_squares: float) -> float:
+def zero_if_rounding(squares: float, raw_squares: float) -> float:
     """A sum of squares, or 0 if it is only the rounding of values with these raw squares."""
     return squares if squares > EXACT**2 * raw_squares else 0.0

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from goodfit.data.source import Source
 from goodfit.errors import counted, listed
 from goodfit.metrics.press import has_leverage, predicted_r2_of
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.measures import NAN, measures_of
-from goodfit.model.residuals import Fitted
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model_selection.nesting import contains
 from goodfit.model_selection.same_rows import why_different
@@ -32,12 +32,12 @@ class Entrant(NamedTuple):
     source: Source | None
 
 
-def compared(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
+def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
     rows, notes = list(map(_row, entrants)), list(notes)
     for number, (_, solution, _) in enumerate(entrants, 1):
         if not solution.converged:
             notes.append(f"Model {number}: {solution.notes[0]}")
-    fits = [Fitted(each.solution, each.source) for each in entrants if each.source is not None]
+    fits = [FittedModel(each.solution, each.source) for each in entrants if each.source is not None]
     if obstacle := _obstacle(fits, len(entrants)):
         notes.append(f"There is no F test and no ranking by AICc: {obstacle}")
         return Comparison(tuple(rows), False, NAN, NAN, (), tuple(notes))
@@ -55,9 +55,9 @@ def compared(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparis
                     f"Models {earlier + 1} and {later + 1} are one model, written two ways."
                 )
                 continue
-            rows[later], sentence = _tested(fits, rows, small, large)
+            rows[later], sentence = _f_test(fits, rows, small, large)
             conclusions.append(sentence)
-            if not isinstance(fits[large].solution.form, LinearForm):
+            if not isinstance(fits[large].solution.form, LinearPredictor):
                 notes.append(f"Model {large + 1} is not linear, so its F test is approximate.")
             break
         else:
@@ -66,7 +66,7 @@ def compared(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparis
     if tests and any(fit.solution.robust for fit in fits):
         notes.append("The F tests assume constant variance; they ignore the robust errors.")
     if len(rows) > 2 or not tests:
-        conclusions += _ranking(rows)
+        conclusions += _aicc_conclusions(rows)
     if unranked := [number for number, row in enumerate(rows, 1) if math.isnan(row.aicc)]:
         notes.append(
             f"AICc is undefined for {_models(unranked)}: it needs two more rows than coefficients, "
@@ -93,7 +93,7 @@ def _row(entrant: Entrant) -> ComparedModel:
         df_resid=measures.df_resid,
         r2=measures.r2,
         adj_r2=measures.adj_r2,
-        predicted_r2=NAN if source is None else predicted_r2_of(Fitted(solution, source)),
+        predicted_r2=NAN if source is None else predicted_r2_of(FittedModel(solution, source)),
         rse=measures.rse,
         ss_res=measures.ss_res,
         aic=measures.aic,
@@ -102,7 +102,7 @@ def _row(entrant: Entrant) -> ComparedModel:
     )
 
 
-def _obstacle(fits: Sequence[Fitted], count: int) -> str:
+def _obstacle(fits: Sequence[FittedModel], count: int) -> str:
     if len(fits) < count:
         return "a saved model holds no rows, so nothing shows that the models share theirs."
     for number, fit in enumerate(fits[1:], 2):
@@ -111,19 +111,19 @@ def _obstacle(fits: Sequence[Fitted], count: int) -> str:
     return ""
 
 
-def _least_squares(fit: Fitted) -> bool:
+def _least_squares(fit: FittedModel) -> bool:
     return has_leverage(fit.solution) and fit.solution.log_scale is None
 
 
-def _why_untested(fits: Sequence[Fitted], at: int) -> str:
+def _why_untested(fits: Sequence[FittedModel], at: int) -> str:
     others = "model 1" if at == 1 else "any earlier model"
     if not _least_squares(fits[at]) or not any(map(_least_squares, fits[:at])):
         return f"Model {at + 1} has no F test against {others}: that needs least squares on y."
     return f"Model {at + 1} has no F test: it is not nested with {others}."
 
 
-def _tested(
-    fits: Sequence[Fitted], rows: Sequence[ComparedModel], small: int, large: int
+def _f_test(
+    fits: Sequence[FittedModel], rows: Sequence[ComparedModel], small: int, large: int
 ) -> tuple[ComparedModel, str]:
     """The later of the two rows with the test added, and what it shows."""
     below, above = fits[small].solution.sums, fits[large].solution.sums
@@ -140,7 +140,7 @@ def _tested(
         f=f,
         p=p,
     )
-    added = _added(fits[small].solution, fits[large].solution, df)
+    added = _added_terms(fits[small].solution, fits[large].solution, df)
     subject = f"Model {large + 1} adds {added} to model {small + 1}"
     if not above.df_resid:
         return row, f"{subject}, which leaves no rows to test it with."
@@ -157,10 +157,10 @@ def _tested(
     return row, f"{subject}, and R² rises by {rise:.3g}. {verdict} ({chance})."
 
 
-def _added(small: Solution, large: Solution, df: int) -> str:
+def _added_terms(small: Solution, large: Solution, df: int) -> str:
     if small.kind == large.kind == "formula" and set(small.names) <= set(large.names):
         known, form = set(small.names), large.form
-        if isinstance(form, LinearForm) and known >= set(large.names[: form.design.intercept]):
+        if isinstance(form, LinearPredictor) and known >= set(large.names[: form.design.intercept]):
             terms = form.design.terms
             return listed(
                 t.label for t in terms if any(large.names[c] not in known for c in t.columns)
@@ -168,7 +168,7 @@ def _added(small: Solution, large: Solution, df: int) -> str:
     return counted(df, "coefficient")
 
 
-def _ranking(rows: Sequence[ComparedModel]) -> list[str]:
+def _aicc_conclusions(rows: Sequence[ComparedModel]) -> list[str]:
     ranked = sorted((row.aicc, at) for at, row in enumerate(rows, 1) if not math.isnan(row.aicc))
     if len(ranked) < 2:
         return []

@@ -15,11 +15,11 @@ from goodfit.errors import GoodfitError, counted
 from goodfit.formula.syntax import Expr, deparse
 from goodfit.metrics.pairs import Pairs, PairSource
 from goodfit.metrics.score import Scoring, SumPairs
-from goodfit.model.linear_predictor import LinearForm
-from goodfit.model.residuals import Fitted
+from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model_selection.kfold import Folds, OutsideFold, folds_for
-from goodfit.model_selection.linear_cv import held_out
+from goodfit.model_selection.linear_cv import downdate_folds
 from goodfit.results.scores import Score
 
 # `solve_model`, with all but its source, weights and exclude already given.
@@ -28,20 +28,20 @@ Solver = Callable[..., tuple[Solution, Source]]
 _USUAL_FOLDS = 10
 
 
-def cross_validated(fitted: Fitted, solver: Solver | None, k: Any, seed: Any) -> Score:
+def cross_validate(fitted: FittedModel, solver: Solver | None, k: Any, seed: Any) -> Score:
     """A linear model needs no refitting, and does without `solver`."""
     solution = fitted.solution
     folds = folds_for(fitted, min(_USUAL_FOLDS, solution.sums.n) if k is None else k, seed)
     notes: list[str] = []
     pairing: Callable[[Rows], Pairs]
-    if isinstance(solution.form, LinearForm) or solver is None:
-        pairing = held_out(fitted, folds)
+    if isinstance(solution.form, LinearPredictor) or solver is None:
+        pairing = downdate_folds(fitted, folds)
         cause = "the other folds do not determine the prediction, as when one holds all of a level"
     else:
-        pairing = _refitted(fitted, folds, solver, notes)
+        pairing = _refit_folds(fitted, folds, solver, notes)
         cause = "the curve that is fitted to the other folds has no value there"
-    pairs = PairSource(fitted.source, solution.selection, pairing)
-    scoring = Scoring(solution.response.label, "held-out", solution.selection.weights is not None)
+    pairs = PairSource(fitted.source, solution.row_filter, pairing)
+    scoring = Scoring(solution.response.label, "held-out", solution.row_filter.weights is not None)
     score = next(scoring.scores(pairs.fold(SumPairs())))
     if not score.n:
         raise GoodfitError(
@@ -70,18 +70,18 @@ class _Refitted:
         folds, predicted = self.folds.of(rows.numbers()), np.empty(rows.size)
         for fold in np.unique(folds).tolist():
             form, held = self.solutions[fold].form, np.flatnonzero(folds == fold)
-            predicted[held] = form.at(rows.taken(held))[0] + form.baseline
+            predicted[held] = form.at(rows.take(held))[0] + form.baseline
         observed = rows.values(self.solutions[0].response.expression)
         pairs = Pairs(observed, predicted, predicted - observed, rows.weights)
         return pairs.only(np.isfinite(predicted))
 
 
-def _refitted(fitted: Fitted, folds: Folds, solver: Solver, notes: list[str]) -> _Refitted:
-    selection, solutions = fitted.solution.selection, []
+def _refit_folds(fitted: FittedModel, folds: Folds, solver: Solver, notes: list[str]) -> _Refitted:
+    row_filter, solutions = fitted.solution.row_filter, []
     # The fit's own copies, since the caller may have edited or used up the originals.
-    weights = selection.weights
+    weights = row_filter.weights
     copies = {
-        "exclude": selection.exclude,
+        "exclude": row_filter.exclude,
         "weights": deparse(weights) if isinstance(weights, Expr) else weights,
     }
     for fold in range(folds.count):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from goodfit.errors import GoodfitError, counted
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block
 
@@ -32,7 +32,7 @@ class Folds:
         if self.dealt is not None:
             known, folds = self.dealt
             return folds.take(known.searchsorted(numbers), mode="clip")
-        bits = _scrambled(numbers, self.key)
+        bits = _splitmix64(numbers, self.key)
         bits >>= 32
         bits *= self.count
         bits >>= 32
@@ -48,7 +48,7 @@ class OutsideFold:
         return np.not_equal(self.folds.of(block.row_numbers()), self.fold)
 
 
-def folds_for(fitted: Fitted, k: Any, seed: Any) -> Folds:
+def folds_for(fitted: FittedModel, k: Any, seed: Any) -> Folds:
     n = fitted.solution.sums.n
     if not isinstance(k, Integral) or not 2 <= int(k) <= n:
         raise GoodfitError(
@@ -57,7 +57,7 @@ def folds_for(fitted: Fitted, k: Any, seed: Any) -> Folds:
         )
     if not isinstance(seed, Integral):
         raise GoodfitError(f"seed is {seed!r}. Give a whole number.")
-    count, key = int(k), int(_scrambled(np.array([int(seed) % 2**64], np.uint64), 1)[0])
+    count, key = int(k), int(_splitmix64(np.array([int(seed) % 2**64], np.uint64), 1)[0])
     if n > DEALT_ROWS:
         if n < count * _FEWEST_PER_FOLD:
             raise GoodfitError(
@@ -67,7 +67,7 @@ def folds_for(fitted: Fitted, k: Any, seed: Any) -> Folds:
         return Folds(count, key)
     numbers = np.concatenate(list(fitted.map(_row_numbers)))
     folds = np.empty(n, np.intp)
-    folds[np.argsort(_scrambled(numbers, key))] = np.arange(n) % count
+    folds[np.argsort(_splitmix64(numbers, key))] = np.arange(n) % count
     return Folds(count, key, (numbers, folds))
 
 
@@ -75,7 +75,7 @@ def _row_numbers(block: Residuals) -> Integers:
     return block.rows.numbers()
 
 
-def _scrambled(numbers: Integers, key: int) -> Any:
+def _splitmix64(numbers: Integers, key: int) -> Any:
     """SplitMix64's output for each position: a generator that can be entered anywhere."""
     bits = numbers.astype(np.uint64)
     bits *= 0x9E3779B97F4A7C15

@@ -15,7 +15,7 @@ from goodfit import limits
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError
 from goodfit.metrics.pairs import Pairs
-from goodfit.model.residuals import Fitted, Residuals, whitened_runs
+from goodfit.model.residuals import FittedModel, Residuals, whitened_runs
 from goodfit.model.solution import Solution
 from goodfit.model_selection.kfold import Folds
 from goodfit.numerics.arrays import Floats
@@ -83,7 +83,7 @@ class HeldOut:
         return pairs.only(known)
 
 
-def held_out(fitted: Fitted, folds: Folds) -> HeldOut:
+def downdate_folds(fitted: FittedModel, folds: Folds) -> HeldOut:
     solution = fitted.solution
     rank = solution.sums.rank
     if folds.count * rank * rank > limits.FOLD_CELLS:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from goodfit.formula.derivatives import program_of
-from goodfit.model.nonlinear_function import NonlinearForm
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.nonlinear_function import NonlinearFunction
+from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import EXACT
 from goodfit.model_selection.same_rows import Run, in_step, weights_of
 from goodfit.numerics.arrays import Floats
@@ -20,12 +20,12 @@ _TRIED_ROWS = 500
 _PROBES = 2
 
 
-def contains(large: Fitted, small: Fitted) -> bool:
+def contains(large: FittedModel, small: FittedModel) -> bool:
     """The two share their rows, response and weights."""
     if _spans(large, small):
         return True
     form = large.solution.form
-    return isinstance(form, NonlinearForm) and _reaches(form, large, small)
+    return isinstance(form, NonlinearFunction) and _reaches(form, large, small)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class _Probed:
         return probes.T, weights_of(block), block.jacobian
 
 
-def _spans(large: Fitted, small: Fitted) -> bool:
+def _spans(large: FittedModel, small: FittedModel) -> bool:
     """Whether the large model's columns give the small one's, and the gap between their fits.
 
     Random combinations of the small model's columns stand for them all. Those of the large
@@ -66,7 +66,7 @@ def _spans(large: Fitted, small: Fitted) -> bool:
     return bool((outside <= allowed).all())
 
 
-def _reaches(form: NonlinearForm, large: Fitted, small: Fitted) -> bool:
+def _reaches(form: NonlinearFunction, large: FittedModel, small: FittedModel) -> bool:
     """Whether some values of the large model's parameters give the small one's curve exactly."""
     from goodfit.estimators.solvers.multistart import best_fit
     from goodfit.estimators.solvers.subsample import Points
@@ -76,7 +76,7 @@ def _reaches(form: NonlinearForm, large: Fitted, small: Fitted) -> bool:
     share, generator = _TRIED_ROWS / large.solution.sums.n, np.random.default_rng(0)
     tried = [
         np.column_stack([fitted, inputs])[generator.random(len(fitted)) < share]
-        for (fitted,), (inputs,) in in_step(small.map(_fitted), large.map(_Inputs(form)))
+        for (fitted,), (inputs,) in in_step(small.map(_fitted_values), large.map(_Inputs(form)))
     ]
     table = np.ascontiguousarray(np.concatenate(tried).T)
     curve, size = table[0], table.shape[1]
@@ -87,13 +87,13 @@ def _reaches(form: NonlinearForm, large: Fitted, small: Fitted) -> bool:
     return bool(outcome.local.norm <= allowed * math.sqrt(size))
 
 
-def _fitted(block: Residuals) -> Run:
+def _fitted_values(block: Residuals) -> Run:
     return (block.fitted,)
 
 
 @dataclass(frozen=True)
 class _Inputs:
-    form: NonlinearForm
+    form: NonlinearFunction
 
     def __call__(self, block: Residuals) -> Run:
         nodes = program_of(self.form.expression, self.form.parameters).inputs

@@ -13,8 +13,8 @@ _INDISTINGUISHABLE = 2.0
 _ROUNDING = 9  # decimals of AICc that count; a closer pair keeps the menu's order
 
 
-def ordered(curves: Mapping[str, Estimates]) -> tuple[RankedCurve, ...]:
-    names = sorted(curves, key=lambda name: _standing(curves[name]))
+def rank_by_aicc(curves: Mapping[str, Estimates]) -> tuple[RankedCurve, ...]:
+    names = sorted(curves, key=lambda name: _sort_key(curves[name]))
     least = curves[names[0]].aicc
     return tuple(
         RankedCurve(
@@ -65,7 +65,7 @@ def verdict(rows: tuple[RankedCurve, ...], n: int) -> tuple[tuple[str, ...], lis
     return (tuple(tied) if len(tied) > 1 else ()), notes
 
 
-def _standing(fit: Estimates) -> tuple[float, ...]:
+def _sort_key(fit: Estimates) -> tuple[float, ...]:
     count = len(fit.coefficients)
     if fit.n <= count + 1:
         return 2, count, round(fit.ss_res / fit.ss_tot, _ROUNDING)

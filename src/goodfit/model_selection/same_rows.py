@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.residuals import FittedModel, Residuals
 
 # Arrays, or anything else that is sliced by row. The first has a length.
 Run = tuple[Any, ...]
@@ -20,18 +20,18 @@ def in_step(left: Iterable[Run], right: Iterable[Run]) -> Iterator[tuple[Run, Ru
     first, second = (next(stream, None) for stream in streams)
     while first and second:
         size = min(len(first[0]), len(second[0]))
-        yield _cut(first, slice(size)), _cut(second, slice(size))
+        yield _slice_run(first, slice(size)), _slice_run(second, slice(size))
         first, second = (
-            _cut(run, slice(size, None)) if len(run[0]) > size else next(stream, None)
+            _slice_run(run, slice(size, None)) if len(run[0]) > size else next(stream, None)
             for run, stream in zip((first, second), streams, strict=True)
         )
 
 
-def _cut(run: Run, rows: slice) -> Run:
+def _slice_run(run: Run, rows: slice) -> Run:
     return tuple(part[rows] for part in run)
 
 
-def why_different(one: Fitted, other: Fitted) -> str:
+def why_different(one: FittedModel, other: FittedModel) -> str:
     """The end of a sentence about two fits; empty if they share rows, response and weights."""
     a, b = one.solution, other.solution
     responses = f"have different responses, {a.response.label} and {b.response.label}."

@@ -13,7 +13,7 @@ Numbers: TypeAlias = NDArray[Any]  # of any boolean, integer or floating type
 _LINE = 8  # doubles in a cache line
 
 
-def aligned(columns: int, rows: int) -> Floats:
+def empty_aligned(columns: int, rows: int) -> Floats:
     """An unfilled array, each of whose long rows starts a cache line: sweeps are a third faster."""
     if rows < 4096:
         return np.empty((columns, rows))

@@ -69,7 +69,7 @@ class DoubleDouble:
     __rmul__ = __mul__
 
     def __truediv__(self, other: Any) -> DoubleDouble:
-        divisor = widened(other)
+        divisor = to_double_double(other)
         first = self.high / divisor.high
         return DoubleDouble(*_two_sum(first, (self - divisor * first).high / divisor.high))
 
@@ -80,7 +80,7 @@ class DoubleDouble:
 
     def __matmul__(self, other: Any) -> DoubleDouble:
         """A matrix product whose error is 10⁻³² of the largest entries that meet in it."""
-        right = widened(other)
+        right = to_double_double(other)
         if right.high.ndim == 1:
             return (self @ right[:, None])[:, 0]
         (rows, inner), columns = self.high.shape, right.high.shape[1]
@@ -92,11 +92,11 @@ class DoubleDouble:
         for start in range(0, columns, width):
             part = np.s_[:, start : start + width]
             pieces = left @ np.concatenate(right[part].T.sliced(ALL_SLICES)).T
-            product[part] = joined(pieces, ALL_SLICES)
+            product[part] = join_slices(pieces, ALL_SLICES)
         return product
 
     def __rmatmul__(self, other: Any) -> DoubleDouble:
-        return widened(other) @ self
+        return to_double_double(other) @ self
 
     def sliced(self, count: int, largest: Floats | None = None) -> Floats:
         """`count` arrays that add up to this one. In all but the last, the entries of a row are
@@ -124,11 +124,11 @@ class DoubleDouble:
 Reals: TypeAlias = Floats | DoubleDouble
 
 
-def widened(value: Any) -> DoubleDouble:
+def to_double_double(value: Any) -> DoubleDouble:
     return value if isinstance(value, DoubleDouble) else DoubleDouble(np.asarray(value, float))
 
 
-def rounded(value: Reals) -> Floats:
+def to_double(value: Reals) -> Floats:
     return value.high if isinstance(value, DoubleDouble) else value
 
 
@@ -136,7 +136,7 @@ def zeros(shape: tuple[int, ...], precise: bool) -> Any:
     return DoubleDouble(np.zeros(shape)) if precise else np.zeros(shape)
 
 
-def joined(products: Floats, count: int) -> DoubleDouble:
+def join_slices(products: Floats, count: int) -> DoubleDouble:
     """The product of two matrices, from that of their stacked slices."""
     rows, columns = products.shape[0] // count, products.shape[1] // count
     pieces = products.reshape(count, rows, count, columns)

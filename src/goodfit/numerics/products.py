@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from goodfit.numerics.arrays import Floats, Integers
-from goodfit.numerics.double_double import DoubleDouble, joined, total
+from goodfit.numerics.double_double import DoubleDouble, join_slices, total
 
 _RUN = 1024
 _FEW, _MANY = 9, 40
@@ -43,7 +43,7 @@ def _added_up(parts: Floats) -> Floats:
 def precise_cross_products(columns: DoubleDouble, slices: int) -> DoubleDouble:
     """The same to 53 + 20·(slices − 1) bits, for at most EXACT_TERMS rows."""
     stacked = columns.sliced(slices).reshape(slices * len(columns), -1)
-    return joined(cross_products(stacked), slices)
+    return join_slices(cross_products(stacked), slices)
 
 
 def sums_by_code(codes: Integers, values: Any, size: int, slices: int = 1) -> Any:

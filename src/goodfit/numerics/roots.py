@@ -8,7 +8,7 @@ import numpy as np
 
 from goodfit.numerics.arrays import Flags, Floats
 
-Function = Callable[[Floats], Floats]
+RealFunction = Callable[[Floats], Floats]
 
 _SECTIONS = 32
 _ROUNDS = 13  # 32¹³ is 2⁶⁵
@@ -30,7 +30,7 @@ def boundary(holds: Callable[[Floats], Flags], inside: Floats, outside: Floats) 
     return inside
 
 
-def with_turning_points(function: Function, grid: Floats) -> Floats:
+def with_turning_points(function: RealFunction, grid: Floats) -> Floats:
     """`grid`, with each peak and trough between its points added, so that no close pair of
     crossings hides in one step."""
     with np.errstate(invalid="ignore"):
@@ -45,7 +45,7 @@ def with_turning_points(function: Function, grid: Floats) -> Floats:
     return np.union1d(grid, (low + high) / 2)
 
 
-def crossings(function: Function, grid: Floats, values: Floats, touching: float) -> Floats:
+def crossings(function: RealFunction, grid: Floats, values: Floats, touching: float) -> Floats:
     """The zeros of `function`, whose `values` on a rising `grid` are given.
 
     A turning point within `touching` of zero is one. A pole, or a stretch of zeros, is not.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.double_double import DoubleDouble, Reals, rounded, zeros
+from goodfit.numerics.double_double import DoubleDouble, Reals, to_double, zeros
 
 REDUNDANT = 1e-14
 _RESOLVED = 1e-15  # of a combination's terms: the least that their 32-digit products can show
@@ -52,7 +52,7 @@ def factorise(products: Floats) -> Factorisation | None:
     return Factorisation(triangle, inverse, kept)  # type: ignore[arg-type]
 
 
-def ridged(products: Floats) -> Factorisation | None:
+def factorise_with_ridge(products: Floats) -> Factorisation | None:
     """The factor with a slight ridge, which keeps it bounded where a column is redundant."""
     return factorise(products + np.diag(products.diagonal() * 1e-13))
 
@@ -60,8 +60,8 @@ def ridged(products: Floats) -> Factorisation | None:
 def nearly_dependent(products: Floats, share: float) -> Flags:
     """The columns but the last of which the earlier ones leave less than `share` of the squares."""
     flags = np.zeros(len(products), dtype=bool)
-    if factors := ridged(products):
-        left_over = rounded(factors.triangle).diagonal() ** 2
+    if factors := factorise_with_ridge(products):
+        left_over = to_double(factors.triangle).diagonal() ** 2
         flags[:-1] = (left_over < share * products.diagonal())[:-1]
     return flags
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from goodfit.numerics.arrays import Integers
-from goodfit.numerics.double_double import rounded, zeros
+from goodfit.numerics.double_double import to_double, zeros
 from goodfit.numerics.products import cross_products, precise_cross_products, sums_by_code
 from goodfit.reducers.matrix import Coded
 
@@ -36,18 +36,18 @@ def parts_of(dense: Any, coded: Sequence[Coded], slices: int = 1) -> Parts:
     return tuple(parts)
 
 
-def added(left: Parts, right: Parts) -> Parts:
+def add_parts(left: Parts, right: Parts) -> Parts:
     if not left or not right:
         return left or right
     return tuple(a + b for a, b in zip(left, right, strict=True))
 
 
-def assembled(parts: Parts, dense_columns: Integers, coded_columns: Sequence[Integers]) -> Any:
+def assemble(parts: Parts, dense_columns: Integers, coded_columns: Sequence[Integers]) -> Any:
     """The whole symmetric matrix."""
     if not coded_columns:
         return parts[0]
     size = len(dense_columns) + sum(map(len, coded_columns))
-    whole = zeros((size, size), rounded(parts[0]) is not parts[0])
+    whole = zeros((size, size), to_double(parts[0]) is not parts[0])
 
     def place(rows: Integers, columns: Integers, table: Any) -> None:
         whole[np.ix_(rows, columns)] = table

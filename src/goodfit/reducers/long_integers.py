@@ -75,7 +75,7 @@ def pair_of(whole: int) -> complex:
     return complex(nearest, whole - int(nearest))
 
 
-def widened(values: Any) -> Numbers:
+def widen(values: Any) -> Numbers:
     """Any numbers as float64, or as long integers where that would round them."""
     values = np.asarray(values)
     if is_long(values):

@@ -16,15 +16,15 @@ HELD_VALUES = 1_000_000
 _BINS = 1024
 _SAMPLE_ERRORS = 4.5
 
-Bounds = tuple[float, float]
+ValueRange = tuple[float, float]
 Which = TypeVar("Which")
 
 
 class WindowState(NamedTuple):
     below: int
     counts: Integers
-    inside: Bounds
-    overall: Bounds
+    inside: ValueRange
+    overall: ValueRange
     held: tuple[Floats, ...] | None  # None once there are too many
 
 
@@ -32,7 +32,7 @@ class WindowState(NamedTuple):
 class Window:
     """Counts the values below `bounds`, and bins (and, while few, holds) those within them."""
 
-    bounds: Bounds
+    bounds: ValueRange
     most_held: int = HELD_VALUES
 
     def edges(self) -> Floats:
@@ -61,7 +61,7 @@ class Window:
             left.held + right.held if few and left.held and right.held else None,
         )
 
-    def narrowed(self, state: WindowState, rank: int) -> Bounds:
+    def narrow(self, state: WindowState, rank: int) -> ValueRange:
         """Closer bounds on the value of this rank, counted from 0. They meet when it is found."""
         place = rank - state.below
         if place < 0:
@@ -106,7 +106,7 @@ def exact_quantiles(
 
 def values_at_ranks(
     run: Callable[[list[tuple[Which, Window]]], Sequence[WindowState]],
-    searches: Mapping[tuple[Which, int], Bounds],
+    searches: Mapping[tuple[Which, int], ValueRange],
     most_held: int,
 ) -> tuple[dict[tuple[Which, int], float], Sequence[WindowState]]:
     """Each search is for a rank, from 0, among some values, and has a first guess at its bounds.
@@ -120,12 +120,12 @@ def values_at_ranks(
         distinct = list(dict.fromkeys(windows.values()))
         states = run(distinct)
         for key, window in windows.items():
-            bounds[key] = window[1].narrowed(states[distinct.index(window)], key[1])
+            bounds[key] = window[1].narrow(states[distinct.index(window)], key[1])
         pending = {key: each for key, each in bounds.items() if each[0] < each[1]}
     return {key: low for key, (low, _) in bounds.items()}, states
 
 
-def _likely_bounds(sample: Floats, p: float) -> Bounds:
+def _likely_bounds(sample: Floats, p: float) -> ValueRange:
     if not len(sample):
         return 0.0, 0.0
     margin = _SAMPLE_ERRORS * math.sqrt(p * (1 - p) / len(sample))
@@ -134,9 +134,9 @@ def _likely_bounds(sample: Floats, p: float) -> Bounds:
     return float(low), float(high)
 
 
-def _bounds(values: Floats) -> Bounds:
+def _bounds(values: Floats) -> ValueRange:
     return float(values.min(initial=math.inf)), float(values.max(initial=-math.inf))
 
 
-def _union(left: Bounds, right: Bounds) -> Bounds:
+def _union(left: ValueRange, right: ValueRange) -> ValueRange:
     return min(left[0], right[0]), max(left[1], right[1])

@@ -57,7 +57,7 @@ def _bits(values: Floats) -> Any:
 def repeats_of(keys: Integers, values: Floats, weights: Floats, extra: Floats) -> Repeats:
     def pooled(chosen: slice | Integers) -> Repeats:
         ones = np.ones(len(keys[chosen]))
-        return _pooled(keys[chosen], ones, weights[chosen], values[chosen], 0 * ones, extra[chosen])
+        return _pool(keys[chosen], ones, weights[chosen], values[chosen], 0 * ones, extra[chosen])
 
     if len(keys) > 3 * MOST_GROUPS:
         # If most rows differ, the smallest hashes are found without sorting them all.
@@ -69,11 +69,11 @@ def repeats_of(keys: Integers, values: Floats, weights: Floats, extra: Floats) -
 
 def merged_repeats(left: Repeats, right: Repeats) -> Repeats:
     parts: list[Any] = [np.concatenate(pair) for pair in zip(left[:-1], right[:-1], strict=True)]
-    both = _pooled(*parts)
+    both = _pool(*parts)
     return both._replace(complete=both.complete and left.complete and right.complete)
 
 
-def _pooled(
+def _pool(
     keys: Integers, rows: Floats, weight: Floats, mean: Floats, within: Floats, extra: Floats
 ) -> Repeats:
     distinct, group = np.unique(keys, return_inverse=True)

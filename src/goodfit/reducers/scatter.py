@@ -20,17 +20,17 @@ _SCREENING_STRIDE = 31
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 # Equally long columns by name. "row" holds the rows' numbers, which a sample is chosen by.
-Columns: TypeAlias = dict[str, Numbers]
+PointColumns: TypeAlias = dict[str, Numbers]
 Pair: TypeAlias = tuple[str, str]
-Bounds: TypeAlias = tuple[float, float]
+Extent: TypeAlias = tuple[float, float]
 
 
 class Density(NamedTuple):
     """`counts[i, j]` rows lie in the i-th equal part of `x_bounds` and the j-th of `y_bounds`."""
 
     counts: Integers
-    x_bounds: Bounds
-    y_bounds: Bounds
+    x_bounds: Extent
+    y_bounds: Extent
 
 
 class Cloud(NamedTuple):
@@ -38,7 +38,7 @@ class Cloud(NamedTuple):
 
     x: Floats
     y: Floats
-    rows: Columns
+    rows: PointColumns
     density: Density | None = None
 
 
@@ -48,19 +48,19 @@ class Scatter(NamedTuple):
     Where there are few rows, both are all of them and there are no `densities`.
     """
 
-    sample: Columns
-    extremes: Columns
+    sample: PointColumns
+    extremes: PointColumns
     densities: dict[Pair, Density]
 
     def cloud(self, x: str, y: str) -> Cloud:
-        rows = picked(self.extremes, ~np.isnan(self.extremes[x] + self.extremes[y]))
+        rows = pick(self.extremes, ~np.isnan(self.extremes[x] + self.extremes[y]))
         if (density := self.densities.get((x, y))) is not None:
             cells = _Grid(x, y, density.x_bounds, density.y_bounds, density.counts.shape)
-            rows = picked(rows, density.counts.ravel()[cells.of(rows)] <= _SPARSE_COUNT)
+            rows = pick(rows, density.counts.ravel()[cells.of(rows)] <= _SPARSE_COUNT)
         return Cloud(rows[x], rows[y], rows, density)
 
 
-def picked(columns: Columns, which: Any) -> Columns:
+def pick(columns: PointColumns, which: Any) -> PointColumns:
     return {name: values[which] for name, values in columns.items()}
 
 
@@ -69,13 +69,13 @@ def scrambled(rows: Numbers) -> Numbers:
     return rows.astype(np.uint64) * _GOLDEN
 
 
-def thinned(columns: Columns, most: int) -> Columns:
-    return picked(columns, np.sort(scrambled(columns["row"]).argsort()[:most]))
+def thin(columns: PointColumns, most: int) -> PointColumns:
+    return pick(columns, np.sort(scrambled(columns["row"]).argsort()[:most]))
 
 
 def scatter_of(
     run: Callable[[Fold[Item, Any]], Any],
-    measure: Callable[[Item], Columns],
+    measure: Callable[[Item], PointColumns],
     count: int,
     pairs: Sequence[Pair],
     also_extreme: Sequence[str] = (),
@@ -104,8 +104,8 @@ def scatter_of(
 
 @dataclass(frozen=True)
 class _Measured(Generic[Item, State]):
-    measure: Callable[[Item], Columns]
-    fold: Fold[Columns, State]
+    measure: Callable[[Item], PointColumns]
+    fold: Fold[PointColumns, State]
 
     def empty(self) -> State:
         return self.fold.empty()
@@ -127,25 +127,25 @@ class _Kept:
     watched: tuple[str, ...]
     threshold: int
 
-    def empty(self) -> tuple[Columns, Columns]:
+    def empty(self) -> tuple[PointColumns, PointColumns]:
         return {}, {}
 
-    def step(self, columns: Columns) -> tuple[Columns, Columns]:
+    def step(self, columns: PointColumns) -> tuple[PointColumns, PointColumns]:
         sample = {}
         if "row" in columns and self.watched:
-            sample = picked(columns, np.flatnonzero(scrambled(columns["row"]) < self.threshold))
+            sample = pick(columns, np.flatnonzero(scrambled(columns["row"]) < self.threshold))
         return sample, self._extremes(columns)
 
     def merge(
-        self, left: tuple[Columns, Columns], right: tuple[Columns, Columns]
-    ) -> tuple[Columns, Columns]:
-        return _joined(left[0], right[0]), self._extremes(_joined(left[1], right[1]))
+        self, left: tuple[PointColumns, PointColumns], right: tuple[PointColumns, PointColumns]
+    ) -> tuple[PointColumns, PointColumns]:
+        return _concatenate(left[0], right[0]), self._extremes(_concatenate(left[1], right[1]))
 
-    def _extremes(self, columns: Columns) -> Columns:
+    def _extremes(self, columns: PointColumns) -> PointColumns:
         if not (columns and self.watched):
             return {name: values.copy() for name, values in columns.items()}
         ends = [_end(columns[name], top) for name in self.watched for top in (False, True)]
-        return picked(columns, np.unique(np.concatenate(ends)))
+        return pick(columns, np.unique(np.concatenate(ends)))
 
 
 def _end(values: Floats, top: bool) -> Integers:
@@ -160,13 +160,13 @@ def _end(values: Floats, top: bool) -> Integers:
     return places[(sign * values[places]).argsort(kind="stable")[:EXTREME_ROWS]]
 
 
-def _joined(left: Columns, right: Columns) -> Columns:
+def _concatenate(left: PointColumns, right: PointColumns) -> PointColumns:
     if not (left and right):
         return left or right
     return {name: np.concatenate([left[name], right[name]]) for name in left}
 
 
-def _bounds(values: Floats) -> Bounds:
+def _bounds(values: Floats) -> Extent:
     known = values[~np.isnan(values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
     # Values that differ only by rounding get a band of some width.
@@ -177,11 +177,11 @@ def _bounds(values: Floats) -> Bounds:
 class _Grid(NamedTuple):
     x: str
     y: str
-    x_bounds: Bounds
-    y_bounds: Bounds
+    x_bounds: Extent
+    y_bounds: Extent
     shape: tuple[int, ...]
 
-    def of(self, columns: Columns) -> Integers:
+    def of(self, columns: PointColumns) -> Integers:
         """The cell of each row that has both coordinates."""
         cells = _steps(columns[self.x], self.x_bounds, self.shape[0])
         cells *= self.shape[1]
@@ -190,7 +190,7 @@ class _Grid(NamedTuple):
         return (cells[~unknown] if unknown.any() else cells).astype(np.intp)
 
 
-def _steps(values: Floats, bounds: Bounds, bins: int) -> Floats:
+def _steps(values: Floats, bounds: Extent, bins: int) -> Floats:
     steps = values - bounds[0]
     steps *= bins / (bounds[1] - bounds[0])
     return np.floor(steps.clip(0, bins - 1, out=steps), out=steps)
@@ -203,7 +203,7 @@ class _Counted:
     def empty(self) -> list[Integers]:
         return [np.zeros(grid.shape, np.intp) for grid in self.grids]
 
-    def step(self, columns: Columns) -> list[Integers]:
+    def step(self, columns: PointColumns) -> list[Integers]:
         return [
             np.bincount(grid.of(columns), minlength=math.prod(grid.shape)).reshape(grid.shape)
             for grid in self.grids

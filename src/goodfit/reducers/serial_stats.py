@@ -51,7 +51,7 @@ class Steps(NamedTuple):
         )
 
 
-class Directions(NamedTuple):
+class SortDirections(NamedTuple):
     """Whether each of some columns ever rises, and ever falls, from one row to the next."""
 
     first: Floats
@@ -60,14 +60,14 @@ class Directions(NamedTuple):
     falls: Flags
 
     @classmethod
-    def of(cls, columns: Floats) -> Directions:
+    def of(cls, columns: Floats) -> SortDirections:
         """`columns` has shape (columns, rows), with at least one row."""
         later, earlier = columns[:, 1:], columns[:, :-1]
         rises, falls = (np.asarray(way.any(axis=1)) for way in (later > earlier, later < earlier))
         return cls(columns[:, 0].copy(), columns[:, -1].copy(), rises, falls)
 
-    def then(self, later: Directions) -> Directions:
-        return Directions(
+    def then(self, later: SortDirections) -> SortDirections:
+        return SortDirections(
             self.first,
             later.last,
             self.rises | later.rises | (later.first > self.last),

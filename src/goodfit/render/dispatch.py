@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import Any, Protocol, cast
 
 from goodfit.errors import GoodfitError, suggestion
-from goodfit.render.document import Document, Notes, Table
+from goodfit.render.document import Document, DocumentTable, Notes
 
 STYLES = ("text", "markdown", "latex", "csv", "html")
 
@@ -24,7 +24,7 @@ class Renderer(Protocol):
     def render(self, document: Document) -> str:
         """The whole document, with no line end after it."""
 
-    def table_lines(self, parts: Iterable[Table]) -> Iterator[str]:
+    def table_lines(self, parts: Iterable[DocumentTable]) -> Iterator[str]:
         """The lines of one table, whose rows come in one or more parts."""
 
 
@@ -35,7 +35,7 @@ def render(record: object, style: str) -> str:
 def render_document(document: Document, style: str) -> str:
     blocks = [block for block in document if not isinstance(block, Notes) or block.items]
     if style != "csv":
-        blocks = [block for block in blocks if not isinstance(block, Table) or block.shown]
+        blocks = [block for block in blocks if not isinstance(block, DocumentTable) or block.shown]
     return renderer(style).render(blocks)
 
 

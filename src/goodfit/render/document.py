@@ -69,7 +69,7 @@ class Findings(NamedTuple):
     items: Sequence[Finding]
 
 
-class Column(NamedTuple):
+class TableColumn(NamedTuple):
     """`cells` are shown under `header`; CSV has `values` under `key`, or else the same.
 
     `only` keeps a column to the styles that people read ("display") or to CSV ("data").
@@ -83,13 +83,13 @@ class Column(NamedTuple):
     only: Literal["display", "data"] | None = None
 
 
-class Table(NamedTuple):
+class DocumentTable(NamedTuple):
     """The last `totals` rows are set off by a rule.
 
     In the text style `gap` spaces part the columns, and `fold` continues a wide table underneath.
     """
 
-    columns: Sequence[Column]
+    columns: Sequence[TableColumn]
     caption: str = ""
     footer: Sequence[str] = ()
     totals: int = 0
@@ -97,7 +97,7 @@ class Table(NamedTuple):
     fold: bool = False
 
     @property
-    def shown(self) -> list[Column]:
+    def shown(self) -> list[TableColumn]:
         return [column for column in self.columns if column.only != "data"]
 
     @property
@@ -106,5 +106,5 @@ class Table(NamedTuple):
         return list(zip(*(map(str.strip, column.cells) for column in self.shown), strict=True))
 
 
-Block = Heading | Paragraph | Lines | Verbatim | Maths | Notes | Findings | Table
-Document = Sequence[Block]
+Element = Heading | Paragraph | Lines | Verbatim | Maths | Notes | Findings | DocumentTable
+Document = Sequence[Element]

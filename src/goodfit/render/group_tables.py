@@ -10,7 +10,7 @@ import polars as pl
 
 from goodfit.errors import listed
 from goodfit.numerics.digits import significant
-from goodfit.render.document import Document, Notes, Table
+from goodfit.render.document import Document, DocumentTable, Notes
 from goodfit.render.tables import frame_table
 
 _MOST_NOTES = 20
@@ -30,7 +30,7 @@ def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
     dropped = bool(frame["n_dropped"].sum())
     measures = [c for c in columns[len(keys) : first] if dropped or c.header != "n_dropped"]
     estimates = columns[first::3]
-    tables = [Table([*labels, *measures, *estimates], fold=True)]
+    tables = [DocumentTable([*labels, *measures, *estimates], fold=True)]
     for offset, caption in ((1, "Standard errors:"), (2, "p values:")):
         pairs = zip(estimates, columns[first + offset :: 3], strict=True)
         named = [column._replace(header=estimate.header) for estimate, column in pairs]
@@ -38,7 +38,7 @@ def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
             named = [
                 column._replace(cells=list(map(_p_cell, column.values or ()))) for column in named
             ]
-        tables += [Table([*labels, *named], caption, fold=True)] * bool(named)
+        tables += [DocumentTable([*labels, *named], caption, fold=True)] * bool(named)
     return [*tables, Notes([*notes, *_notes(frame, keys)])]
 
 

@@ -6,20 +6,22 @@ import math
 from collections.abc import Iterable, Sequence
 
 from goodfit.numerics.digits import significant
-from goodfit.render.document import Column
+from goodfit.render.document import TableColumn
 
 
 def number_column(
     header: str, values: Sequence[float | None], key: str = "", digits: int = 6, blank: str = ""
-) -> Column:
+) -> TableColumn:
     """Numbers lined up on the point. Whole counts keep every digit; None and NaN show `blank`."""
-    return Column(header, [_cell(value, digits, blank) for value in values], values, "decimal", key)
+    return TableColumn(
+        header, [_cell(value, digits, blank) for value in values], values, "decimal", key
+    )
 
 
-def text_column(header: str, values: Iterable[object], key: str = "") -> Column:
+def text_column(header: str, values: Iterable[object], key: str = "") -> TableColumn:
     kept = list(values)
     cells = ["" if value is None else str(value) for value in kept]
-    return Column(header, cells, kept, "left", key)
+    return TableColumn(header, cells, kept, "left", key)
 
 
 def _cell(value: float | None, digits: int, blank: str) -> str:

@@ -6,16 +6,16 @@ import math
 import sys
 from collections.abc import Sequence
 
-from goodfit.render.document import Column
+from goodfit.render.document import TableColumn
 
-Numbers = Sequence[float | None]
+NumberList = Sequence[float | None]
 
 STARS_LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _SMALLEST_P = sys.float_info.epsilon
 
 
-def format_together(values: Numbers, digits: int = 7, na: str = "NA") -> list[str]:
+def format_together(values: NumberList, digits: int = 7, na: str = "NA") -> list[str]:
     """R's `format`: one notation and width for all, in which each shows `digits` digits.
 
     Trailing zeros need not be shown, and fixed notation is used unless it is the wider.
@@ -26,14 +26,14 @@ def format_together(values: Numbers, digits: int = 7, na: str = "NA") -> list[st
     mantissa = max([0, *(figures - 1 for figures, _ in shapes)])
     fixed, scientific = f".{decimals}f", f".{mantissa}e"
     pattern = fixed if _widest(finite, fixed) <= _scientific_width(finite, mantissa) else scientific
-    cells = [_written(value, pattern, na) for value in values]
+    cells = [_format(value, pattern, na) for value in values]
     full = max(map(len, cells), default=0)
     return [cell.rjust(full) for cell in cells]
 
 
 def format_alone(value: float, digits: int = 4) -> str:
     """R's `formatC`, which pads to one more than the digits."""
-    return _written(value, f".{digits}g", "NA").rjust(digits + 1)
+    return _format(value, f".{digits}g", "NA").rjust(digits + 1)
 
 
 def format_rounded(value: float, digits: int = 4) -> str:
@@ -41,7 +41,7 @@ def format_rounded(value: float, digits: int = 4) -> str:
     return format_together([float(f"{value:.{digits}g}")])[0]
 
 
-def format_p(values: Numbers, digits: int, na: str = "NA") -> list[str]:
+def format_p(values: NumberList, digits: int, na: str = "NA") -> list[str]:
     """R's `format.pval`: large and small values are formatted apart, and the least as a bound."""
     known = {at: p for at, p in enumerate(values) if p is not None and not math.isnan(p)}
     threshold = 1e-4 if digits > 1 else 1e-3
@@ -51,33 +51,33 @@ def format_p(values: Numbers, digits: int, na: str = "NA") -> list[str]:
         shown.update(zip(group, format_together(list(group.values()), digits), strict=True))
     bound = _bound(max(1, digits - 2), max(map(len, shown.values()), default=0))
     return [
-        shown.get(at, bound) if at in known else _written(p, "", na) for at, p in enumerate(values)
+        shown.get(at, bound) if at in known else _format(p, "", na) for at, p in enumerate(values)
     ]
 
 
-def format_estimates(values: Numbers, digits: int) -> list[str]:
+def format_estimates(values: NumberList, digits: int) -> list[str]:
     """Estimates and standard errors, rounded where the smallest of them has `digits` digits."""
     least = min((abs(value) for value in _finite(values) if value), default=1.0)
-    return format_together(_rounded(values, max(1, digits - 1 - _exponent(least))), digits)
+    return format_together(_round(values, max(1, digits - 1 - _exponent(least))), digits)
 
 
-def format_statistics(values: Numbers, digits: int, na: str = "NA") -> list[str]:
+def format_statistics(values: NumberList, digits: int, na: str = "NA") -> list[str]:
     """t or F values, which keep at most `digits` - 1 decimals."""
-    return format_together(_rounded(values, digits - 1), digits, na)
+    return format_together(_round(values, digits - 1), digits, na)
 
 
-def zap_small(values: Numbers, digits: int) -> list[float | None]:
+def zap_small(values: NumberList, digits: int) -> list[float | None]:
     """R's `zapsmall`: rounds at about `digits` digits of the largest value."""
     largest = max(map(abs, _finite(values)), default=0.0)
     decimals = max(0.0, digits - math.log10(largest)) if largest else digits
-    return _rounded(values, math.floor(decimals + 0.5))
+    return _round(values, math.floor(decimals + 0.5))
 
 
-def p_columns(header: str, values: Numbers, digits: int, na: str = "NA") -> list[Column]:
+def p_columns(header: str, values: NumberList, digits: int, na: str = "NA") -> list[TableColumn]:
     """The p values, and a column of stars if any is under 0.1. Stars need STARS_LEGEND."""
-    columns = [Column(header, format_p(values, digits - 1, na), values, key="p")]
+    columns = [TableColumn(header, format_p(values, digits - 1, na), values, key="p")]
     if any(p < 0.1 for p in _finite(values)):
-        columns.append(Column("", list(map(_stars, values)), align="left", only="display"))
+        columns.append(TableColumn("", list(map(_stars, values)), align="left", only="display"))
     return columns
 
 
@@ -105,10 +105,10 @@ def _scientific_width(values: list[float], mantissa: int) -> int:
 
 
 def _widest(values: list[float], pattern: str) -> int:
-    return max((len(_written(value, pattern, "")) for value in values), default=0)
+    return max((len(_format(value, pattern, "")) for value in values), default=0)
 
 
-def _written(value: float | None, pattern: str, na: str) -> str:
+def _format(value: float | None, pattern: str, na: str) -> str:
     if value is None:
         return na
     if math.isfinite(value):
@@ -120,9 +120,9 @@ def _exponent(value: float) -> int:
     return math.floor(math.log10(value))
 
 
-def _rounded(values: Numbers, decimals: int) -> list[float | None]:
+def _round(values: NumberList, decimals: int) -> list[float | None]:
     return [None if value is None else round(float(value), decimals) for value in values]
 
 
-def _finite(values: Numbers) -> list[float]:
+def _finite(values: NumberList) -> list[float]:
     return [value for value in values if value is not None and math.isfinite(value)]

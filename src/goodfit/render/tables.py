@@ -17,7 +17,7 @@ from goodfit.data.identity import FileIdentity
 from goodfit.data.writing import atomic_write
 from goodfit.errors import GoodfitError, listed
 from goodfit.render.dispatch import renderer
-from goodfit.render.document import Column, Table
+from goodfit.render.document import DocumentTable, TableColumn
 from goodfit.render.formats import csv
 from goodfit.render.formats.characters import SPELLED_OUT
 from goodfit.render.numbers import number_column, text_column
@@ -37,9 +37,9 @@ _TEXT_SUFFIXES = {
 _BINARY_SUFFIXES = (".parquet", ".arrow", ".feather", ".ipc")
 
 
-def frame_table(frame: pl.DataFrame, caption: str = "") -> Table:
+def frame_table(frame: pl.DataFrame, caption: str = "") -> DocumentTable:
     """A frame as a block of a document."""
-    return Table([_column(series) for series in frame.iter_columns()], caption)
+    return DocumentTable([_column(series) for series in frame.iter_columns()], caption)
 
 
 def frame_text(frames: Frames, style: str) -> Iterator[str]:
@@ -49,7 +49,7 @@ def frame_text(frames: Frames, style: str) -> Iterator[str]:
     """
     parts = _at_least_one(frames)
     if style in ("csv", "tsv"):
-        return _delimited(parts, "," if style == "csv" else "\t")
+        return _delimited_lines(parts, "," if style == "csv" else "\t")
     if style == "json":
         return _json(parts)
     if style == "jsonl":
@@ -81,13 +81,13 @@ def _at_least_one(frames: Frames) -> Iterator[pl.DataFrame]:
     return chain([next(rest, pl.DataFrame())], rest)
 
 
-def _column(series: pl.Series) -> Column:
+def _column(series: pl.Series) -> TableColumn:
     if series.dtype.is_float() or series.dtype.is_integer():
         return number_column(series.name, series.to_list(), blank="NA")
     return text_column(series.name, series.to_list())
 
 
-def _delimited(frames: Iterator[pl.DataFrame], separator: str) -> Iterator[str]:
+def _delimited_lines(frames: Iterator[pl.DataFrame], separator: str) -> Iterator[str]:
     for index, frame in enumerate(frames):
         if index == 0:
             yield csv.line(frame.columns, separator) + "\n"

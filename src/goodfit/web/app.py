@@ -14,11 +14,11 @@ from starlette.staticfiles import StaticFiles
 
 from goodfit.render.formats.html import STYLESHEET
 from goodfit.web import jobs
-from goodfit.web.bounded import Bounds, answer, workers
+from goodfit.web.bounded import WorkLimits, answer, workers
 from goodfit.web.guards import OwnPageOnly
 
 
-def create_app(port: int, bounds: Bounds) -> Starlette:
+def create_app(port: int, bounds: WorkLimits) -> Starlette:
     # Windows' registry may call it plain text, and a browser then refuses to run a module.
     mimetypes.add_type("text/javascript", ".js")
     work = (

@@ -24,7 +24,7 @@ _ELSEWHERE = "The command line and Python have no such limit."
 
 
 @dataclass(frozen=True)
-class Bounds:
+class WorkLimits:
     size: int = limits.PAGE_REQUEST_BYTES
     seconds: float = limits.PAGE_SECONDS
 
@@ -45,7 +45,7 @@ async def _warm_up() -> None:
         await to_process.run_sync(jobs.warm_up, cancellable=True)
 
 
-async def answer(request: Request, job: str, bounds: Bounds) -> Response:
+async def answer(request: Request, job: str, bounds: WorkLimits) -> Response:
     try:
         with anyio.fail_after(bounds.seconds):
             body = await _body(request, bounds.size)

@@ -19,7 +19,7 @@ _HAVE_LOG_FITS = ("exponential", "power")
 
 
 @dataclass(frozen=True)
-class Call:
+class FitCall:
     """The arguments of `gf.fit`."""
 
     table: Table
@@ -37,7 +37,7 @@ class Call:
         return gf.fit(self.model, self.table, **self.keywords)
 
 
-def call_for(question: Question) -> Call:
+def call_for(question: Question) -> FitCall:
     table = table_of(question.names, question.rows)
     if question.curve == "formula":
         return _call(table, question.formula)
@@ -71,4 +71,4 @@ def ranking(table: Table, model: str) -> CurveRanking:
 
 
 # Moving the user's own line or opening a panel asks again about the same fit.
-_call = lru_cache(maxsize=2)(Call)
+_call = lru_cache(maxsize=2)(FitCall)

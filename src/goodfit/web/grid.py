@@ -18,14 +18,14 @@ from goodfit.api.reading import Table
 from goodfit.design.factors import python_numbers
 from goodfit.errors import GoodfitError, RowError, counted
 from goodfit.reducers.block import Labels
-from goodfit.reducers.long_integers import LONG, exact_number, widened
-from goodfit.web.question import Cells
+from goodfit.reducers.long_integers import LONG, exact_number, widen
+from goodfit.web.question import CellTexts
 
 _EPOCH = datetime(1970, 1, 1)
 
 
 @lru_cache(maxsize=2)
-def table_of(names: Cells, rows: tuple[Cells, ...]) -> Table:
+def table_of(names: CellTexts, rows: tuple[CellTexts, ...]) -> Table:
     check_size(len(rows), len(names))
     if not all(name.strip() for name in names):
         raise GoodfitError("A column has no name. Type one at the top of the table.")
@@ -37,7 +37,7 @@ def table_of(names: Cells, rows: tuple[Cells, ...]) -> Table:
     return read_cells(names, rows)
 
 
-def read_cells(names: Cells, rows: Sequence[Cells], as_text: Sequence[str] = ()) -> Table:
+def read_cells(names: CellTexts, rows: Sequence[CellTexts], as_text: Sequence[str] = ()) -> Table:
     """They go to the reader as JSON, in which no row is taken for a title or a footnote.
 
     So a row's number in a result or a message is its number on the page.
@@ -74,7 +74,7 @@ def _exact_arrays(table: Table, names: Sequence[str]) -> list[Any]:
     def array(part: Any) -> Any:
         if isinstance(part, Labels):
             return np.array([*part.levels, None], dtype=object)[part.codes]
-        return np.array(python_numbers(part)) if part.dtype == np.float32 else widened(part)
+        return np.array(python_numbers(part)) if part.dtype == np.float32 else widen(part)
 
     return [np.concatenate([array(block[name]) for block in blocks] or [[]]) for name in names]
 
@@ -98,7 +98,7 @@ def _number(value: float | complex) -> float:
     return int(value) if value.is_integer() and abs(value) < LONG else value
 
 
-def described(error: GoodfitError) -> dict[str, Any]:
+def describe_error(error: GoodfitError) -> dict[str, Any]:
     """An error for the page, which marks the row, and has no lines or command-line options."""
     if not isinstance(error, RowError):
         return {"message": str(error)}

@@ -18,11 +18,11 @@ def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
         with warnings.catch_warnings(action="ignore"):
             return _run(job, body, options)
     except GoodfitError as error:
-        from goodfit.web.grid import described
+        from goodfit.web.grid import describe_error
 
         # A user's slip is an ordinary answer, which the browser should not log as a failure.
         status = 400 if isinstance(error, BadRequest) else 200
-        return json_reply({"error": described(error)}, status)
+        return json_reply({"error": describe_error(error)}, status)
     except KeyboardInterrupt:  # Ctrl-C reaches the workers too.
         message = "goodfit was stopped."
     except MemoryError:

@@ -10,7 +10,7 @@ from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.numerics.digits import significant
-from goodfit.render.document import Block, Heading, Paragraph
+from goodfit.render.document import Element, Heading, Paragraph
 from goodfit.render.formats import html
 from goodfit.render.meaning import plain_name
 from goodfit.web.choice import call_for
@@ -36,17 +36,17 @@ def answers(question: Question) -> dict[str, Any]:
     """Each of the two has its own `html` or `error`."""
     fit = call_for(question).fit
 
-    def answer(blocks: Callable[[Fit, Question], Iterator[Block]]) -> dict[str, Any]:
+    def answer(blocks: Callable[[Fit, Question], Iterator[Element]]) -> dict[str, Any]:
         try:
             return {"html": html.body(list(blocks(fit, question)))}
         except GoodfitError as error:
             return {"error": {"message": str(error)}}
 
     wants_x = is_invertible(fit) and question.target.strip()
-    return {"forward": answer(_predicted), "backward": answer(_inverted) if wants_x else {}}
+    return {"forward": answer(_predict), "backward": answer(_invert) if wants_x else {}}
 
 
-def _typed(texts: dict[str, str], kinds: dict[str, str]) -> Table:
+def _read_boxes(texts: dict[str, str], kinds: dict[str, str]) -> Table:
     """The boxes as a table of one row, so that they may be spelled as cells are."""
     levels = [name for name, kind in kinds.items() if kind == "text"]
     table = read_cells(tuple(kinds), [tuple(texts.get(name, "") for name in kinds)], levels)
@@ -57,8 +57,8 @@ def _typed(texts: dict[str, str], kinds: dict[str, str]) -> Table:
     return table
 
 
-def _predicted(fit: Fit, question: Question) -> Iterator[Block]:
-    new = _typed(question.inputs, fit.predictors) if fit.predictors else [0]
+def _predict(fit: Fit, question: Question) -> Iterator[Element]:
+    new = _read_boxes(question.inputs, fit.predictors) if fit.predictors else [0]
     point = fit.predict(new).row(0, named=True)
     if point["predicted"] is None:
         raise GoodfitError("The data do not determine a prediction here.")
@@ -71,9 +71,11 @@ def _predicted(fit: Fit, question: Question) -> Iterator[Block]:
         yield Paragraph(_OUTSIDE)
 
 
-def _inverted(fit: Fit, question: Question) -> Iterator[Block]:
+def _invert(fit: Fit, question: Question) -> Iterator[Element]:
     response, (name,) = plain_name(fit.estimates.response), fit.predictors
-    (target,) = arrays_of(_typed({response: question.target}, {response: "number"}), [response])
+    (target,) = arrays_of(
+        _read_boxes({response: question.target}, {response: "number"}), [response]
+    )
     for point in fit.invert(target).iter_rows(named=True):
         if point["x"] is None:
             yield Paragraph("The curve does not reach that value in or near the data.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import names_in
-from goodfit.web.choice import Call
+from goodfit.web.choice import FitCall
 from goodfit.web.grid import kind_of, values_of
 
 DATA_FILE = "table.parquet"
@@ -16,7 +16,7 @@ _MOST_WRITTEN_OUT = 2_000
 _LINE_LENGTH = 88
 
 
-def python_for(call: Call) -> dict[str, Any]:
+def python_for(call: FitCall) -> dict[str, Any]:
     """A small table is written into the code. A large one is read from a file, a download."""
     columns = used_columns(call)
     needs_file = sum(map(len, columns.values())) > _MOST_WRITTEN_OUT
@@ -36,7 +36,7 @@ def python_for(call: Call) -> dict[str, Any]:
     return {"code": "\n".join(lines) + "\n", "needs_file": needs_file}
 
 
-def used_columns(call: Call) -> dict[str, list[Any]]:
+def used_columns(call: FitCall) -> dict[str, list[Any]]:
     """In the table's order, on which `y ~ .` depends."""
     parsed = parse_model(call.model)
     mentioned = map(call.table.source.find, names_in(parsed.left, parsed.right))

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from goodfit.errors import GoodfitError
 
-Value = TypeVar("Value")
-Cells = tuple[str, ...]
+Field = TypeVar("Field")
+CellTexts = tuple[str, ...]
 
 
 class BadRequest(GoodfitError):
@@ -26,8 +26,8 @@ class Question:
     values to predict at, and `target` is a response whose x is wanted.
     """
 
-    names: Cells
-    rows: tuple[Cells, ...]
+    names: CellTexts
+    rows: tuple[CellTexts, ...]
     response: int
     predictors: tuple[int, ...]
     curve: str
@@ -70,13 +70,13 @@ def question_of(body: bytes) -> Question:
         raise BadRequest(f"The request cannot be read ({error}). Reload the page.") from None
 
 
-def _one(kind: type[Value], value: Any) -> Value:
+def _one(kind: type[Field], value: Any) -> Field:
     if not isinstance(value, kind):
         raise ValueError(f"{type(value).__name__} in place of {kind.__name__}")
     return value
 
 
-def _several(kind: type[Value], values: Any) -> tuple[Value, ...]:
+def _several(kind: type[Field], values: Any) -> tuple[Field, ...]:
     if not set(map(type, _one(list, values))) <= {kind}:
         raise ValueError(f"a list holds something other than {kind.__name__}")
     return tuple(values)

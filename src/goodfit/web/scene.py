@@ -18,7 +18,7 @@ from goodfit.model.equation_text import signed_sum
 from goodfit.numerics.digits import significant
 from goodfit.render.meaning import meaning
 from goodfit.web.choice import call_for, picked_model, takes_curves
-from goodfit.web.grid import described, kind_of, table_of
+from goodfit.web.grid import describe_error, kind_of, table_of
 from goodfit.web.picture import Picture, picture_of, points_alone
 from goodfit.web.prediction import is_invertible
 from goodfit.web.question import Question
@@ -46,7 +46,7 @@ def scene_of(question: Question) -> dict[str, Any]:
         if question.own_line and picture.x_axis.column is not None:
             scene["own_line"] = _own_line(picture, question.own_line)
     except GoodfitError as error:
-        scene |= {"error": described(error), "picture": _without_a_fit(question)}
+        scene |= {"error": describe_error(error), "picture": _without_a_fit(question)}
     return scene
 
 

@@ -9,7 +9,7 @@ import uvicorn
 
 from goodfit.errors import GoodfitError
 from goodfit.web.app import create_app
-from goodfit.web.bounded import Bounds
+from goodfit.web.bounded import WorkLimits
 from goodfit.web.guards import LOOPBACK
 
 # A browser keeps the table by address, so the port should be the same from day to day.
@@ -34,8 +34,8 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
 
 
-def server_for(listener: socket.socket, bounds: Bounds | None = None) -> uvicorn.Server:
-    app = create_app(listener.getsockname()[1], bounds or Bounds())
+def server_for(listener: socket.socket, bounds: WorkLimits | None = None) -> uvicorn.Server:
+    app = create_app(listener.getsockname()[1], bounds or WorkLimits())
     settings = uvicorn.Config(
         app, log_level="error", ws="none", proxy_headers=False, timeout_graceful_shutdown=1
     )

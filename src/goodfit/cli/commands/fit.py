@@ -18,9 +18,9 @@ from goodfit.cli.options import (
     output_options,
 )
 from goodfit.cli.output import Output
-from goodfit.cli.predictions import Points, at_option, predictions
+from goodfit.cli.predictions import GivenPoints, at_option, predictions
 from goodfit.numerics.digits import percent
-from goodfit.render.document import Block, Table
+from goodfit.render.document import DocumentTable, Element
 
 if TYPE_CHECKING:
     from goodfit.api.fit_result import Fit
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 @output_options
 def command(
     model: ModelRequest,
-    at: Points | None,
+    at: GivenPoints | None,
     invert: list[float],
     interval: str | None,
     confint: bool,
@@ -78,7 +78,7 @@ def command(
         return
     fit = model.fit()
     # What options add to the output: blocks to read, and the same under keys of the JSON.
-    blocks: list[Block] = []
+    blocks: list[Element] = []
     keys: dict[str, Any] = {}
     if confint:
         table, keys["confint"] = _confidence_limits(fit, level)
@@ -96,7 +96,7 @@ def command(
     output.emit(fit if output.as_json or output.style == "csv" else fit.summary(), blocks, keys)
 
 
-def _confidence_limits(fit: Fit, level: float) -> tuple[Table, list[dict[str, Any]]]:
+def _confidence_limits(fit: Fit, level: float) -> tuple[DocumentTable, list[dict[str, Any]]]:
     from goodfit.render.tables import frame_table
 
     frame = fit.confint(level)

@@ -9,7 +9,7 @@ from typing import Any
 from goodfit.data.files.options import option
 from goodfit.data.files.shapes import BLANK, MARK, VALUE, WORDS, shape_of
 from goodfit.data.files.summary_labels import statistic_named
-from goodfit.data.files.table import Notes, Row, shown
+from goodfit.data.files.table import NotesByTopic, Row, quote_cell
 from goodfit.errors import GoodfitError, counted
 
 _RULE = re.compile(
@@ -59,7 +59,7 @@ class Layout:
     header: list[str]
     names: list[str]
 
-    def body(self, rows: list[Row], is_last: bool, notes: Notes) -> list[Row]:
+    def body(self, rows: list[Row], is_last: bool, notes: NotesByTopic) -> list[Row]:
         """The rows of data, each of the full width. `is_last` if the table ends with these."""
         rows = [row for row in rows if row.line > self.after]
         if is_last:
@@ -114,10 +114,10 @@ class Layout:
         is_unlike = misplaced > 1 or (misplaced and len(shape.rstrip(BLANK)) != self.width)
         return bool(is_unlike) and VALUE not in shape and len(set(words)) == len(words) > 1
 
-    def _note(self, notes: Notes, topic: str, sentence: str, row: Row) -> None:
+    def _note(self, notes: NotesByTopic, topic: str, sentence: str, row: Row) -> None:
         notes.setdefault((None, topic), f"{sentence}, first on {self.line_word} {row.line}.")
 
-    def _pad_or_trim(self, row: Row, notes: Notes) -> Row:
+    def _pad_or_trim(self, row: Row, notes: NotesByTopic) -> Row:
         count = len(row.cells)
         if self.is_spaced and self._ends_in_remark(row.cells):
             self._note(notes, "remarks", "Words after the last column were skipped", row)
@@ -129,7 +129,7 @@ class Layout:
             )
             raise GoodfitError(
                 f"{self.line_word.capitalize()} {row.line} has {counted(count, 'value')}, but the "
-                f"table has {counted(self.width, 'column')}: {shown(' | '.join(row.cells))}. "
+                f"table has {counted(self.width, 'column')}: {quote_cell(' | '.join(row.cells))}. "
                 f"{remedy}, or name the separator, as in {option('separator', ';')}."
             )
         if count < self.width:
@@ -143,7 +143,7 @@ class Layout:
         is_last_valued = self.width - 1 in self.valued
         return is_aligned and is_last_valued and set(shape[self.width :]) == {WORDS}
 
-    def _without_footer(self, rows: list[Row], notes: Notes) -> list[Row]:
+    def _without_footer(self, rows: list[Row], notes: NotesByTopic) -> list[Row]:
         end, footer = len(rows), []
         while end:
             row = rows[end - 1]

@@ -13,11 +13,12 @@ import numpy as np
 
 from goodfit.data.files.content import identities
 from goodfit.data.files.file_set import FileSet, Parsed
-from goodfit.data.files.interpretation import Findings, Interpretation, gather_findings
+from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
 from goodfit.data.progress import reporting
 from goodfit.data.readings import WRITTEN, Reading
-from goodfit.data.source import ColumnType, Excluded, Result
+from goodfit.data.source import ColumnType, Excluded
 from goodfit.data.streamed import Stream, StreamedSource
+from goodfit.data.threads import Result
 from goodfit.errors import GoodfitError, RowError, listed
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block
@@ -122,7 +123,7 @@ class CellSource(StreamedSource):
                 parts.append(self._block(parsed, start).part(0, rows - start))
                 if start + parsed.size >= rows:
                     break
-        return self.joined(parts, columns)
+        return self.join_sample(parts, columns)
 
     def fold_readable(self, pass_: Pass[State], columns: Sequence[str]) -> tuple[State, Faults]:
         """A fold in which a bad cell is missing, and each column's first bad cell."""
@@ -163,12 +164,12 @@ class CellSource(StreamedSource):
     def _scan(self, columns: Sequence[str], faults: Faults) -> Stream:
         """Every row, with bad cells put in `faults`. It ends in _Misread if it must be redone."""
         used, totals = self.readings(self._reads(columns)), self.interpretation.total_rows
-        is_settled, findings = self.interpretation.is_settled(used), Findings()
+        is_settled, findings = self.interpretation.is_settled(used), ScanFindings()
         with closing(self.files.pieces(used)) as pieces:
             for start, parsed in pieces:
                 block = self._block(parsed, start)
                 if not is_settled:
-                    findings = findings.merge(Findings.of(parsed))
+                    findings = findings.merge(ScanFindings.of(parsed))
                 self._find_faults(parsed, block, faults)
                 if parsed.size:
                     yield block, parsed.share

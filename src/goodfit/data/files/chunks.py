@@ -8,11 +8,11 @@ from contextlib import closing
 from functools import cached_property, partial
 
 from goodfit.data.files.several_tables import ALL_LINES
-from goodfit.data.files.table import Cells, Notes, Piece, Row, Table, Wanted
+from goodfit.data.files.table import Cells, CellTable, NotesByTopic, Piece, Row, Wanted
 from goodfit.data.files.text_file import Chunk, TextFile
 
 
-class ChunkedTable(Table):
+class ChunkedTable(CellTable):
     """Python splits the first and last chunks and any irregular one, and Polars the rest."""
 
     def __init__(self, file: TextFile, quoted: bool, lines: range = ALL_LINES) -> None:
@@ -22,7 +22,7 @@ class ChunkedTable(Table):
             self._head = next(chunks)
 
     @abstractmethod
-    def _rows(self, chunk: Chunk, notes: Notes) -> list[Row]: ...
+    def _rows(self, chunk: Chunk, notes: NotesByTopic) -> list[Row]: ...
 
     @abstractmethod
     def _parse_quickly(self, chunk: Chunk, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
@@ -55,6 +55,6 @@ class ChunkedTable(Table):
         is_inner = not (chunk.is_first or chunk.is_last)
         if is_inner and (found := self._parse_quickly(chunk, wanted)):
             return Piece(*found, lambda index: self._rows(chunk, {})[index].line)
-        notes: Notes = {}
+        notes: NotesByTopic = {}
         rows = self._head_rows if chunk == self._head else self._rows(chunk, notes)
         return self.piece_of(rows, wanted, notes, chunk.is_first, chunk.is_last)

@@ -9,13 +9,13 @@ from dataclasses import replace
 from goodfit.data.files.converting import BOOLEANS, BooleanConverter, Converter, WrittenConverter
 from goodfit.data.files.dates import Moment, moment_in
 from goodfit.data.files.number_columns import NumberConverter
-from goodfit.data.files.numbers import Number, is_missing_mark, is_symbol, number_in
+from goodfit.data.files.numbers import ParsedNumber, is_missing_mark, is_symbol, number_in
 from goodfit.data.files.options import DATE_ORDERS, ReaderOptions
 from goodfit.data.files.text_columns import TextConverter
 from goodfit.data.files.time_columns import ClockConverter, DateConverter, impossible_orders
-from goodfit.data.readings import MULTIPLIERS, Form, Reading, cleaned
+from goodfit.data.readings import MULTIPLIERS, CellKind, Reading, clean_cell
 
-_CONVERTERS: dict[Form, type[Converter]] = {
+_CONVERTERS: dict[CellKind, type[Converter]] = {
     "number": NumberConverter,
     "clock": ClockConverter,
     "date": DateConverter,
@@ -31,7 +31,7 @@ def converter_for(name: str, reading: Reading) -> Converter:
 
 
 def is_filled(cell: str, missing: Collection[str]) -> bool:
-    text = cleaned(cell)
+    text = clean_cell(cell)
     return not is_missing_mark(text) and text not in missing
 
 
@@ -51,7 +51,7 @@ def given_reading(
     )
     if earlier and earlier.form == "text":
         return replace(blank, spellings=earlier.spellings, is_fixed=True)
-    cells = Counter(map(cleaned, first_cells))
+    cells = Counter(map(clean_cell, first_cells))
     filled = {cell: count for cell, count in cells.items() if is_filled(cell, blank.missing)}
     if not filled and any(cell.casefold() == "none" for cell in cells):
         return blank
@@ -78,13 +78,13 @@ def given_reading(
     dated = [moment for moment in moments.values() if moment.days]
     if 2 * len(dated) < len(moments):
         return replace(blank, form="clock", times=options.times)
-    form: Form = "date" if all(moment.seconds is None for moment in dated) else "datetime"
+    form: CellKind = "date" if all(moment.seconds is None for moment in dated) else "datetime"
     if earlier and earlier.form in ("date", "datetime"):
         form = earlier.form
     return replace(blank, form=form, order=options.dates or _proven_order(dated))
 
 
-def _shared_unit(numbers: Mapping[str, Number], filled: Collection[str]) -> str:
+def _shared_unit(numbers: Mapping[str, ParsedNumber], filled: Collection[str]) -> str:
     """The unit that nearly every value has. 1st, 2nd and 3rd share none, and stay words."""
     units = Counter(number.unit for number in numbers.values() if number.unit)
     unit, count = units.most_common(1)[0] if units else ("", 0)
@@ -94,7 +94,7 @@ def _shared_unit(numbers: Mapping[str, Number], filled: Collection[str]) -> str:
     return unit if is_symbol(unit) or (count > 1 and count > 2 / 3 * len(filled)) else ""
 
 
-def _proven_decimal(numbers: Iterable[Number]) -> str | None:
+def _proven_decimal(numbers: Iterable[ParsedNumber]) -> str | None:
     """The mark that most cells prove, so that the odd cell out is the one refused."""
     votes = Counter(filter(None, (number.proves for number in numbers)))
     return None if not votes else "," if votes[","] > votes["."] else "."

@@ -15,8 +15,8 @@ import numpy as np
 
 from goodfit.data.files.numbers import is_missing_mark
 from goodfit.data.files.options import option
-from goodfit.data.files.table import Cells, shown
-from goodfit.data.readings import LITERAL_NA, Reading, cleaned
+from goodfit.data.files.table import Cells, quote_cell
+from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
 from goodfit.numerics.arrays import Flags, Floats, Numbers
 from goodfit.reducers.block import Labels, Values
 
@@ -116,7 +116,7 @@ class ValueConverter(Converter):
         lookup, reasons = np.full(len(texts) + 1, np.nan), {}
         for code, text in enumerate(texts):
             try:
-                lookup[code] = self._value(cleaned(text))
+                lookup[code] = self._value(clean_cell(text))
             except UnreadableCell as fault:
                 reasons[code] = fault.args
         return lookup, reasons
@@ -124,11 +124,11 @@ class ValueConverter(Converter):
     def _value(self, text: str) -> float:
         if is_missing_mark(text) or text in self.reading.missing:
             if text:
-                self.note(f"mark {text}", f"{shown(text)} was read as missing.")
+                self.note(f"mark {text}", f"{quote_cell(text)} was read as missing.")
             return math.nan
         if (value := self.parse(text)) is None:
             raise UnreadableCell(
-                f"Column '{self.name}' holds {self.noun}, but has {shown(text)}",
+                f"Column '{self.name}' holds {self.noun}, but has {quote_cell(text)}",
                 "Correct it, or leave its row out. If it marks a missing value, use "
                 f"{option('missing', [text[:40]])}; if the column holds categories, "
                 f"{option('as_text', [self.name])}.",

@@ -8,7 +8,7 @@ from goodfit.data.files.chunks import ChunkedTable
 from goodfit.data.files.header import index_columns_of, layout_of, positions_of
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.files.splitting import cells_in, rows_in, separator_of
-from goodfit.data.files.table import Cells, Notes, Row, Wanted
+from goodfit.data.files.table import Cells, NotesByTopic, Row, Wanted
 from goodfit.data.files.text_file import Chunk, TextFile
 from goodfit.data.readings import LITERAL_NA
 
@@ -58,7 +58,7 @@ class DelimitedTable(ChunkedTable):
         columns = {name: (self.positions[name], reading) for name, reading in wanted.items()}
         return parse_regular(chunk, self.separator, layout, columns)
 
-    def _rows(self, chunk: Chunk, notes: Notes) -> list[Row]:
+    def _rows(self, chunk: Chunk, notes: NotesByTopic) -> list[Row]:
         rows = rows_in(self._mark_na(self._file.text(chunk)), self.separator, chunk.first_line)
         return self._layout.body(rows, chunk.is_last, notes)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property, partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +16,12 @@ from goodfit.data.files.content import Content
 from goodfit.data.files.converting import Converted
 from goodfit.data.files.hive import partition_values
 from goodfit.data.files.options import ReaderOptions
-from goodfit.data.files.table import Cells, Notes, Piece, Row, Table, Wanted
+from goodfit.data.files.table import Cells, CellTable, NotesByTopic, Piece, Row, Wanted
 from goodfit.data.readings import WRITTEN
 from goodfit.data.source import UnusableColumn, find_column
-from goodfit.data.threads import in_order, thread_count
+from goodfit.data.threads import Result, in_order, thread_count
 from goodfit.errors import GoodfitError
 from goodfit.reducers.block import Labels
-
-Result = TypeVar("Result")
 
 # The leading rows, which decide each column's type, are the same however the table is cut.
 LEADING_CELLS, FEWEST_LEADING, MOST_LEADING = 4_000, 50, 1_000
@@ -36,7 +34,7 @@ class Parsed(NamedTuple):
     file: int
     size: int
     columns: dict[str, Converted]
-    notes: Notes
+    notes: NotesByTopic
     may_hold_total: bool
     place_of: Callable[[int], str]
     share: float
@@ -51,7 +49,7 @@ class FileSet:
     def __init__(
         self,
         contents: Sequence[Content],
-        open_table: Callable[[Content, ReaderOptions], Table],
+        open_table: Callable[[Content, ReaderOptions], CellTable],
         options: ReaderOptions,
         names_files: bool,
     ) -> None:
@@ -68,7 +66,7 @@ class FileSet:
         self.index_columns = self.first.index_columns.union(constant)
 
     @property
-    def notes(self) -> Notes:
+    def notes(self) -> NotesByTopic:
         """Those that are known before any row is read."""
         return self._named(self.first.notes, self.contents[0])
 
@@ -126,7 +124,7 @@ class FileSet:
         return later or cells
 
     @cached_property
-    def _leading_rows(self) -> list[tuple[Table, list[list[str]]]]:
+    def _leading_rows(self) -> list[tuple[CellTable, list[list[str]]]]:
         parts, lacking = [], self.leading_size
         for content, table in zip(self.contents, self._tables(), strict=True):
             with closing(table.rows()) as rows:
@@ -136,11 +134,11 @@ class FileSet:
                 break
         return parts
 
-    def _tables(self) -> Iterator[Table]:
+    def _tables(self) -> Iterator[CellTable]:
         yield self.first
         yield from map(self._open, self.contents[1:])
 
-    def _open(self, content: Content) -> Table:
+    def _open(self, content: Content) -> CellTable:
         return self._naming(content, partial(self._open_table, content, self.options))
 
     def _naming(self, content: Content, call: Callable[[], Result]) -> Result:
@@ -151,7 +149,7 @@ class FileSet:
                 raise
             raise GoodfitError(f"In '{content.name}': {error}") from None
 
-    def _named(self, notes: Notes, content: Content) -> Notes:
+    def _named(self, notes: NotesByTopic, content: Content) -> NotesByTopic:
         """Notes are saved with a model, so they name no folder."""
         prefix = f"{os.path.basename(content.name)}: " if self._names_files else ""
         return {key: text if key[0] else prefix + text for key, text in notes.items()}
@@ -178,7 +176,7 @@ class FileSet:
     def _parse(
         self,
         file: int,
-        table: Table,
+        table: CellTable,
         load: Callable[[], Piece],
         wanted: Wanted,
         own: dict[str, str | None],
@@ -209,11 +207,11 @@ class FileSet:
         )
 
 
-def _check_usable(name: str | None, table: Table) -> None:
+def _check_usable(name: str | None, table: CellTable) -> None:
     if name is not None and name in table.refusals:
         raise UnusableColumn(table.refusals[name])
 
 
-def _own_name(name: str, table: Table) -> str | None:
+def _own_name(name: str, table: CellTable) -> str | None:
     """What this file calls a column that the first file calls `name`."""
     return name if name in table.positions else find_column(name, tuple(table.positions))

@@ -14,7 +14,7 @@ from goodfit.data.files.file_set import FileSet
 from goodfit.data.files.office import ZIP, is_workbook
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.files.several_tables import pick_table
-from goodfit.data.files.table import Table
+from goodfit.data.files.table import CellTable
 from goodfit.data.files.text_file import TextFile
 from goodfit.data.streamed import StreamedSource
 from goodfit.errors import GoodfitError
@@ -36,7 +36,7 @@ def unzip(content: Content) -> Content:
     return content.zipped_file() if is_archive else content
 
 
-def open_table(content: Content, options: ReaderOptions) -> Table:
+def open_table(content: Content, options: ReaderOptions) -> CellTable:
     if is_columnar(content):
         raise unlike_the_first(content)
     if is_workbook(content):

@@ -13,8 +13,8 @@ from goodfit.data.files.body import Layout, is_blank, is_comment
 from goodfit.data.files.options import option
 from goodfit.data.files.shapes import BLANK, VALUE, WORDS, shape_of
 from goodfit.data.files.splitting import SPACES
-from goodfit.data.files.table import Notes, Row
-from goodfit.data.readings import cleaned
+from goodfit.data.files.table import NotesByTopic, Row
+from goodfit.data.readings import clean_cell
 from goodfit.errors import GoodfitError, counted
 
 _EXAMINED_ROWS, _EXAMINED_CELLS = 150, 20_000
@@ -48,7 +48,7 @@ class _Top:
 
 def layout_of(
     rows: list[Row], header: int | None, separator: str, line_word: str = "line"
-) -> tuple[Layout, Notes]:
+) -> tuple[Layout, NotesByTopic]:
     """The layout has no names if the table has no header."""
     is_spaced = separator == SPACES
     top = _top(_without_comments([row for row in rows if not is_blank(row.cells)], is_spaced))
@@ -66,8 +66,8 @@ def layout_of(
         top = _top([given, *(r for r in rows if r.line > header and not is_blank(r.cells))])
         named, first = 0, 1
 
-    notes: Notes = {}
-    names = [] if named is None else _fitted(top.rows[named].cells, top, first, separator)
+    notes: NotesByTopic = {}
+    names = [] if named is None else _align_names(top.rows[named].cells, top, first, separator)
     if is_spaced and header is None and len(names) != top.width and first < len(top.rows):
         named, names = None, []  # the words of a title
     if not names and header is None:
@@ -186,7 +186,7 @@ def _among_stacked(top: _Top, run: list[int]) -> tuple[int, int]:
     """Of consecutive rows of words: group names or settings, the header, then units or labels."""
     named = run[0]
     for index in run[1:]:
-        upper = [cleaned(cell) for cell in top.rows[named].cells]
+        upper = [clean_cell(cell) for cell in top.rows[named].cells]
         if _describes_names(top, index):
             break
         upper = upper[: len(top.shapes[index].rstrip(BLANK))]
@@ -213,7 +213,7 @@ def _describes_names(top: _Top, index: int) -> bool:
     """Whether a row holds the units or the longer labels of the names above it."""
     if index >= len(top.rows) - 1 or VALUE in top.shapes[index]:
         return False
-    cells, names = ([cleaned(cell) for cell in top.rows[at].cells] for at in (index, index - 1))
+    cells, names = ([clean_cell(cell) for cell in top.rows[at].cells] for at in (index, index - 1))
     if not top.holds(index, WORDS) and set(cells) - {""} != {"-"}:  # a dash: it has no unit
         return False
     filled = list(filter(None, names))
@@ -252,12 +252,12 @@ def _names_with_numbers(top: _Top, index: int) -> bool:
 def _are_years(cells: list[str]) -> bool:
     years = [cell for cell, sort in zip(cells, shape_of(cells), strict=True) if sort == VALUE]
     in_order = all(earlier < later for earlier, later in pairwise(years))
-    return len(years) > 1 and in_order and all(_YEAR.fullmatch(cleaned(year)) for year in years)
+    return len(years) > 1 and in_order and all(_YEAR.fullmatch(clean_cell(year)) for year in years)
 
 
-def _fitted(cells: list[str], top: _Top, first: int, separator: str) -> list[str]:
+def _align_names(cells: list[str], top: _Top, first: int, separator: str) -> list[str]:
     """The header's cells, lined up with the columns of data."""
-    names = [unicodedata.normalize("NFC", " ".join(cleaned(cell).split())) for cell in cells]
+    names = [unicodedata.normalize("NFC", " ".join(clean_cell(cell).split())) for cell in cells]
     if separator == SPACES and len(names) > top.width:
         if names[0] == "#" or names[0].endswith(":"):
             names = names[1:]
@@ -267,7 +267,7 @@ def _fitted(cells: list[str], top: _Top, first: int, separator: str) -> list[str
         names[0] = names[0][2:]
     data = top.rows[first:]
     if len(names) == top.width - 1 and data:
-        if all(not cleaned(row.cells[-1]) for row in data if len(row.cells) == top.width):
+        if all(not clean_cell(row.cells[-1]) for row in data if len(row.cells) == top.width):
             return [*names, ""]
         labels = [row.cells[0] for row in data]  # R writes no name above its row names
         # Between commas, 1,2,5 under two names is likelier to hold a decimal comma.
@@ -277,13 +277,13 @@ def _fitted(cells: list[str], top: _Top, first: int, separator: str) -> list[str
     return names
 
 
-def positions_of(layout: Layout, rows: list[Row], notes: Notes) -> dict[str, int]:
+def positions_of(layout: Layout, rows: list[Row], notes: NotesByTopic) -> dict[str, int]:
     """Each column's place in a row, under a name of its own. Empty margins are left out."""
     positions: dict[str, int] = {}
     names = layout.names
     taken, uses = set(names), Counter[str]()
     for position, given in enumerate(names or [""] * layout.width):
-        if not given and not any(cleaned(row.cells[position]) for row in rows):
+        if not given and not any(clean_cell(row.cells[position]) for row in rows):
             continue
         base = name = given or f"V{len(positions) + 1}"
         while name in positions or (name != given and name in taken):

@@ -16,40 +16,40 @@ from goodfit.data.files.converting import Evidence
 from goodfit.data.files.file_set import FileSet, Parsed
 from goodfit.data.files.number_columns import NumberEvidence
 from goodfit.data.files.numbers import number_in
-from goodfit.data.files.table import Cells, Notes, Wanted, labels_from
-from goodfit.data.files.totals import Totals, find_totals
-from goodfit.data.readings import WRITTEN, Reading, cleaned
+from goodfit.data.files.table import Cells, NotesByTopic, Wanted, labels_from
+from goodfit.data.files.totals import TotalRows, find_totals
+from goodfit.data.readings import WRITTEN, Reading, clean_cell
 from goodfit.data.source import find_column, no_such_column
 from goodfit.errors import GoodfitError
 
 
 @dataclass(frozen=True)
-class Findings:
+class ScanFindings:
     """What a scan of some rows learnt."""
 
     evidence: Mapping[str, Evidence] = field(default_factory=dict)
-    notes: Notes = field(default_factory=dict)
+    notes: NotesByTopic = field(default_factory=dict)
     may_hold_total: bool = False
 
     @classmethod
-    def of(cls, parsed: Parsed) -> Findings:
+    def of(cls, parsed: Parsed) -> ScanFindings:
         evidence = {name: column.evidence for name, column in parsed.columns.items()}
         return cls(evidence, parsed.notes, parsed.may_hold_total)
 
-    def merge(self, later: Findings) -> Findings:
+    def merge(self, later: ScanFindings) -> ScanFindings:
         evidence = dict(later.evidence)
         for name, own in self.evidence.items():
             evidence[name] = own.merge(evidence[name]) if name in evidence else own
         notes = self.notes | {key: n for key, n in later.notes.items() if key not in self.notes}
-        return Findings(evidence, notes, self.may_hold_total or later.may_hold_total)
+        return ScanFindings(evidence, notes, self.may_hold_total or later.may_hold_total)
 
 
-Gather = Callable[[Wanted], Findings]
+Gather = Callable[[Wanted], ScanFindings]
 
 
-def gather_findings(files: FileSet, wanted: Wanted) -> Findings:
-    pieces = (Findings.of(parsed) for _, parsed in files.pieces(wanted))
-    return reduce(Findings.merge, pieces, Findings())
+def gather_findings(files: FileSet, wanted: Wanted) -> ScanFindings:
+    pieces = (ScanFindings.of(parsed) for _, parsed in files.pieces(wanted))
+    return reduce(ScanFindings.merge, pieces, ScanFindings())
 
 
 class Interpretation:
@@ -64,12 +64,12 @@ class Interpretation:
         self._files, self._gather, self.earlier = files, gather, earlier
         found = ((find_column(name, files.names), how) for name, how in (earlier or {}).items())
         self._earlier = {name: reading for name, reading in found if name is not None}
-        self._declared = {_required(name, files.names) for name in files.options.as_text}
+        self._declared = {_require_column(name, files.names) for name in files.options.as_text}
         self._given: dict[str, Reading] = {}
         self._readings: dict[str, Reading] = {}
         self._first_evidence: dict[str, Evidence] = {}
         self._settled: set[str] = set()
-        self.totals: Totals | None = Totals() if files.options.keep_totals else None
+        self.totals: TotalRows | None = TotalRows() if files.options.keep_totals else None
         self.notes = files.notes
 
     def readings(self, columns: Iterable[str]) -> dict[str, Reading]:
@@ -83,7 +83,7 @@ class Interpretation:
         """For one of several files, whose readings were settled over them all."""
         self._readings |= readings
         self._settled |= readings.keys()
-        self.totals = Totals(totals)
+        self.totals = TotalRows(totals)
 
     def is_settled(self, columns: Collection[str]) -> bool:
         return self.totals is not None and self._settled.issuperset(columns)
@@ -97,15 +97,15 @@ class Interpretation:
     def total_rows(self) -> tuple[int, ...]:
         return () if self.totals is None else self.totals.rows
 
-    def confirms(self, used: Wanted, totals: tuple[int, ...], findings: Findings) -> bool:
+    def confirms(self, used: Wanted, totals: tuple[int, ...], findings: ScanFindings) -> bool:
         """Takes in a whole scan's findings, and says whether its readings and totals were right."""
         if not self._revise(used, findings):
             return False
         if self.totals is None:
-            self.totals = self._find_totals() if findings.may_hold_total else Totals()
+            self.totals = self._find_totals() if findings.may_hold_total else TotalRows()
         return totals == self.total_rows
 
-    def _revise(self, used: Wanted, findings: Findings) -> bool:
+    def _revise(self, used: Wanted, findings: ScanFindings) -> bool:
         decided = {
             name: self._decide(name, self._with_first_scan(name, findings.evidence[name]), True)
             for name in used
@@ -125,7 +125,7 @@ class Interpretation:
             return replace(first, codes=evidence.codes, low=evidence.low, high=evidence.high)
         return first
 
-    def _find_totals(self) -> Totals:
+    def _find_totals(self) -> TotalRows:
         readings = self.readings(self._usable_names)
         numbers = [name for name, reading in readings.items() if reading.form == "number"]
         while not self._settled.issuperset(numbers):
@@ -182,7 +182,7 @@ class Interpretation:
     def _leading_marks(self) -> set[str]:
         """The decimal marks that the leading rows prove."""
         cells = {cell for name in self._files.names for cell in self._files.leading_cells(name)}
-        numbers = (number_in(cleaned(cell)) for cell in cells if "." in cell or "," in cell)
+        numbers = (number_in(clean_cell(cell)) for cell in cells if "." in cell or "," in cell)
         return {number.proves for number in numbers if number and number.proves}
 
     @cached_property
@@ -195,7 +195,7 @@ class Interpretation:
         return {mark for each in evidence for mark in each.proven}
 
 
-def _required(name: str, names: tuple[str, ...]) -> str:
+def _require_column(name: str, names: tuple[str, ...]) -> str:
     if (found := find_column(name, names)) is None:
         raise GoodfitError(no_such_column(name, names))
     return found

@@ -11,7 +11,7 @@ from typing import Any
 from goodfit import limits
 from goodfit.data.files.chunks import ChunkedTable
 from goodfit.data.files.numbers import unambiguous
-from goodfit.data.files.table import Cells, Notes, Row, Table, Wanted, WholeTable
+from goodfit.data.files.table import Cells, CellTable, NotesByTopic, Row, Wanted, WholeTable
 from goodfit.data.files.text_file import Chunk, TextFile
 from goodfit.data.readings import LITERAL_NA
 from goodfit.errors import GoodfitError
@@ -25,13 +25,13 @@ _DECODER = json.JSONDecoder(parse_float=unambiguous, parse_int=str, parse_consta
 Records = list[tuple[int, dict[str, str]]]
 
 
-def json_table(file: TextFile, start: str) -> Table:
+def json_table(file: TextFile, start: str) -> CellTable:
     """`start` is the file's first text, which tells one document from one on each line."""
     first, _, rest = start.strip().partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return _LinesTable(file)
     text = _NOT_JSON.sub("", file.whole(limits.UNSTREAMED_BYTES, _ADVICE))
-    document, notes = _decoded(text, 1), file.notes
+    document, notes = _decode(text, 1), file.notes
     records = [(n, _flat(record)) for n, record in enumerate(_records(document, notes), 1)]
     positions = _positions(records)
     table = WholeTable(positions, _rows(records, positions), notes)
@@ -63,21 +63,21 @@ class _LinesTable(ChunkedTable):
 
         return parse_flat_json(chunk.data, wanted) if wanted else None
 
-    def _rows(self, chunk: Chunk, notes: Notes) -> list[Row]:
+    def _rows(self, chunk: Chunk, notes: NotesByTopic) -> list[Row]:
         return _rows(self._records(chunk), self.positions)
 
     def _records(self, chunk: Chunk) -> Records:
         records = []
         for line, text in enumerate(self._file.text(chunk).split("\n"), chunk.first_line):
             if text.strip():
-                record = _decoded(text, line)
+                record = _decode(text, line)
                 if not isinstance(record, dict):
                     raise GoodfitError(f"Line {line} is not a JSON object. Give one on each line.")
                 records.append((line, _flat(record)))
         return records
 
 
-def _decoded(text: str, first_line: int) -> Any:
+def _decode(text: str, first_line: int) -> Any:
     try:
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -89,7 +89,7 @@ def _decoded(text: str, first_line: int) -> Any:
         raise GoodfitError("The JSON is nested too deeply. Give a list of flat records.") from None
 
 
-def _records(document: Any, notes: Notes) -> list[dict[str, Any]]:
+def _records(document: Any, notes: NotesByTopic) -> list[dict[str, Any]]:
     """From a list of records or of rows, or an object of columns, as pandas and R write them."""
     if isinstance(document, dict):
         values = list(document.values())

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from goodfit.data.files.converting import BadCells, Converted, UnreadableCell, ValueConverter
-from goodfit.data.files.numbers import Number, is_symbol, number_in
+from goodfit.data.files.numbers import ParsedNumber, is_symbol, number_in
 from goodfit.data.files.options import option
-from goodfit.data.files.table import Cells, shown
-from goodfit.data.readings import Reading, cleaned
+from goodfit.data.files.table import Cells, quote_cell
+from goodfit.data.readings import Reading, clean_cell
 from goodfit.numerics.arrays import Floats, Numbers
 from goodfit.reducers.long_integers import has_long, with_digits
 
@@ -43,7 +43,7 @@ class NumberEvidence:
     low: float = math.inf
     high: float = -math.inf
 
-    def add(self, text: str, number: Number) -> None:
+    def add(self, text: str, number: ParsedNumber) -> None:
         if number.proves:
             self.proven.add(number.proves)
         elif mark := number.doubtful_mark:
@@ -153,7 +153,7 @@ class NumberConverter(ValueConverter):
         return Converted(values, self._evidence, bad)
 
     def with_all_digits(self, lookup: Floats, texts: Sequence[str]) -> Numbers:
-        return with_digits(lookup, [*map(cleaned, texts), None]) if has_long(lookup) else lookup
+        return with_digits(lookup, [*map(clean_cell, texts), None]) if has_long(lookup) else lookup
 
     def parse(self, text: str) -> float | None:
         number, decimal = number_in(text), self.reading.decimal
@@ -162,7 +162,7 @@ class NumberConverter(ValueConverter):
         self._evidence.add(text, number)
         if self.reading.is_ambiguous and (mark := number.doubtful_mark):
             raise UnreadableCell(
-                f"Column '{self.name}' has {shown(text)}, which is ambiguous "
+                f"Column '{self.name}' has {quote_cell(text)}, which is ambiguous "
                 f"({number.with_point:.15g} or {number.with_comma:.15g}),",
                 f"If the {_MARK_NAMES[mark]} separates thousands, use "
                 f"{option('decimal', _OTHER_MARK[mark])}; if it is the decimal mark, "
@@ -171,7 +171,7 @@ class NumberConverter(ValueConverter):
         if (value := number.read(decimal)) is None:
             raise UnreadableCell(
                 f"Column '{self.name}' is read with a decimal {_MARK_NAMES[decimal]}, "
-                f"but has {shown(text)}",
+                f"but has {quote_cell(text)}",
                 "Write all its numbers in one way, or give the mark with "
                 f"{option('decimal', _OTHER_MARK[decimal])}.",
             )
@@ -190,34 +190,36 @@ class NumberConverter(ValueConverter):
         if {unit, usual} == {"%", ""} and value and percent is None:
             among = "percentages" if usual else "plain numbers"
             raise UnreadableCell(
-                f"Column '{self.name}' has {among}, but also {shown(text)},",
+                f"Column '{self.name}' has {among}, but also {quote_cell(text)},",
                 f"If 5% is 0.05 there, use {option('percent', 'fraction')}; if it is 5, "
                 f"{option('percent', 'number')}.",
             )
         if (usual and unit != usual) if unit else (value and not self.reading.takes_bare_numbers):
             raise UnreadableCell(
-                f"Column '{self.name}' has numbers in {usual}, but also {shown(text)}",
+                f"Column '{self.name}' has numbers in {usual}, but also {quote_cell(text)}",
                 "Write them all on one scale.",
             )
         if unit:
             self.note("unit", f"the {unit} beside the numbers was dropped, with no scaling.")
         return value
 
-    def _note_spelling(self, text: str, number: Number, value: float) -> None:
+    def _note_spelling(self, text: str, number: ParsedNumber, value: float) -> None:
         decimal = self.reading.decimal
         if ")" in text:
             self.note("brackets", "numbers in brackets were read as negative.")
         elif text.endswith("-") or (number.unit and not any(map(str.isdigit, text))):
-            self.note("dash", f"{shown(text)} was read as {value:.15g}.")
+            self.note("dash", f"{quote_cell(text)} was read as {value:.15g}.")
         if number.is_flagged:
-            self.note("flags", f"a flag after a number was dropped: {shown(text)} is {value:.15g}.")
+            self.note(
+                "flags", f"a flag after a number was dropped: {quote_cell(text)} is {value:.15g}."
+            )
         if "," in text and decimal == ",":
             self.note("decimal", "the comma was read as the decimal mark.")
         elif _OTHER_MARK[decimal] in text:
             self.note(
                 "thousands",
                 f"the {_MARK_NAMES[_OTHER_MARK[decimal]]} was read as separating "
-                f"thousands: {shown(text)} is {value:.15g}.",
+                f"thousands: {quote_cell(text)} is {value:.15g}.",
             )
 
     def _on_code(self) -> tuple[str, str]:

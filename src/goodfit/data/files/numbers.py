@@ -43,7 +43,7 @@ _GROUPING = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". 
 _POINT_OR_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d{3}")
 
 
-class Number(NamedTuple):
+class ParsedNumber(NamedTuple):
     """A cell's value if the decimal mark is a point, and if it is a comma; None if it cannot be."""
 
     with_point: float | None
@@ -82,22 +82,22 @@ def is_symbol(unit: str) -> bool:
     return _SYMBOL.fullmatch(unit) is not None
 
 
-def number_in(text: str) -> Number | None:
+def number_in(text: str) -> ParsedNumber | None:
     if len(text) > _LONGEST:
         return None
     if _PLAIN.fullmatch(text):
         value = float(text)
         if "." not in text:
-            return Number(value, value)
+            return ParsedNumber(value, value)
         grouped = _POINT_OR_THOUSANDS.fullmatch(text)
-        return Number(value, float(text.replace(".", "")) if grouped else None)
+        return ParsedNumber(value, float(text.replace(".", "")) if grouped else None)
 
     if flag := _FLAG.search(text):
         number = number_in(text[: flag.start()])
         return number and number._replace(is_flagged=True)
     text = text.translate(_LOOKALIKES)
     if zero := _DASH_FOR_ZERO.fullmatch(text):
-        return Number(0.0, 0.0, zero[1] or zero[2])
+        return ParsedNumber(0.0, 0.0, zero[1] or zero[2])
     bracketed = _BRACKETED.fullmatch(text)
     match = _DRESSED.fullmatch("".join(bracketed.groups("")).strip() if bracketed else text)
     if match is None or (match["before"] and match["after"]):
@@ -117,4 +117,4 @@ def number_in(text: str) -> Number | None:
         point, comma = (None if "," in digits else point), (None if "." in digits else comma)
     if point is None and comma is None:
         return None
-    return Number(point, comma, match["before"] or match["after"] or "")
+    return ParsedNumber(point, comma, match["before"] or match["after"] or "")

@@ -18,7 +18,7 @@ from goodfit.data.readings import LITERAL_NA, Reading
 from goodfit.data.series import values_of
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Labels
-from goodfit.reducers.long_integers import has_long, widened, with_digits
+from goodfit.reducers.long_integers import has_long, widen, with_digits
 
 _DOUBTFUL = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _WITH_COMMA = r"^[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?$"
@@ -49,9 +49,9 @@ def parse_regular(
 
     positions = sorted({position for position, _ in columns.values()}) or [0]
     types = {at: dtype for at, reading in columns.values() if (dtype := _likely_type(reading))}
-    frame = _parsed(data, separator, width, positions, types) if types else None
+    frame = _parse_csv(data, separator, width, positions, types) if types else None
     if frame is None or any(_lost_digits(series) for series in frame.get_columns()):
-        frame = _parsed(data, separator, width, positions, {})
+        frame = _parse_csv(data, separator, width, positions, {})
     if frame is None or _has_empty_row(frame, data, separator):
         return None
     # A repeated header would have stopped any column from being parsed as numbers.
@@ -168,7 +168,7 @@ def _cells_per_row(data: bytes, separator: str) -> Integers:
     return np.diff(before_end, prepend=0) + 1
 
 
-def _parsed(
+def _parse_csv(
     data: bytes, separator: str, width: int, positions: list[int], types: dict[int, pl.DataType]
 ) -> pl.DataFrame | None:
     schema = {str(at): types.get(at, pl.String()) for at in range(width)}
@@ -194,7 +194,7 @@ def _cells(series: pl.Series, reading: Reading) -> Cells:
         return Cells(series.to_numpy(), None)
     if series.dtype == pl.Int64:
         extremes = [str(value) for value in (series.min(), series.max()) if value is not None]
-        return Cells(widened(values_of(series)), None, extremes)
+        return Cells(widen(values_of(series)), None, extremes)
     parsed = _plain_values(series, reading)
     if parsed is None:
         return Cells(None, _labels(series.fill_null("")))

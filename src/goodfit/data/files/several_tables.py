@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from goodfit.data.files.body import SecondTable
-from goodfit.data.files.table import Table
+from goodfit.data.files.table import CellTable
 from goodfit.errors import GoodfitError, counted
 
-Picked = TypeVar("Picked", bound=Table)
+Picked = TypeVar("Picked", bound=CellTable)
 
 ALL_LINES = range(1, sys.maxsize)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from goodfit.data.files.dates import moment_in
 from goodfit.data.files.numbers import is_missing_mark, is_symbol, number_in
-from goodfit.data.readings import cleaned
+from goodfit.data.readings import clean_cell
 
 BLANK, MARK, VALUE, WORDS = " ", "?", "9", "a"
 _ALSO_NAMES = ("Na", "Nd", "Missing", "missing")  # sodium is likelier here than a gap
@@ -17,7 +17,7 @@ def shape_of(cells: Iterable[str]) -> str:
 
 
 def _sort_of(cell: str) -> str:
-    text = cleaned(cell)
+    text = clean_cell(cell)
     if not text:
         return BLANK
     if number := number_in(text):

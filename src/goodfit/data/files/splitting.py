@@ -41,7 +41,7 @@ csv = _private_csv()
 def rows_in(text: str, separator: str, first_line: int = 1) -> list[Row]:
     lines = list(io.StringIO(text, newline=None))
     if separator == SPACES:
-        return [Row(line, _spaced(cells)) for line, cells in enumerate(lines, first_line)]
+        return [Row(line, _split_at_spaces(cells)) for line, cells in enumerate(lines, first_line)]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, done = [], 0
     for cells in reader:
@@ -55,13 +55,13 @@ def rows_in(text: str, separator: str, first_line: int = 1) -> list[Row]:
 def cells_in(line: str, separator: str) -> list[str]:
     """Of one line, which may be only part of a row."""
     if separator == SPACES:
-        return _spaced(line.rstrip())
+        return _split_at_spaces(line.rstrip())
     with suppress(csv.Error):
         return list(next(csv.reader([line.rstrip("\r\n")], delimiter=separator)))
     return []
 
 
-def _spaced(line: str) -> list[str]:
+def _split_at_spaces(line: str) -> list[str]:
     if '"' not in line:
         return list(filter(None, line.rstrip("\n").replace("\t", " ").split(" ")))
     return [quoted or bare for quoted, bare in _SPACED_CELL.findall(line)]
@@ -97,7 +97,7 @@ def _merit(lines: list[str], separator: str) -> float:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         split = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        rows.extend(filter(None, map(_spaced, lines) if separator == SPACES else split))
+        rows.extend(filter(None, map(_split_at_spaces, lines) if separator == SPACES else split))
     shapes = [shape_of(row[:_TRIED_CELLS]) for row in rows]
     data = [i for i, shape in enumerate(shapes) if VALUE in shape]
     if 2 * len(data) < len(rows) - 2 or not data:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from goodfit.data.files.numbers import number_in
 from goodfit.data.files.shapes import BLANK, WORDS, shape_of
-from goodfit.data.readings import cleaned
+from goodfit.data.readings import clean_cell
 
 _LABELS = {
     "sum": r"(.+ )?(sub-?)?totals?\b.*|sum|summe|(ins)?gesamt|totale|totaal|somme|suma",
@@ -49,11 +49,11 @@ def may_be_total(rows: Iterable[list[str]]) -> bool:
 
 def statistic_named(cell: str) -> str:
     """A key of _LABELS, or an empty string."""
-    match = _LABEL.fullmatch(cleaned(cell)) if len(cell) < 80 else None
+    match = _LABEL.fullmatch(clean_cell(cell)) if len(cell) < 80 else None
     return next(name for name in _LABELS if match[name]) if match else ""
 
 
 def _sizes(cell: str) -> list[float]:
     """Under either decimal mark."""
-    number = number_in(cleaned(cell))
+    number = number_in(clean_cell(cell))
     return [abs(value) for value in number[:2] if isinstance(value, float)] if number else []

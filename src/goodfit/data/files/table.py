@@ -15,7 +15,7 @@ from goodfit.numerics.arrays import Numbers
 from goodfit.reducers.block import Labels
 
 # Sentences by column (None for the whole table) and topic, so that each thing is said once.
-Notes: TypeAlias = dict[tuple[str | None, str], str]
+NotesByTopic: TypeAlias = dict[tuple[str | None, str], str]
 Wanted: TypeAlias = Mapping[str, Reading]
 
 _SHOWN_CHARACTERS = 60
@@ -45,15 +45,15 @@ class Piece:
     size: int
     columns: dict[str, Cells]
     line_of: Callable[[int], int]
-    notes: Notes = field(default_factory=dict)
+    notes: NotesByTopic = field(default_factory=dict)
     may_hold_total: bool = False
 
 
-class Table(ABC):
+class CellTable(ABC):
     """One file's table. `positions` gives each column's place in a row."""
 
     positions: dict[str, int]
-    notes: Notes
+    notes: NotesByTopic
     index_columns: frozenset[str] = frozenset()
     refusals: Mapping[str, str] = {}  # why each of some columns cannot be used
     separator = ""
@@ -70,7 +70,12 @@ class Table(ABC):
         """For each piece, a call that parses it, and the share of the file read so far."""
 
     def piece_of(
-        self, rows: list[Row], wanted: Iterable[str], notes: Notes, is_first: bool, is_last: bool
+        self,
+        rows: list[Row],
+        wanted: Iterable[str],
+        notes: NotesByTopic,
+        is_first: bool,
+        is_last: bool,
     ) -> Piece:
         columns = {}
         for name in wanted:
@@ -82,8 +87,8 @@ class Table(ABC):
         return Piece(len(rows), columns, [row.line for row in rows].__getitem__, notes, suspect)
 
 
-class WholeTable(Table):
-    def __init__(self, positions: dict[str, int], body: list[Row], notes: Notes) -> None:
+class WholeTable(CellTable):
+    def __init__(self, positions: dict[str, int], body: list[Row], notes: NotesByTopic) -> None:
         self.positions, self.body, self.notes = positions, body, notes
 
     def rows(self) -> Generator[Row, None, None]:
@@ -99,7 +104,7 @@ def labels_from(cells: Iterable[str]) -> Labels:
     return Labels(np.array(codes, dtype=np.int32), tuple(levels))
 
 
-def shown(text: str) -> str:
+def quote_cell(text: str) -> str:
     """A cell for a message: quoted, short, and with no control characters."""
     if len(text) > _SHOWN_CHARACTERS:
         text = text[:_SHOWN_CHARACTERS] + "…"

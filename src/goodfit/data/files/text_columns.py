@@ -13,8 +13,8 @@ import numpy as np
 from goodfit.data.files.converting import BadCells, Converted, Converter
 from goodfit.data.files.options import option
 from goodfit.data.files.shapes import VALUE, WORDS, shape_of
-from goodfit.data.files.table import Cells, shown
-from goodfit.data.readings import LITERAL_NA, Reading, cleaned
+from goodfit.data.files.table import Cells, quote_cell
+from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
 from goodfit.reducers.block import Labels
 
 _BLANK_LEVEL = "(blank)"
@@ -35,7 +35,7 @@ class LevelEvidence:
     def merge(self, other: LevelEvidence) -> LevelEvidence:
         counts = None
         if self.counts is not None and other.counts is not None:
-            counts = _bounded(self.counts + other.counts)
+            counts = _unless_too_many(self.counts + other.counts)
         return LevelEvidence(counts, self.has_bare_na or other.has_bare_na)
 
     def decide(self, given: Reading, fallback: Reading | None) -> Reading:
@@ -46,7 +46,7 @@ class LevelEvidence:
         return replace(given, spellings=spellings, is_ambiguous=is_ambiguous)
 
 
-def _bounded(counts: Counter[str]) -> Counter[str] | None:
+def _unless_too_many(counts: Counter[str]) -> Counter[str] | None:
     return counts if len(counts) <= _MOST_LEVELS else None
 
 
@@ -92,7 +92,7 @@ class TextConverter(Converter):
         levels: dict[str, int] = {}
         lookup, bare_na = [], []
         for code, cell in enumerate(cells.unread.levels):
-            text = unicodedata.normalize("NFC", cleaned(cell))
+            text = unicodedata.normalize("NFC", clean_cell(cell))
             if text == "NA" and LITERAL_NA not in cell and self._doubts_na(cells):
                 bare_na.append(code)
             if self._is_missing(text, cell, cells):
@@ -101,7 +101,9 @@ class TextConverter(Converter):
             if text and text != "NA":
                 counts[text] += tally[code]
             if text in spellings:
-                self.note("spellings", f"{shown(text)} was read as {shown(spellings[text])}.")
+                self.note(
+                    "spellings", f"{quote_cell(text)} was read as {quote_cell(spellings[text])}."
+                )
             level = spellings.get(text, text) or _BLANK_LEVEL
             lookup.append(levels.setdefault(level, len(levels)))
         self._note_doubts(list(levels))
@@ -109,7 +111,7 @@ class TextConverter(Converter):
         if bare_na and reading.is_ambiguous and reading.guesses_gaps:
             bad = BadCells(np.isin(cells.unread.codes, bare_na), self._on_na)
         values = Labels(np.array([*lookup, -1], np.int32)[cells.unread.codes], tuple(levels))
-        return Converted(values, LevelEvidence(_bounded(counts), bool(bare_na)), bad)
+        return Converted(values, LevelEvidence(_unless_too_many(counts), bool(bare_na)), bad)
 
     def _doubts_na(self, cells: Cells) -> bool:
         reading = self.reading
@@ -139,9 +141,9 @@ class TextConverter(Converter):
         seen: dict[str, str] = {}
         for level in levels[:_MOST_LEVELS]:
             if (twin := seen.setdefault(_plain(level).casefold(), level)) != level:
-                self.note("twins", f"{shown(twin)} and {shown(level)} are two levels.")
+                self.note("twins", f"{quote_cell(twin)} and {quote_cell(level)} are two levels.")
                 break
         shape = "" if self.reading.is_fixed else shape_of(levels[:_EXAMINED_LEVELS])
         if shape.count(VALUE) > 1 and WORDS in shape:
-            word, value = (shown(levels[shape.index(sort)]) for sort in (WORDS, VALUE))
+            word, value = (quote_cell(levels[shape.index(sort)]) for sort in (WORDS, VALUE))
             self.note("mixed", f"most cells are text, such as {word}, so {value} is a level too.")

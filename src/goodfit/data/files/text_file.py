@@ -14,7 +14,7 @@ from goodfit import limits
 from goodfit.data.files import content as contents
 from goodfit.data.files.content import Content
 from goodfit.data.files.options import option
-from goodfit.data.files.table import Notes
+from goodfit.data.files.table import NotesByTopic
 from goodfit.errors import GoodfitError
 
 START_BYTES = 1 << 17  # tells the format; a file no longer than this is one chunk
@@ -42,7 +42,7 @@ class Chunk(NamedTuple):
 class TextFile:
     def __init__(self, content: Content, encoding: str | None) -> None:
         self.content = content
-        self.notes: Notes = {}
+        self.notes: NotesByTopic = {}
         self._start = start = content.first(START_BYTES)
         self._encoding = encoding or self._detect_encoding()
         has_bare_returns = start.count(b"\r", 0, -1) > start.count(b"\r\n")

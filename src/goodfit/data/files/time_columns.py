@@ -8,7 +8,7 @@ from datetime import date
 from goodfit.data.files.converting import UnreadableCell, ValueConverter
 from goodfit.data.files.dates import DAY, FIRST_YEAR, Moment, days_since_epoch, moment_in
 from goodfit.data.files.options import DATE_ORDERS, option
-from goodfit.data.files.table import shown
+from goodfit.data.files.table import quote_cell
 from goodfit.data.readings import Reading
 
 _ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
@@ -71,11 +71,14 @@ class DateConverter(ValueConverter):
         self._evidence.has_dots |= moment.mark == "."
         days = moment.days[""] if "" in moment.days else self._in_order(text, moment)
         if moment.is_month:  # 2008-09 may also be a school year
-            self.note("month", f"a date such as {shown(text)} was read as a month's first day.")
+            self.note(
+                "month", f"a date such as {quote_cell(text)} was read as a month's first day."
+            )
         if moment.short_year:
             if first_year is None and days > self._horizon:
                 raise UnreadableCell(
-                    f"Column '{self.name}' has the date {shown(text)}, whose century is ambiguous,",
+                    f"Column '{self.name}' has the date {quote_cell(text)}, whose century is "
+                    "ambiguous,",
                     "Give the first of the hundred years that its dates lie in, as in "
                     f"{option('first_year', 1930)}.",
                 )
@@ -89,12 +92,13 @@ class DateConverter(ValueConverter):
         if order is None:
             choices = (f"{_FIRST_PART[each]}, {option('dates', each)}" for each in moment.days)
             raise UnreadableCell(
-                f"Column '{self.name}' has the date {shown(text)}, whose order is ambiguous,",
+                f"Column '{self.name}' has the date {quote_cell(text)}, whose order is ambiguous,",
                 f"Say what comes first: for {'; for '.join(choices)}.",
             )
         if order not in moment.days:
             raise UnreadableCell(
-                f"Column '{self.name}' is read as {_ORDER_NAMES[order]}, but has {shown(text)}",
+                f"Column '{self.name}' is read as {_ORDER_NAMES[order]}, "
+                f"but has {quote_cell(text)}",
                 f"Correct it, or give the order, as in {option('dates', next(iter(moment.days)))}.",
             )
         self.note("order", f"dates were read as {_ORDER_NAMES[order]}.")
@@ -155,10 +159,10 @@ class ClockConverter(ValueConverter):
         evidence.two_parts = max(evidence.two_parts, lead)
         if (times := self.reading.times) is None:
             raise UnreadableCell(
-                f"Column '{self.name}' has the time {shown(text)}, which is ambiguous,",
+                f"Column '{self.name}' has the time {quote_cell(text)}, which is ambiguous,",
                 f"For minutes and seconds, use {option('times', 'm:ss')}; for hours and minutes, "
                 f"{option('times', 'h:mm')}.",
             )
-        self.note("times", f"a time such as {shown(text)} was read as {_TIME_NAMES[times]}.")
+        self.note("times", f"a time such as {quote_cell(text)} was read as {_TIME_NAMES[times]}.")
         self.note("clock", "times were read as seconds from 0:00.")
         return moment.seconds / 60 if times == "m:ss" else moment.seconds

@@ -28,7 +28,7 @@ _FEWEST_PARTS = 3  # of a total that has no label
 _ROUNDING = 1e-3
 
 
-class Totals(NamedTuple):
+class TotalRows(NamedTuple):
     """`rows` are left out. The `doubtful` ones have a total's label, but not its values."""
 
     rows: tuple[int, ...] = ()
@@ -39,17 +39,17 @@ class Totals(NamedTuple):
         if rows := [row for row in self.rows if row not in excluded]:
             verb = "holds" if len(rows) == 1 else "hold"
             yield (
-                f"{_named(rows)} {verb} a total or summary of other rows. To keep such rows as "
+                f"{_name_rows(rows)} {verb} a total or summary of other rows. To keep such rows as "
                 f"data, use {option('keep_totals', True)}."
             )
         if rows := [row for row in self.doubtful if row not in excluded]:
             yield (
-                f"{_named(rows[:1])} is labelled like a total, but its values are not those of "
+                f"{_name_rows(rows[:1])} is labelled like a total, but its values are not those of "
                 "one, so it counts as data unless you exclude it."
             )
 
 
-def _named(rows: Sequence[int]) -> str:
+def _name_rows(rows: Sequence[int]) -> str:
     return f"{'Row' if len(rows) == 1 else 'Rows'} {joined(f'{row:,}' for row in rows)}"
 
 
@@ -140,7 +140,7 @@ class _Run(NamedTuple):
         return np.where(self.moments.count > 0, self.moments.total, np.nan)
 
 
-def find_totals(pieces: Iterable[tuple[int, Parsed]]) -> Totals:
+def find_totals(pieces: Iterable[tuple[int, Parsed]]) -> TotalRows:
     """The pieces hold every column of numbers, and every column of text as it is written."""
     rows: list[int] = []
     doubtful: list[int] = []
@@ -152,7 +152,7 @@ def find_totals(pieces: Iterable[tuple[int, Parsed]]) -> Totals:
             labelled = [run for run in runs if run.statistic]
             if len(labelled) == 1 and labelled[0].statistic == "sum":
                 doubtful += {labelled[0].row} - found
-    return Totals(tuple(rows), tuple(doubtful))
+    return TotalRows(tuple(rows), tuple(doubtful))
 
 
 def _file_runs(pieces: Iterable[tuple[int, Parsed]]) -> list[_Run]:
@@ -189,10 +189,10 @@ def _runs(start: int, parsed: Parsed) -> Iterator[_Run]:
 def _labelled_totals(runs: list[_Run]) -> set[int]:
     """A labelled row may summarise all the data, or the group of rows above or below it."""
     groups = [list(own) for _, own in groupby(runs, lambda run: bool(run.statistic))]
-    parts = [None if own[0].statistic else _merged(own) for own in groups]
+    parts = [None if own[0].statistic else _pool_runs(own) for own in groups]
     if not any(parts):
         return set()
-    whole = _merged([run for run in runs if not run.statistic])
+    whole = _pool_runs([run for run in runs if not run.statistic])
     proven = [
         run
         for index, own in enumerate(groups)
@@ -218,9 +218,9 @@ def _unlabelled_totals(runs: list[_Run]) -> set[int]:
     return {
         end.row
         for end in (ends if len(data) > 1 else ())
-        if _merged([run for run in data if run is not end]).summed_by(end.values)
+        if _pool_runs([run for run in data if run is not end]).summed_by(end.values)
     }
 
 
-def _merged(runs: list[_Run]) -> _Moments:
+def _pool_runs(runs: list[_Run]) -> _Moments:
     return reduce(_Moments.merge, (run.moments for run in runs))

@@ -28,7 +28,7 @@ from goodfit.data.files.sheet_xml import (
     position_of,
     xlsx_details,
 )
-from goodfit.data.files.table import Notes, Row, Table, WholeTable
+from goodfit.data.files.table import CellTable, NotesByTopic, Row, WholeTable
 from goodfit.errors import GoodfitError, suggestion
 
 _ADVICE = "Save the sheet as CSV or Parquet, which are streamed."
@@ -50,13 +50,13 @@ class _Sheet(NamedTuple):
     merged: list[Range]
 
 
-def workbook_table(content: Content, options: ReaderOptions) -> Table:
+def workbook_table(content: Content, options: ReaderOptions) -> CellTable:
     sheet, sheet_count = _open_sheet(content, options.sheet)
     _extend_names_down(sheet)
     return pick_table(partial(_table_in, sheet, sheet_count, options), options.table)
 
 
-def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: range) -> Table:
+def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: range) -> CellTable:
     rows = [Row(row.line, row.cells.copy()) for row in sheet.rows if row.line in lines]
     layout, notes = layout_of(rows, options.header, "", "sheet row")
     if options.sheet is None and sheet_count > 1:
@@ -221,7 +221,7 @@ def _fill_merged(body: list[Row], merged: list[Range]) -> None:
 
 
 def _mark_faults(
-    sheet: _Sheet, table: WholeTable, notes: Notes, options: ReaderOptions
+    sheet: _Sheet, table: WholeTable, notes: NotesByTopic, options: ReaderOptions
 ) -> dict[str, str]:
     """Writes each fault in its cell, and returns the errors that the reader would not raise.
 

@@ -24,7 +24,7 @@ from goodfit.formula.syntax import (
 )
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
-from goodfit.numerics.triangular import amplification, factorise, ridged
+from goodfit.numerics.triangular import amplification, factorise, factorise_with_ridge
 from goodfit.reducers.block import Block
 
 _SAMPLE_ROWS = 4096
@@ -60,7 +60,7 @@ class Recurrence:
 
 
 @dataclass(frozen=True)
-class _Products:
+class _PolynomialGram:
     node: Expr
     recurrence: Recurrence
 
@@ -111,14 +111,14 @@ def learn_recurrence(source: Source, node: Expr, degree: int, label: str) -> Rec
         )
     recurrence = _on_sample(sample, degree)
     for _ in range(_ROUNDS):
-        products = source.fold(_Products(node, recurrence), columns)
+        products = source.fold(_PolynomialGram(node, recurrence), columns)
         # A ridge keeps a poor first guess usable; the next round starts from a better one.
         exact = factorise(products)
-        factors = exact or ridged(products)
+        factors = exact or factorise_with_ridge(products)
         if factors is None or not factors.kept.all():
             break
         triangle, inverse = np.asarray(factors.triangle), np.asarray(factors.inverse)
-        recurrence = _corrected(recurrence, triangle)
+        recurrence = _correct_recurrence(recurrence, triangle)
         if exact and amplification(products.diagonal(), inverse) < _SETTLED:
             return recurrence
     raise GoodfitError(f"The values of {deparse(node)} are too bunched for {label}.")
@@ -168,7 +168,7 @@ def _on_sample(x: Floats, degree: int) -> Recurrence:
     return Recurrence(centre, spread, tuple(alphas), tuple(squares))
 
 
-def _corrected(old: Recurrence, triangle: Floats) -> Recurrence:
+def _correct_recurrence(old: Recurrence, triangle: Floats) -> Recurrence:
     """From the Cholesky factor of the old polynomials' cross-products (Golub and Welsch)."""
     monic = triangle * np.sqrt(old.squares)
     leads = monic.diagonal(1) / monic.diagonal()[:-1]

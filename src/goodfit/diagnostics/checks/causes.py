@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from goodfit.diagnostics.checks.context import Case
+from goodfit.diagnostics.checks.context import CheckContext
 from goodfit.results.adequacy import Check
 
 # In the order of their claim to be the cause: what each is called, and what it can set off.
@@ -25,7 +25,7 @@ _STILL_RELATED = 1.4
 _ENOUGH_FOR_A_SHAPE = 30
 
 
-def by_cause(faults: list[Check], case: Case) -> list[Check]:
+def by_cause(faults: list[Check], case: CheckContext) -> list[Check]:
     """The root cause first. What it could have set off is told to wait for it."""
     if len(faults) < 2:
         return faults
@@ -39,7 +39,7 @@ def by_cause(faults: list[Check], case: Case) -> list[Check]:
     return [root, *(replace(c, advice=wait) if c.name in effects else c for c in others)]
 
 
-def _root(faults: dict[str, Check], case: Case) -> Check:
+def _root(faults: dict[str, Check], case: CheckContext) -> Check:
     shape, lack = faults.get("linearity"), faults.get("lack_of_fit")
     # A bend is the more useful thing to hear of, unless most of the lack of fit would survive it.
     if lack and not (shape and shape.details["share"] >= lack.details["share"] / 2):

@@ -11,8 +11,8 @@ from goodfit.design.design_matrix import Design, Term
 from goodfit.diagnostics.checks.criterion import Criterion
 from goodfit.errors import joined
 from goodfit.formula.syntax import names_in, quoted
-from goodfit.inference.column_space import centred, constant_columns
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.inference.column_space import centre_columns, constant_columns
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
 from goodfit.results.adequacy import Check, CheckStatus
@@ -26,12 +26,12 @@ class Collinearity(Criterion[None]):
 
     def judge(self, state: None) -> Check:
         form = self.case.solution.form
-        if not isinstance(form, LinearForm):
+        if not isinstance(form, LinearPredictor):
             return self.not_applicable("Variance inflation is defined for linear models only.")
         design = form.design
         if len(design.terms) < 2 or len(self.case.solution.predictors) < 2:
             return self.not_applicable("It takes two predictors to be collinear.")
-        triangle = centred(form, form.reported_triangle)
+        triangle = centre_columns(form, form.reported_triangle)
         usable = set(np.flatnonzero(form.kept).tolist())
         # Centred, the columns that make up the constant are one too many.
         usable.discard(min(usable.intersection(constant_columns(form)), default=-1))
@@ -115,7 +115,7 @@ def _subject(design: Design, term: Term) -> str:
     return quoted(names[0]) if len(names) == 1 else term.label
 
 
-def _redundant(form: LinearForm, varying: Floats) -> list[str]:
+def _redundant(form: LinearPredictor, varying: Floats) -> list[str]:
     """The main effects that vary, yet have no estimate at all."""
     if form.kept.all():
         return []

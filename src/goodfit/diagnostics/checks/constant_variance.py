@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import Criterion
-from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, graded, p_text
+from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, grade, p_text
 from goodfit.errors import joined
 from goodfit.model.residuals import whitened_runs
 from goodfit.numerics.arrays import Floats
@@ -41,7 +41,7 @@ class Spreads(NamedTuple):
 class ConstantVariance(Criterion[Spreads]):
     name = "constant_variance"
 
-    def gather(self, look: Look) -> Spreads:
+    def gather(self, look: CheckBlock) -> Spreads:
         columns = np.ones((3, look.size))
         np.square(look.errors, out=columns[1])
         # Capped, since an outlier is another check's business.
@@ -64,7 +64,7 @@ class ConstantVariance(Criterion[Spreads]):
         n, df_resid = self.sums.n, self.sums.df_resid
         means = state.own[0] / n
         totals = state.own.diagonal() - n * means**2
-        df, explained = _explained(state)
+        df, explained = _explained_squares(state)
         if not df:
             return self.not_applicable("The model has no predictor for the spread to vary with.")
         if min(totals[1:]) <= _ROUNDING * n:
@@ -85,7 +85,7 @@ class ConstantVariance(Criterion[Spreads]):
         deciding, excess = min(tests)
         deciding = min(deciding * len(tests), 1.0)
         size = math.sqrt(max(excess, 0) / df_resid * totals[2] / n) / float(means[2])
-        status, advice = graded(deciding, size, _MATTERS, _FAILS), ""
+        status, advice = grade(deciding, size, _MATTERS, _FAILS), ""
 
         test = f"Breusch–Pagan = {significant(statistic, 3)} on {df:,} df, {p_text(p)}"
         if status != "pass":
@@ -117,7 +117,7 @@ class ConstantVariance(Criterion[Spreads]):
             return ""
         axis = self.case.axes[best]
         above, below = (self.case.sigma * math.sqrt(max(s[1], 0) / s[0]) for s in (high, low))
-        kind = "residual" if self.case.solution.selection.weights is None else "weighted residual"
+        kind = "residual" if self.case.solution.row_filter.weights is None else "weighted residual"
         logged = self.case.solution.log_scale is not None
         kind += f" of ln {self.case.response}" * logged
         split = significant(
@@ -138,13 +138,13 @@ class ConstantVariance(Criterion[Spreads]):
             )
         if solution.log_scale:
             return "Try the curve without log_fit, or weights."
-        weights = "weights" if solution.selection.weights is None else "other weights"
+        weights = "weights" if solution.row_filter.weights is None else "other weights"
         positive = solution.ranges.get(self.case.response, (0, 0))[0] > 0
         logged = f", log({self.case.response})" * (positive and solution.kind == "formula")
         return f"Try {weights}{logged} or robust standard errors (HC3)."
 
 
-def _explained(state: Spreads) -> tuple[int, Floats]:
+def _explained_squares(state: Spreads) -> tuple[int, Floats]:
     """What the model's columns explain of each column, beyond a constant, and on how many df."""
     along = state.with_model
     if isinstance(state.model_products, np.ndarray):

@@ -13,9 +13,9 @@ from goodfit.design.design_matrix import Design
 from goodfit.design.rows import Rows
 from goodfit.diagnostics.checks.grading import OUTLIER_LEVEL
 from goodfit.formula.syntax import Expr, Name, quoted
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.measures import Measures, measures_of
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import t_multiplier
@@ -25,7 +25,7 @@ _SAMPLE_ROWS = 2048
 _ONLY_ROUNDING = 1e-22
 
 
-class Axis(NamedTuple):
+class PredictorAxis(NamedTuple):
     """A numeric predictor, or with no `expression` the fitted values, and how to standardise it."""
 
     label: str
@@ -35,7 +35,7 @@ class Axis(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class CheckContext:
     """`axes` has the fitted values first; for a formula the others are its design's bases.
 
     `measures` are those of the user's fit, even where `solution` only stands in for it.
@@ -46,21 +46,25 @@ class Case:
     stands_in: bool
     field: str
     order: str | None
-    axes: tuple[Axis, ...]
+    axes: tuple[PredictorAxis, ...]
 
     @classmethod
-    def of(cls, fitted: Fitted, judged: Fitted, field: str, order: str | None) -> Case:
+    def of(
+        cls, fitted: FittedModel, judged: FittedModel, field: str, order: str | None
+    ) -> CheckContext:
         solution, sums = judged.solution, judged.solution.sums
-        if isinstance(solution.form, LinearForm):
+        if isinstance(solution.form, LinearPredictor):
             named = [(base.label, base.expression) for base in solution.form.design.bases]
         else:
             numbers = (name for name in solution.predictors if name in solution.ranges)
             named = [(quoted(name), Name(name)) for name in numbers]
         sample = judged.sample(_SAMPLE_ROWS)
         spread = math.sqrt(max(sums.ss_reg, 1e-20 * sums.ss_res) / sums.weight) or 1.0
-        first = Axis("", None, sums.mean, spread)
+        first = PredictorAxis("", None, sums.mean, spread)
         if solution.log_scale:
-            first = Axis("", None, float(np.log(sample.fitted).sum()) / (sample.rows.size or 1), 1)
+            first = PredictorAxis(
+                "", None, float(np.log(sample.fitted).sum()) / (sample.rows.size or 1), 1
+            )
         axes = (first, *(_axis(solution, sample.rows, *each) for each in named))
         return cls(solution, measures_of(fitted.solution), judged is not fitted, field, order, axes)
 
@@ -76,7 +80,7 @@ class Case:
     @property
     def design(self) -> Design | None:
         form = self.solution.form
-        return form.design if isinstance(form, LinearForm) else None
+        return form.design if isinstance(form, LinearPredictor) else None
 
     @property
     def is_exact(self) -> bool:
@@ -91,7 +95,7 @@ class Case:
         return t * math.sqrt(df / (df - 1 + t * t))
 
 
-def _axis(solution: Solution, sample: Rows, label: str, expression: Expr) -> Axis:
+def _axis(solution: Solution, sample: Rows, label: str, expression: Expr) -> PredictorAxis:
     values = sample.values(expression)
     ends = solution.ranges.get(expression.name, ()) if isinstance(expression, Name) else ()
     if len(values):
@@ -101,13 +105,13 @@ def _axis(solution: Solution, sample: Rows, label: str, expression: Expr) -> Axi
     reach = max((abs(end - centre) for end in ends), default=0.0)
     if reach:  # messages quote the centre
         centre = round(centre, 2 - math.floor(math.log10(reach)))
-    return Axis(label, expression, centre, reach or abs(centre) or 1.0)
+    return PredictorAxis(label, expression, centre, reach or abs(centre) or 1.0)
 
 
-class Look:
+class CheckBlock:
     """One block, with what several checks need of it. `errors` are weighted residuals over σ."""
 
-    def __init__(self, case: Case, block: Residuals) -> None:
+    def __init__(self, case: CheckContext, block: Residuals) -> None:
         self.block, self.size = block, block.rows.size
         self.errors: Floats = block.minimised / case.sigma
         self.standardised = block.standardised

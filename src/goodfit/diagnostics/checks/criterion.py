@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic
 
-from goodfit.diagnostics.checks.context import Case, Look
+from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
 from goodfit.reducers.fold import State
 from goodfit.results.adequacy import Check, CheckStatus
 
@@ -21,11 +21,11 @@ class Criterion(ABC, Generic[State]):
     name: ClassVar[str]
     reads_rows: ClassVar[bool] = True
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: CheckContext) -> None:
         self.case = case
         self.sums = case.solution.sums
 
-    def gather(self, look: Look) -> State | None:
+    def gather(self, look: CheckBlock) -> State | None:
         return None
 
     def join(self, left: Any, right: Any) -> Any:

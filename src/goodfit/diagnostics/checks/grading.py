@@ -24,7 +24,7 @@ TOO_SMALL = "That is too little to matter."
 CHANCE = "Chance could give that."
 
 
-def graded(p: float, size: float, matters: float, fails: float) -> CheckStatus:
+def grade(p: float, size: float, matters: float, fails: float) -> CheckStatus:
     if not (p < LEVEL and size >= matters):
         return "pass"
     return "fail" if p < BEYOND_DOUBT and size >= fails else "warn"

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import Criterion
-from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, graded, p_text
+from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, grade, p_text
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
 from goodfit.numerics.distributions import chi2_upper
-from goodfit.reducers.serial_stats import Directions, Earliest, Steps
+from goodfit.reducers.serial_stats import Earliest, SortDirections, Steps
 from goodfit.results.adequacy import Check
 
 _CORRELATION_THAT_MATTERS, _CORRELATION_THAT_FAILS = 0.2, 0.4
@@ -27,7 +27,7 @@ class Succession(NamedTuple):
     """`directions` is of the response, the time, then the axes. `held` is time, residual and Q."""
 
     steps: Steps
-    directions: Directions
+    directions: SortDirections
     held: Earliest
 
 
@@ -38,7 +38,7 @@ class Independence(Criterion[Succession]):
     def _small(self) -> bool:
         return self.sums.n * self.sums.rank <= _EXACT_CELLS
 
-    def gather(self, look: Look) -> Succession:
+    def gather(self, look: CheckBlock) -> Succession:
         block, rows, order = look.block, look.block.rows, self.case.order
         times = (rows.of(rows.block.columns[order]) if order else rows.numbers()).real.astype(float)
         if not (finite := np.isfinite(times)).all():
@@ -47,8 +47,11 @@ class Independence(Criterion[Succession]):
         held = [times, look.errors] if order or self._small else []
         if self._small:
             held.append(np.concatenate([run for _, run in block.whitened()], axis=1))
-        own, axes = Directions.of(np.array([block.observed, times])), Directions.of(look.axes)
-        directions = Directions._make(map(np.concatenate, zip(own, axes, strict=True)))
+        own, axes = (
+            SortDirections.of(np.array([block.observed, times])),
+            SortDirections.of(look.axes),
+        )
+        directions = SortDirections._make(map(np.concatenate, zip(own, axes, strict=True)))
         earliest = Earliest((np.vstack(held),) if held else ())
         return Succession(Steps.of(look.errors), directions, earliest)
 
@@ -86,7 +89,7 @@ class Independence(Criterion[Succession]):
         if runs < expected and correlation > 0 and runs_p * _RUNS_PENALTY < p:
             deciding, size = runs_p * _RUNS_PENALTY, max(size, 1 - runs / expected)
         fails = _CORRELATION_THAT_FAILS if order else math.inf
-        status, advice = graded(deciding, size, _CORRELATION_THAT_MATTERS, fails), ""
+        status, advice = grade(deciding, size, _CORRELATION_THAT_MATTERS, fails), ""
 
         along = f"In order of {order}" if order else "In row order"
         along += f" (the first {steps.size:,} rows)" * (steps.size < self.sums.n)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import Criterion
 from goodfit.diagnostics.checks.grading import (
     BEYOND_DOUBT,
@@ -53,7 +53,7 @@ class Extremes(NamedTuple):
 class Influence(Criterion[Extremes]):
     name = "influence"
 
-    def gather(self, look: Look) -> Extremes:
+    def gather(self, look: CheckBlock) -> Extremes:
         block, leverage = look.block, look.block.leverage
         numbers, outlying = block.rows.numbers(), look.errors[look.outlying]
 
@@ -81,7 +81,7 @@ class Influence(Criterion[Extremes]):
             lone,
         )
 
-    def _alone_in_level(self, look: Look, chosen: Flags) -> Flags:
+    def _alone_in_level(self, look: CheckBlock, chosen: Flags) -> Flags:
         """Which of the chosen rows move only coefficients that belong to levels of a factor."""
         solution, design = self.case.solution, self.case.design
         if design is None or not design.factors:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import Criterion
 from goodfit.diagnostics.checks.grading import (
     CHANCE,
@@ -12,7 +12,7 @@ from goodfit.diagnostics.checks.grading import (
     SHARE_THAT_FAILS,
     SHARE_THAT_MATTERS,
     TOO_SMALL,
-    graded,
+    grade,
     p_text,
 )
 from goodfit.errors import counted, joined
@@ -30,7 +30,7 @@ _IDENTICAL = 1e-20
 class LackOfFit(Criterion[Repeats]):
     name = "lack_of_fit"
 
-    def gather(self, look: Look) -> Repeats:
+    def gather(self, look: CheckBlock) -> Repeats:
         rows = look.block.rows
         columns = [rows.exact_values(Name(name)) for name in self.case.solution.predictors]
         keys = keys_of(columns, look.size)
@@ -62,7 +62,7 @@ class LackOfFit(Criterion[Repeats]):
         f = lack / df_lack / (pure / df_pure)
         p = float(f_upper(f, df_lack, df_pure))
         share = max(lack - df_lack * pure / df_pure, 0) / (lack + pure)
-        status, advice = graded(p, share, SHARE_THAT_MATTERS, SHARE_THAT_FAILS), ""
+        status, advice = grade(p, share, SHARE_THAT_MATTERS, SHARE_THAT_FAILS), ""
         test = f"F = {significant(f, 3)} on {df_lack:,.0f} and {df_pure:,} df, {p_text(p)}"
         test += "" if state.complete else f", in a sample of {groups:,} groups"
         gap = f"The model misses by more than rows with the same {what} differ ({test})"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.design.contrasts import INTERCEPT
-from goodfit.diagnostics.checks.context import Case, Look
+from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
 from goodfit.diagnostics.checks.criterion import Criterion
 from goodfit.diagnostics.checks.grading import (
     CHANCE,
@@ -17,7 +17,7 @@ from goodfit.diagnostics.checks.grading import (
     SHARE_THAT_FAILS,
     SHARE_THAT_MATTERS,
     TOO_SMALL,
-    graded,
+    grade,
     p_text,
     sentence,
 )
@@ -69,11 +69,11 @@ class Products(NamedTuple):
 class Linearity(Criterion[Products]):
     name = "linearity"
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: CheckContext) -> None:
         super().__init__(case)
         self.probes = _probes(case)
 
-    def gather(self, look: Look) -> Products:
+    def gather(self, look: CheckBlock) -> Products:
         columns = np.empty((sum(len(probe.powers) for probe in self.probes) + 1, look.size))
         rows = iter(columns)
         for index, powers, centred, partner in self.probes:
@@ -101,7 +101,7 @@ class Linearity(Criterion[Products]):
         # Where the residuals curve, name the predictor rather than the fitted values if it will do.
         strongest = min(gains, key=lambda gain: (gain.p, -gain.share))
         p = min(strongest.p * len(gains), 1.0)
-        status = graded(p, strongest.excess, SHARE_THAT_MATTERS, SHARE_THAT_FAILS)
+        status = grade(p, strongest.excess, SHARE_THAT_MATTERS, SHARE_THAT_FAILS)
         single = len(self.case.solution.predictors) == 1
         plain = (g for g in gains if g is not reset and g.p < LEVEL)
         named = max(plain, key=lambda gain: gain.share, default=strongest)
@@ -182,7 +182,7 @@ class Linearity(Criterion[Products]):
         return fault, "a bend", f"Try {shape}{how}{f', or {menu}' * single}."
 
 
-def _probes(case: Case) -> list[Probe]:
+def _probes(case: CheckContext) -> list[Probe]:
     """RESET first."""
     design = case.design
     if design is None:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import Criterion
 from goodfit.diagnostics.checks.grading import (
     CHANCE,
     LEVEL,
     SHARE_THAT_MATTERS,
     TOO_SMALL,
-    graded,
+    grade,
     p_text,
 )
 from goodfit.numerics.arrays import Floats
@@ -27,7 +27,7 @@ from goodfit.results.adequacy import Check
 _SKEWED, _HEAVY, _TWO_HUMPS = 0.7, 1.5, -1.35
 
 
-class Shape(NamedTuple):
+class ResidualMoments(NamedTuple):
     """Sums of the powers 0 to 4, and the residuals themselves while they are few."""
 
     powers: Floats
@@ -35,16 +35,16 @@ class Shape(NamedTuple):
     values: tuple[Floats, ...]
 
 
-class Normality(Criterion[Shape]):
+class Normality(Criterion[ResidualMoments]):
     name = "normality"
 
-    def gather(self, look: Look) -> Shape:
+    def gather(self, look: CheckBlock) -> ResidualMoments:
         free = look.block.leverage < 1  # the others' residuals are 0 by construction
         values = look.errors if free.all() else look.errors[free]
         kept = (values,) if self.sums.n <= MOST else ()
-        return Shape(_power_sums(values), _power_sums(look.errors[look.outlying]), kept)
+        return ResidualMoments(_power_sums(values), _power_sums(look.errors[look.outlying]), kept)
 
-    def judge(self, state: Shape) -> Check:
+    def judge(self, state: ResidualMoments) -> Check:
         count = int(state.powers[0])
         skewness, kurtosis = _shape(state.powers)
         if count < FEWEST or math.isnan(skewness):
@@ -58,7 +58,7 @@ class Normality(Criterion[Shape]):
         outliers_matter = state.outliers[2] >= SHARE_THAT_MATTERS / 2 * state.powers[2]
         size = _size(skewness, kurtosis) if outliers_matter else without
         # Estimates do not need normal errors, so this never fails a model.
-        status, advice = graded(p, size, 1, math.inf), ""
+        status, advice = grade(p, size, 1, math.inf), ""
         only_outliers = bool(state.outliers[0]) and not without >= 1
         numbers = (
             f"{test} = {significant(statistic, 3)}, {p_text(p)}; skewness "

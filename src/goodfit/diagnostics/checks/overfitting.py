@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import Criterion
 from goodfit.metrics.press import misses
 from goodfit.model.measures import r_squared
@@ -30,7 +30,7 @@ class Misses(NamedTuple):
 class Overfitting(Criterion[Misses]):
     name = "overfitting"
 
-    def gather(self, look: Look) -> Misses:
+    def gather(self, look: CheckBlock) -> Misses:
         squares = misses(look.block) ** 2
         at = int(np.argmax(squares))
         return Misses(float(squares.sum()), float(squares[at]), int(look.block.rows.numbers()[at]))

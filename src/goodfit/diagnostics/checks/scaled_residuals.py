@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import Look
+from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import Criterion
-from goodfit.diagnostics.checks.grading import graded
+from goodfit.diagnostics.checks.grading import grade
 from goodfit.numerics.digits import percent
 from goodfit.numerics.distributions import binomial_upper
 from goodfit.results.adequacy import Check
@@ -20,7 +20,7 @@ _OUTSIDE_THAT_MATTERS = 0.08
 class ScaledResiduals(Criterion[int]):
     name = "scaled_residuals"
 
-    def gather(self, look: Look) -> int:
+    def gather(self, look: CheckBlock) -> int:
         return int(np.count_nonzero(np.abs(look.errors) > 2))
 
     def join(self, left: int, right: int) -> int:
@@ -33,7 +33,7 @@ class ScaledResiduals(Criterion[int]):
             f"{n - state:,} of {n:,} scaled residuals (residual/RSE) are within ±2: "
             f"{percent(share)}, where about 95% are expected."
         )
-        status, advice = graded(p, state / n, _OUTSIDE_THAT_MATTERS, math.inf), ""
+        status, advice = grade(p, state / n, _OUTSIDE_THAT_MATTERS, math.inf), ""
         # Their squares add up to df, so fewer than df/4 of them can exceed 2.
         most = (df - 1) // 4
         if status != "pass":
@@ -41,7 +41,7 @@ class ScaledResiduals(Criterion[int]):
         elif not most:
             status = "not_applicable"
             said += " With so few points none can lie outside, so this check cannot fail."
-        elif graded(binomial_upper(most, n, _EXPECTED_OUTSIDE), most / n, 0, math.inf) == "pass":
+        elif grade(binomial_upper(most, n, _EXPECTED_OUTSIDE), most / n, 0, math.inf) == "pass":
             said += f" With so few points left over it cannot fail: at most {most} can lie outside."
         fault = "too many residuals are large"
         return self.found(status, share, p, said, fault, advice, {"within": n - state})

@@ -10,7 +10,7 @@ from goodfit.data.source import Source
 from goodfit.diagnostics.checks.causes import by_cause
 from goodfit.diagnostics.checks.collinearity import Collinearity
 from goodfit.diagnostics.checks.constant_variance import ConstantVariance
-from goodfit.diagnostics.checks.context import Case, Look
+from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
 from goodfit.diagnostics.checks.criterion import Criterion
 from goodfit.diagnostics.checks.explained import LOW, SCALES, Explained
 from goodfit.diagnostics.checks.grading import sentence
@@ -24,7 +24,7 @@ from goodfit.diagnostics.checks.scaled_residuals import ScaledResiduals
 from goodfit.diagnostics.checks.stand_in import least_squares_line
 from goodfit.errors import GoodfitError, counted, suggestion
 from goodfit.metrics.press import has_leverage
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
 from goodfit.results.adequacy import Adequacy, Check, Verdict
 
@@ -48,14 +48,14 @@ States = tuple[Any, ...]
 
 @dataclass(frozen=True)
 class _Scan:
-    case: Case
+    case: CheckContext
     criteria: tuple[Criterion[Any], ...]
 
     def empty(self) -> States:
         return ()
 
     def step(self, block: Residuals) -> States:
-        look = Look(self.case, block)
+        look = CheckBlock(self.case, block)
         return tuple(criterion.gather(look) for criterion in self.criteria)
 
     def merge(self, left: States, right: States) -> States:
@@ -66,15 +66,15 @@ class _Scan:
         )
 
 
-def adequacy_of(fitted: Fitted, field: str, order: str | None) -> Adequacy:
+def adequacy_of(fitted: FittedModel, field: str, order: str | None) -> Adequacy:
     if not isinstance(field, str) or field not in SCALES:
         raise GoodfitError(
             f"There is no field '{field}'. {suggestion(str(field), SCALES, 'fields')}"
         )
     order = None if order is None else _time_column(fitted.source, order)
     judged = fitted if has_leverage(fitted.solution) else least_squares_line(fitted)
-    case, sums = Case.of(fitted, judged, field, order), fitted.solution.sums
-    checks = _judged(judged, case)
+    case, sums = CheckContext.of(fitted, judged, field, order), fitted.solution.sums
+    checks = _run_checks(judged, case)
     too_few = sums.n < FEWEST_ROWS or sums.df_resid < _FEWEST_DF
     if too_few:
         checks = [_inconclusive(check) for check in checks]
@@ -83,7 +83,7 @@ def adequacy_of(fitted: Fitted, field: str, order: str | None) -> Adequacy:
     names = {check.name for check in faults}
     others = (check for check in checks if check.name not in names)
     checks = [*faults, *others]
-    verdict, summary = _too_few(case) if too_few else _weighed(faults, checks, case)
+    verdict, summary = _too_few(case) if too_few else _weigh_faults(faults, checks, case)
     if not case.solution.converged:
         verdict = "doubtful" if verdict == "adequate" else verdict
         summary = f"The fit did not converge, so try a simpler model or other starts. {summary}"
@@ -108,7 +108,7 @@ def _title(solution: Solution) -> str:
     return solution.form.equation(solution).text if solution.kind == "curve" else solution.text
 
 
-def _notes(case: Case) -> tuple[str, ...]:
+def _notes(case: CheckContext) -> tuple[str, ...]:
     notes = list(case.solution.notes)
     if case.stands_in:
         notes.append("The residuals judged here are those of the least-squares line.")
@@ -128,7 +128,7 @@ def _time_column(source: Source, order: object) -> str:
     return name
 
 
-def _judged(fitted: Fitted, case: Case) -> list[Check]:
+def _run_checks(fitted: FittedModel, case: CheckContext) -> list[Check]:
     criteria = [kind(case) for kind in CRITERIA]
     reading = tuple(criterion for criterion in criteria if criterion.reads_rows)
     obstacle = ""
@@ -159,7 +159,7 @@ def _inconclusive(check: Check) -> Check:
     return replace(check, status="not_applicable", message="There are too few points to tell.")
 
 
-def _too_few(case: Case) -> tuple[Verdict, str]:
+def _too_few(case: CheckContext) -> tuple[Verdict, str]:
     sums = case.solution.sums
     needed = max(FEWEST_ROWS, sums.rank + _FEWEST_DF)
     return "too_few_points", (
@@ -169,7 +169,9 @@ def _too_few(case: Case) -> tuple[Verdict, str]:
     )
 
 
-def _weighed(faults: list[Check], checks: list[Check], case: Case) -> tuple[Verdict, str]:
+def _weigh_faults(
+    faults: list[Check], checks: list[Check], case: CheckContext
+) -> tuple[Verdict, str]:
     r2 = case.measures.r2
     if not faults and math.isnan(r2):
         return "doubtful", f"There is nothing to explain: {case.response} is constant."

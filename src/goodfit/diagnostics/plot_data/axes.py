@@ -13,11 +13,11 @@ from goodfit.design.schema import FACTOR_CALLS
 from goodfit.errors import RowError
 from goodfit.formula.syntax import Call, Expr, Name, bare, names_in
 from goodfit.inference.predict import Predicted, predictor_for
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.residuals import Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
-from goodfit.reducers.scatter import Columns, scrambled
+from goodfit.reducers.scatter import PointColumns, scrambled
 
 MOST_CURVES, MOST_LEVELS = 7, 60
 LEVEL_WIDTH = 0.6
@@ -46,9 +46,9 @@ class Abscissa:
     column: str = ""
     factor: Factor | None = None
 
-    def __call__(self, block: Residuals) -> Columns:
+    def __call__(self, block: Residuals) -> PointColumns:
         rows = block.rows
-        columns: Columns = {"row": rows.numbers(), "y": block.observed, "fitted": block.fitted}
+        columns: PointColumns = {"row": rows.numbers(), "y": block.observed, "fitted": block.fitted}
         columns["residual"] = block.scaled
         if rows.weights is not None:
             columns["weight"] = rows.weights
@@ -71,7 +71,7 @@ class Abscissa:
 
 def abscissa_of(solution: Solution) -> Abscissa:
     form = solution.form
-    factors = form.design.factors if isinstance(form, LinearForm) else ()
+    factors = form.design.factors if isinstance(form, LinearPredictor) else ()
     # A test such as I(x > 3) leaves x a number; anything else that is a factor has set levels.
     factors = tuple(f for f in factors if f.kind != "boolean" or _column_of(f) is not None)
     grouping = names_in(*(factor.expression for factor in factors))
@@ -87,7 +87,7 @@ def abscissa_of(solution: Solution) -> Abscissa:
     return Abscissa("column", numbers[0], factor) if numbers else Abscissa("levels", "", factor)
 
 
-def traces_of(solution: Solution, abscissa: Abscissa, seen: Columns) -> tuple[Trace, ...]:
+def traces_of(solution: Solution, abscissa: Abscissa, seen: PointColumns) -> tuple[Trace, ...]:
     """Each curve spans those of the rows `seen` that belong to it."""
     if abscissa.along == "fitted":
         ends = np.array([seen["x"].min(), seen["x"].max()])
@@ -112,20 +112,20 @@ def traces_of(solution: Solution, abscissa: Abscissa, seen: Columns) -> tuple[Tr
 
 def trace_at(solution: Solution, x: Floats, columns: dict[str, Any]) -> Trace:
     """A band is left out where it has no width, or where a new row's weight is unknown."""
-    weights = solution.selection.weights
+    weights = solution.row_filter.weights
     weighable = weights is None or (
         isinstance(weights, Expr) and set(names_in(weights)) <= set(columns)
     )
     bands: dict[str, tuple[Floats, Floats]] = {}
     for interval in ("confidence", "prediction")[: 1 + weighable] if solution.sums.ss_res else ():
-        _, low, high, _ = _predicted(solution, columns or {"x": x}, interval)
+        _, low, high, _ = _predict_at(solution, columns or {"x": x}, interval)
         if low is not None and high is not None and (high > low).any():
             bands[interval] = (low, high)
-    y = _predicted(solution, columns or {"x": x}, None).predicted
+    y = _predict_at(solution, columns or {"x": x}, None).predicted
     return Trace(x, y, bands.get("confidence"), bands.get("prediction"))
 
 
-def _predicted(solution: Solution, columns: dict[str, Any], interval: str | None) -> Predicted:
+def _predict_at(solution: Solution, columns: dict[str, Any], interval: str | None) -> Predicted:
     """NaN wherever the function is undefined between the data, as 1/x is at 0."""
     columns = {k: v.copy() for k, v in columns.items()}
     while True:

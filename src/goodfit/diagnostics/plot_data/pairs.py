@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from goodfit.errors import GoodfitError
 from goodfit.metrics.pairs import Pairs, PairSource
-from goodfit.reducers.scatter import Cloud, Columns, scatter_of
+from goodfit.reducers.scatter import Cloud, PointColumns, scatter_of
 from goodfit.results.scores import Score
 
 
@@ -21,6 +21,6 @@ def cloud_of(score: Score) -> Cloud:
     return scatter.cloud("x", "y")
 
 
-def _coordinates(pairs: Pairs) -> Columns:
-    columns: Columns = {"x": pairs.predicted, "y": pairs.observed, "error": pairs.error}
+def _coordinates(pairs: Pairs) -> PointColumns:
+    columns: PointColumns = {"x": pairs.predicted, "y": pairs.observed, "error": pairs.error}
     return columns if pairs.weights is None else columns | {"weight": pairs.weights}

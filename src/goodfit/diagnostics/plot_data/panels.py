@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.model.residuals import Fitted, Residuals
+from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.smoothing import lowess
 from goodfit.reducers.scatter import (
     EXTREME_ROWS,
     Cloud,
-    Columns,
+    PointColumns,
     Scatter,
-    picked,
+    pick,
     scatter_of,
-    thinned,
+    thin,
 )
 
 _NAMED_ROWS = 3
@@ -47,7 +47,7 @@ class Diagnostics(NamedTuple):
     rank: int
 
 
-def diagnostics_of(fitted: Fitted) -> Diagnostics:
+def diagnostics_of(fitted: FittedModel) -> Diagnostics:
     sums = fitted.solution.sums
     pairs = [_RESIDUAL, _SPREAD, _INFLUENCE, _RANKED]
     shapes = {_RANKED: (_QUANTILE_BINS, 1)}
@@ -61,7 +61,7 @@ def diagnostics_of(fitted: Fitted) -> Diagnostics:
     )
 
 
-def _coordinates(block: Residuals) -> Columns:
+def _coordinates(block: Residuals) -> PointColumns:
     standardised = block.standardised
     root = np.sqrt(np.abs(standardised))
     return {
@@ -78,29 +78,29 @@ def _coordinates(block: Residuals) -> Columns:
 
 
 def _panel(scatter: Scatter, x: str, y: str, by: str) -> Panel:
-    rows = thinned(picked(scatter.sample, ~np.isnan(scatter.sample[y])), _MOST_FOR_TREND)
+    rows = thin(pick(scatter.sample, ~np.isnan(scatter.sample[y])), _MOST_FOR_TREND)
     smooth = len(rows[x]) >= _FEWEST_FOR_TREND and by != "cooks_d"
     trend = lowess(rows[x], rows[y]) if smooth else None
     return Panel(scatter.cloud(x, y), _notable(scatter.extremes, x, y, by), trend)
 
 
-def _notable(rows: Columns, x: str, y: str, by: str) -> Cloud:
-    rows = picked(rows, np.abs(rows[by]) > 0)
-    rows = picked(rows, (-np.abs(rows[by])).argsort(kind="stable")[:_NAMED_ROWS])
+def _notable(rows: PointColumns, x: str, y: str, by: str) -> Cloud:
+    rows = pick(rows, np.abs(rows[by]) > 0)
+    rows = pick(rows, (-np.abs(rows[by])).argsort(kind="stable")[:_NAMED_ROWS])
     return Cloud(rows[x], rows[y], rows)
 
 
 def _normal_panel(scatter: Scatter) -> Panel:
     from scipy.special import ndtri
 
-    rows = picked(scatter.extremes, ~np.isnan(scatter.extremes["standardised"]))
-    rows = picked(rows, rows["standardised"].argsort(kind="stable"))
+    rows = pick(scatter.extremes, ~np.isnan(scatter.extremes["standardised"]))
+    rows = pick(rows, rows["standardised"].argsort(kind="stable"))
     count = len(rows["row"])
     ranks, values = np.arange(1, count + 1), rows["standardised"]
     if count and (density := scatter.densities.get(_RANKED)) is not None:
         # The rows at each end have known ranks. Between them, each bin's edge is a quantile.
         count, ends = int(density.counts.sum()), min(EXTREME_ROWS, count // 2)
-        rows = picked(rows, np.r_[:ends, -ends:0])
+        rows = pick(rows, np.r_[:ends, -ends:0])
         inner, edges = _binned_quantiles(density.counts[:, 0], density.x_bounds, ends)
         ranks = np.r_[1 : ends + 1, inner, count - ends + 1 : count + 1]
         values = np.insert(rows["standardised"], ends, edges)

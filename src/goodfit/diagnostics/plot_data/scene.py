@@ -10,14 +10,14 @@ import numpy as np
 from goodfit.data.source import Kind
 from goodfit.diagnostics.plot_data.axes import Abscissa, Trace, abscissa_of, trace_at, traces_of
 from goodfit.formula.syntax import Name, names_in
-from goodfit.model.residuals import Fitted
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
-from goodfit.reducers.scatter import Cloud, Columns, scatter_of, thinned
+from goodfit.reducers.scatter import Cloud, PointColumns, scatter_of, thin
 
 _ALL_DISTANCES, _SAMPLED_DISTANCES = 600, 40
 
 
-class Axis(NamedTuple):
+class PlotAxis(NamedTuple):
     """With `levels`, the values 0, 1, ... stand for those."""
 
     name: str
@@ -32,16 +32,16 @@ class Scene(NamedTuple):
     fitted value and the one trace is the diagonal.
     """
 
-    x: Axis
-    y: Axis
-    groups: Axis | None
+    x: PlotAxis
+    y: PlotAxis
+    groups: PlotAxis | None
     against_fitted: bool
     cloud: Cloud
     traces: tuple[Trace, ...]
-    measured: Columns
+    measured: PointColumns
 
 
-def scene_of(fitted: Fitted) -> Scene:
+def scene_of(fitted: FittedModel) -> Scene:
     solution = fitted.solution
     abscissa, count = abscissa_of(solution), solution.sums.n
     scatter = scatter_of(fitted.fold, abscissa, count, [("x", "y")], ["residual"])
@@ -55,11 +55,11 @@ def scene_of(fitted: Fitted) -> Scene:
         abscissa.along == "fitted",
         scatter.cloud("x", "y"),
         traces_of(solution, abscissa, seen),
-        sample if count <= _ALL_DISTANCES else thinned(sample, _SAMPLED_DISTANCES),
+        sample if count <= _ALL_DISTANCES else thin(sample, _SAMPLED_DISTANCES),
     )
 
 
-def scene_of_rivals(rivals: Sequence[Fitted]) -> Scene:
+def scene_of_rivals(rivals: Sequence[FittedModel]) -> Scene:
     """Fits of one y on one x, with a trace for each."""
     scene = scene_of(rivals[0])
     (first,) = scene.traces
@@ -67,22 +67,24 @@ def scene_of_rivals(rivals: Sequence[Fitted]) -> Scene:
     return scene._replace(traces=(first, *others))
 
 
-def response_axis(solution: Solution) -> Axis:
+def response_axis(solution: Solution) -> PlotAxis:
     node = solution.response.expression
-    return Axis(node.name if isinstance(node, Name) else solution.response.label.replace("`", ""))
+    return PlotAxis(
+        node.name if isinstance(node, Name) else solution.response.label.replace("`", "")
+    )
 
 
-def _x_axis(solution: Solution, abscissa: Abscissa) -> Axis:
+def _x_axis(solution: Solution, abscissa: Abscissa) -> PlotAxis:
     match abscissa.along:
         case "column":
-            return Axis(abscissa.column, solution.predictors[abscissa.column].kind)
+            return PlotAxis(abscissa.column, solution.predictors[abscissa.column].kind)
         case "levels":
             return _factor_axis(abscissa)
         case "fitted":
-            return Axis(f"predicted {response_axis(solution).name}")
-    return Axis("row")
+            return PlotAxis(f"predicted {response_axis(solution).name}")
+    return PlotAxis("row")
 
 
-def _factor_axis(abscissa: Abscissa) -> Axis:
+def _factor_axis(abscissa: Abscissa) -> PlotAxis:
     assert abscissa.factor is not None
-    return Axis(names_in(abscissa.factor.expression)[0], "text", abscissa.levels)
+    return PlotAxis(names_in(abscissa.factor.expression)[0], "text", abscissa.levels)

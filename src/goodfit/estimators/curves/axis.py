@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from goodfit.design.evaluation import evaluate
-from goodfit.estimators.curves.curve import CurveData, Family
-from goodfit.estimators.expression_text import digits_for, substituted, text_of, without_rounding
-from goodfit.estimators.nls_solution import Letters, sums_of
+from goodfit.estimators.curves.curve import Curve, CurveData
+from goodfit.estimators.expression_text import digits_for, substitute, text_of, without_rounding
+from goodfit.estimators.nls_solution import Parameters, sums_of
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
@@ -27,7 +27,7 @@ _USABLE = 1e100  # a letter's standard error must not overflow when it is square
 _ROWS = 256
 
 
-class Frame(NamedTuple):
+class Origin(NamedTuple):
     """The equation is in (x − origin)/unit; a power's is in x/unit."""
 
     origin: float = 0.0
@@ -39,7 +39,7 @@ class Frame(NamedTuple):
         return x if self.unit == 1 else Binary("/", x, Number(self.unit))
 
 
-class Axis(NamedTuple):
+class UnitAxis(NamedTuple):
     """u is (x − low)/span, or with `logged` ln(x/low)/span."""
 
     low: float
@@ -47,7 +47,7 @@ class Axis(NamedTuple):
     logged: bool = False
 
     @classmethod
-    def of(cls, data: CurveData, logged: bool = False) -> Axis:
+    def of(cls, data: CurveData, logged: bool = False) -> UnitAxis:
         totals = data.gathered.totals
         return cls(float(totals.low[0]), float(totals.high[0]), logged)
 
@@ -57,8 +57,8 @@ class Axis(NamedTuple):
 
     def expression(self, x: Expr) -> Expr:
         if self.logged:
-            return Binary("/", Call("log", (Frame(0, self.low).of(x),)), Number(self.span))
-        return Frame(self.low, self.span).of(x)
+            return Binary("/", Call("log", (Origin(0, self.low).of(x),)), Number(self.span))
+        return Origin(self.low, self.span).of(x)
 
     def standardised(self, points: Points) -> Points:
         x = points.inputs
@@ -66,44 +66,44 @@ class Axis(NamedTuple):
             inputs=(np.log(x / self.low) if self.logged else x - self.low) / self.span
         )
 
-    def placed(self, frame: Frame) -> tuple[float, float]:
+    def placed(self, frame: Origin) -> tuple[float, float]:
         """The shift and the scale that give u from the frame's x, or from its logarithm."""
         if self.logged:
             return math.log(frame.unit / self.low) / self.span, 1 / self.span
         return (frame.origin - self.low) / self.span, frame.unit / self.span
 
-    def frames(self, anchor: float) -> Iterator[Frame]:
+    def frames(self, anchor: float) -> Iterator[Origin]:
         """The textbook's first. `anchor` is a u about which the letters are surely moderate."""
-        yield Frame()
+        yield Origin()
         if self.logged:
             ends = (self.low, self.high)
-            yield from (Frame(0, _round(end, min(self.span, 1) * end)) for end in ends)
+            yield from (Origin(0, _round(end, min(self.span, 1) * end)) for end in ends)
             return
         unit = float(f"1e{math.floor(math.log10(self.span))}")
         first = _round(self.low, self.span)
-        yield from (Frame(first), Frame(0, unit), Frame(first, unit))
+        yield from (Origin(first), Origin(0, unit), Origin(first, unit))
         for width in (self.span, self.span * 1e-6):
             last = _round(self.low + anchor * self.span, width)
-            yield from (Frame(last), Frame(last, unit), Frame(last, unit * 1e-3))
+            yield from (Origin(last), Origin(last, unit), Origin(last, unit * 1e-3))
 
 
-class Written(NamedTuple):
-    letters: Letters
+class PrintedCurve(NamedTuple):
+    letters: Parameters
     equation: Equation
-    frame: Frame
+    frame: Origin
 
 
-def written(
-    family: Family,
+def express_curve(
+    family: Curve,
     data: CurveData,
-    axis: Axis,
+    axis: UnitAxis,
     lettering: Callable[[float, float], tuple[list[float], list[list[float]]]],
     fitted: Callable[[Points], Floats],
     sums: Sums,
     anchor: float = 1.0,
-) -> Written:
+) -> PrintedCurve:
     """The letters in the first frame where they reproduce `fitted`, a function of u."""
-    points = data.gathered.points.thinned(_ROWS)
+    points = data.gathered.points.thin(_ROWS)
     target = fitted(axis.standardised(points))
     program = program_of(parse_expression(family.form), family.letters)
     tried = []
@@ -125,8 +125,8 @@ def written(
     form, names = in_x(family.form, family.letters, frame.of(data.shown), data)
     right = text_of(form, names, values, digits)
     text = f"{data.setting.response.label} = {right}"
-    return Written(
-        Letters(family.letters, values, slopes), framed_as(text, data, axis, frame), frame
+    return PrintedCurve(
+        Parameters(family.letters, values, slopes), framed_as(text, data, axis, frame), frame
     )
 
 
@@ -138,11 +138,11 @@ def in_x(
     while data.setting.predictors.keys() & own:
         own = tuple(f"{name}_" for name in own)
     meanings: dict[str, Expr] = dict(zip(names, map(Name, own), strict=True))
-    return substituted(parse_expression(form), meanings | {"x": x, "u": x}), own
+    return substitute(parse_expression(form), meanings | {"x": x, "u": x}), own
 
 
 def sums_at(
-    form: str, values: Floats, data: CurveData, axis: Axis
+    form: str, values: Floats, data: CurveData, axis: UnitAxis
 ) -> tuple[Expr, tuple[str, ...], Sums]:
     """A form in p, k and u that needs no search: its expression in x, its names, and its sums."""
     program, gathered = program_of(parse_expression(form), ("p", "k")), data.gathered
@@ -152,7 +152,7 @@ def sums_at(
     return expression, names, sums_of(gathered, objective.at(values), len(names))
 
 
-def framed_as(text: str, data: CurveData, axis: Axis, frame: Frame) -> Equation:
+def framed_as(text: str, data: CurveData, axis: UnitAxis, frame: Origin) -> Equation:
     origin = frame.unit if axis.logged and frame.unit != 1 else frame.origin
     notes = [origin_note(data.label, origin)] if origin else []
     if frame.unit != 1 and not axis.logged:

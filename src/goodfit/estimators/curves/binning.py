@@ -12,7 +12,7 @@ import numpy as np
 
 from goodfit.design.row_filter import fold_rows
 from goodfit.design.rows import Rows
-from goodfit.estimators.nls_solution import Setting
+from goodfit.estimators.nls_solution import NonlinearProblem
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Floats
@@ -42,10 +42,10 @@ class _BinSums:
         return left + right
 
 
-def condensed(setting: Setting, x: Expr, sample: Points) -> Points:
+def bin_means(setting: NonlinearProblem, x: Expr, sample: Points) -> Points:
     edges = np.quantile(sample.inputs[0], np.arange(1, BINS) / BINS)
     fold = _BinSums(x, setting.response.expression, edges)
-    sums = fold_rows(setting.source, setting.selection, fold)[1]
+    sums = fold_rows(setting.source, setting.row_filter, fold)[1]
     weights, xs, ys = sums[:, sums[0] > 0]
     keys = np.random.default_rng(0).permutation(len(weights))
     return Points((xs / weights + edges[0])[None], ys / weights, np.sqrt(weights), keys)

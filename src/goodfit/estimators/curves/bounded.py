@@ -7,48 +7,53 @@ from dataclasses import replace
 
 import numpy as np
 
-from goodfit.estimators.curves.axis import Axis, Frame, framed_as, in_x
-from goodfit.estimators.curves.curve import CurveData, Family
+from goodfit.estimators.curves.axis import Origin, UnitAxis, framed_as, in_x
+from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.nls import fit_expression
-from goodfit.estimators.solvers.bounds import Guidance
-from goodfit.model.nonlinear_function import NonlinearForm
+from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import Solution
 
 
 def within_bounds(
     free: Solution,
-    family: Family,
+    family: Curve,
     data: CurveData,
-    guidance: Guidance,
-    frame: Frame,
+    hints: StartAndBounds,
+    frame: Origin,
     logged: bool = False,
     natural: Mapping[str, tuple[float, float]] | None = None,
 ) -> Solution:
     """`free` is the fit without bounds. `natural` ones hold for letters that the user left open."""
-    limits = guidance.limits(family.letters)
+    limits = hints.limits(family.letters)
     if limits is None or limits.hold(free.estimates):
         return free
-    start = np.nan_to_num(limits.clipped(free.estimates)).tolist()
-    guidance = Guidance(
-        dict(zip(family.letters, start, strict=True)), {**(natural or {}), **guidance.bounds}
+    start = np.nan_to_num(limits.clip(free.estimates)).tolist()
+    hints = StartAndBounds(
+        dict(zip(family.letters, start, strict=True)), {**(natural or {}), **hints.bounds}
     )
-    return as_equation(family, data, guidance, frame, logged, thorough=natural is None)
+    return as_equation(family, data, hints, frame, logged, thorough=natural is None)
 
 
 def as_equation(
-    family: Family, data: CurveData, guidance: Guidance, frame: Frame, logged: bool, thorough: bool
+    family: Curve,
+    data: CurveData,
+    hints: StartAndBounds,
+    frame: Origin,
+    logged: bool,
+    thorough: bool,
 ) -> Solution:
     expression, names = in_x(family.form, family.letters, frame.of(data.x), data)
     shown = in_x(family.form, family.letters, frame.of(data.shown), data)[0]
     own = dict(zip(family.letters, names, strict=True))
-    start = {own[letter]: value for letter, value in guidance.start.items()}
-    bounds = {own[letter]: pair for letter, pair in guidance.bounds.items()}
+    start = {own[letter]: value for letter, value in hints.start.items()}
+    bounds = {own[letter]: pair for letter, pair in hints.bounds.items()}
     solution = fit_expression(
-        data.setting, expression, shown, names, Guidance(start, bounds), thorough
+        data.setting, expression, shown, names, StartAndBounds(start, bounds), thorough
     )
     form = solution.form
-    assert isinstance(form, NonlinearForm)
-    equation = framed_as(form.written.text, data, Axis.of(data, logged), frame)
+    assert isinstance(form, NonlinearFunction)
+    equation = framed_as(form.written.text, data, UnitAxis.of(data, logged), frame)
     notes = solution.notes
     if names != family.letters:
         for letter, name in own.items():

@@ -11,14 +11,14 @@ import numpy as np
 
 from goodfit.data.source import Source
 from goodfit.design.bases.orthogonal import SomeDistinct
-from goodfit.design.model_frame import Specification, specify
+from goodfit.design.model_frame import ModelFrame, build_model_frame
 from goodfit.design.row_filter import fold_rows
 from goodfit.errors import GoodfitError, RowError
-from goodfit.estimators.curves.binning import condensed
-from goodfit.estimators.nls_solution import Setting
+from goodfit.estimators.curves.binning import bin_means
+from goodfit.estimators.nls_solution import NonlinearProblem
 from goodfit.estimators.ols import solve
-from goodfit.estimators.solvers.bounds import Guidance
-from goodfit.estimators.solvers.subsample import Gathered, Points
+from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.estimators.solvers.subsample import Points, Subsample
 from goodfit.formula.parser import ParsedModel, parse_expression, parse_model
 from goodfit.formula.syntax import Expr, bare, names_in
 from goodfit.model.solution import Solution
@@ -35,7 +35,7 @@ class CurveData:
                 "A curve from the menu goes with a formula, such as 'y ~ x'. An equation, with =, "
                 "is a curve already."
             )
-        self.line: Specification = specify(model, source, weights, where, exclude)
+        self.line: ModelFrame = build_model_frame(model, source, weights, where, exclude)
         spec, design = self.line, self.line.design
         powers = [strip.powers for strip in design.strips]
         plain = powers == [(), ((0, 1),)] and not (design.factors or design.bases[0].recurrence)
@@ -47,23 +47,23 @@ class CurveData:
         self.x: Expr = design.bases[0].expression
         self.label = design.bases[0].label
         self.shown = bare(parse_expression(self.label))
-        self.setting = Setting(
+        self.setting = NonlinearProblem(
             spec.text,
             "curve",
             spec.response,
             spec.predictors,
-            spec.selection,
+            spec.row_filter,
             spec.source,
             spec.notes,
         )
 
     @cached_property
-    def gathered(self) -> Gathered:
+    def gathered(self) -> Subsample:
         return self.setting.gather((self.x,))
 
     @cached_property
     def condensed(self) -> Points:
-        return condensed(self.setting, self.x, self.gathered.points)
+        return bin_means(self.setting, self.x, self.gathered.points)
 
     @cached_property
     def distinct(self) -> int:
@@ -81,7 +81,7 @@ class CurveData:
         if (terms, left) != ("{x}", "{y}"):
             x = f"I{self.label}" if self.label.startswith("(") else self.label
             text = f"{left} ~ {terms}".format(x=x, y=spec.response.label)
-            made = specify(parse_model(text), spec.source)
+            made = build_model_frame(parse_model(text), spec.source)
             spec = replace(spec, response=made.response, design=made.design)
         return solve(spec)
 
@@ -89,29 +89,29 @@ class CurveData:
     def lacks_logarithm(self) -> bool:
         return bool(self.gathered.totals.low[0] <= 0)
 
-    def confirm_enough_values(self, family: Family) -> None:
+    def confirm_enough_values(self, family: Curve) -> None:
         needed = len(family.letters)
         first_few = np.unique(self.gathered.points.inputs[0, :100])
         if len(first_few) >= needed:
             return
         # Every row is asked, because a sample can miss the rare values.
         setting, fold = self.setting, SomeDistinct(self.x, needed)
-        if (found := len(fold_rows(setting.source, setting.selection, fold)[1])) < needed:
+        if (found := len(fold_rows(setting.source, setting.row_filter, fold)[1])) < needed:
             raise self.too_few_values(family, found)
 
-    def too_few_values(self, family: Family, distinct: int) -> GoodfitError:
+    def too_few_values(self, family: Curve, distinct: int) -> GoodfitError:
         return GoodfitError(
             f"The {family.name} curve needs at least {len(family.letters)} different values of "
             f"{self.label}, and the data has {distinct:,}. Add data, or choose a simpler curve."
         )
 
-    def not_positive(self, family: Family, error: RowError) -> RowError:
+    def not_positive(self, family: Curve, error: RowError) -> RowError:
         remedy = f"The {family.name} curve needs {self.label} above 0. Leave out the other rows"
         return RowError(error.problem, error.row, f"{remedy} with where or exclude.", error.place)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Family(ABC):
+class Curve(ABC):
     """`form` is in x and the letters; `place` orders the menu."""
 
     name: str
@@ -125,7 +125,7 @@ class Family(ABC):
         return tuple(sorted(names, key=lambda name: (name != "m", name)))
 
     @abstractmethod
-    def fit(self, data: CurveData, guidance: Guidance) -> Solution: ...
+    def fit(self, data: CurveData, hints: StartAndBounds) -> Solution: ...
 
     def fit_log(self, data: CurveData) -> Solution:
         raise GoodfitError(

@@ -5,11 +5,11 @@ from __future__ import annotations
 from goodfit.errors import GoodfitError
 from goodfit.estimators.curves.curve import CurveData
 from goodfit.estimators.curves.menu import menu
-from goodfit.estimators.solvers.bounds import Guidance
+from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.model.solution import Solution
 
 
-def fit_every_family(data: CurveData) -> tuple[dict[str, Solution], dict[str, str]]:
+def fit_all_curves(data: CurveData) -> tuple[dict[str, Solution], dict[str, str]]:
     """The solutions by name, and for each other family, why it has none."""
     if not data.gathered.totals.ss_tot:
         raise GoodfitError(
@@ -19,7 +19,7 @@ def fit_every_family(data: CurveData) -> tuple[dict[str, Solution], dict[str, st
     solutions, failures = {}, {}
     for name, family in menu().items():
         try:
-            solution = family.fit(data, Guidance({}, {}))
+            solution = family.fit(data, StartAndBounds({}, {}))
         except GoodfitError as error:
             failures[name] = str(error)
             continue

@@ -10,17 +10,17 @@ from functools import partial
 import numpy as np
 
 from goodfit.errors import RowError
-from goodfit.estimators.curves.axis import Axis, Written, sums_at, written
+from goodfit.estimators.curves.axis import PrintedCurve, UnitAxis, express_curve, sums_at
 from goodfit.estimators.curves.curve import CurveData
-from goodfit.estimators.curves.nonlinear import Ground, SearchedFamily, Shape, valleys
+from goodfit.estimators.curves.nonlinear import NonlinearCurve, SearchData, WorkingForm, valleys
 from goodfit.estimators.expression_text import fitted_at
-from goodfit.estimators.nls_solution import Errors, solution_of
+from goodfit.estimators.nls_solution import ParameterErrors, solution_of
 from goodfit.estimators.solvers.variable_projection import Trial
 from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.measures import r_squared
-from goodfit.model.nonlinear_function import NonlinearForm
+from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import LogScale, Solution, Sums
 from goodfit.numerics.arrays import Floats
 
@@ -28,24 +28,28 @@ _RATES = np.concatenate([np.linspace(0, 4, 9), np.geomspace(5, 1e5, 32)])
 _ON_LOGS = "exp(p + k*u)"
 
 # b from the rate per unit of x or of ln x, and its derivative by that rate.
-Base = Callable[[float], tuple[float, float]]
+RateToBase = Callable[[float], tuple[float, float]]
 
 
-def shapes_for(base: Base) -> tuple[Shape, Shape]:
+def shapes_for(base: RateToBase) -> tuple[WorkingForm, WorkingForm]:
     """Falling from u = 0 and rising to u = 1, so that no rate overflows."""
     return (
-        Shape("p*exp(k*u)", ("p", "k"), partial(_starts, -1), partial(_lettering, base, 0)),
-        Shape("p*exp(k*u - k)", ("p", "k"), partial(_starts, 1), partial(_lettering, base, 1)),
+        WorkingForm(
+            "p*exp(k*u)", ("p", "k"), partial(_starts, -1), partial(_to_parameters, base, 0)
+        ),
+        WorkingForm(
+            "p*exp(k*u - k)", ("p", "k"), partial(_starts, 1), partial(_to_parameters, base, 1)
+        ),
     )
 
 
-def _starts(sign: int, shape: Shape, ground: Ground) -> Floats:
+def _starts(sign: int, shape: WorkingForm, ground: SearchData) -> Floats:
     rates = sign * _RATES[:, None]
     return rates[valleys(ground.squares(shape, rates), 2)]
 
 
-def _lettering(
-    base: Base, end: int, values: Floats, shift: float, scale: float
+def _to_parameters(
+    base: RateToBase, end: int, values: Floats, shift: float, scale: float
 ) -> tuple[list[float], list[list[float]]]:
     p, k = values
     growth = np.exp(k * (shift - end))
@@ -54,8 +58,8 @@ def _lettering(
 
 
 @dataclass(frozen=True, kw_only=True)
-class GrowthFamily(SearchedFamily):
-    def remarks(self, data: CurveData, ground: Ground, trials: list[Trial]) -> list[str]:
+class GrowthCurve(NonlinearCurve):
+    def remarks(self, data: CurveData, ground: SearchData, trials: list[Trial]) -> list[str]:
         if ground.points.y.min() <= 0:
             return []
         try:
@@ -90,26 +94,26 @@ class GrowthFamily(SearchedFamily):
             f"The line was fitted to ln {label}, as calculators do, and the standard errors and "
             f"intervals come from it. R² and the residuals are on the scale of {label}."
         )
-        form = NonlinearForm(expression, names, values, equation, logged=True)
-        errors = Errors(whitener, letters.slopes @ whitener)
+        form = NonlinearFunction(expression, names, values, equation, logged=True)
+        errors = ParameterErrors(whitener, letters.slopes @ whitener)
         return replace(
             solution_of(data.setting, gathered, form, letters, errors, sums, (note,)),
             r2_log=r_squared(line.sums.ss_res, line.sums.ss_tot),
             log_scale=LogScale(line.sums.variance, (True, not self.logged)),
         )
 
-    def _line(self, data: CurveData, axis: Axis) -> tuple[Solution, Floats, Floats]:
+    def _line(self, data: CurveData, axis: UnitAxis) -> tuple[Solution, Floats, Floats]:
         """The regression of ln y, and its coefficients and whitener as those of p + k·u."""
         line = data.regression("log({x})" if self.logged else "{x}", left="log({y})")
         if line.sums.rank < 2:
             raise data.too_few_values(self, 1)
         form = line.form
-        assert isinstance(form, LinearForm)
+        assert isinstance(form, LinearPredictor)
         first = math.log(axis.low) if self.logged else axis.low
         change = np.array([[1, first - form.shifts[1]], [0, axis.span]])
         return line, change @ form.coefficients + [form.baseline, 0], change @ line.whitener
 
-    def _written(self, data: CurveData, axis: Axis, values: Floats, sums: Sums) -> Written:
+    def _written(self, data: CurveData, axis: UnitAxis, values: Floats, sums: Sums) -> PrintedCurve:
         height = np.exp(values[0])
 
         def lettering(shift: float, scale: float) -> tuple[list[float], list[list[float]]]:
@@ -118,4 +122,4 @@ class GrowthFamily(SearchedFamily):
             return letters, slopes
 
         program = program_of(parse_expression(_ON_LOGS), ("p", "k"))
-        return written(self, data, axis, lettering, partial(fitted_at, program, values), sums)
+        return express_curve(self, data, axis, lettering, partial(fitted_at, program, values), sums)

@@ -8,22 +8,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from goodfit.errors import GoodfitError, RowError
-from goodfit.estimators.curves.axis import Frame
+from goodfit.estimators.curves.axis import Origin
 from goodfit.estimators.curves.bounded import within_bounds
-from goodfit.estimators.curves.curve import CurveData, Family
-from goodfit.estimators.solvers.bounds import Guidance
-from goodfit.model.linear_predictor import LinearForm
+from goodfit.estimators.curves.curve import Curve, CurveData
+from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.solution import Solution
 
 
 @dataclass(frozen=True, kw_only=True)
-class LinearFamily(Family):
+class LinearCurve(Curve):
     """`terms` is a formula's right side in {x}. `descending` letters run the other way."""
 
     terms: str
     descending: bool = False
 
-    def fit(self, data: CurveData, guidance: Guidance) -> Solution:
+    def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
         try:
             solution = data.regression(self.terms)
         except RowError as error:
@@ -33,11 +33,11 @@ class LinearFamily(Family):
             raise
         if solution.sums.rank < len(self.letters):
             raise data.too_few_values(self, solution.sums.rank)
-        assert isinstance(solution.form, LinearForm)
+        assert isinstance(solution.form, LinearPredictor)
         form = replace(solution.form, descending=self.descending)
-        estimates, root, frame = solution.estimates, solution.root, Frame()
+        estimates, root, frame = solution.estimates, solution.root, Origin()
         if form.design.bases[0].origin and not math.isnan(x0 := form.equation(solution).x0):
-            estimates, root, frame = form.unshifted[1], solution.whitener.copy(), Frame(x0)
+            estimates, root, frame = form.unshifted[1], solution.whitener.copy(), Origin(x0)
             root[0] -= form.shifts @ root
         order = np.arange(len(estimates))[:: -1 if self.descending else 1]
         lettered = replace(
@@ -48,4 +48,4 @@ class LinearFamily(Family):
             estimates=estimates[order],
             root=root[order],
         )
-        return within_bounds(lettered, self, data, guidance, frame)
+        return within_bounds(lettered, self, data, hints, frame)

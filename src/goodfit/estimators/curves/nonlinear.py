@@ -11,21 +11,30 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.errors import GoodfitError, RowError
-from goodfit.estimators.curves.axis import Axis, Lettering, in_x, written
+from goodfit.estimators.curves.axis import Lettering, UnitAxis, express_curve, in_x
 from goodfit.estimators.curves.binning import BINS
 from goodfit.estimators.curves.bounded import within_bounds
-from goodfit.estimators.curves.curve import CurveData, Family
+from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.expression_text import fitted_at
 from goodfit.estimators.nls_solution import errors_of, solution_of, sums_of
-from goodfit.estimators.solvers.bounds import Guidance
-from goodfit.estimators.solvers.levenberg_marquardt import Outcome, directions, polished, settled
-from goodfit.estimators.solvers.multistart import finished
+from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.estimators.solvers.levenberg_marquardt import (
+    SolverResult,
+    directions,
+    minimise,
+    refine_gauss_newton,
+)
+from goodfit.estimators.solvers.multistart import finish_from
 from goodfit.estimators.solvers.subsample import Points
-from goodfit.estimators.solvers.variable_projection import Trial, projected_descent, screened
+from goodfit.estimators.solvers.variable_projection import (
+    Trial,
+    projected_descent,
+    screen_candidates,
+)
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Call, Name
-from goodfit.model.nonlinear_function import NonlinearForm
+from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats, Integers
 
@@ -33,22 +42,22 @@ _SCREENED_ROWS = 256
 _SAME = 1e-9
 
 
-class Ground(NamedTuple):
+class SearchData(NamedTuple):
     """What a family looks at to choose its starts. `points` are on u, and may be bins' means."""
 
     points: Points
-    axis: Axis
-    guidance: Guidance
+    axis: UnitAxis
+    hints: StartAndBounds
     data: CurveData
     condensed: bool = False
 
-    def squares(self, shape: Shape, candidates: Floats, rows: int = _SCREENED_ROWS) -> Floats:
+    def squares(self, shape: WorkingForm, candidates: Floats, rows: int = _SCREENED_ROWS) -> Floats:
         """The sum of squares for each row of values of the shape's nonlinear parameters."""
-        return screened(shape.program, self.points.thinned(rows), shape.padded(candidates))
+        return screen_candidates(shape.program, self.points.thin(rows), shape.padded(candidates))
 
 
 @dataclass(frozen=True)
-class Shape:
+class WorkingForm:
     """A working form in u. `starts` gives rows of values of its nonlinear parameters.
 
     `allowed` says whether values belong to the family. A shape with a `caution` is a last resort,
@@ -57,9 +66,9 @@ class Shape:
 
     text: str
     parameters: tuple[str, ...]
-    starts: Callable[[Shape, Ground], Floats]
+    starts: Callable[[WorkingForm, SearchData], Floats]
     lettering: Lettering
-    allowed: Callable[[Floats, Ground], bool] = lambda *_: True
+    allowed: Callable[[Floats, SearchData], bool] = lambda *_: True
     anchor: Callable[[Floats], float] = lambda _: 1.0
     caution: str = ""
 
@@ -76,34 +85,34 @@ class Shape:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchedFamily(Family):
+class NonlinearCurve(Curve):
     """`logged` puts u on ln x. Starts descend on at most `rows` rows, and the best on all.
 
     `natural` bounds keep the letters in their conventional ranges when the user sets others.
     """
 
-    shapes: tuple[Shape, ...]
+    shapes: tuple[WorkingForm, ...]
     logged: bool = False
     rows: int = BINS
     natural: Mapping[str, tuple[float, float]] | None = None
 
-    def remarks(self, data: CurveData, ground: Ground, trials: list[Trial]) -> list[str]:
+    def remarks(self, data: CurveData, ground: SearchData, trials: list[Trial]) -> list[str]:
         """Notes on the minima that the search met, best first."""
         return []
 
-    def axis(self, data: CurveData) -> Axis:
+    def axis(self, data: CurveData) -> UnitAxis:
         if self.logged and data.lacks_logarithm:
             try:
                 data.setting.gather((Call("log", (data.x,)),))
             except RowError as error:
                 raise data.not_positive(self, error) from None
         data.confirm_enough_values(self)
-        return Axis.of(data, self.logged)
+        return UnitAxis.of(data, self.logged)
 
     @np.errstate(all="ignore")
-    def fit(self, data: CurveData, guidance: Guidance) -> Solution:
+    def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
         axis, gathered = self.axis(data), data.gathered
-        ground = Ground(axis.standardised(gathered.points), axis, guidance, data)
+        ground = SearchData(axis.standardised(gathered.points), axis, hints, data)
         searches = [self._best(ground)]
         first = searches[0][1]
         # A sample's minimum in a flat valley is its noise's, and many passes from the table's.
@@ -121,9 +130,9 @@ class SearchedFamily(Family):
             )
             # Passes are not spent on following a curve that is on its way to a limit.
             if outcome.converged:
-                outcome = settled(objective, near)
+                outcome = minimise(objective, near)
             else:
-                outcome = polished(objective, objective.at(near))
+                outcome = refine_gauss_newton(objective, objective.at(near))
             attempts.append((outcome, shape, trials, objective, *working))
         outcome, shape, trials, objective, expression, names = min(
             attempts, key=lambda attempt: attempt[0].local.norm
@@ -134,16 +143,16 @@ class SearchedFamily(Family):
         values = outcome.local.values
         sums = sums_of(gathered, outcome.local, len(directions(objective, outcome.local).effects))
         lettering, fitted = partial(shape.lettering, values), partial(fitted_at, program, values)
-        letters, equation, frame = written(
+        letters, equation, frame = express_curve(
             self, data, axis, lettering, fitted, sums, shape.anchor(values)
         )
         notes = (*filter(None, [shape.caution]), *self.remarks(data, ground, trials))
-        form = NonlinearForm(expression, names, values, equation)
+        form = NonlinearFunction(expression, names, values, equation)
         errors = errors_of(objective, outcome, letters)
         free = solution_of(data.setting, gathered, form, letters, errors, sums, notes)
-        return within_bounds(free, self, data, guidance, frame, self.logged, self.natural)
+        return within_bounds(free, self, data, hints, frame, self.logged, self.natural)
 
-    def _best(self, ground: Ground) -> tuple[Shape, Outcome, list[Trial]]:
+    def _best(self, ground: SearchData) -> tuple[WorkingForm, SolverResult, list[Trial]]:
         best = self._among([shape for shape in self.shapes if not shape.caution], ground)
         if best is None:
             raise self._overflow(ground.data)
@@ -154,9 +163,9 @@ class SearchedFamily(Family):
         return best
 
     def _among(
-        self, shapes: list[Shape], ground: Ground
-    ) -> tuple[Shape, Outcome, list[Trial]] | None:
-        points, found = ground.points.thinned(self.rows), []
+        self, shapes: list[WorkingForm], ground: SearchData
+    ) -> tuple[WorkingForm, SolverResult, list[Trial]] | None:
+        points, found = ground.points.thin(self.rows), []
         for shape in shapes:
             for start in shape.padded(shape.starts(shape, ground)):
                 trial = projected_descent(shape.program, points, start, 40, 1e-8)
@@ -171,7 +180,7 @@ class SearchedFamily(Family):
         tie += 1e-24 * float(np.sum((points.y * points.root_weights) ** 2))
         found.sort(key=lambda each: max(each[1].squares, tie))
         shape, trial = found[0]
-        outcome = finished(shape.program, ground.points, trial.values, None)
+        outcome = finish_from(shape.program, ground.points, trial.values, None)
         if shape.caution and not shape.allowed(outcome.local.values, ground):
             return None
         return shape, outcome, [trial for _, trial in found]

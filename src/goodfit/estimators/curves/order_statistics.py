@@ -55,7 +55,7 @@ def _states(data: CurveData, windows: Sequence[tuple[Among, Window]]) -> list[Wi
     fold = _Windows((data.x, setting.response.expression), tuple(windows))
     if data.gathered.whole:
         return fold.on((points.inputs[0], points.y))
-    return fold_rows(setting.source, setting.selection, fold)[1]
+    return fold_rows(setting.source, setting.row_filter, fold)[1]
 
 
 def runs_of(data: CurveData, values: Sequence[float]) -> list[tuple[int, int]]:
@@ -64,7 +64,7 @@ def runs_of(data: CurveData, values: Sequence[float]) -> list[tuple[int, int]]:
     return [(state.below, state.below + int(state.counts.sum())) for state in states]
 
 
-def ranked(data: CurveData, wanted: Sequence[tuple[Among, int]]) -> list[float]:
+def order_statistics(data: CurveData, wanted: Sequence[tuple[Among, int]]) -> list[float]:
     """The value of each rank, counted from 0. All share the same few passes."""
     points = data.gathered.points
     pair = (points.inputs[0], points.y)

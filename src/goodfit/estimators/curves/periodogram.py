@@ -16,25 +16,25 @@ _EXACT_WORK = 3e7
 _PEAKS = 16
 
 
-def promising(points: Points, low: float, high: float) -> Floats:
+def candidate_frequencies(points: Points, low: float, high: float) -> Floats:
     """Angular frequencies from `low` to `high`, each near a minimum of the sum of squares."""
     count = math.ceil((high - low) / STEP) + 1
     if count * max(len(points.y), 50) <= _EXACT_WORK:
         return _exact_peaks(points, low, high, max(count, 16))
     # A plain periodogram is misled by less than a few cycles, so those are searched exactly.
-    slow = _exact_peaks(points.thinned(2000), low, min(low + 200 * STEP, high), 200)
+    slow = _exact_peaks(points.thin(2000), low, min(low + 200 * STEP, high), 200)
     fast = _fourier_peaks(points, low, high)[:, None] + STEP * np.array([-2, 0, 2])
     return np.concatenate([slow[:4], fast.ravel().clip(low, high)])
 
 
-def _centred(points: Points) -> tuple[Floats, Floats]:
+def _centre_response(points: Points) -> tuple[Floats, Floats]:
     """Weights that add up to 1, and the weighted deviations of y."""
     weights = points.root_weights**2 / (points.root_weights @ points.root_weights)
     return weights, weights * (points.y - weights @ points.y)
 
 
 def _exact_peaks(points: Points, low: float, high: float, count: int) -> Floats:
-    u, (weights, deviations) = points.inputs[0], _centred(points)
+    u, (weights, deviations) = points.inputs[0], _centre_response(points)
     step, side = (high - low) / (count - 1), math.isqrt(count) + 1
     # Each frequency is a coarse one plus a fine one, which makes the sums a product of matrices.
     coarse = np.exp(1j * np.outer(low + step * side * np.arange(side), u))
@@ -57,7 +57,7 @@ def _fourier_peaks(points: Points, low: float, high: float) -> Floats:
 
     cycles = high / (2 * math.pi)
     cells = next_fast_len(math.ceil(cycles * (8 if cycles < 1e5 else 3)) + 16, real=True)
-    deviations = _centred(points)[1]
+    deviations = _centre_response(points)[1]
     grid = np.zeros(3 * cells, dtype=np.float32)
     places = np.rint(points.inputs[0] * cells).astype(np.intp)
     np.add.at(grid, places, deviations / (np.abs(deviations).max() or 1))

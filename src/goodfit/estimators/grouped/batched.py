@@ -16,18 +16,18 @@ from goodfit.data.source import Source
 from goodfit.data.views import only_rows
 from goodfit.design.design_matrix import Design
 from goodfit.design.grouping import Grouping, InGroups
-from goodfit.design.model_frame import Specification
+from goodfit.design.model_frame import ModelFrame
 from goodfit.design.origins import about_origins, movable_bases, on_plain_powers
-from goodfit.design.row_filter import OnRows, Selection
+from goodfit.design.row_filter import OnRows, RowFilter
 from goodfit.design.rows import Tally
 from goodfit.errors import RowError
 from goodfit.estimators.grouped.moments import FaultyGroups, GroupMoments, shifts_of
 from goodfit.estimators.grouped.table import GroupFits
-from goodfit.estimators.solvers.normal_equations import Columns
+from goodfit.estimators.solvers.normal_equations import GramColumns
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.numerics.batched import amplification_of_each, factorise_each, product_of_each
 from goodfit.numerics.distributions import t_two_sided
-from goodfit.numerics.double_double import rounded
+from goodfit.numerics.double_double import to_double
 
 # The most that rounding may be amplified: in one pass, in two, and of the unshifted columns.
 _ONE_PASS, _TWO_PASSES, _UNSHIFTED = 1e4, 1e10, 1e20
@@ -51,36 +51,38 @@ class _Factors(NamedTuple):
     sound: Flags
 
 
-def fit_at_once(spec: Specification, grouping: Grouping, fits: GroupFits) -> tuple[Flags, bool]:
+def fit_at_once(spec: ModelFrame, grouping: Grouping, fits: GroupFits) -> tuple[Flags, bool]:
     """Fills in the groups that it can, and marks them. It also says if no row was dropped."""
     width = len(spec.design.names) + 1
     too_large = width > _WIDEST or width * width * grouping.size > _MOST_CELLS
     if too_large or not _has_margins(spec.design):
         return np.zeros(grouping.size, dtype=bool), False
-    selection, source = replace(spec.selection, carried=grouping.names), spec.source
+    row_filter, source = replace(spec.row_filter, carried=grouping.names), spec.source
     try:
-        columns, found = _factorised(spec, grouping, selection, source)
+        columns, found = _factorise_groups(spec, grouping, row_filter, source)
     except RowError:
-        columns = Columns(spec.design, spec.response.expression)
-        faulty = source.fold(FaultyGroups(columns, grouping, selection), selection.reads)
+        columns = GramColumns(spec.design, spec.response.expression)
+        faulty = source.fold(FaultyGroups(columns, grouping, row_filter), row_filter.reads)
         source = only_rows(source, InGroups(grouping, ~faulty), grouping.reads)
-        columns, found = _factorised(spec, grouping, selection, source)
+        columns, found = _factorise_groups(spec, grouping, row_filter, source)
     return _fill(columns, found, fits), not (found.tally.missing or found.tally.weightless)
 
 
 @np.errstate(all="ignore")
-def _factorised(
-    spec: Specification, grouping: Grouping, selection: Selection, source: Source
-) -> tuple[Columns, _Factors]:
+def _factorise_groups(
+    spec: ModelFrame, grouping: Grouping, row_filter: RowFilter, source: Source
+) -> tuple[GramColumns, _Factors]:
     design = spec.design
     if movable_bases(design):
-        design = about_origins(design, selection.rows(source.sample(selection.reads, _SAMPLE_ROWS)))
-    columns = Columns(design, spec.response.expression)
-    fitted, shifts = columns.fitted, shifts_of(columns, grouping, selection, source)
+        design = about_origins(
+            design, row_filter.rows(source.sample(row_filter.reads, _SAMPLE_ROWS))
+        )
+    columns = GramColumns(design, spec.response.expression)
+    fitted, shifts = columns.fitted, shifts_of(columns, grouping, row_filter, source)
 
     def summed(mix: Floats | None) -> tuple[Tally, Integers, Floats]:
         moments = GroupMoments(columns, grouping, shifts, mix)
-        tally, sums = source.fold(OnRows(selection, moments), selection.reads)
+        tally, sums = source.fold(OnRows(row_filter, moments), row_filter.reads)
         return tally, sums.n, sums.products(len(shifts))
 
     def factors_of(products: Floats) -> tuple[Floats, Floats, Floats]:
@@ -91,7 +93,7 @@ def _factorised(
         return triangle, inverse, amplification_of_each(inner[places, places], inverse)
 
     tally, n, products = summed(None)
-    selection.confirm(tally._replace(used=1))  # a group without rows has a reason of its own
+    row_filter.confirm(tally._replace(used=1))  # a group without rows has a reason of its own
     squares = products[fitted, fitted].diagonal().T
     cross = 2 * products[0, fitted] + shifts[fitted] * products[0, 0]
     unshifted = abs(squares + shifts[fitted] * cross)
@@ -135,7 +137,7 @@ def _absent_levels(design: Design, zero: Flags) -> Flags:
 
 
 @np.errstate(all="ignore")
-def _fill(columns: Columns, found: _Factors, fits: GroupFits) -> Flags:
+def _fill(columns: GramColumns, found: _Factors, fits: GroupFits) -> Flags:
     design, products, shifts = columns.design, found.products, found.shifts[columns.fitted]
     effects, ss_res = found.triangle[:-1, -1], found.triangle[-1, -1] ** 2
     df = found.n - len(effects) + found.absent.sum(axis=0)
@@ -145,7 +147,7 @@ def _fill(columns: Columns, found: _Factors, fits: GroupFits) -> Flags:
     estimates = np.einsum("ijg,jg->ig", root, effects)
     estimates[0] += shifts[-1]
     if any(base.origin for base in design.bases):
-        change = rounded(on_plain_powers(design, np.eye(len(root))))
+        change = to_double(on_plain_powers(design, np.eye(len(root))))
         root, estimates = np.tensordot(change, root, 1), change @ estimates
     variances = np.einsum("ijg,ijg->ig", root, root)
 

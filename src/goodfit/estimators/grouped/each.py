@@ -12,18 +12,18 @@ import numpy as np
 from goodfit.data.source import Source
 from goodfit.data.views import EditedSource, without_infinities
 from goodfit.design.evaluation import is_missing
-from goodfit.design.group_tables import Group, groups_of
+from goodfit.design.group_tables import GroupTable, groups_of
 from goodfit.design.grouping import GroupSizes, grouping_of
-from goodfit.design.model_frame import Specification, mentions_of, specify
-from goodfit.design.row_filter import Selection
+from goodfit.design.model_frame import ModelFrame, build_model_frame, mentions_of
+from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, RowError
 from goodfit.estimators.dispatch import solve_model
 from goodfit.estimators.grouped.batched import fit_at_once
 from goodfit.estimators.grouped.table import GroupFits
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import Call, Dot, names_in, quoted, walk
-from goodfit.model.linear_predictor import LinearForm
-from goodfit.model.residuals import Fitted
+from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.reducers.block import Block
 
@@ -47,44 +47,44 @@ def fit_each(
     weights: Any,
     where: Any,
     exclude: Any,
-    adjust: Callable[[Fitted], Solution] | None = None,
+    adjust: Callable[[FittedModel], Solution] | None = None,
 ) -> tuple[dict[str, list[Any]], GroupFits]:
     """The groups' keys and their fits. `how` holds the options of a curve or an equation."""
-    options = Selection(()).restricted(source, weights, where, exclude)
+    options = RowFilter(()).restrict(source, weights, where, exclude)
     source = options.view_of(source)
     spec = None
     if model.is_equation or _learns_from_rows(model):
         names = mentions_of(model, source)
         found = (name for name in map(source.find, names) if name is not None)
-        used = Selection.of({name: source.column_type(name) for name in found})
+        used = RowFilter.of({name: source.column_type(name) for name in found})
     else:
         # A bad value is its own group's fault, so it must not stop this look at the whole table.
-        spec = specify(
+        spec = build_model_frame(
             model, EditedSource(source, without_infinities), None, where, options.exclude
         )
-        used = spec.selection
-    selection = replace(options, numbers=used.numbers, texts=used.texts)
-    grouping = grouping_of(source, keys, selection)
+        used = spec.row_filter
+    row_filter = replace(options, numbers=used.numbers, texts=used.texts)
+    grouping = grouping_of(source, keys, row_filter)
     fits, done = GroupFits.blank(grouping.size), np.zeros(grouping.size, dtype=bool)
     if spec is not None and not how and adjust is None:
-        whole: Specification = replace(spec, selection=selection, source=source)
+        whole: ModelFrame = replace(spec, row_filter=row_filter, source=source)
         done, none_dropped = fit_at_once(whole, grouping, fits)
         if none_dropped and done.all():
             return grouping.labels(), fits
 
     seen, sizes = source.fold(GroupSizes(grouping), grouping.reads)
-    selection.confirm(selection.nothing()._replace(seen=seen, used=seen))
-    listed_weights = selection.weights if isinstance(selection.weights, np.ndarray) else None
+    row_filter.confirm(row_filter.nothing()._replace(seen=seen, used=seen))
+    listed_weights = row_filter.weights if isinstance(row_filter.weights, np.ndarray) else None
     shared = () if spec is None else spec.notes
-    for group in groups_of(source, grouping, ~done, sizes, selection.reads):
+    for group in groups_of(source, grouping, ~done, sizes, row_filter.reads):
         if listed_weights is not None:
             weights = listed_weights if group.numbers is None else listed_weights[group.numbers - 1]
         try:
             solution, kept = solve_model(model, group.source, weights=weights, **how)
-            solution = solution if adjust is None else adjust(Fitted(solution, kept))
+            solution = solution if adjust is None else adjust(FittedModel(solution, kept))
         except GoodfitError as error:
-            named = _renumbered(error, group, source)
-            fits.refuse(group.code, named, _complete_rows(group, selection))
+            named = _renumber(error, group, source)
+            fits.refuse(group.code, named, _complete_rows(group, row_filter))
             if fits.failures == grouping.size:
                 raise GoodfitError(f"No group could be fitted. {named}") from None
         else:
@@ -104,9 +104,9 @@ def _learns_from_rows(model: ParsedModel) -> bool:
     return any(call.function in ("poly", "scale", "relevel") for call in calls)
 
 
-def _other_references(solution: Solution, whole: Specification | None) -> list[str]:
+def _other_references(solution: Solution, whole: ModelFrame | None) -> list[str]:
     """A group that lacks the reference level gives the other levels' estimates a new meaning."""
-    if whole is None or not isinstance(solution.form, LinearForm):
+    if whole is None or not isinstance(solution.form, LinearPredictor):
         return []
     design = solution.form.design
     contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
@@ -118,14 +118,16 @@ def _other_references(solution: Solution, whole: Specification | None) -> list[s
     ]
 
 
-def _renumbered(error: GoodfitError, group: Group, source: Source) -> GoodfitError:
+def _renumber(error: GoodfitError, group: GroupTable, source: Source) -> GoodfitError:
     if not isinstance(error, RowError) or group.numbers is None:
         return error
-    return source.located(RowError(error.problem, int(group.numbers[error.row - 1]), error.remedy))
+    return source.locate_error(
+        RowError(error.problem, int(group.numbers[error.row - 1]), error.remedy)
+    )
 
 
-def _complete_rows(group: Group, selection: Selection) -> int:
-    return sum(group.source.map(_count_complete, (*selection.numbers, *selection.texts)))
+def _complete_rows(group: GroupTable, row_filter: RowFilter) -> int:
+    return sum(group.source.map(_count_complete, (*row_filter.numbers, *row_filter.texts)))
 
 
 def _count_complete(block: Block) -> int:

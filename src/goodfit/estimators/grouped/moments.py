@@ -10,19 +10,19 @@ import numpy as np
 from goodfit.data.source import Source
 from goodfit.design.evaluation import evaluate, is_missing
 from goodfit.design.grouping import Grouping
-from goodfit.design.row_filter import Selection
+from goodfit.design.row_filter import RowFilter
 from goodfit.design.rows import Rows
-from goodfit.estimators.solvers.normal_equations import Columns
+from goodfit.estimators.solvers.normal_equations import GramColumns
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.reducers.block import Block
 
 
-def width_of(columns: Columns) -> int:
+def width_of(columns: GramColumns) -> int:
     return int(columns.fitted.stop) + columns.spares
 
 
-def _expanded(columns: Columns, rows: Rows) -> Floats:
+def _dense_columns(columns: GramColumns, rows: Rows) -> Floats:
     """All the columns, dense. They may be `rows.table` itself."""
     dense, coded = columns.of(rows)
     if not coded:
@@ -37,23 +37,25 @@ def _expanded(columns: Columns, rows: Rows) -> Floats:
 
 @dataclass(frozen=True)
 class _OneRowEach:
-    columns: Columns
+    columns: GramColumns
     grouping: Grouping
-    selection: Selection
+    row_filter: RowFilter
 
     def __call__(self, block: Block) -> tuple[Integers, Floats]:
-        rows = self.selection.rows(block)
+        rows = self.row_filter.rows(block)
         places = np.full(self.grouping.size, -1)
         places[self.grouping.codes(block, rows.kept)] = np.arange(rows.size)
         present = np.flatnonzero(places >= 0)
-        return present, _expanded(self.columns, rows)[:, places[present]]
+        return present, _dense_columns(self.columns, rows)[:, places[present]]
 
 
-def shifts_of(columns: Columns, grouping: Grouping, selection: Selection, source: Source) -> Floats:
+def shifts_of(
+    columns: GramColumns, grouping: Grouping, row_filter: RowFilter, source: Source
+) -> Floats:
     """Shape (columns, groups). The scan stops as soon as it has met every group."""
     shifts = np.zeros((width_of(columns), grouping.size))
     met = np.zeros(grouping.size, dtype=bool)
-    for present, values in source.map(_OneRowEach(columns, grouping, selection), selection.reads):
+    for present, values in source.map(_OneRowEach(columns, grouping, row_filter), row_filter.reads):
         shifts[:, present], met[present] = values, True
         if met.all():
             break
@@ -77,7 +79,7 @@ class GroupSums(NamedTuple):
 class GroupMoments:
     """With `mix`, each group's fitted columns are first multiplied by a triangle of its own."""
 
-    columns: Columns
+    columns: GramColumns
     grouping: Grouping
     shifts: Floats
     mix: Floats | None = None
@@ -89,7 +91,7 @@ class GroupMoments:
     @np.errstate(over="ignore", invalid="ignore")
     def step(self, rows: Rows) -> GroupSums:
         codes = self.grouping.codes(rows.block, rows.kept)
-        values, spare = _expanded(self.columns, rows), np.empty(rows.size)
+        values, spare = _dense_columns(self.columns, rows), np.empty(rows.size)
         for column, shifts in zip(values[1:], self.shifts[1:], strict=True):
             column -= shifts.take(codes, out=spare, mode="clip")
         if self.mix is not None:
@@ -117,25 +119,25 @@ class GroupMoments:
 class FaultyGroups:
     """The groups with a row that a fit would refuse: an infinity, log(0), a negative weight."""
 
-    columns: Columns
+    columns: GramColumns
     grouping: Grouping
-    selection: Selection
+    row_filter: RowFilter
 
     def empty(self) -> Flags:
         return np.zeros(self.grouping.size, dtype=bool)
 
     def step(self, block: Block) -> Flags:
-        design, selection = self.columns.design, self.selection
+        design, row_filter = self.columns.design, self.row_filter
         nodes = [self.columns.response, design.offset, *(base.expression for base in design.bases)]
         bad = np.zeros(block.size, dtype=bool)
         for values in (
-            *(block.columns[name] for name in selection.numbers),
+            *(block.columns[name] for name in row_filter.numbers),
             *(evaluate(node, block.columns) for node in nodes if node is not None),
         ):
             bad |= ~np.isfinite(values)  # type: ignore[arg-type]
-        for name in (*selection.numbers, *selection.texts):
+        for name in (*row_filter.numbers, *row_filter.texts):
             bad &= ~is_missing(block.columns[name])
-        if isinstance(weights := selection.weights, Expr):
+        if isinstance(weights := row_filter.weights, Expr):
             weights = evaluate(weights, block.columns)
             bad |= ~((weights >= 0) & (weights < np.inf))
         elif weights is not None:

@@ -14,23 +14,23 @@ from goodfit.numerics.arrays import Floats
 _OPEN = (-math.inf, math.inf)
 
 
-class Limits(NamedTuple):
+class BoxBounds(NamedTuple):
     low: Floats
     high: Floats
 
     def hold(self, values: Floats) -> bool:
         return bool(((self.low <= values) & (values <= self.high)).all())
 
-    def clipped(self, values: Floats) -> Floats:
+    def clip(self, values: Floats) -> Floats:
         return values.clip(self.low, self.high)
 
 
-class Guidance(NamedTuple):
+class StartAndBounds(NamedTuple):
     start: dict[str, float]
     bounds: dict[str, tuple[float, float]]
 
     @classmethod
-    def of(cls, start: Any, bounds: Any) -> Guidance:
+    def of(cls, start: Any, bounds: Any) -> StartAndBounds:
         starts = {k: _start(k, v) for k, v in _items(start, "start", "{'b': 0.1}")}
         pairs = {k: _pair(k, v) for k, v in _items(bounds, "bounds", "{'b': (0, None)}")}
         for name, value in starts.items():
@@ -49,9 +49,9 @@ class Guidance(NamedTuple):
                     hint = suggestion(name, parameters, "parameters") or "The model has none."
                     raise GoodfitError(f"{option} names '{name}', which is not a parameter. {hint}")
 
-    def limits(self, parameters: Sequence[str]) -> Limits | None:
+    def limits(self, parameters: Sequence[str]) -> BoxBounds | None:
         pairs = [self.bounds.get(name, _OPEN) for name in parameters]
-        return Limits(*np.array(pairs).T) if any(pair != _OPEN for pair in pairs) else None
+        return BoxBounds(*np.array(pairs).T) if any(pair != _OPEN for pair in pairs) else None
 
 
 def _items(given: Any, option: str, example: str) -> list[tuple[str, Any]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.estimators.solvers.bounds import Limits
+from goodfit.estimators.solvers.bounds import BoxBounds
 from goodfit.estimators.solvers.objective import Local, Objective
 from goodfit.estimators.solvers.variable_projection import FAR
 from goodfit.numerics.arrays import Flags, Floats
@@ -19,7 +19,7 @@ _STEPS, _PASSES = 1500, 40
 _POLISHES = 60
 
 
-class Directions(NamedTuple):
+class JacobianSpaces(NamedTuple):
     """J·`whitener` is orthonormal. J cannot see `blind`'s columns; both are in units of `sizes`."""
 
     whitener: Floats
@@ -38,7 +38,7 @@ class Directions(NamedTuple):
         return math.hypot(*self.effects.tolist())
 
 
-class Outcome(NamedTuple):
+class SolverResult(NamedTuple):
     """`stationary` says that no step within the limits would lower the sum of squares."""
 
     local: Local
@@ -50,7 +50,9 @@ class Outcome(NamedTuple):
         return self.stationary and self.determined
 
 
-def directions(objective: Objective, local: Local, limits: Limits | None = None) -> Directions:
+def directions(
+    objective: Objective, local: Local, limits: BoxBounds | None = None
+) -> JacobianSpaces:
     """With `limits`, a parameter that presses against one is held there."""
     sizes, values = local.sizes, local.values
     # A nonlinear parameter that could double without moving the curve has no say.
@@ -65,27 +67,31 @@ def directions(objective: Objective, local: Local, limits: Limits | None = None)
     scaled[:, idle] = 0
     basis, spread, turn = np.linalg.svd(scaled, full_matrices=False)
     turn[np.ix_(seen := spread > _DEPENDENT, idle)] = 0
-    return Directions(turn[seen].T / spread[seen], turn[~seen].T, sizes, residuals @ basis[:, seen])
+    return JacobianSpaces(
+        turn[seen].T / spread[seen], turn[~seen].T, sizes, residuals @ basis[:, seen]
+    )
 
 
-def at_limits(values: Floats, limits: Limits | None) -> Flags:
+def at_limits(values: Floats, limits: BoxBounds | None) -> Flags:
     if limits is None:
         return np.zeros(len(values), dtype=bool)
     return (values <= limits.low) | (values >= limits.high)
 
 
-def settled(objective: Objective, start: Floats, limits: Limits | None = None) -> Outcome:
+def minimise(objective: Objective, start: Floats, limits: BoxBounds | None = None) -> SolverResult:
     """Gauss–Newton steps are enough from a good start. SciPy takes over where they are not."""
-    outcome = polished(objective, objective.at(start), limits)
+    outcome = refine_gauss_newton(objective, objective.at(start), limits)
     if outcome.stationary or outcome.local.norm == math.inf:
         return outcome
     local = outcome.local
     if objective.costly and limits is None:
         local = _along_valley(objective, local)
-        if (outcome := polished(objective, local)).stationary:
+        if (outcome := refine_gauss_newton(objective, local)).stationary:
             return outcome
     steps = _PASSES if objective.costly else _STEPS // 5
-    return polished(objective, descended(objective, outcome.local, limits, steps), limits)
+    return refine_gauss_newton(
+        objective, levenberg_marquardt(objective, outcome.local, limits, steps), limits
+    )
 
 
 def _along_valley(objective: Objective, local: Local) -> Local:
@@ -116,10 +122,12 @@ def _along_valley(objective: Objective, local: Local) -> Local:
     return local
 
 
-def polished(objective: Objective, local: Local, limits: Limits | None = None) -> Outcome:
+def refine_gauss_newton(
+    objective: Objective, local: Local, limits: BoxBounds | None = None
+) -> SolverResult:
     """The sum of squares is flat in its last half of the digits, so this follows the gradient."""
     if local.norm == math.inf:
-        return Outcome(local, False, False)
+        return SolverResult(local, False, False)
     ways, root_rows = directions(objective, local, limits), math.sqrt(objective.rows)
     for _ in range(_PASSES if objective.costly else _POLISHES):
         goal = _WORTH_A_STEP * local.norm / root_rows
@@ -128,7 +136,7 @@ def polished(objective: Objective, local: Local, limits: Limits | None = None) -
         if ways.offset <= goal:
             break
         values = local.values + ways.step
-        trial = objective.at(values if limits is None else limits.clipped(values))
+        trial = objective.at(values if limits is None else limits.clip(values))
         if not trial.norm <= local.norm + objective.rounding(local):
             break
         onward = directions(objective, trial, limits)
@@ -137,11 +145,11 @@ def polished(objective: Objective, local: Local, limits: Limits | None = None) -
         local, ways = trial, onward
     stationary = ways.offset <= _CONVERGED * local.norm / root_rows + objective.rounding(local)
     held = np.count_nonzero(at_limits(local.values, limits))
-    return Outcome(local, stationary, ways.blind.shape[1] <= held)
+    return SolverResult(local, stationary, ways.blind.shape[1] <= held)
 
 
-def descended(
-    objective: Objective, start: Local, limits: Limits | None, steps: int = _STEPS
+def levenberg_marquardt(
+    objective: Objective, start: Local, limits: BoxBounds | None, steps: int = _STEPS
 ) -> Local:
     """SciPy's trust-region solvers, given the triangle in place of the rows."""
     from scipy.optimize import least_squares, leastsq
@@ -173,9 +181,9 @@ def descended(
     norm = start.norm or 1.0
     units = np.where(start.values != 0, np.abs(start.values), norm / (start.sizes + 1 / FAR))
     found = least_squares(
-        lambda scaled: triangle(limits.clipped(scaled * units))[:, -1] / norm,
+        lambda scaled: triangle(limits.clip(scaled * units))[:, -1] / norm,
         start.values / units,
-        lambda scaled: triangle(limits.clipped(scaled * units))[:, :-1] * (-units / norm),
+        lambda scaled: triangle(limits.clip(scaled * units))[:, :-1] * (-units / norm),
         (limits.low / units, limits.high / units),
         x_scale="jac",
         ftol=tolerance,
@@ -184,7 +192,7 @@ def descended(
         max_nfev=steps,
     )
     # It stays strictly inside, so what it leaves beside a limit is put on it.
-    values = limits.clipped(found.x * units)
+    values = limits.clip(found.x * units)
     for limit in limits:
         values = np.where(np.abs(values - limit) * best.sizes <= 1e-6 * best.norm, limit, values)
     snapped = objective.at(values)

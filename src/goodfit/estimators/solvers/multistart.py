@@ -7,12 +7,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from goodfit.estimators.solvers.bounds import Limits
-from goodfit.estimators.solvers.levenberg_marquardt import Outcome, descended, polished, settled
+from goodfit.estimators.solvers.bounds import BoxBounds
+from goodfit.estimators.solvers.levenberg_marquardt import (
+    SolverResult,
+    levenberg_marquardt,
+    minimise,
+    refine_gauss_newton,
+)
 from goodfit.estimators.solvers.objective import Objective, in_memory
 from goodfit.estimators.solvers.start_values import Guesses
 from goodfit.estimators.solvers.subsample import Points
-from goodfit.estimators.solvers.variable_projection import Trial, projected_descent, screened
+from goodfit.estimators.solvers.variable_projection import (
+    Trial,
+    projected_descent,
+    screen_candidates,
+)
 from goodfit.formula.derivatives import Program
 from goodfit.numerics.arrays import Floats
 
@@ -24,33 +33,39 @@ _FINALISTS = 3
 
 
 def best_fit(
-    program: Program, points: Points, start: Floats, limits: Limits | None, thorough: bool = False
-) -> Outcome:
+    program: Program,
+    points: Points,
+    start: Floats,
+    limits: BoxBounds | None,
+    thorough: bool = False,
+) -> SolverResult:
     """`start` is NaN where there is none. Unless `thorough`, one that leads to a minimum is it."""
     objective = in_memory(program, points)
     if not program.nonlinear:
         values = projected_descent(program, points, start, 0, 0).values
-        return settled(objective, values if limits is None else limits.clipped(values), limits)
+        return minimise(objective, values if limits is None else limits.clip(values), limits)
     outcomes = []
     if not np.isnan(start).any():
         outcomes.append(
-            polished(objective, descended(objective, objective.at(start), limits), limits)
+            refine_gauss_newton(
+                objective, levenberg_marquardt(objective, objective.at(start), limits), limits
+            )
         )
     if not np.isnan(start[program.nonlinear]).any():
-        outcomes.append(refined(program, points, start, limits))
+        outcomes.append(refine_from(program, points, start, limits))
     if thorough or not outcomes or not best_of(objective, outcomes).converged:
         # A start that led nowhere is not held to.
         held = np.full(len(start), np.nan) if outcomes else start
         # A few rows may lead to a limit of the curve that more of them would rule out.
         for rows in (SEARCHED_ROWS, _MORE_ROWS):
             trials = _Search(program, points, held, limits, rows).run()
-            outcomes += [finished(program, points, trial.values, limits) for trial in trials]
+            outcomes += [finish_from(program, points, trial.values, limits) for trial in trials]
             if len(points.y) <= rows or best_of(objective, outcomes).converged:
                 break
     return best_of(objective, outcomes)
 
 
-def best_of(objective: Objective, outcomes: list[Outcome]) -> Outcome:
+def best_of(objective: Objective, outcomes: list[SolverResult]) -> SolverResult:
     """The least sum of squares; among equals, the first that converged."""
     least = min((outcome.local for outcome in outcomes), key=lambda local: local.norm)
     if least.norm == math.inf:
@@ -62,23 +77,27 @@ def best_of(objective: Objective, outcomes: list[Outcome]) -> Outcome:
     )
 
 
-def finished(program: Program, points: Points, near: Floats, limits: Limits | None) -> Outcome:
+def finish_from(
+    program: Program, points: Points, near: Floats, limits: BoxBounds | None
+) -> SolverResult:
     """From a minimum that was found roughly, or on fewer rows."""
     objective = in_memory(program, points)
-    outcome = polished(objective, objective.at(near), limits)
-    return outcome if outcome.converged else refined(program, points, near, limits)
+    outcome = refine_gauss_newton(objective, objective.at(near), limits)
+    return outcome if outcome.converged else refine_from(program, points, near, limits)
 
 
-def refined(program: Program, points: Points, start: Floats, limits: Limits | None) -> Outcome:
+def refine_from(
+    program: Program, points: Points, start: Floats, limits: BoxBounds | None
+) -> SolverResult:
     trial = _descent(program, points, start, limits, 300, 1e-13)
-    return settled(in_memory(program, points), trial.values, limits)
+    return minimise(in_memory(program, points), trial.values, limits)
 
 
 def _descent(
     program: Program,
     points: Points,
     start: Floats,
-    limits: Limits | None,
+    limits: BoxBounds | None,
     steps: int,
     tolerance: float,
 ) -> Trial:
@@ -86,9 +105,9 @@ def _descent(
     if limits is None or limits.hold(trial.values):
         return trial
     objective = in_memory(program, points)
-    starts = np.array([limits.clipped(np.nan_to_num(each)) for each in (start, trial.values)])
-    nearest = starts[screened(program, points, starts, limits).argmin()]
-    local = descended(objective, objective.at(nearest), limits, steps // 2)
+    starts = np.array([limits.clip(np.nan_to_num(each)) for each in (start, trial.values)])
+    nearest = starts[screen_candidates(program, points, starts, limits).argmin()]
+    local = levenberg_marquardt(objective, objective.at(nearest), limits, steps // 2)
     return Trial(local.norm * local.norm, local.values)
 
 
@@ -96,9 +115,9 @@ class _Search:
     """Many guesses are screened at once, and the best descend. Then the leader is varied."""
 
     def __init__(
-        self, program: Program, points: Points, start: Floats, limits: Limits | None, rows: int
+        self, program: Program, points: Points, start: Floats, limits: BoxBounds | None, rows: int
     ) -> None:
-        self.program, self.points, self.limits = program, points.thinned(rows), limits
+        self.program, self.points, self.limits = program, points.thin(rows), limits
         self.guesses = Guesses(program, points, start, limits)
         self.trials: list[Trial] = []
         self._floor = 1e-26 * float(np.sum((self.points.y * self.points.root_weights) ** 2))
@@ -118,7 +137,7 @@ class _Search:
         return [self._plainest(trial) for trial in self._finalists()]
 
     def _descend_from(self, candidates: Floats, descents: int) -> None:
-        squares = screened(self.program, self.points, candidates, self.limits)
+        squares = screen_candidates(self.program, self.points, candidates, self.limits)
         squares[self.guesses.too_fast(candidates)] = np.inf
         # The winners of separate heats differ more than the best few of all would, and those of
         # small heats most of all.

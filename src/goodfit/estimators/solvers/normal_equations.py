@@ -11,19 +11,19 @@ import numpy as np
 from goodfit.design.design_matrix import Design
 from goodfit.design.rows import Rows
 from goodfit.formula.syntax import Expr, Name
-from goodfit.numerics.arrays import Floats, Integers, aligned
+from goodfit.numerics.arrays import Floats, Integers, empty_aligned
 from goodfit.numerics.double_double import EXACT_TERMS, DoubleDouble, zeros
-from goodfit.reducers.gram import Parts, added, assembled, parts_of
+from goodfit.reducers.gram import Parts, add_parts, assemble, parts_of
 from goodfit.reducers.matrix import Coded
 
 _MULTIPLIED = 16
 _WORTH_SKIPPING = 20_000  # cells, from which columns with no shift are left alone
 
-State = tuple[Parts, float]  # and the sum of the weights' logarithms
+GramState = tuple[Parts, float]  # and the sum of the weights' logarithms
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class GramColumns:
     """What is multiplied: the constant, the design's other columns, the target, and spares.
 
     The target is the response less any offset. Without an intercept it cannot be shifted, and
@@ -78,7 +78,7 @@ class Columns:
         if not precise and self._plain == tuple(rows.columns):
             return rows.table, ()
         shape = (len(self.dense_places), rows.size)
-        dense = zeros(shape, precise) if precise else aligned(*shape)
+        dense = zeros(shape, precise) if precise else empty_aligned(*shape)
         dense[0] = 1.0
         coded = self.design.fill(rows, dense[1:], precise)
         target = observed = rows.values(self.response)
@@ -91,7 +91,7 @@ class Columns:
 
     def whole(self, parts: Parts) -> Any:
         coded = [np.add(strip.columns, self.fitted.start) for strip in self.design.coded_strips]
-        return assembled(parts, self.dense_places, coded)
+        return assemble(parts, self.dense_places, coded)
 
     def allowed(self, shifts: Floats) -> Floats:
         """`shifts` for the dense columns, less those that would change the model."""
@@ -100,26 +100,26 @@ class Columns:
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
+class GramFold:
     """The dense columns are shifted, and then multiplied by `mix`, to lose fewer digits.
 
     With `slices` above 1 everything is done in double-double. Without `weighted`, the rows'
     weights are ignored.
     """
 
-    columns: Columns
+    columns: GramColumns
     shifts: Floats
     mix: Floats | None = None
     slices: int = 1
     weighted: bool = True
 
-    def empty(self) -> State:
+    def empty(self) -> GramState:
         return (), 0.0
 
-    def merge(self, left: State, right: State) -> State:
-        return added(left[0], right[0]), left[1] + right[1]
+    def merge(self, left: GramState, right: GramState) -> GramState:
+        return add_parts(left[0], right[0]), left[1] + right[1]
 
-    def step(self, rows: Rows) -> State:
+    def step(self, rows: Rows) -> GramState:
         """It overwrites `rows.table`, so it shares its rows with no other fold."""
         if self.slices == 1:
             return self.of(*self.columns.of(rows), rows.weights)
@@ -129,7 +129,7 @@ class Moments:
         return state
 
     @np.errstate(over="ignore", invalid="ignore")
-    def of(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> State:
+    def of(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> GramState:
         if self.slices > 1 or dense.size < _WORTH_SKIPPING:
             dense -= self.shifts[:, None]
         elif len(moved := self.shifts.nonzero()[0]):

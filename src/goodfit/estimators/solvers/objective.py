@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.data.source import Source
-from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows
-from goodfit.estimators.solvers.subsample import Gathered, Points
+from goodfit.estimators.solvers.subsample import Points, Subsample
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.syntax import Expr
-from goodfit.model.nonlinear_function import flattened
+from goodfit.model.nonlinear_function import zero_nonfinite
 from goodfit.model.solution import EXACT
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
@@ -80,11 +80,11 @@ def in_memory(program: Program, points: Points, mean: float = 0.0) -> Objective:
 
 def over_source(
     source: Source,
-    selection: Selection,
+    row_filter: RowFilter,
     response: Expr,
     expression: Expr,
     parameters: tuple[str, ...],
-    gathered: Gathered,
+    gathered: Subsample,
     near: Local,
 ) -> Objective:
     """`near` is the sample's answer, which shows whether cross-products keep enough digits."""
@@ -92,7 +92,7 @@ def over_source(
 
     def at(values: Floats) -> Local:
         fold = _Triangle(response, expression, parameters, values, totals.mean, quick)
-        return Local(values, *fold_rows(source, selection, fold)[1])
+        return Local(values, *fold_rows(source, row_filter, fold)[1])
 
     program = program_of(expression, parameters)
     return Objective(at, program, gathered.tally.used, math.sqrt(totals.raw_squares), costly=True)
@@ -153,7 +153,7 @@ def _triangle(table: Floats) -> Floats:
     size = len(table)
     if not np.abs(table[-1]).max() < _LARGEST:
         return np.full((size, size), np.nan)
-    flattened(table[:-1])
+    zero_nonfinite(table[:-1])
     triangle = np.zeros((size, size))
     triangle[: table.shape[1]] = np.linalg.qr(table.T, mode="r")
     return triangle

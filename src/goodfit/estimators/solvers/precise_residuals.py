@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from goodfit.design.rows import Rows
-from goodfit.estimators.solvers.normal_equations import Columns
+from goodfit.estimators.solvers.normal_equations import GramColumns
 from goodfit.numerics.arrays import Floats
-from goodfit.numerics.double_double import DoubleDouble, rounded, zeros
+from goodfit.numerics.double_double import DoubleDouble, to_double, zeros
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class PreciseResiduals:
     `coefficients` are of the design's columns less `shifts`, which is of the dense columns.
     """
 
-    columns: Columns
+    columns: GramColumns
     shifts: Floats
     coefficients: DoubleDouble
     weighted: bool = True
@@ -32,7 +32,7 @@ class PreciseResiduals:
             table = zeros((len(places) + 1,), True)
             table[1:] = self.coefficients[places]
             residuals -= table[codes] if values is None else table[codes] * values
-        return rounded(residuals)
+        return to_double(residuals)
 
     def empty(self) -> float:
         return 0.0

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from goodfit.design.rows import Rows
-from goodfit.estimators.solvers.normal_equations import Moments
+from goodfit.estimators.solvers.normal_equations import GramFold
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.matrix import Matrix
 
@@ -19,10 +19,10 @@ MOST_SUSPECTS = 64  # each costs a sweep of the rows
 
 
 @dataclass(frozen=True, eq=False)
-class Gaps:
+class CombinationNorms:
     """The weighted squares of each column of `combinations`, which is of the design's columns."""
 
-    moments: Moments
+    moments: GramFold
     combinations: Floats
 
     def empty(self) -> Floats:

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from goodfit.estimators.solvers.bounds import Limits
+from goodfit.estimators.solvers.bounds import BoxBounds
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.formula.derivatives import Program
 from goodfit.numerics.arrays import Flags, Floats
@@ -23,7 +23,7 @@ class Guesses:
     """A parameter is a `place` in x - p, a `rate` in p*x, a `width` in x/p, or else a `shape`."""
 
     def __init__(
-        self, program: Program, points: Points, start: Floats, limits: Limits | None
+        self, program: Program, points: Points, start: Floats, limits: BoxBounds | None
     ) -> None:
         self._program, self._start, self._limits = program, start, limits
         self._random = np.random.default_rng(0)

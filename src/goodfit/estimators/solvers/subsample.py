@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.data.source import Source
-from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.estimators.solvers.normal_equations import sum_of_logs
 from goodfit.estimators.solvers.wls import check_magnitudes
 from goodfit.formula.syntax import Expr
-from goodfit.model.solution import denoised
+from goodfit.model.solution import zero_if_rounding
 from goodfit.numerics.arrays import Floats, Integers
 
 HELD_ROWS = 16_384
@@ -30,19 +30,19 @@ class Points(NamedTuple):
     root_weights: Floats
     keys: Any
 
-    def taken(self, rows: Any) -> Points:
+    def take(self, rows: Any) -> Points:
         return Points(*(part[..., rows] for part in self))
 
     def then(self, other: Points) -> Points:
         return Points(*(np.concatenate(pair, axis=-1) for pair in zip(self, other, strict=True)))
 
-    def thinned(self, most: int) -> Points:
+    def thin(self, most: int) -> Points:
         if len(self.y) <= most:
             return self
-        return self.taken(np.sort(np.argpartition(self.keys, most)[:most]))
+        return self.take(np.sort(np.argpartition(self.keys, most)[:most]))
 
 
-class Totals(NamedTuple):
+class ResponseTotals(NamedTuple):
     """Of the response, weighted; `low` and `high` span each input."""
 
     weight: float
@@ -58,12 +58,12 @@ class Totals(NamedTuple):
 
     @property
     def ss_tot(self) -> float:
-        return denoised(self.squares, self.weight * self.mean**2)
+        return zero_if_rounding(self.squares, self.weight * self.mean**2)
 
 
-class Gathered(NamedTuple):
+class Subsample(NamedTuple):
     tally: Tally
-    totals: Totals
+    totals: ResponseTotals
     points: Points
 
     @property
@@ -74,7 +74,7 @@ class Gathered(NamedTuple):
 class _Held(NamedTuple):
     """`sample` is the rows whose keys are below `ceiling`, a power of two."""
 
-    totals: Totals
+    totals: ResponseTotals
     sample: Points
     ceiling: int
     ends: Points
@@ -84,7 +84,7 @@ _State = _Held | None
 
 
 @dataclass(frozen=True)
-class _Gather:
+class _SubsampleFold:
     response: Expr
     inputs: tuple[Expr, ...]
 
@@ -100,7 +100,7 @@ class _Gather:
         shift = (centred.sum() if weights is None else weights @ centred) / weight
         centred -= shift
         ends = _ends(inputs)
-        totals = Totals(
+        totals = ResponseTotals(
             weight,
             float(y[0] + shift),
             float(np.dot(centred, centred if weights is None else centred * weights)),
@@ -126,7 +126,7 @@ class _Gather:
             return left or right
         a, b = left.totals, right.totals
         weight, gap = a.weight + b.weight, b.mean - a.mean
-        totals = Totals(
+        totals = ResponseTotals(
             weight,
             a.mean + gap * b.weight / weight,
             a.squares + b.squares + gap * gap * a.weight * b.weight / weight,
@@ -136,7 +136,7 @@ class _Gather:
         )
         both, ends = left.sample.then(right.sample), left.ends.then(right.ends)
         chosen, ceiling = _lowest(both.keys, min(left.ceiling, right.ceiling))
-        return _Held(totals, both.taken(chosen), ceiling, ends.taken(_ends(ends.inputs)))
+        return _Held(totals, both.take(chosen), ceiling, ends.take(_ends(ends.inputs)))
 
 
 def _ends(inputs: Iterable[Floats]) -> Integers:
@@ -146,17 +146,17 @@ def _ends(inputs: Iterable[Floats]) -> Integers:
 
 
 def gather(
-    source: Source, selection: Selection, response: Expr, inputs: tuple[Expr, ...]
-) -> Gathered:
-    tally, state = fold_rows(source, selection, _Gather(response, inputs))
+    source: Source, row_filter: RowFilter, response: Expr, inputs: tuple[Expr, ...]
+) -> Subsample:
+    tally, state = fold_rows(source, row_filter, _SubsampleFold(response, inputs))
     assert state is not None
     totals, points, ceiling, ends = state
-    check_magnitudes(np.diag([totals.weight, totals.squares]), tally, selection)
+    check_magnitudes(np.diag([totals.weight, totals.squares]), tally, row_filter)
     # Every thinning keeps the ends of each input. They are where a function leaves its domain or
     # overflows, and the only rows that are sure to differ when nearly all share one value.
-    points = points.then(ends.taken(ends.keys > ceiling - 1))
+    points = points.then(ends.take(ends.keys > ceiling - 1))
     keys = np.where(np.isin(points.keys, ends.keys), 0, points.keys)
-    return Gathered(tally, totals, points._replace(keys=keys))
+    return Subsample(tally, totals, points._replace(keys=keys))
 
 
 def _keys(rows: Rows) -> Any:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.estimators.solvers.bounds import Limits
+from goodfit.estimators.solvers.bounds import BoxBounds
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.formula.derivatives import Program
-from goodfit.model.nonlinear_function import flattened, stacked
+from goodfit.model.nonlinear_function import stack_columns, zero_nonfinite
 from goodfit.numerics.arrays import Floats
 
 _SCREENED_CELLS = 60_000
@@ -28,8 +28,8 @@ class Trial(NamedTuple):
     values: Floats
 
 
-def screened(
-    program: Program, points: Points, candidates: Floats, limits: Limits | None = None
+def screen_candidates(
+    program: Program, points: Points, candidates: Floats, limits: BoxBounds | None = None
 ) -> Floats:
     """The sum of squares of each row of `candidates`, whose linear parameters are filled in."""
     linear, size = program.linear, len(points.y)
@@ -39,7 +39,9 @@ def screened(
     length = max(_SCREENED_CELLS // size, 1)
     for start in range(0, len(candidates), length):
         part = candidates[start : start + length]
-        table = stacked(program.run(outputs, part.T[:, :, None], points.inputs), len(part), size)
+        table = stack_columns(
+            program.run(outputs, part.T[:, :, None], points.inputs), len(part), size
+        )
         np.subtract(points.y, table[-1], out=table[-1])
         table *= points.root_weights
         residuals = table[-1]
@@ -96,7 +98,7 @@ class _Projected:
             rest = rest.copy()
             rest[self._logged] = self._start[self._logged] * np.exp(rest[self._logged])
         values[program.nonlinear] = rest
-        table = stacked(program.run(self._basis, values, points.inputs), len(points.y))
+        table = stack_columns(program.run(self._basis, values, points.inputs), len(points.y))
         np.subtract(points.y, table[-1], out=table[-1])
         table *= points.root_weights
         sizes = np.abs(table).max(axis=1)
@@ -122,10 +124,12 @@ class _Projected:
 
     def jacobian(self, rest: Floats) -> Floats:
         values, residuals, basis = self.solved(rest)
-        slopes = stacked(self.program.run(self._slopes, values, self.points.inputs), len(residuals))
+        slopes = stack_columns(
+            self.program.run(self._slopes, values, self.points.inputs), len(residuals)
+        )
         for place in self._logged:
             slopes[place] *= values[self.program.nonlinear[place]]
-        slopes = flattened(slopes * self.points.root_weights)
+        slopes = zero_nonfinite(slopes * self.points.root_weights)
         return (slopes @ basis.T) @ basis - slopes
 
 

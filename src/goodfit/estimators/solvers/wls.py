@@ -16,25 +16,25 @@ import numpy as np
 from goodfit import limits
 from goodfit.data.source import Source
 from goodfit.design.design_matrix import Design
-from goodfit.design.row_filter import Selection, fold_rows
+from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, counted
-from goodfit.estimators.solvers.normal_equations import Columns, Moments
+from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold
 from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
-from goodfit.estimators.solvers.redundancy import MOST_SUSPECTS, Gaps
-from goodfit.model.solution import denoised
+from goodfit.estimators.solvers.redundancy import MOST_SUSPECTS, CombinationNorms
+from goodfit.model.solution import zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.double_double import ALL_SLICES, rounded
+from goodfit.numerics.double_double import ALL_SLICES, to_double
 from goodfit.numerics.triangular import (
     REDUNDANT,
     Factorisation,
     amplification,
     factorise,
     factorise_precisely,
+    factorise_with_ridge,
     inverse_of,
     nearly_dependent,
     redundancy_scale,
-    ridged,
 )
 
 _SAMPLE_ROWS = 1024
@@ -52,7 +52,7 @@ _SMALLEST, _LARGEST = 1e-140, 1e290
 
 
 @dataclass(slots=True)
-class Factorised:
+class DesignFactorisation:
     """`factors` is of the shifted design columns and target; `products` of all the columns.
 
     `shifts` and `squares` (unshifted) have an entry for each of the former. `residual_products`
@@ -60,7 +60,7 @@ class Factorised:
     where that was needed to tell rounding from data.
     """
 
-    columns: Columns
+    columns: GramColumns
     tally: Tally
     log_weights: float
     dense_shifts: Floats
@@ -71,35 +71,39 @@ class Factorised:
     loss: float
     residual_products: Any = None
     spans_constant: bool = True
-    unweighted: Factorised | None = None
+    unweighted: DesignFactorisation | None = None
 
     @property
     def ss_res(self) -> float:
-        return float(rounded(self.factors.triangle)[-1, -1]) ** 2
+        return float(to_double(self.factors.triangle)[-1, -1]) ** 2
 
     @property
     def exact(self) -> bool:
         """Whether the residuals are only the rounding of the target."""
-        within = not denoised(self.ss_res, float(self.squares[-1]))
+        within = not zero_if_rounding(self.ss_res, float(self.squares[-1]))
         return within and (self.unweighted is None or self.unweighted.exact)
 
     def centred_squares(self, at: int) -> float:
         """The sum of squares of a column of `products` about its mean."""
         products = self.products
-        return float(rounded(products[at, at] - products[0, at] * products[0, at] / products[0, 0]))
+        return float(
+            to_double(products[at, at] - products[0, at] * products[0, at] / products[0, 0])
+        )
 
     @property
     def mean_response(self) -> float:
         columns = self.columns
         shift = self.dense_shifts[columns.dense_target + bool(columns.spares)]
         return float(
-            rounded(self.products[0, columns.response_index] / self.products[0, 0] + shift)
+            to_double(self.products[0, columns.response_index] / self.products[0, 0] + shift)
         )
 
     @property
     def constant_response(self) -> bool:
-        raw_squares = float(rounded(self.products)[0, 0]) * self.mean_response**2
-        within = not denoised(self.centred_squares(self.columns.response_index), raw_squares)
+        raw_squares = float(to_double(self.products)[0, 0]) * self.mean_response**2
+        within = not zero_if_rounding(
+            self.centred_squares(self.columns.response_index), raw_squares
+        )
         return within and (self.unweighted is None or self.unweighted.constant_response)
 
     @property
@@ -125,61 +129,63 @@ def sample_size(design: Design) -> int:
     return max(_SAMPLE_ROWS, 4 * len(design.dense_columns))
 
 
-def factorised(
-    columns: Columns, selection: Selection, source: Source, sample: Rows, whole: bool
-) -> Factorised:
+def factorise_design(
+    columns: GramColumns, row_filter: RowFilter, source: Source, sample: Rows, whole: bool
+) -> DesignFactorisation:
     """`whole` says that the sample is every row. It is overwritten."""
     dense, coded = columns.of(sample)
     if whole:
         tally = sample.tally
-        moments = Moments(columns, columns.allowed(np.add.reduce(dense, axis=1) / sample.size))
+        moments = GramFold(columns, columns.allowed(np.add.reduce(dense, axis=1) / sample.size))
         parts, log_weights = moments.of(dense, coded, sample.weights)
     else:
-        moments = _prepared(columns, dense, sample.weights)
-        tally, (parts, log_weights) = fold_rows(source, selection, moments)
+        moments = _precondition(columns, dense, sample.weights)
+        tally, (parts, log_weights) = fold_rows(source, row_filter, moments)
     _check_width(columns.design, tally.used)
     products = columns.whole(parts)
-    check_magnitudes(products, tally, selection)
+    check_magnitudes(products, tally, row_filter)
     found = _in_double(moments, tally, log_weights, products)
     if found and found.loss <= found.most_loss:
         return found
     if whole and tally.used > _CHEAP_ROWS and not (found and found.cheap):
-        sample = selection.rows(source.sample(selection.reads, sample_size(columns.design)))
-        return factorised(columns, selection, source, sample, whole=False)
+        sample = row_filter.rows(source.sample(row_filter.reads, sample_size(columns.design)))
+        return factorise_design(columns, row_filter, source, sample, whole=False)
     suspects = nearly_dependent(products[columns.fitted, columns.fitted], _SUSPECT)
     if 0 < suspects.sum() <= MOST_SUSPECTS:
         rest = _in_double(moments, tally, log_weights, products, suspects)
         sound = rest and not rest.cheap and rest.loss <= rest.most_loss
-        if rest and sound and _are_redundant(suspects, rest, moments, selection, source):
+        if rest and sound and _are_redundant(suspects, rest, moments, row_filter, source):
             return rest
     enough = found and not found.cheap and found.loss <= _ONE_EXTRA_SLICE
     shifts = moments.shifts
     if moments.mix is None:
         shifts = columns.allowed(shifts + parts[0][0] / parts[0][0, 0])
-    return factorised_precisely(columns, selection, source, shifts, 2 if enough else ALL_SLICES)
+    return factorise_design_precisely(
+        columns, row_filter, source, shifts, 2 if enough else ALL_SLICES
+    )
 
 
-def factorised_precisely(
-    columns: Columns, selection: Selection, source: Source, dense_shifts: Floats, slices: int
-) -> Factorised:
-    moments = Moments(columns, dense_shifts, slices=slices)
-    tally, (parts, log_weights) = fold_rows(source, selection, moments)
+def factorise_design_precisely(
+    columns: GramColumns, row_filter: RowFilter, source: Source, dense_shifts: Floats, slices: int
+) -> DesignFactorisation:
+    moments = GramFold(columns, dense_shifts, slices=slices)
+    tally, (parts, log_weights) = fold_rows(source, row_filter, moments)
     products = columns.whole(parts)
 
-    def factorise_given(plain: Factorised | None) -> Factorised:
+    def factorise_given(plain: DesignFactorisation | None) -> DesignFactorisation:
         found = _in_double_double(moments, tally, log_weights, products, plain)
-        _refine_ss_res(found, moments, selection, source)
+        _refine_ss_res(found, moments, row_filter, source)
         return found
 
     found = factorise_given(None)
-    if selection.weights is None or not _is_degenerate(found):
+    if row_filter.weights is None or not _is_degenerate(found):
         return found
     # A heavy row's rounding can outweigh all the other rows. But weights cannot make a column
     # redundant, a fit exact or a response constant, so the unweighted rows must agree.
     unweighted = replace(moments, slices=ALL_SLICES, weighted=False)
-    _, (parts, _) = fold_rows(source, selection, unweighted)
+    _, (parts, _) = fold_rows(source, row_filter, unweighted)
     plain = _in_double_double(unweighted, tally, 0.0, columns.whole(parts), None)
-    _refine_ss_res(plain, unweighted, selection, source)
+    _refine_ss_res(plain, unweighted, row_filter, source)
     if (plain.factors.kept > found.factors.kept)[:-1].any():
         found = factorise_given(plain)
     found.spans_constant &= plain.spans_constant
@@ -188,8 +194,12 @@ def factorised_precisely(
 
 
 def _in_double_double(
-    moments: Moments, tally: Tally, log_weights: float, products: Any, plain: Factorised | None
-) -> Factorised:
+    moments: GramFold,
+    tally: Tally,
+    log_weights: float,
+    products: Any,
+    plain: DesignFactorisation | None,
+) -> DesignFactorisation:
     """`plain` is the unweighted factorisation, whose columns are known to be independent."""
     columns, fitted = moments.columns, moments.columns.fitted
     shifts = _spread_out(columns, moments.shifts)
@@ -200,7 +210,7 @@ def _in_double_double(
     factors = factorise_precisely(
         products[fitted, fitted], in_intercept, np.sqrt(squares), independent
     )
-    found = Factorised(
+    found = DesignFactorisation(
         columns, tally, log_weights, moments.shifts, products, shifts, squares, factors, 1.0
     )
     if columns.spares:
@@ -214,7 +224,7 @@ def _in_double_double(
 
 
 def _refine_ss_res(
-    found: Factorised, moments: Moments, selection: Selection, source: Source
+    found: DesignFactorisation, moments: GramFold, row_filter: RowFilter, source: Source
 ) -> None:
     """Sum SSres row by row, if it is too small a difference of the cross-products."""
     triangle: Any = found.factors.triangle
@@ -225,10 +235,10 @@ def _refine_ss_res(
         return
     coefficients = inverse[:-1, :-1] @ triangle[:-1, -1]
     residuals = PreciseResiduals(found.columns, moments.shifts, coefficients, moments.weighted)
-    triangle[-1, -1] = math.sqrt(fold_rows(source, selection, residuals)[1])
+    triangle[-1, -1] = math.sqrt(fold_rows(source, row_filter, residuals)[1])
 
 
-def _is_degenerate(found: Factorised) -> bool:
+def _is_degenerate(found: DesignFactorisation) -> bool:
     redundant = ~found.factors.kept[:-1] & (found.squares[:-1] > 0)
     hidden_constant = found.spans_constant and not found.columns.design.spans_constant
     nearly_exact = bool(found.ss_res * _NEAR_REDUNDANT <= found.squares[-1])
@@ -236,43 +246,43 @@ def _is_degenerate(found: Factorised) -> bool:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _prepared(columns: Columns, dense: Floats, weights: Floats | None) -> Moments:
+def _precondition(columns: GramColumns, dense: Floats, weights: Floats | None) -> GramFold:
     if not dense.shape[1]:
-        return Moments(columns, np.zeros(len(dense)))
+        return GramFold(columns, np.zeros(len(dense)))
     about_first = dense - dense[:, :1]
     means = dense[:, 0] + about_first.mean(axis=1)
     # Shifting costs a sweep, and gains nothing for a column that is already about zero.
     far = np.abs(means) > about_first.std(axis=1) / 2
-    moments = Moments(columns, columns.allowed(np.where(far, means, 0.0)))
+    moments = GramFold(columns, columns.allowed(np.where(far, means, 0.0)))
     (products,), _ = moments.of(dense, (), weights)
     part = slice(columns.fitted.start, columns.dense_target + 1)
     inner = products[part, part]
     mixed = ~nearly_dependent(inner, _SUSPECT_IN_SAMPLE)
     inner = inner * np.outer(mixed, mixed)
-    factors = ridged(inner)
+    factors = factorise_with_ridge(inner)
     if factors is None or dense.shape[1] < 2 * len(inner):
         return moments
-    inverse = rounded(factors.inverse)
+    inverse = to_double(factors.inverse)
     if not amplification(inner.diagonal(), inverse) > _MIX_FROM:
         return moments
     mix = np.eye(len(dense))
-    mix[part, part] += np.triu(inverse * rounded(factors.triangle).diagonal(), 1)
-    return Moments(columns, moments.shifts, mix)
+    mix[part, part] += np.triu(inverse * to_double(factors.triangle).diagonal(), 1)
+    return GramFold(columns, moments.shifts, mix)
 
 
 def _in_double(
-    moments: Moments,
+    moments: GramFold,
     tally: Tally,
     log_weights: float,
     products: Floats,
     left_out: Flags | None = None,
-) -> Factorised | None:
+) -> DesignFactorisation | None:
     columns, fitted = moments.columns, moments.columns.fitted
     inner = products[fitted, fitted]
     factors = factorise(inner if left_out is None else inner * np.outer(~left_out, ~left_out))
     if factors is None:
         return None
-    triangle, inverse = rounded(factors.triangle), rounded(factors.inverse)
+    triangle, inverse = to_double(factors.triangle), to_double(factors.inverse)
     if left_out is not None:
         triangle[:, left_out] = np.triu(inverse.T @ inner, 1)[:, left_out]
     loss = amplification(inner.diagonal(), inverse)
@@ -297,7 +307,7 @@ def _in_double(
         return None
     if computed := columns.computed:
         loss = max(loss, math.sqrt(amplification(squares[computed], inverse[computed])))
-    return Factorised(
+    return DesignFactorisation(
         columns,
         tally,
         log_weights,
@@ -313,13 +323,17 @@ def _in_double(
 
 
 def _are_redundant(
-    suspects: Flags, found: Factorised, moments: Moments, selection: Selection, source: Source
+    suspects: Flags,
+    found: DesignFactorisation,
+    moments: GramFold,
+    row_filter: RowFilter,
+    source: Source,
 ) -> bool:
-    triangle, inverse = rounded(found.factors.triangle), rounded(found.factors.inverse)
+    triangle, inverse = to_double(found.factors.triangle), to_double(found.factors.inverse)
     combinations = np.eye(len(suspects))[:, suspects] - inverse @ triangle[:, suspects]
     in_intercept = _with_origins(found.columns, found.shifts) * found.columns.design.intercept
     scales = redundancy_scale(combinations, in_intercept, np.sqrt(found.squares))
-    _, gaps = fold_rows(source, selection, Gaps(moments, combinations[:-1]))
+    _, gaps = fold_rows(source, row_filter, CombinationNorms(moments, combinations[:-1]))
     return bool((gaps <= (REDUNDANT * scales) ** 2).all())
 
 
@@ -327,7 +341,7 @@ def _residual_products(products: Any, fitted: slice, factors: Factorisation) -> 
     return (products[:, fitted] @ factors.inverse[:, -1]) * factors.triangle[-1, -1]
 
 
-def _spread_out(columns: Columns, dense_shifts: Floats) -> Floats:
+def _spread_out(columns: GramColumns, dense_shifts: Floats) -> Floats:
     if not columns.design.coded_strips:
         return dense_shifts[columns.fitted]
     shifts = np.zeros(columns.fitted.stop + columns.spares)
@@ -335,7 +349,7 @@ def _spread_out(columns: Columns, dense_shifts: Floats) -> Floats:
     return shifts[columns.fitted]
 
 
-def _with_origins(columns: Columns, shifts: Floats) -> Floats:
+def _with_origins(columns: GramColumns, shifts: Floats) -> Floats:
     """A variable's own column is judged at its true size, since that sets its rounding."""
     design = columns.design
     if not design.has_origins:
@@ -364,10 +378,10 @@ def _check_width(design: Design, rows: int) -> None:
         )
 
 
-def check_magnitudes(products: Floats, tally: Tally, selection: Selection) -> None:
+def check_magnitudes(products: Floats, tally: Tally, row_filter: RowFilter) -> None:
     """Squares beyond a double's range would come out as infinite, or as a constant column."""
     sizes = map(max, tally.high.tolist(), (-tally.low).tolist())
-    for name, size in zip(selection.numbers, sizes, strict=True):
+    for name, size in zip(row_filter.numbers, sizes, strict=True):
         if size and not _SMALLEST < size < 1 / _SMALLEST:
             extreme = "large" if size > 1 else "small"
             raise GoodfitError(

@@ -9,8 +9,8 @@ import numpy as np
 
 from goodfit.errors import GoodfitError, listed
 from goodfit.metrics.press import has_leverage
-from goodfit.model.linear_predictor import LinearForm
-from goodfit.model.residuals import Fitted, Residuals, leverage_of, slack
+from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.residuals import FittedModel, Residuals, leverage_of, slack
 from goodfit.model.solution import Robust, Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
@@ -49,7 +49,7 @@ class _Meat:
         return left + right
 
 
-def with_errors(fitted: Fitted, kind: str) -> Solution:
+def with_errors(fitted: FittedModel, kind: str) -> Solution:
     name = {each.casefold(): each for each in KINDS}.get(str(kind).casefold())
     if name is None:
         raise GoodfitError(f"There are no {kind!r} errors. The choices are {listed(KINDS)}.")
@@ -105,12 +105,12 @@ class _Coordinates:
         return left + right
 
 
-def _wald_f(fitted: Fitted, root: Floats) -> float:
+def _wald_f(fitted: FittedModel, root: Floats) -> float:
     """The robust test that the model does no better than a constant, or than zero."""
     form, sums, df = fitted.solution.form, fitted.solution.sums, fitted.solution.sums.df_model
     if not df or math.isnan(sums.ss_model):
         return math.nan
-    if isinstance(form, LinearForm) and (form.design.intercept or sums.through_origin):
+    if isinstance(form, LinearPredictor) and (form.design.intercept or sums.through_origin):
         tested = slice(int(form.design.intercept), None)
         effects, root = form.effects[tested], root[tested]
     elif sums.through_origin:
@@ -120,7 +120,7 @@ def _wald_f(fitted: Fitted, root: Floats) -> float:
         # The constant is a combination of the columns, such as all the levels of a factor.
         constant, effects = fitted.fold(_Coordinates())
         across = np.linalg.svd(constant[None])[2][1:]
-        effects = form.effects if isinstance(form, LinearForm) else effects
+        effects = form.effects if isinstance(form, LinearPredictor) else effects
         effects, root = across @ effects, across @ root
     vectors, spreads, _ = np.linalg.svd(root, full_matrices=False)
     # A direction that only rows without residuals decide has their rounding for its spread.

@@ -52,7 +52,7 @@ def canvas_for(ax: Any, size: tuple[float, float], count: int = 1, columns: int 
         several = f", or {count} of them: one for each panel" if count > 1 else ""
         raise GoodfitError(f"ax is one Matplotlib axes{several}. Leave it out for a new figure.")
     if len(axes) < count:
-        axes = _divided(axes[0], count, rows, columns)
+        axes = _split_axes(axes[0], count, rows, columns)
     return Canvas(cast(Figure, axes[0].figure.figure), axes, False)
 
 
@@ -77,7 +77,7 @@ def checked_format(format: str) -> str:
     return format
 
 
-def _divided(ax: Axes, count: int, rows: int, columns: int) -> list[Axes]:
+def _split_axes(ax: Axes, count: int, rows: int, columns: int) -> list[Axes]:
     # A layout engine makes room for the labels itself.
     gaps = {} if ax.figure.figure.get_constrained_layout() else {"wspace": 0.3, "hspace": 0.6}
     if (place := ax.get_subplotspec()) is not None:

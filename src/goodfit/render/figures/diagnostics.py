@@ -10,11 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from goodfit.diagnostics.plot_data.panels import Diagnostics, Panel
-from goodfit.diagnostics.plot_data.scene import Axis
+from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.reducers.scatter import Cloud
 from goodfit.render.figures import marks
 from goodfit.render.figures.canvas import canvas_for
-from goodfit.render.figures.lettering import MUTED, SMALL, TITLE, heading, headline, written
+from goodfit.render.figures.lettering import MUTED, SMALL, TITLE, heading, headline, set_text
 from goodfit.render.typesetting import terms_of
 from goodfit.results.summary import Estimates
 
@@ -24,7 +24,9 @@ _GUIDE: dict[str, Any] = {"color": marks.GREY, "linewidth": 1, "linestyle": (0, 
 _LABEL_ROOM = np.array([0.09, 0.06])  # as shares of the axes
 
 
-def draw_diagnostics(shown: Diagnostics, fit: Estimates, response: Axis, ax: Any = None) -> Figure:
+def draw_diagnostics(
+    shown: Diagnostics, fit: Estimates, response: PlotAxis, ax: Any = None
+) -> Figure:
     canvas = canvas_for(ax, SIZE, 4, 2)
     first, second, third, fourth = canvas.axes
     fitted, standardised = f"fitted {response.name}", "standardised residual"
@@ -66,7 +68,7 @@ def _title(ax: Axes, title: str, good: str) -> None:
 
 
 def _panel(ax: Axes, panel: Panel, x: str, y: str, x_also: Any = (), y_also: Any = ()) -> None:
-    marks.frame(ax, Axis(x), Axis(y))
+    marks.frame(ax, PlotAxis(x), PlotAxis(y))
     marks.points(ax, panel.cloud)
     across, up = marks.extent(panel.cloud)
     if panel.line is not None:
@@ -97,7 +99,7 @@ def _name_rows(ax: Axes, notable: Cloud) -> None:
         side, step = places[choice]
         label = ax.annotate("", (x, y), (6 * side, 11 * step), textcoords="offset points")
         label.set(ha="left" if side > 0 else "right", va="center", size=SMALL, zorder=6, gid="row")
-        written(label, str(row)).set(color=marks.VERMILION, in_layout=False, bbox=backing)
+        set_text(label, str(row)).set(color=marks.VERMILION, in_layout=False, bbox=backing)
 
 
 def _cooks_contours(ax: Axes, rank: int) -> None:
@@ -113,7 +115,7 @@ def _cooks_contours(ax: Axes, rank: int) -> None:
                 at = inside[len(inside) // 3]
                 label = ax.text(leverage[at], contour[at], "", size=SMALL - 1, clip_on=True)
                 label.set(ha="center", va="center", backgroundcolor=ax.get_facecolor(), zorder=2.2)
-                written(label, f"{distance:g}").set_alpha(MUTED)
+                set_text(label, f"{distance:g}").set_alpha(MUTED)
 
 
 def _nothing(ax: Axes, why: str) -> None:

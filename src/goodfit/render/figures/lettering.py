@@ -29,12 +29,12 @@ _EQUATION_LINES = 3
 _RAISE, _LOWER = r"$^{\mathregular{", "}}$"
 
 
-def written(artist: Text, words: str, most: int = 90) -> Text:
+def set_text(artist: Text, words: str, most: int = 90) -> Text:
     """`words` on one line, cut short past `most` characters."""
-    return _set(artist, shortened(words, most))
+    return _set(artist, shorten(words, most))
 
 
-def shortened(words: str, most: int) -> str:
+def shorten(words: str, most: int) -> str:
     words = visible(words)
     # Names often differ only at their ends, and keep their units there.
     end = most // 3
@@ -44,7 +44,7 @@ def shortened(words: str, most: int) -> str:
 def named_ticks(
     axis: Axis, places: Sequence[float], names: Sequence[str], most: int, wrap: int = 0
 ) -> None:
-    lines = [textwrap.wrap(shortened(name, most), wrap or most + 1) for name in names]
+    lines = [textwrap.wrap(shorten(name, most), wrap or most + 1) for name in names]
     axis.set_ticks(places, ["\n".join(each) for each in lines])
     for tick, each in zip(axis.get_major_ticks(), lines, strict=True):
         for label in (tick.label1, tick.label2):
@@ -53,12 +53,12 @@ def named_ticks(
 
 def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Text:
     """A title at the left, and under it a quieter line, each wrapped to the axes' width."""
-    lines = _wrapped(subtitle, _room(ax, SMALL))
+    lines = _wrap(subtitle, _room(ax, SMALL))
     if lines:
         above = offset_copy(ax.transAxes, ax.figure.figure, y=7, units="points")
         _set(ax.text(0, 1, "", transform=above, va="bottom", size=SMALL, alpha=MUTED), *lines)
     artist = ax.set_title("", loc="left", size=size, pad=11 + 1.25 * SMALL * len(lines))
-    return _set(artist, *_wrapped(title, _room(ax, size)))
+    return _set(artist, *_wrap(title, _room(ax, size)))
 
 
 def equation_heading(ax: Axes, equation: str, subtitle: str) -> None:
@@ -70,7 +70,7 @@ def equation_heading(ax: Axes, equation: str, subtitle: str) -> None:
         safe, width = False, _room(ax, BODY) - 4
         terms = [part for term in terms_of(equation) for part in textwrap.wrap(term, width)]
     size = TITLE if _length(" ".join(terms)) <= 0.95 * _room(ax, TITLE) else BODY
-    lines = _packed(terms, _room(ax, size), counting=not broken)
+    lines = _pack_terms(terms, _room(ax, size), counting=not broken)
     title = _set(heading(ax, "", subtitle, size), *lines)
     title.set_parse_math(safe)
 
@@ -81,9 +81,9 @@ def headline(canvas: Canvas, title: str, caption: str = "") -> None:
         return
     figure = canvas.figure
     points = 72 * figure.get_figwidth() - 30
-    _set(figure.suptitle("", size=TITLE + 1.5), *_wrapped(title, _fitting(points, TITLE + 1.5)))
+    _set(figure.suptitle("", size=TITLE + 1.5), *_wrap(title, _characters_in(points, TITLE + 1.5)))
     if caption:
-        lines = _wrapped(caption, _fitting(points, SMALL))
+        lines = _wrap(caption, _characters_in(points, SMALL))
         _set(figure.supxlabel("", size=SMALL, alpha=MUTED), *lines)
 
 
@@ -94,7 +94,7 @@ def legend_below(
 
     In a figure with no layout engine to make room there, it goes in the emptiest place inside.
     """
-    labels = [shortened(label, longest) for _, label in entries]
+    labels = [shorten(label, longest) for _, label in entries]
 
     def width(columns: int) -> float:
         return sum(
@@ -185,18 +185,18 @@ def points_across(ax: Axes) -> float:
 
 def _room(ax: Axes, size: float) -> int:
     """How many characters fit across the axes."""
-    return _fitting(points_across(ax), size)
+    return _characters_in(points_across(ax), size)
 
 
-def _fitting(points: float, size: float) -> int:
+def _characters_in(points: float, size: float) -> int:
     return max(int(points / (_LETTER_WIDTH * size)), 12)
 
 
-def _wrapped(words: str, room: int) -> list[str]:
+def _wrap(words: str, room: int) -> list[str]:
     return textwrap.wrap(visible(words), room, max_lines=4, placeholder=" …")
 
 
-def _packed(terms: list[str], room: int, counting: bool) -> list[str]:
+def _pack_terms(terms: list[str], room: int, counting: bool) -> list[str]:
     lines: list[str] = []
     for index, term in enumerate(terms):
         last = len(lines) == _EQUATION_LINES

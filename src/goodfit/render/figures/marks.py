@@ -12,11 +12,11 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from goodfit.diagnostics.plot_data.scene import Axis
+from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.scatter import Cloud, Density
 from goodfit.render.figures import ticks
-from goodfit.render.figures.lettering import BODY, SMALL, written
+from goodfit.render.figures.lettering import BODY, SMALL, set_text
 
 # Okabe and Ito's colours, which stay apart under the common colour blindnesses.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
@@ -34,14 +34,14 @@ def ink(ax: Axes) -> str:
     return "#DDE1E5" if opacity and sum(colour) < 1.2 else "#39434D"
 
 
-def frame(ax: Axes, x: Axis, y: Axis) -> None:
+def frame(ax: Axes, x: PlotAxis, y: PlotAxis) -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)
     ax.tick_params(color=GREY, labelsize=SMALL, length=3)
     ax.grid(color=GREY, alpha=0.16, linewidth=0.7)
     ax.set_axisbelow(True)
-    written(ax.set_xlabel("", size=BODY), x.name, 70)
-    written(ax.set_ylabel("", size=BODY), y.name, 44)
+    set_text(ax.set_xlabel("", size=BODY), x.name, 70)
+    set_text(ax.set_ylabel("", size=BODY), y.name, 44)
     ticks.number_ticks(ax)
     if x.levels:
         ticks.level_ticks(ax, x.levels)
@@ -49,7 +49,7 @@ def frame(ax: Axes, x: Axis, y: Axis) -> None:
         ticks.date_ticks(ax)
 
 
-def along(axis: Axis, values: Any) -> Floats:
+def along(axis: PlotAxis, values: Any) -> Floats:
     """Values as Matplotlib's coordinates: it counts dates in days from an epoch of its own."""
     values = np.asarray(values, dtype=float)
     if axis.kind not in _PER_DAY:
@@ -58,10 +58,10 @@ def along(axis: Axis, values: Any) -> Floats:
 
 
 def points(
-    ax: Axes, cloud: Cloud, axis: Axis | None = None, grouped: bool = False, strength: float = 1
+    ax: Axes, cloud: Cloud, axis: PlotAxis | None = None, grouped: bool = False, strength: float = 1
 ) -> None:
     """Smaller and fainter as they get more, and larger for more weight."""
-    axis = axis or Axis("")
+    axis = axis or PlotAxis("")
     count = len(cloud.x)
     # One size for all lets a vector file hold the marker once.
     area: Any = float(np.interp(np.log10(max(count, 1)), [1, 2, 3, 3.7], [46, 24, 11, 6]))
@@ -111,7 +111,7 @@ def extent(cloud: Cloud) -> tuple[Any, Any]:
     return (cloud.x, cloud.y) if density is None else (density.x_bounds, density.y_bounds)
 
 
-def _shade(ax: Axes, density: Density, axis: Axis, strength: float) -> None:
+def _shade(ax: Axes, density: Density, axis: PlotAxis, strength: float) -> None:
     counts, (left, right) = density.counts, along(axis, density.x_bounds)
     few = np.count_nonzero(counts) <= _FEW_CELLS
     shades = [to_rgba(ink(ax), opacity * strength) for opacity in (0.24, 0.95 if few else 0.62)]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from goodfit.diagnostics.plot_data.pairs import cloud_of
-from goodfit.diagnostics.plot_data.scene import Axis
+from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.errors import GoodfitError
 from goodfit.render.figures import marks
 from goodfit.render.figures.canvas import canvas_for, grid_for
@@ -56,7 +56,9 @@ def _panel(ax: Axes, score: Score) -> Any:
     """Both axes have the same limits, so that the line is the diagonal. Gives the points' key."""
     cloud = cloud_of(score)
     predicted = score.predicted if score.folds is None else f"predicted {score.observed}, held out"
-    marks.frame(ax, Axis(_named(predicted, "predicted")), Axis(_named(score.observed, "observed")))
+    marks.frame(
+        ax, PlotAxis(_named(predicted, "predicted")), PlotAxis(_named(score.observed, "observed"))
+    )
     marks.points(ax, cloud)
     limits = marks.padded(*marks.extent(cloud))
     ax.plot(limits, limits, color=marks.BLUE, linewidth=2, zorder=3, gid="curve")

@@ -8,7 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from goodfit.diagnostics.plot_data.scene import Axis
+from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.errors import counted
 from goodfit.render.figures import marks
 from goodfit.render.figures.canvas import canvas_for
@@ -19,7 +19,9 @@ from goodfit.render.typesetting import terms_of
 MOST_BARS = 20
 
 
-def draw_shares(shares: Mapping[str, float], r2: float, response: Axis, ax: Any = None) -> Figure:
+def draw_shares(
+    shares: Mapping[str, float], r2: float, response: PlotAxis, ax: Any = None
+) -> Figure:
     ranked = sorted(shares.items(), key=lambda pair: -pair[1])
     bars = [(_name(term), share) for term, share in ranked]
     if len(bars) > MOST_BARS:
@@ -30,7 +32,7 @@ def draw_shares(shares: Mapping[str, float], r2: float, response: Axis, ax: Any 
     places = [*range(len(bars) - 1), len(bars) - 0.7]
 
     figure, (ax,), _ = canvas_for(ax, (7.2, 1.5 + 0.36 * len(bars)))
-    marks.frame(ax, Axis(f"share of the variation in {response.name}"), Axis(""))
+    marks.frame(ax, PlotAxis(f"share of the variation in {response.name}"), PlotAxis(""))
     drawn = ax.barh(places, values, 0.68, color=[marks.BLUE] * (len(bars) - 1) + ["#C3C8CD"])
     ax.bar_label(
         drawn, [_percentage(value) for value in values], padding=4, size=SMALL, usetex=False

@@ -20,10 +20,12 @@ KEPT_CONTROLS = "\n\t"
 
 def render(document: doc.Document) -> str:
     """Tables are parted by an empty line. Prose is left out, unless there is nothing else."""
-    tables = [block for block in document if isinstance(block, doc.Table) and _exported(block)]
+    tables = [
+        block for block in document if isinstance(block, doc.DocumentTable) and _exported(block)
+    ]
     if not tables:
         lines = [line for line in text.render(document).splitlines() if line]
-        tables = [doc.Table([doc.Column("text", lines)])]
+        tables = [doc.DocumentTable([doc.TableColumn("text", lines)])]
     return "\n\n".join("\n".join(table_lines([table])) for table in tables)
 
 
@@ -34,7 +36,7 @@ def escape(cell: str) -> str:
     return f"'{cell}" if runs else cell
 
 
-def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
+def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
     for index, part in enumerate(parts):
         columns = _exported(part)
         if index == 0:
@@ -49,7 +51,7 @@ def line(values: Iterable[object], separator: str = ",") -> str:
     return written.getvalue().removesuffix("\r\n")
 
 
-def _exported(table: doc.Table) -> list[doc.Column]:
+def _exported(table: doc.DocumentTable) -> list[doc.TableColumn]:
     return [column for column in table.columns if column.only != "display"]
 
 

@@ -59,7 +59,7 @@ def escape(text: str, keep: str = "") -> str:
     return html.escape(visible(text, keep))
 
 
-def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
+def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
     rest = iter(parts)
     first = next(rest)
     classes = ["gf-left" if column.align == "left" else "" for column in first.shown]
@@ -76,7 +76,7 @@ def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
     yield f"</tbody></table>{footer}</div>"
 
 
-def _block(block: doc.Block) -> str:
+def _block(block: doc.Element) -> str:
     match block:
         case doc.Heading(text, level):
             return _tag(f"h{level + 2}", text)
@@ -94,7 +94,7 @@ def _block(block: doc.Block) -> str:
             return f"<div>{_tag('p', title, 'gf-label')}<ul>{listing}</ul></div>" if items else ""
         case doc.Findings(findings):
             return f'<ul class="gf-findings">{"".join(map(_finding, findings))}</ul>'
-        case doc.Table():
+        case doc.DocumentTable():
             return "\n".join(table_lines([block]))
 
 

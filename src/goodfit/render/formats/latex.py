@@ -79,7 +79,7 @@ def maths_number(shown: str) -> str:
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 
-def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
+def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
     rest = iter(parts)
     first = next(rest)
     if first.caption:
@@ -98,7 +98,7 @@ def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
         yield from ["", rf"\noindent{{\footnotesize {escape(line)}}}"]
 
 
-def _block(block: doc.Block) -> str:
+def _block(block: doc.Element) -> str:
     match block:
         case doc.Heading(text, level):
             return rf"\{'sub' * level}section*{{{escape(text)}}}"
@@ -117,7 +117,7 @@ def _block(block: doc.Block) -> str:
             return f"{_title(title)}\n{_items(f' {escape(item)}' for item in items)}".lstrip()
         case doc.Findings(findings):
             return _items(map(_finding, findings))
-        case doc.Table():
+        case doc.DocumentTable():
             return "\n".join(table_lines([block]))
 
 

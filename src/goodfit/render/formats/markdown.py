@@ -23,7 +23,7 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", visible(text).translate(_ENTITIES))
 
 
-def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
+def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
     rest = iter(parts)
     first = next(rest)
     if first.caption:
@@ -39,7 +39,7 @@ def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
         yield from ["", _line(line)]
 
 
-def _block(block: doc.Block) -> str:
+def _block(block: doc.Element) -> str:
     match block:
         case doc.Heading(text, level):
             return f"{'#' * (level + 1)} {escape(text)}"
@@ -58,7 +58,7 @@ def _block(block: doc.Block) -> str:
             return f"{_bold(title)}\n\n{listing}".lstrip()
         case doc.Findings(findings):
             return "\n".join(map(_finding, findings))
-        case doc.Table():
+        case doc.DocumentTable():
             return "\n".join(table_lines([block]))
 
 

@@ -19,7 +19,7 @@ def render(document: doc.Document) -> str:
     return "\n\n".join("\n".join(map(str.rstrip, _lines(block))) for block in document)
 
 
-def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
+def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
     """The first part sets the widths, which later parts can only increase."""
     rest = iter(parts)
     first = next(rest)
@@ -27,9 +27,9 @@ def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
         yield visible(first.caption)
     widths = [0] * len(first.shown)
     for part in chain([first], rest):
-        columns = [_padded(*pair) for pair in zip(part.shown, widths, strict=True)]
+        columns = [_pad(*pair) for pair in zip(part.shown, widths, strict=True)]
         widths = [width(column[0]) for column in columns]
-        for run in _folded(columns, part.gap) if part.fold else [columns]:
+        for run in _fold_columns(columns, part.gap) if part.fold else [columns]:
             lines = [(" " * part.gap).join(row) for row in zip(*run, strict=True)]
             if part.totals:
                 lines.insert(-part.totals, "-" * width(lines[0]))
@@ -40,32 +40,32 @@ def table_lines(parts: Iterable[doc.Table]) -> Iterator[str]:
         yield from map(visible, first.footer)
 
 
-def _lines(block: doc.Block) -> Iterator[str]:
+def _lines(block: doc.Element) -> Iterator[str]:
     match block:
         case doc.Heading(text) | doc.Paragraph(text):
-            yield from _wrapped(text)
+            yield from _wrap(text)
         case doc.Lines(lines):
             yield from (visible(line, keep="\t") for line in lines)
         case doc.Verbatim(text):
             yield visible(text, keep="\n\t")
         case doc.Maths(text, _, label, meaning):
             indent = "  " if label else ""
-            yield from _wrapped(label)
+            yield from _wrap(label)
             yield from _in_terms(indent + visible(text), indent + "    ")
-            yield from _wrapped(meaning, indent)
+            yield from _wrap(meaning, indent)
         case doc.Notes(items, title):
-            yield from _wrapped(title and f"{title}:")
+            yield from _wrap(title and f"{title}:")
             for item in items:
-                yield from _wrapped(item, "- ")
+                yield from _wrap(item, "- ")
         case doc.Findings(findings):
             for status, label, text in findings:
                 marker = f"[{doc.STATUS_WORDS[status]}]".ljust(7)
-                yield from _wrapped(": ".join(filter(None, [label, text])), marker)
-        case doc.Table():
+                yield from _wrap(": ".join(filter(None, [label, text])), marker)
+        case doc.DocumentTable():
             yield from table_lines([block])
 
 
-def _wrapped(text: str, lead: str = "") -> list[str]:
+def _wrap(text: str, lead: str = "") -> list[str]:
     return textwrap.wrap(
         visible(text),
         WIDTH,
@@ -90,7 +90,7 @@ def _in_terms(formula: str, indent: str) -> list[str]:
     return lines
 
 
-def _padded(column: doc.Column, least: int) -> list[str]:
+def _pad(column: doc.TableColumn, least: int) -> list[str]:
     """The header and the cells, all of one width."""
     cells = [visible(cell) for cell in column.cells]
     if column.align == "decimal":
@@ -109,7 +109,7 @@ def _on_the_point(cells: Sequence[str]) -> list[str]:
     return [cell + " " * (longest - tail) for cell, tail in zip(cells, tails, strict=True)]
 
 
-def _folded(columns: list[list[str]], gap: int) -> Iterator[list[list[str]]]:
+def _fold_columns(columns: list[list[str]], gap: int) -> Iterator[list[list[str]]]:
     run: list[list[str]] = []
     for column in columns:
         if run and sum(width(cells[0]) + gap for cells in [*run, column]) > WIDTH:

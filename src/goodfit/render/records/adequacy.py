@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from goodfit.errors import counted
 from goodfit.render.document import (
-    Column,
     Document,
+    DocumentTable,
     Finding,
     Findings,
     Heading,
     Notes,
     Paragraph,
-    Table,
+    TableColumn,
 )
 from goodfit.results.adequacy import Adequacy
 
@@ -26,5 +26,7 @@ def present_adequacy(adequacy: Adequacy) -> Document:
         Heading(f"Checks of {adequacy.model}, on {counted(adequacy.n, 'row')}", 2),
         Findings([Finding(check.status, check.name, check.message) for check in checks]),
         Notes(adequacy.notes),
-        Table([Column(key, [], [getattr(c, key) for c in checks], only="data") for key in _DATA]),
+        DocumentTable(
+            [TableColumn(key, [], [getattr(c, key) for c in checks], only="data") for key in _DATA]
+        ),
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from goodfit.render import r_numbers as r
-from goodfit.render.document import Column, Document, Heading, Notes, Table
+from goodfit.render.document import Document, DocumentTable, Heading, Notes, TableColumn
 from goodfit.render.meaning import plain_name
 from goodfit.render.numbers import text_column
 from goodfit.results.anova import Anova
@@ -13,7 +13,7 @@ DIGITS = 5
 
 def present_anova(anova: Anova) -> Document:
     rows, sequential = anova.rows, anova.type == 1
-    df = Column("Df", [str(row.df) for row in rows], key="df")
+    df = TableColumn("Df", [str(row.df) for row in rows], key="df")
     ss = _squares("Sum Sq", "ss", [row.ss for row in rows])
     ms = _squares("Mean Sq", "ms", [row.ms for row in rows])
     # The residuals have no test.
@@ -24,16 +24,18 @@ def present_anova(anova: Anova) -> Document:
         text_column("", (row.term for row in rows), key="term"),
         *data_only,
         *(column._replace(only="display") for column in ((df, ss, ms) if sequential else (ss, df))),
-        Column("F value", r.format_statistics(f, DIGITS, na=""), f, key="f"),
+        TableColumn("F value", r.format_statistics(f, DIGITS, na=""), f, key="f"),
         *p_columns,
     ]
     legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
     return [
         Heading("Analysis of Variance Table" if sequential else "Anova Table (Type II tests)"),
-        Table(columns, f"Response: {plain_name(anova.response)}", legend, gap=1),
+        DocumentTable(columns, f"Response: {plain_name(anova.response)}", legend, gap=1),
         Notes(anova.notes),
     ]
 
 
-def _squares(header: str, key: str, values: list[float]) -> Column:
-    return Column(header, r.format_together(r.zap_small(values, DIGITS), DIGITS), values, key=key)
+def _squares(header: str, key: str, values: list[float]) -> TableColumn:
+    return TableColumn(
+        header, r.format_together(r.zap_small(values, DIGITS), DIGITS), values, key=key
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from goodfit.errors import counted
-from goodfit.render.document import Column, Document, Notes, Table
+from goodfit.render.document import Document, DocumentTable, Notes, TableColumn
 from goodfit.render.numbers import text_column
 from goodfit.results.columns import Columns
 
@@ -14,7 +14,7 @@ def present_columns(table: Columns) -> Document:
     columns = [
         text_column("Column", (column.name for column in table.columns), key="name"),
         text_column("Type", (column.type for column in table.columns), key="type"),
-        Column("Missing", counts, missing, key="missing"),
+        TableColumn("Missing", counts, missing, key="missing"),
     ]
     size = f"{counted(table.n, 'row')}, {counted(len(table.columns), 'column')}"
-    return [Table(columns, f"{table.file}: {size}"), Notes(table.notes)]
+    return [DocumentTable(columns, f"{table.file}: {size}"), Notes(table.notes)]

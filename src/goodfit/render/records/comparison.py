@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from goodfit.numerics.digits import significant
-from goodfit.render.document import Column, Document, Lines, Notes, Paragraph, Table
+from goodfit.render.document import Document, DocumentTable, Lines, Notes, Paragraph, TableColumn
 from goodfit.render.numbers import number_column, text_column
 from goodfit.results.comparison import ComparedModel, Comparison
 
@@ -35,15 +35,17 @@ def present_comparison(comparison: Comparison) -> Document:
     tests = [number_column("Model", list(tested)), *_columns(list(tested.values()), _TEST, "")]
     return [
         Lines([f"Model {number}: {row.model}" for number, row in enumerate(rows, 1)]),
-        Table(measures),
-        *([Table(_displayed(tests), "Nested models:")] if tested else []),
+        DocumentTable(measures),
+        *([DocumentTable(_displayed(tests), "Nested models:")] if tested else []),
         *_estimates(rows),
         *map(Paragraph, comparison.conclusions),
         Notes(comparison.notes),
     ]
 
 
-def _columns(rows: Sequence[ComparedModel], headers: dict[str, str], blank: str) -> list[Column]:
+def _columns(
+    rows: Sequence[ComparedModel], headers: dict[str, str], blank: str
+) -> list[TableColumn]:
     return [
         number_column(
             header, [getattr(row, key) for row in rows], key, 4 if key == "p" else 6, blank
@@ -65,17 +67,17 @@ def _estimates(rows: Sequence[ComparedModel]) -> Document:
     return [*([_coefficients(tabled)] if tabled else []), Notes(equations, "Equations")]
 
 
-def _coefficients(rows: dict[int, ComparedModel]) -> Table:
+def _coefficients(rows: dict[int, ComparedModel]) -> DocumentTable:
     every = list(dict.fromkeys(term for row in rows.values() for term in row.coef))
     terms = every[:_MOST_TERMS]
     columns = [text_column("", terms)]
     for number, row in rows.items():
         values = (row.coef.get(term) for term in terms)
         cells = ["" if v is None else "NA" if math.isnan(v) else significant(v) for v in values]
-        columns.append(Column(f"Model {number}", cells, align="decimal"))
+        columns.append(TableColumn(f"Model {number}", cells, align="decimal"))
     footer = [f"and {len(every) - len(terms):,} more"] if len(every) > len(terms) else []
-    return Table(_displayed(columns), "Coefficients:", footer)
+    return DocumentTable(_displayed(columns), "Coefficients:", footer)
 
 
-def _displayed(columns: list[Column]) -> list[Column]:
+def _displayed(columns: list[TableColumn]) -> list[TableColumn]:
     return [column._replace(only="display") for column in columns]

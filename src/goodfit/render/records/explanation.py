@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from goodfit.errors import counted
 from goodfit.numerics.digits import percent, significant
 from goodfit.render.document import (
-    Column,
     Document,
+    DocumentTable,
     Heading,
     Lines,
     Maths,
     Notes,
     Paragraph,
-    Table,
+    TableColumn,
 )
 from goodfit.render.numbers import number_column, text_column
 from goodfit.render.worked_step import result_text, step, sum_of
@@ -56,10 +56,10 @@ def _legend(work: Explanation) -> str:
     return said
 
 
-def _table(work: Explanation) -> Table:
+def _table(work: Explanation) -> DocumentTable:
     rows, totals, w = work.rows, work.totals, "w" * work.weighted
     columns = [
-        Column("row", [*(str(r.row) for r in rows), "total"], [*(r.row for r in rows), None])
+        TableColumn("row", [*(str(r.row) for r in rows), "total"], [*(r.row for r in rows), None])
     ]
     for index, name in enumerate(work.predictors):
         taken = name in _OWN_HEADERS or (work.weighted and name in ("w", "weight"))
@@ -86,13 +86,13 @@ def _table(work: Explanation) -> Table:
     if work.n_hidden:
         cut = len(rows) - len(rows) // 2
         columns = [c._replace(cells=[*c.cells[:cut], "⋮", *c.cells[cut:]]) for c in columns]
-    return Table(columns, totals=1)
+    return DocumentTable(columns, totals=1)
 
 
-def _given(header: str, values: Sequence[float | None]) -> Column:
+def _given(header: str, values: Sequence[float | None]) -> TableColumn:
     """The user's own numbers keep the digits that they were typed with."""
     cells = ["" if value is None else _typed(value) for value in values]
-    return Column(header, cells, values, "decimal")
+    return TableColumn(header, cells, values, "decimal")
 
 
 def _typed(value: float) -> str:

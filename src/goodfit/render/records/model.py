@@ -9,10 +9,10 @@ from goodfit.render.records.summary import present_estimates
 from goodfit.results.summary import Estimates
 
 
-class Fitted(Protocol):
+class FitLike(Protocol):
     @property
     def estimates(self) -> Estimates: ...
 
 
-def present_fit(fit: Fitted) -> Document:
+def present_fit(fit: FitLike) -> Document:
     return present_estimates(fit.estimates)

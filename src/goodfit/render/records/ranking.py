@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from goodfit.errors import counted
-from goodfit.render.document import Column, Document, Heading, Notes, Table
+from goodfit.render.document import Document, DocumentTable, Heading, Notes, TableColumn
 from goodfit.render.numbers import number_column, text_column
 from goodfit.results.ranking import CurveRanking
 
@@ -28,13 +28,13 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
         alike.setdefault(each.reason, []).append(each.model)
     return [
         Heading(f"Curves for {ranking.formula}, best first ({counted(ranking.n, 'row')})"),
-        Table(columns),
+        DocumentTable(columns),
         Notes([f"{row.model}: {row.equation}" for row in rows], "Equations"),
         Notes([f"{', '.join(names)}: {reason}" for reason, names in alike.items()], "Left out"),
         Notes(ranking.notes),
     ]
 
 
-def _fixed(header: str, key: str, values: list[float], decimals: int) -> Column:
+def _fixed(header: str, key: str, values: list[float], decimals: int) -> TableColumn:
     cells = ["" if math.isnan(value) else f"{value:.{decimals}f}" for value in values]
-    return Column(header, cells, values, key=key)
+    return TableColumn(header, cells, values, key=key)

@@ -6,7 +6,7 @@ import math
 
 from goodfit.errors import counted
 from goodfit.numerics.digits import percent, significant
-from goodfit.render.document import Column, Document, Lines, Notes, Paragraph, Table
+from goodfit.render.document import Document, DocumentTable, Lines, Notes, Paragraph, TableColumn
 from goodfit.render.numbers import number_column, text_column
 from goodfit.results.scores import MEASURES, Score, Scores
 
@@ -24,7 +24,12 @@ def present_score(score: Score) -> Document:
         column._replace(only="data") if column.key == "n" else column
         for column in _measures((score,))
     ]
-    return [Table(columns, caption), Paragraph(_meaning(score)), *_loss(score), Notes(score.notes)]
+    return [
+        DocumentTable(columns, caption),
+        Paragraph(_meaning(score)),
+        *_loss(score),
+        Notes(score.notes),
+    ]
 
 
 def present_scores(scores: Scores) -> Document:
@@ -51,7 +56,7 @@ def present_scores(scores: Scores) -> Document:
     if len(own) > _MOST_NOTES:
         own[_MOST_NOTES:] = [f"{len(own) - _MOST_NOTES:,} more notes are in the JSON or the rows."]
     return [
-        Table([*keys, *names, *_measures(rows)], caption),
+        DocumentTable([*keys, *names, *_measures(rows)], caption),
         *(Paragraph(text) for text in closing if text),
         Notes([*scores.notes, *own]),
     ]
@@ -62,7 +67,7 @@ def _label(row: Score, several: bool) -> str:
     return ", ".join([*keys, *[row.predicted] * (several or not keys)])
 
 
-def _measures(rows: tuple[Score, ...]) -> list[Column]:
+def _measures(rows: tuple[Score, ...]) -> list[TableColumn]:
     columns = []
     for name in MEASURES:
         values = [getattr(row, name) for row in rows]

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from goodfit.errors import counted
 from goodfit.render import r_numbers as r
 from goodfit.render.document import (
-    Block,
-    Column,
     Document,
+    DocumentTable,
+    Element,
     Lines,
     Maths,
     Notes,
     Paragraph,
-    Table,
+    TableColumn,
 )
 from goodfit.render.meaning import meaning
 from goodfit.render.numbers import number_column, text_column
@@ -40,7 +40,7 @@ def present_summary(summary: Summary) -> Document:
     return [equation, _residuals(summary), *rest]
 
 
-def coefficient_table(fit: Estimates) -> Table:
+def coefficient_table(fit: Estimates) -> DocumentTable:
     rows = fit.coefficients
     redundant = [math.isnan(row.estimate) for row in rows]
 
@@ -53,16 +53,16 @@ def coefficient_table(fit: Estimates) -> Table:
     estimates, errors, t = values("estimate"), values("std_error"), values("t")
     both = r.format_estimates(estimates + errors, DIGITS)
     p_columns = r.p_columns("Pr(>|t|)", values("p"), DIGITS)
-    estimate = Column("Estimate", both[: len(rows)], estimates, key="estimate")
+    estimate = TableColumn("Estimate", both[: len(rows)], estimates, key="estimate")
     inference = [
-        Column("Std. Error", both[len(rows) :], errors, key="std_error"),
-        Column("t value", r.format_statistics(t, DIGITS), t, key="t"),
+        TableColumn("Std. Error", both[len(rows) :], errors, key="std_error"),
+        TableColumn("t value", r.format_statistics(t, DIGITS), t, key="t"),
         *p_columns,
     ]
     if fit.kind != "formula" and all(math.isnan(row.std_error) for row in rows):
         estimate = number_column("Estimate", estimates, key="estimate", blank="NA")
         inference = [column._replace(only="data") for column in inference]
-    limits = [Column(end, (), values(end), only="data") for end in ("ci_low", "ci_high")]
+    limits = [TableColumn(end, (), values(end), only="data") for end in ("ci_low", "ci_high")]
     caption = "Coefficients:"
     if any(redundant):
         caption += f" ({sum(redundant)} not defined because of singularities)"
@@ -70,10 +70,10 @@ def coefficient_table(fit: Estimates) -> Table:
         caption += f" ({fit.errors} robust standard errors)"
     terms = text_column("", (row.term for row in rows), key="term")
     legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
-    return Table([terms, estimate, *inference, *limits], caption, legend, gap=1)
+    return DocumentTable([terms, estimate, *inference, *limits], caption, legend, gap=1)
 
 
-def _residuals(summary: Summary) -> Block:
+def _residuals(summary: Summary) -> Element:
     fit = summary.estimates
     caption = "Weighted Residuals:" if fit.weighted else "Residuals:"
     if fit.df_resid == 0 and fit.ss_res == 0:
@@ -86,10 +86,10 @@ def _residuals(summary: Summary) -> Block:
         cells = r.format_together(r.zap_small(summary.residual_quantiles, DIGITS + 1), DIGITS)
     full = max(map(len, names + cells))
     columns = [
-        Column(name, [cell.rjust(full)], only="display")
+        TableColumn(name, [cell.rjust(full)], only="display")
         for name, cell in zip(names, cells, strict=True)
     ]
-    return Table(columns, caption, gap=1, fold=True)
+    return DocumentTable(columns, caption, gap=1, fold=True)
 
 
 def _statistics(fit: Estimates) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from goodfit.estimators.curves.growth import GrowthFamily, shapes_for
+from goodfit.estimators.curves.growth import GrowthCurve, shapes_for
 
 _SHAPES = shapes_for(lambda rate: (np.exp(rate), np.exp(rate)))
 
-FAMILIES = (GrowthFamily(name="exponential", form="a*b^x", place=10, shapes=_SHAPES),)
+CURVES = (GrowthCurve(name="exponential", form="a*b^x", place=10, shapes=_SHAPES),)

@@ -1,5 +1,5 @@
 """a + b·ln x"""
 
-from goodfit.estimators.curves.linear import LinearFamily
+from goodfit.estimators.curves.linear import LinearCurve
 
-FAMILIES = (LinearFamily(name="logarithmic", form="a + b*ln(x)", place=30, terms="ln({x})"),)
+CURVES = (LinearCurve(name="logarithmic", form="a + b*ln(x)", place=30, terms="ln({x})"),)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from goodfit.estimators.curves.nonlinear import Ground, SearchedFamily, Shape
+from goodfit.estimators.curves.nonlinear import NonlinearCurve, SearchData, WorkingForm
 from goodfit.numerics.arrays import Floats
 
 _STEEPNESS = np.array([[0.5, 1.5, 3], [5, 8, 12], [20, 32, 50], [90, 200, 600]])
@@ -18,14 +18,14 @@ _NEGATIVE_A = (
 )
 
 
-def _signs(shape: Shape) -> tuple[int, ...]:
+def _signs(shape: WorkingForm) -> tuple[int, ...]:
     """With d, a falling curve is a rising one with a negative c."""
     return (1,) if "d" in shape.parameters else (1, -1)
 
 
-def _s_shaped_starts(shape: Shape, ground: Ground) -> Floats:
+def _s_shaped_starts(shape: WorkingForm, ground: SearchData) -> Floats:
     """For each band of steepness, the best of many midpoints."""
-    u = np.sort(ground.points.thinned(400).inputs[0])
+    u = np.sort(ground.points.thin(400).inputs[0])
     gaps = (u[1:] + u[:-1])[:: len(u) // 24 + 1] / 2
     starts, scores = [], []
     for rates in (sign * band for sign in _signs(shape) for band in _STEEPNESS):
@@ -36,13 +36,13 @@ def _s_shaped_starts(shape: Shape, ground: Ground) -> Floats:
         starts.append(grid[squares.argmin()])
         scores.append(squares.min())
     starts = [starts[index] for index in np.argsort(scores)[:4]]
-    a, b = (ground.guidance.start.get(letter, np.nan) for letter in "ab")
+    a, b = (ground.hints.start.get(letter, np.nan) for letter in "ab")
     if a > 0 and not np.isnan(b):
         starts.insert(0, np.array([np.log(a) - b * ground.axis.low, b * ground.axis.span]))
     return np.array(starts)
 
 
-def _one_sided_starts(shape: Shape, ground: Ground) -> Floats:
+def _one_sided_starts(shape: WorkingForm, ground: SearchData) -> Floats:
     rates = [sign * rate for sign in _signs(shape) for rate in _STEEPNESS[:3].ravel()]
     below = [(min(k, 0) - gap, k) for k in rates for gap in _NO_POLE]
     above = [(max(k, 0) + gap, k) for k in rates for gap in _NO_POLE]
@@ -51,12 +51,12 @@ def _one_sided_starts(shape: Shape, ground: Ground) -> Floats:
     )
 
 
-def _has_no_pole(values: Floats, ground: Ground) -> bool:
+def _has_no_pole(values: Floats, ground: SearchData) -> bool:
     q, k = values[:2]
     return bool(q * (q - k) > 0)
 
 
-def _lettering(
+def _to_parameters(
     sign: int, values: Floats, shift: float, scale: float
 ) -> tuple[list[float], list[list[float]]]:
     count = len(values)
@@ -76,22 +76,26 @@ def _middle(values: Floats) -> float:
     return float(np.clip(np.nan_to_num(values[0] / values[1]), -10, 10))
 
 
-def _family(name: str, place: int, lifted: bool) -> SearchedFamily:
+def _family(name: str, place: int, lifted: bool) -> NonlinearCurve:
     d, names = " + d" * lifted, tuple("qkcd"[: 3 + lifted])
-    s_shaped = Shape(
-        f"c/(1 + exp(q - k*u)){d}", names, _s_shaped_starts, partial(_lettering, 1), anchor=_middle
+    s_shaped = WorkingForm(
+        f"c/(1 + exp(q - k*u)){d}",
+        names,
+        _s_shaped_starts,
+        partial(_to_parameters, 1),
+        anchor=_middle,
     )
-    one_sided = Shape(
+    one_sided = WorkingForm(
         f"c/(1 - exp(q - k*u)){d}",
         names,
         _one_sided_starts,
-        partial(_lettering, -1),
+        partial(_to_parameters, -1),
         _has_no_pole,
         _middle,
         _NEGATIVE_A,
     )
     form = f"c/(1 + a*exp(-b*x)){d}"
-    return SearchedFamily(name=name, form=form, place=place, shapes=(s_shaped, one_sided))
+    return NonlinearCurve(name=name, form=form, place=place, shapes=(s_shaped, one_sided))
 
 
-FAMILIES = (_family("logistic", 40, lifted=False), _family("logistic_d", 41, lifted=True))
+CURVES = (_family("logistic", 40, lifted=False), _family("logistic_d", 41, lifted=True))

@@ -9,15 +9,15 @@ from itertools import pairwise
 import numpy as np
 
 from goodfit.errors import GoodfitError
-from goodfit.estimators.curves.axis import Axis, sums_at, written
-from goodfit.estimators.curves.curve import CurveData, Family
-from goodfit.estimators.curves.order_statistics import Among, X, Y, ranked, runs_of
+from goodfit.estimators.curves.axis import UnitAxis, express_curve, sums_at
+from goodfit.estimators.curves.curve import Curve, CurveData
+from goodfit.estimators.curves.order_statistics import Among, X, Y, order_statistics, runs_of
 from goodfit.estimators.expression_text import fitted_at
-from goodfit.estimators.nls_solution import Errors, solution_of
-from goodfit.estimators.solvers.bounds import Guidance
+from goodfit.estimators.nls_solution import ParameterErrors, solution_of
+from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
-from goodfit.model.nonlinear_function import NonlinearForm
+from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 
@@ -31,7 +31,7 @@ def _groups(data: CurveData) -> list[tuple[Among, int]]:
     options: list[list[tuple[int, float]]] = [[], []]
     if n >= 3:
         # Each cut may go below or above the run of equal x that holds the outer group's last row.
-        inner = ranked(data, [(Among(X), outer - 1), (Among(X), n - outer)])
+        inner = order_statistics(data, [(Among(X), outer - 1), (Among(X), n - outer)])
         options = [
             [(below, float(np.nextafter(value, -np.inf))), (upto, value)]
             for value, (below, upto) in zip(inner, runs_of(data, inner), strict=True)
@@ -56,45 +56,47 @@ def _groups(data: CurveData) -> list[tuple[Among, int]]:
     ]
 
 
-def _lettering(values: Floats, shift: float, scale: float) -> tuple[list[float], list[list[float]]]:
+def _to_parameters(
+    values: Floats, shift: float, scale: float
+) -> tuple[list[float], list[list[float]]]:
     p, k = values
     return [k * scale, p + k * shift], [[0, scale], [1, shift]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class _MedianMedian(Family):
+class _MedianMedian(Curve):
     @np.errstate(all="ignore")
-    def fit(self, data: CurveData, guidance: Guidance) -> Solution:
-        if data.setting.selection.weights is not None or guidance.bounds:
+    def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
+        if data.setting.row_filter.weights is not None or hints.bounds:
             raise GoodfitError(
                 "The median_median line is made of medians, so it takes no weights or bounds. "
                 "Leave them out, or use the linear curve."
             )
-        groups, gathered, axis = _groups(data), data.gathered, Axis.of(data)
+        groups, gathered, axis = _groups(data), data.gathered, UnitAxis.of(data)
         wanted = [
             (among._replace(column=column), rank)
             for column in (X, Y)
             for among, size in groups
             for rank in ((size - 1) // 2, size // 2)
         ]
-        x, y = np.reshape(ranked(data, wanted), (2, 3, 2)).mean(axis=2)
+        x, y = np.reshape(order_statistics(data, wanted), (2, 3, 2)).mean(axis=2)
         u = (x - axis.low) / axis.span
         slope = (y[2] - y[0]) / (u[2] - u[0])
         values = np.array([np.mean(y - slope * u), slope])
 
         program = program_of(parse_expression(_LINE), ("p", "k"))
         expression, names, sums = sums_at(_LINE, values, data, axis)
-        lettering, fitted = partial(_lettering, values), partial(fitted_at, program, values)
-        letters, equation, _ = written(self, data, axis, lettering, fitted, sums)
+        lettering, fitted = partial(_to_parameters, values), partial(fitted_at, program, values)
+        letters, equation, _ = express_curve(self, data, axis, lettering, fitted, sums)
         sizes = ", ".join(f"{size:,}" for _, size in groups)
         medians = ", ".join(f"({a:.12g}, {b:.12g})" for a, b in zip(x, y, strict=True))
         note = (
             f"The groups hold {sizes} rows, with medians {medians}. This line is not least "
             "squares, so it has no standard errors, intervals or leverage."
         )
-        form = NonlinearForm(expression, names, values, equation)
-        errors = Errors(np.full((2, 2), np.nan), np.full((2, 2), np.nan))
+        form = NonlinearFunction(expression, names, values, equation)
+        errors = ParameterErrors(np.full((2, 2), np.nan), np.full((2, 2), np.nan))
         return solution_of(data.setting, gathered, form, letters, errors, sums, (note,))
 
 
-FAMILIES = (_MedianMedian(name="median_median", form="m*x + b", place=60),)
+CURVES = (_MedianMedian(name="median_median", form="m*x + b", place=60),)

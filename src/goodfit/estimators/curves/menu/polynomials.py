@@ -1,9 +1,9 @@
 """Lines and polynomials, highest power first."""
 
-from goodfit.estimators.curves.linear import LinearFamily
+from goodfit.estimators.curves.linear import LinearCurve
 
-FAMILIES = tuple(
-    LinearFamily(
+CURVES = tuple(
+    LinearCurve(
         name=name,
         form=form,
         place=degree,

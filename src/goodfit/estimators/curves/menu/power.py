@@ -5,24 +5,24 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from goodfit.errors import GoodfitError
-from goodfit.estimators.curves.axis import Frame
+from goodfit.estimators.curves.axis import Origin
 from goodfit.estimators.curves.bounded import as_equation
 from goodfit.estimators.curves.curve import CurveData
-from goodfit.estimators.curves.growth import GrowthFamily, shapes_for
-from goodfit.estimators.solvers.bounds import Guidance
+from goodfit.estimators.curves.growth import GrowthCurve, shapes_for
+from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.model.solution import Solution
 
 _FLAT = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Power(GrowthFamily):
-    def fit(self, data: CurveData, guidance: Guidance) -> Solution:
+class _Power(GrowthCurve):
+    def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
         if data.gathered.totals.low[0] != 0:
-            return super().fit(data, guidance)
+            return super().fit(data, hints)
         # 0 has no logarithm to search on, but for b > 0 the curve passes through the origin.
         data.confirm_enough_values(self)
-        solution = as_equation(self, data, guidance, Frame(), logged=True, thorough=True)
+        solution = as_equation(self, data, hints, Origin(), logged=True, thorough=True)
         if solution.estimates[1] < _FLAT:
             raise GoodfitError(
                 f"Where {data.label} is 0, a power curve needs b above 0, and these rows do not "
@@ -33,4 +33,4 @@ class _Power(GrowthFamily):
 
 _SHAPES = shapes_for(lambda rate: (rate, 1.0))
 
-FAMILIES = (_Power(name="power", form="a*x^b", place=20, shapes=_SHAPES, logged=True),)
+CURVES = (_Power(name="power", form="a*x^b", place=20, shapes=_SHAPES, logged=True),)

@@ -9,8 +9,8 @@ import numpy as np
 
 from goodfit.errors import GoodfitError
 from goodfit.estimators.curves.curve import CurveData
-from goodfit.estimators.curves.nonlinear import Ground, SearchedFamily, Shape
-from goodfit.estimators.curves.periodogram import MOST_CYCLES, STEP, promising
+from goodfit.estimators.curves.nonlinear import NonlinearCurve, SearchData, WorkingForm
+from goodfit.estimators.curves.periodogram import MOST_CYCLES, STEP, candidate_frequencies
 from goodfit.estimators.solvers.subsample import HELD_ROWS
 from goodfit.estimators.solvers.variable_projection import Trial
 from goodfit.numerics.arrays import Floats
@@ -23,9 +23,9 @@ _SMOOTH_STEPS = 64  # half cycles that the means of bins still follow closely
 _ROUNDING = 1e-13
 
 
-def _band(ground: Ground) -> tuple[float, float]:
+def _band(ground: SearchData) -> tuple[float, float]:
     """The angular frequencies on u to search: by default, up to half a cycle for each step in x."""
-    span, (start, bounds) = ground.axis.span, ground.guidance
+    span, (start, bounds) = ground.axis.span, ground.hints
     low, high = (end * span for end in bounds.get("b", (0, math.inf)))
     if high <= 0:
         raise GoodfitError("A sinusoid's b is above 0, so its upper bound must be too.")
@@ -47,26 +47,28 @@ def _band(ground: Ground) -> tuple[float, float]:
     return low, high
 
 
-def _starts(shape: Shape, ground: Ground) -> Floats:
+def _starts(shape: WorkingForm, ground: SearchData) -> Floats:
     low, high = _band(ground)
     points = ground.points
-    rates = promising(points, max(low, min(_SLOWEST, high / 2)), high)
+    rates = candidate_frequencies(points, max(low, min(_SLOWEST, high / 2)), high)
     squares = ground.squares(shape, rates[:, None], HELD_ROWS)
     flat = ground.squares(shape, np.zeros((1, 1)), HELD_ROWS)[0]
     best = np.argsort(squares)[:_MOST_STARTS]
     best = best[squares[best] <= squares[best[0]] + 0.3 * abs(flat - squares[best[0]])]
-    if "b" in ground.guidance.start:
-        gaps = np.abs(rates[best] - abs(ground.guidance.start["b"]) * ground.axis.span)
+    if "b" in ground.hints.start:
+        gaps = np.abs(rates[best] - abs(ground.hints.start["b"]) * ground.axis.span)
         best = best[gaps <= gaps.min() + STEP]
     return np.sort(rates[best])[:, None]
 
 
-def _in_band(values: Floats, ground: Ground) -> bool:
+def _in_band(values: Floats, ground: SearchData) -> bool:
     low, high = _band(ground)
     return bool(low <= abs(values[0]) <= high)
 
 
-def _lettering(values: Floats, shift: float, scale: float) -> tuple[list[float], list[list[float]]]:
+def _to_parameters(
+    values: Floats, shift: float, scale: float
+) -> tuple[list[float], list[list[float]]]:
     sign = math.copysign(1, values[0])
     k, p, q, d = values * [sign, sign, 1, 1]
     a = np.hypot(p, q)
@@ -82,8 +84,8 @@ def _lettering(values: Floats, shift: float, scale: float) -> tuple[list[float],
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Sinusoid(SearchedFamily):
-    def remarks(self, data: CurveData, ground: Ground, trials: list[Trial]) -> list[str]:
+class _Sinusoid(NonlinearCurve):
+    def remarks(self, data: CurveData, ground: SearchData, trials: list[Trial]) -> list[str]:
         """Other frequencies that an F test at 5% cannot tell from the best."""
         points, best = ground.points, trials[0]
         df = len(points.y) - len(self.letters)
@@ -103,13 +105,15 @@ class _Sinusoid(SearchedFamily):
         ]
 
 
-FAMILIES = (
+CURVES = (
     _Sinusoid(
         name="sinusoidal",
         form="a*sin(b*x + c) + d",
         place=50,
         shapes=(
-            Shape("p*sin(k*u) + q*cos(k*u) + d", tuple("kpqd"), _starts, _lettering, _in_band),
+            WorkingForm(
+                "p*sin(k*u) + q*cos(k*u) + d", tuple("kpqd"), _starts, _to_parameters, _in_band
+            ),
         ),
         rows=HELD_ROWS,
         natural={"a": (0, math.inf), "b": (0, math.inf)},
