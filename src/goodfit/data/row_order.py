@@ -15,7 +15,7 @@ from goodfit.data.threads import Result
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block, Labels, Values
-from goodfit.reducers.fold import Pass, State, Together
+from goodfit.reducers.fold import Adapted, Pass, State, Together
 from goodfit.reducers.replicates import keys_of
 
 if TYPE_CHECKING:
@@ -83,14 +83,14 @@ class FixedOrderSource(Source):
 
     def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
         checksum, found = OrderChecksum(), OrderChecksum().empty()
-        both = partial(_work_and_checksum, partial(_on_columns, work, tuple(columns)))
+        both = partial(_work_and_checksum, work, tuple(columns))
         for result, part in self._inner.map(both, self._reads(columns)):
             found = checksum.merge(found, part)
             yield result
         self._confirm(found)
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
-        both = Together((_OnColumns(pass_, tuple(columns)), OrderChecksum()))
+        both = Together((Adapted(partial(_select, tuple(columns)), pass_), OrderChecksum()))
         state, found = self._inner.fold(both, self._reads(columns))
         self._confirm(found)
         return state  # type: ignore[no-any-return]
@@ -113,24 +113,11 @@ class FixedOrderSource(Source):
         self._expected = found | self._expected
 
 
-@dataclass(frozen=True)
-class _OnColumns:
-    inner: Pass[Any]
-    columns: tuple[str, ...]
-
-    def empty(self) -> Any:
-        return self.inner.empty()
-
-    def step(self, block: Block) -> Any:
-        return _on_columns(self.inner.step, self.columns, block)
-
-    def merge(self, left: Any, right: Any) -> Any:
-        return self.inner.merge(left, right)
+def _select(columns: Sequence[str], block: Block) -> Block:
+    return replace(block, columns={name: block.columns[name] for name in columns})
 
 
-def _on_columns(work: Callable[[Block], Result], columns: Sequence[str], block: Block) -> Result:
-    return work(replace(block, columns={name: block.columns[name] for name in columns}))
-
-
-def _work_and_checksum(work: Callable[[Block], Result], block: Block) -> tuple[Result, Checksums]:
-    return work(block), OrderChecksum().step(block)
+def _work_and_checksum(
+    work: Callable[[Block], Result], columns: Sequence[str], block: Block
+) -> tuple[Result, Checksums]:
+    return work(_select(columns, block)), OrderChecksum().step(block)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import call
-from typing import Any, Generic
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from goodfit.data.source import ColumnType, Source
 from goodfit.data.threads import Result
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block, Labels, Values
-from goodfit.reducers.fold import Pass, State
+from goodfit.reducers.fold import Adapted, Pass, State
 from goodfit.reducers.long_integers import widen
 
 Edit = Callable[[Block], Block]
@@ -42,7 +42,7 @@ class EditedSource(Source):
         return self._inner.map(partial(_after, work, self._edit), self._reads(columns))
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
-        return self._inner.fold(_EditedPass(pass_, self._edit), self._reads(columns))
+        return self._inner.fold(Adapted(self._edit, pass_), self._reads(columns))
 
     def locate(self, row: int) -> str:
         return self._inner.locate(row)
@@ -81,18 +81,3 @@ def _blank(values: Values, kept: Flags) -> Values:
 
 def _after(second: Callable[[Any], Result], first: Callable[[Any], Any], item: Any) -> Result:
     return second(first(item))
-
-
-@dataclass(frozen=True)
-class _EditedPass(Generic[State]):
-    inner: Pass[State]
-    edit: Edit
-
-    def empty(self) -> State:
-        return self.inner.empty()
-
-    def step(self, block: Block) -> State:
-        return self.inner.step(self.edit(block))
-
-    def merge(self, left: State, right: State) -> State:
-        return self.inner.merge(left, right)

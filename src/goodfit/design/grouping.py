@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, listed
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block
-from goodfit.reducers.fold import Fold, State, Together
+from goodfit.reducers.fold import Adapted, Together
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ def grouping_of(source: Source, names: Sequence[str], row_filter: RowFilter) -> 
     chosen = RowFilter((), where=row_filter.where, exclude=row_filter.exclude)
     reads = tuple(dict.fromkeys((*names, *chosen.reads)))
     finding = Together(tuple(KeyValues(name) for name in names))
-    found = source.fold(_OnChosen(chosen, finding), reads)
+    found = source.fold(Adapted(partial(_only_chosen, chosen), finding), reads)
     keys = tuple(
         key_of(name, source.column_type(name), values)
         for name, values in zip(names, found, strict=True)
@@ -105,21 +106,10 @@ def chosen_rows(chosen: RowFilter, block: Block) -> Integers | None:
     return None if is_whole else chosen.rows(block).kept
 
 
-@dataclass(frozen=True)
-class _OnChosen:
-    chosen: RowFilter
-    fold: Fold[Block, Any]
-
-    def empty(self) -> Any:
-        return self.fold.empty()
-
-    def step(self, block: Block) -> Any:
-        if (kept := chosen_rows(self.chosen, block)) is not None:
-            block = Block({name: column[kept] for name, column in block.columns.items()}, len(kept))
-        return self.fold.step(block)
-
-    def merge(self, left: State, right: State) -> Any:
-        return self.fold.merge(left, right)
+def _only_chosen(chosen: RowFilter, block: Block) -> Block:
+    if (kept := chosen_rows(chosen, block)) is None:
+        return block
+    return Block({name: column[kept] for name, column in block.columns.items()}, len(kept))
 
 
 @dataclass(frozen=True)

@@ -2,36 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Generic
+from operator import attrgetter
 
 import numpy as np
 
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
-from goodfit.reducers.fold import Fold, State
+from goodfit.reducers.fold import Adapted
 from goodfit.reducers.quantiles import exact_quantiles
 from goodfit.results.summary import Estimates, Summary
 
 _SAMPLE_ROWS = 32_768
 _QUARTILES = (0.25, 0.5, 0.75)
 _LISTED_UP_TO_DF = 5
-
-
-@dataclass(frozen=True)
-class OnScaled(Generic[State]):
-    """A fold over numbers, run on the weighted residuals."""
-
-    fold: Fold[Floats, State]
-
-    def empty(self) -> State:
-        return self.fold.empty()
-
-    def step(self, block: Residuals) -> State:
-        return self.fold.step(block.scaled)
-
-    def merge(self, left: State, right: State) -> State:
-        return self.fold.merge(left, right)
 
 
 def summary_of(fitted: FittedModel, estimates: Estimates) -> Summary:
@@ -46,7 +29,10 @@ def summary_of(fitted: FittedModel, estimates: Estimates) -> Summary:
     else:
         sample = fitted.sample(_SAMPLE_ROWS).scaled
         quantiles = exact_quantiles(
-            lambda fold: fitted.fold(OnScaled(fold)), estimates.n, sample, _QUARTILES
+            lambda fold: fitted.fold(Adapted(attrgetter("scaled"), fold)),
+            estimates.n,
+            sample,
+            _QUARTILES,
         )
     return Summary(estimates, quantiles, listed)
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Flags, Floats, Integers
-from goodfit.reducers.fold import Fold, State
+from goodfit.reducers.fold import Adapted, Fold, State
 
 
 class Pairs(NamedTuple):
@@ -52,20 +53,9 @@ class FromColumns:
         return pairs if self.group is None else pairs.only(np.asarray(groups == self.group))
 
 
-@dataclass(frozen=True)
-class _OnPairs(Generic[State]):
-    pairing: Callable[[Rows], Pairs]
-    fold: Fold[Pairs, State]
-
-    def empty(self) -> State:
-        return self.fold.empty()
-
-    def step(self, rows: Rows) -> State:
-        pairs = self.pairing(rows)
-        return self.fold.step(pairs) if len(pairs.observed) else self.fold.empty()
-
-    def merge(self, left: State, right: State) -> State:
-        return self.fold.merge(left, right)
+def _unless_empty(pairing: Callable[[Rows], Pairs], rows: Rows) -> Pairs | None:
+    pairs = pairing(rows)
+    return pairs if len(pairs.observed) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +67,9 @@ class PairSource:
     pairing: Callable[[Rows], Pairs]
 
     def fold_with_tally(self, fold: Fold[Pairs, State]) -> tuple[Tally, State]:
-        return fold_rows(self.source, self.row_filter, _OnPairs(self.pairing, fold))
+        return fold_rows(
+            self.source, self.row_filter, Adapted(partial(_unless_empty, self.pairing), fold)
+        )
 
     def fold(self, fold: Fold[Pairs, State]) -> State:
         return self.fold_with_tally(fold)[1]

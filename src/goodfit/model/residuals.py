@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -18,7 +20,7 @@ from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block
-from goodfit.reducers.fold import Fold, State
+from goodfit.reducers.fold import Adapted, Fold, State, Sum, Together
 from goodfit.reducers.matrix import Matrix
 
 Mapped = TypeVar("Mapped")
@@ -117,22 +119,6 @@ def slack(leverage: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class _OnResiduals(Generic[State]):
-    solution: Solution
-    fold: Fold[Residuals, State]
-
-    def empty(self) -> tuple[float, State]:
-        return 0.0, self.fold.empty()
-
-    def step(self, rows: Rows) -> tuple[float, State]:
-        residuals = Residuals(self.solution, rows)
-        return residuals.squares, self.fold.step(residuals)
-
-    def merge(self, left: tuple[float, State], right: tuple[float, State]) -> tuple[float, State]:
-        return left[0] + right[0], self.fold.merge(left[1], right[1])
-
-
-@dataclass(frozen=True)
 class _Mapped(Generic[Mapped]):
     solution: Solution
     work: Callable[[Residuals], Mapped]
@@ -157,7 +143,9 @@ class FittedModel:
 
     def fold(self, fold: Fold[Residuals, State], also: Sequence[str] = ()) -> State:
         """`fold.step` is never given a block without usable rows."""
-        pass_ = OnRows(self.solution.row_filter, _OnResiduals(self.solution, fold))
+        both = Together((Sum(attrgetter("squares"), 0.0), fold))
+        pass_ = OnRows(self.solution.row_filter, Adapted(partial(Residuals, self.solution), both))
+        state: State
         tally, (squares, state) = self.source.fold(pass_, self._reads(also))
         self._confirm(tally.used, squares)
         return state

@@ -13,21 +13,23 @@ import numpy as np
 
 from goodfit.data.readings import Reading
 from goodfit.data.source import ColumnType
-from goodfit.design.bases.orthogonal import Recurrence
-from goodfit.design.design_matrix import BaseVariable, ColumnGroup, Design, Term
-from goodfit.design.factors import Factor
 from goodfit.design.model_frame import Response
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
+from goodfit.design.serialization import (
+    Data,
+    design_from_data,
+    design_to_data,
+    expression_from,
+    expression_text,
+)
 from goodfit.formula.parser import parse_expression
-from goodfit.formula.syntax import Expr, deparse
+from goodfit.formula.syntax import deparse
 from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import Equation, LogScale, MeanFunction, Robust, Solution, Sums
 from goodfit.numerics.arrays import Floats
 from goodfit.results.record import plain
-
-Data = dict[str, Any]
 
 _COUNTS = ("n", "n_dropped", "rank", "df_model")
 _AMOUNTS = ("weight", "log_weights", "mean", "ss_res", "ss_reg", "ss_tot", "ss_model", "rounding")
@@ -51,7 +53,7 @@ def to_data(solution: Solution) -> Data:
             {"name": name, "kind": column.kind, "range": solution.ranges.get(name)}
             for name, column in solution.predictors.items()
         ],
-        "weights": _GIVEN_BY_ROW if isinstance(weights, np.ndarray) else _text(weights),
+        "weights": _GIVEN_BY_ROW if isinstance(weights, np.ndarray) else expression_text(weights),
         "terms": solution.names,
         "estimates": solution.estimates,
         "root": solution.root,
@@ -135,7 +137,7 @@ def _form_data(form: MeanFunction) -> Data:
     assert isinstance(form, LinearPredictor)
     return {
         "type": "linear",
-        "design": _design_data(form.design),
+        "design": design_to_data(form.design),
         "shifts": form.shifts,
         "coefficients": form.coefficients,
         "baseline": form.baseline,
@@ -149,14 +151,14 @@ def _form_data(form: MeanFunction) -> Data:
 def _form(data: Data, schema: Schema, rank: int) -> MeanFunction:
     if data["type"] == "nonlinear":
         return NonlinearFunction(
-            expression=_expression(data["expression"], schema),
+            expression=expression_from(data["expression"], schema),
             parameters=tuple(data["parameters"]),
             values=_array(data["values"], len(data["parameters"])),
             written=Equation(data["equation"], _number(data["x0"]), tuple(data["equation_notes"])),
             logged=data["logged"],
             baseline=data["baseline"],
         )
-    design = _design(data["design"], schema)
+    design = design_from_data(data["design"], schema)
     size = len(design.names)
     return LinearPredictor(
         design=design,
@@ -168,85 +170,6 @@ def _form(data: Data, schema: Schema, rank: int) -> MeanFunction:
         kept=_array(data["kept"], size) != 0,
         descending=data["descending"],
     )
-
-
-def _design_data(design: Design) -> Data:
-    return {
-        "columns": design.names,
-        "intercept": design.intercept,
-        "offset": _text(design.offset),
-        "terms": [
-            {"label": term.label, "variables": term.variables, "columns": term.columns}
-            for term in design.terms
-        ],
-        "strips": [
-            {"powers": strip.powers, "factors": strip.factors, "columns": strip.columns}
-            for strip in design.strips
-        ],
-        "bases": [
-            {
-                "label": base.label,
-                "expression": deparse(base.expression),
-                "origin": base.origin,
-                "orthogonal": (poly := base.recurrence)
-                and {
-                    "centre": poly.centre,
-                    "spread": poly.spread,
-                    "alphas": poly.alphas,
-                    "squares": poly.squares,
-                },
-            }
-            for base in design.bases
-        ],
-        "factors": [
-            {
-                "label": f.label,
-                "expression": deparse(f.expression),
-                "kind": f.kind,
-                "levels": f.levels,
-            }
-            for f in design.factors
-        ],
-    }
-
-
-def _design(data: Data, schema: Schema) -> Design:
-    def base(each: Data) -> BaseVariable:
-        recurrence = (poly := each["orthogonal"]) and Recurrence(
-            poly["centre"], poly["spread"], tuple(poly["alphas"]), tuple(poly["squares"])
-        )
-        return BaseVariable(
-            each["label"], _expression(each["expression"], schema), each["origin"], recurrence
-        )
-
-    def pairs(listed: list[list[int]]) -> tuple[tuple[int, int], ...]:
-        return tuple((first, second) for first, second in listed)
-
-    return Design(
-        names=tuple(data["columns"]),
-        terms=tuple(
-            Term(t["label"], tuple(t["variables"]), tuple(t["columns"])) for t in data["terms"]
-        ),
-        strips=tuple(
-            ColumnGroup(pairs(s["powers"]), pairs(s["factors"]), tuple(s["columns"]))
-            for s in data["strips"]
-        ),
-        bases=tuple(map(base, data["bases"])),
-        factors=tuple(
-            Factor(f["label"], _expression(f["expression"], schema), f["kind"], tuple(f["levels"]))
-            for f in data["factors"]
-        ),
-        intercept=data["intercept"],
-        offset=data["offset"] and _expression(data["offset"], schema),
-    )
-
-
-def _text(node: Expr | None) -> str | None:
-    return None if node is None else deparse(node)
-
-
-def _expression(text: str, schema: Schema) -> Expr:
-    return schema.checked(parse_expression(text))[0]
 
 
 def _number(value: float | None) -> float:

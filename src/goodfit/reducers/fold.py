@@ -1,14 +1,18 @@
-"""What a pass is, and how several share one scan."""
+"""The fold contract, and the combinators that make one fold of others."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block
 
 State = TypeVar("State")
 Item = TypeVar("Item")
+Inner = TypeVar("Inner")
+Summand = TypeVar("Summand", float, Floats)
 Item_contra = TypeVar("Item_contra", contravariant=True)
 
 
@@ -27,6 +31,41 @@ class Fold(Protocol[Item_contra, State]):
 
 
 Pass = Fold[Block, State]
+
+
+@dataclass(frozen=True)
+class Adapted(Generic[Item, Inner, State]):
+    """A fold over what `prepare` makes of each item. None stands for an item with no rows."""
+
+    prepare: Callable[[Item], Inner | None]
+    fold: Fold[Inner, State]
+
+    def empty(self) -> State:
+        return self.fold.empty()
+
+    def step(self, item: Item, /) -> State:
+        inner = self.prepare(item)
+        return self.fold.empty() if inner is None else self.fold.step(inner)
+
+    def merge(self, left: State, right: State, /) -> State:
+        return self.fold.merge(left, right)
+
+
+@dataclass(frozen=True)
+class Sum(Generic[Item, Summand]):
+    """The sum of `term` over the items, which is a number or an array."""
+
+    term: Callable[[Item], Summand]
+    zero: Summand
+
+    def empty(self) -> Summand:
+        return self.zero
+
+    def step(self, item: Item, /) -> Summand:
+        return self.term(item)
+
+    def merge(self, left: Summand, right: Summand, /) -> Summand:
+        return left + right
 
 
 @dataclass(frozen=True)
