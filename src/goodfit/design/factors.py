@@ -167,7 +167,11 @@ class LevelCounts:
 
 
 class TooManyLevels(GoodfitError):
-    """Ends the count of an ID column. Its arguments are the factor and the counts so far."""
+    """Ends the count of an ID column, with the counts so far."""
+
+    def __init__(self, factor: Factor, counts: Counter[str]) -> None:
+        super().__init__(f"'{factor.label}' has too many levels.")
+        self.args = factor, counts
 
 
 def is_number(text: str) -> bool:
