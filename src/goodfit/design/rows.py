@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.design.evaluation import evaluate_exactly, why_undefined
-from goodfit.errors import RowError, counted
+from goodfit.errors import Note, Option, RowError, counted
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.reducers.block import Block, Labels, Values
@@ -48,17 +48,22 @@ class Tally(NamedTuple):
         )
 
     def notes(self) -> list[str]:
+        """A Note of kind "rows_left_out" for each reason that rows were not used."""
         if self.used == self.seen:
             return []
         by_column = ", ".join(f"{count:,} in '{name}'" for name, count in sorted(self.missing_in))
-        reasons = (
-            (self.excluded, "left out by exclude"),
+        reasons: tuple[tuple[int, str], ...] = (
+            (self.excluded, Note("left out by ", Option("exclude"))),
             (self.totals, "left out for summarising the others"),
-            (self.filtered, "left out by where"),
-            (self.missing, "dropped for missing values" + (by_column and f": {by_column}")),
+            (self.filtered, Note("left out by ", Option("where"))),
+            (self.missing, "dropped for missing values" + (f": {by_column}" if by_column else "")),
             (self.weightless, "dropped for a weight of 0"),
         )
-        return [f"{counted(count, 'row')} {reason}." for count, reason in reasons if count]
+        return [
+            Note(f"{counted(count, 'row')} ", reason, ".", kind="rows_left_out")
+            for count, reason in reasons
+            if count
+        ]
 
 
 @dataclass(slots=True)
