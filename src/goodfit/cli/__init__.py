@@ -14,11 +14,15 @@ from typing import Any, cast
 import click
 
 from goodfit.cli import commands, console, waiting
+from goodfit.cli.flags import spell_flag
 from goodfit.errors import GoodfitError, suggestion
+from goodfit.render.spelling import spelling
 
 GATE_FAILED, BAD_INPUT, OUR_FAULT = 1, 2, 70
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 INTERRUPTED, READER_LEFT = 130, 141
+# Between double quotes a shell runs what is in backticks, which leaves a gap in the model.
+_SHELL_QUOTES = "In a shell, a model with backticks goes in single quotes: '`like this` ~ x'."
 
 
 class _Commands(click.Group):
@@ -42,7 +46,8 @@ class _Commands(click.Group):
         # Click would expand a model's * against the file names on Windows.
         return super().main(*args, windows_expand_args=False, **settings)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    @spelling(spell_flag)
+    def invoke(self, ctx: click.Context) -> object:
         """Every way of stopping becomes an exit status, and at most a short message."""
         try:
             with waiting.attended(), console.warnings_as_notes():
@@ -54,7 +59,11 @@ class _Commands(click.Group):
         except BrokenPipeError:
             console.abandon_stdout()
             ctx.exit(READER_LEFT)
-        except (GoodfitError, OSError) as error:
+        except GoodfitError as error:
+            console.say("Error: ", error.note)
+            if error.note.kind == "backticks":
+                console.say(_SHELL_QUOTES)
+        except OSError as error:
             console.say(f"Error: {error}")
         except MemoryError:
             console.say(

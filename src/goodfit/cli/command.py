@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from contextlib import nullcontext
-from typing import Any
 
 import click
 
 from goodfit.data.writing import reserve_output
-from goodfit.errors import GoodfitError
 
 # In the order of the help, after the command's own options.
 MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (
@@ -20,7 +17,6 @@ MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (
     "Output",
     "Reading FILE (seldom needed)",
 )
-_SHELL_QUOTES = "In a shell, a model with backticks goes in single quotes: '`like this` ~ x'."
 
 
 def list_under(section: str, parameter: click.Parameter) -> None:
@@ -41,28 +37,11 @@ class Command(click.Command):
                 with formatter.section(name):
                     formatter.write_dl(lines, col_max=22)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         _refuse_misplaced(ctx)
         target = ctx.params.get("to") or ctx.params.get("save")
-        try:
-            with reserve_output(target) if target and target != "-" else nullcontext():
-                return super().invoke(ctx)
-        except GoodfitError as error:
-            raise GoodfitError(self._reworded(str(error))) from None
-
-    def _reworded(self, message: str) -> str:
-        """The library opens a message about a keyword with its name: here that is an option."""
-        keyword, space, rest = message.partition(" ")
-        flag = "--cross-validate" if keyword == "k" else f"--{keyword.replace('_', '-')}"
-        if re.match(r"(is|names|goes|takes|gives|must|has) ", rest) and any(
-            flag in parameter.opts for parameter in self.params
-        ):
-            return f"{flag}{space}{rest}"
-        # Between double quotes a shell runs what is in backticks, which leaves a gap in the model.
-        _, offered, model = message.partition("\nTry: ")
-        if "`" in model if offered else re.search("backticks|response on the left", message):
-            return f"{message}\n{_SHELL_QUOTES}"
-        return message
+        with reserve_output(target) if target and target != "-" else nullcontext():
+            return super().invoke(ctx)
 
 
 def _refuse_misplaced(ctx: click.Context) -> None:

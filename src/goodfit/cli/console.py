@@ -10,7 +10,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Note
+from goodfit.render.spelling import respell
 
 _PLAIN = {
     "²": "^2",
@@ -41,7 +42,7 @@ _PLAIN = {
 
 def prepare() -> None:
     """Makes a console that lacks a character show `R^2` or `\\u4ef7` instead of failing."""
-    codecs.register_error("goodfit", _respell)
+    codecs.register_error("goodfit", _transliterate)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="goodfit")
@@ -73,20 +74,26 @@ def _stdout_errors() -> Iterator[None]:
         ) from None
 
 
-def say(message: str) -> None:
+def say(*parts: str) -> None:
     """A line on stderr, which may quote the user's text. It is dropped if stderr is closed."""
     from goodfit.render.formats.characters import visible
 
     if sys.stderr is not None:  # print would fall back on stdout, and spoil a table there
-        print(visible(message, keep="\n\t"), file=sys.stderr, flush=True)
+        print(visible(respell(Note(*parts)), keep="\n\t"), file=sys.stderr, flush=True)
 
 
 @contextmanager
 def warnings_as_notes() -> Iterator[None]:
     """The library's warnings are shown without Python's file name and line of source."""
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_place, **_stream: say(f"Note: {message}")
+        warnings.showwarning = _show_warning
         yield
+
+
+def _show_warning(message: Warning | str, *_place: object, **_stream: object) -> None:
+    # str() would flatten a Note, and lose its options.
+    first = message.args[0] if isinstance(message, Warning) and message.args else message
+    say("Note: ", first if isinstance(first, Note) else str(message))
 
 
 def abandon_stdout() -> None:
@@ -95,7 +102,7 @@ def abandon_stdout() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _respell(error: UnicodeError) -> tuple[str, int]:
+def _transliterate(error: UnicodeError) -> tuple[str, int]:
     if not isinstance(error, UnicodeEncodeError):
         raise error
     missing = error.object[error.start : error.end]

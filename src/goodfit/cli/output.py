@@ -11,6 +11,7 @@ import click
 from goodfit.cli import console, waiting
 from goodfit.render.dispatch import STYLES, document_of, render_document
 from goodfit.render.document import Document, Notes
+from goodfit.render.spelling import respell
 from goodfit.results.record import Record, plain
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Output:
     def emit_json(self, data: Any) -> None:
         import json
 
-        console.write([json.dumps(plain(data), indent=2, allow_nan=False), "\n"], "json")
+        console.write([json.dumps(respell(plain(data)), indent=2, allow_nan=False), "\n"], "json")
 
     def emit_document(self, document: Document) -> None:
         style = self.style or "text"
@@ -70,4 +71,4 @@ class Output:
 def _mention(notes: Iterable[str]) -> None:
     """Notes go to stderr where stdout must hold a table and nothing else."""
     for note in notes:
-        console.say(f"Note: {note}")
+        console.say("Note: ", note)

@@ -14,6 +14,7 @@ from typing import Any, Protocol, cast
 
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.render.document import Document, DocumentTable, Notes
+from goodfit.render.spelling import respell
 
 STYLES = ("text", "markdown", "latex", "csv", "html")
 
@@ -36,7 +37,14 @@ def render_document(document: Document, style: str) -> str:
     blocks = [block for block in document if not isinstance(block, Notes) or block.items]
     if style != "csv":
         blocks = [block for block in blocks if not isinstance(block, DocumentTable) or block.shown]
-    return renderer(style).render(blocks)
+    return renderer(style).render(respell(blocks))
+
+
+def html_fragment(document: Document) -> str:
+    """The document as HTML for a page that already has the stylesheet."""
+    from goodfit.render.formats import html
+
+    return html.body(respell(document))
 
 
 def document_of(record: object) -> Document:

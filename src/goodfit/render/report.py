@@ -10,10 +10,12 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from goodfit.render.dispatch import html_fragment
 from goodfit.render.document import Document, Heading, Maths, Notes, Paragraph
 from goodfit.render.formats import html
 from goodfit.render.formats.characters import visible
 from goodfit.render.meaning import meaning
+from goodfit.render.spelling import respell
 from goodfit.render.typesetting import number, r2_text, terms_of
 from goodfit.results.adequacy import Adequacy
 from goodfit.results.summary import Estimates
@@ -65,11 +67,11 @@ def report_of(
         stylesheet=Markup(html.STYLESHEET),
         verdict=adequacy.verdict,
         verdict_words=_VERDICTS[adequacy.verdict],
-        reason=adequacy.summary,
+        reason=respell(adequacy.summary),
         meaning=meaning(fit),
         measures=_measures(fit),
         terms=list(map(Markup, terms)),
-        notes=Markup(html.body([Notes(fit.notes)])) if fit.notes else "",
+        notes=Markup(html_fragment([Notes(fit.notes)])) if fit.notes else "",
         # As images, so that their names cannot clash and nothing in them can run.
         figures=[
             (_CAPTIONS[kind], base64.b64encode(svg).decode(), kind) for kind, svg in figures.items()
@@ -95,4 +97,4 @@ def _body(document: Document, said: Document, notes: Sequence[str]) -> Markup:
     for index, block in enumerate(blocks):
         if isinstance(block, Notes):
             blocks[index] = block._replace(items=[n for n in block.items if n not in notes])
-    return Markup(html.body([block for block in blocks if block not in said]))
+    return Markup(html_fragment([block for block in blocks if block not in said]))

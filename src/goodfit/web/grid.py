@@ -16,7 +16,7 @@ import goodfit as gf
 from goodfit import limits
 from goodfit.api.reading import Table
 from goodfit.design.factors import python_numbers
-from goodfit.errors import GoodfitError, RowError, counted
+from goodfit.errors import GoodfitError, counted
 from goodfit.reducers.block import Labels
 from goodfit.reducers.long_integers import LONG, exact_number, widen
 from goodfit.web.question import CellTexts
@@ -96,12 +96,3 @@ def _number(value: float | complex) -> float:
     if isinstance(value, complex):
         return exact_number(value)
     return int(value) if value.is_integer() and abs(value) < LONG else value
-
-
-def describe_error(error: GoodfitError) -> dict[str, Any]:
-    """An error for the page, which marks the row, and has no lines or command-line options."""
-    if not isinstance(error, RowError):
-        return {"message": str(error)}
-    names_an_option = "--" in error.remedy or "exclude" in error.remedy
-    remedy = "Correct that cell, or empty it." if names_an_option else error.remedy
-    return {"message": str(RowError(error.problem, error.row, remedy)), "row": error.row}

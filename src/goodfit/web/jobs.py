@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Mapping
 
 from goodfit.errors import GoodfitError
+from goodfit.render.spelling import spelling
+from goodfit.web.controls import describe_error, spell_model_control, spell_reading_control
 from goodfit.web.question import BadRequest, question_of
 from goodfit.web.reply import Reply, json_reply
 
@@ -14,12 +16,15 @@ NAMES = ("read", "fit", "panel", "predict", "download")
 
 
 def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
+    with spelling(spell_reading_control if job == "read" else spell_model_control):
+        return _run_or_report(job, body, options)
+
+
+def _run_or_report(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
     try:
         with warnings.catch_warnings(action="ignore"):
             return _run(job, body, options)
     except GoodfitError as error:
-        from goodfit.web.grid import describe_error
-
         # A user's slip is an ordinary answer, which the browser should not log as a failure.
         status = 400 if isinstance(error, BadRequest) else 200
         return json_reply({"error": describe_error(error)}, status)

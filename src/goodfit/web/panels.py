@@ -7,9 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from goodfit.errors import GoodfitError, suggestion
-from goodfit.render.dispatch import document_of
+from goodfit.render.dispatch import document_of, html_fragment
 from goodfit.render.document import Document
-from goodfit.render.formats import html
 from goodfit.web.choice import call_for, picked_model, ranking, takes_curves
 from goodfit.web.grid import table_of
 from goodfit.web.python_code import python_for
@@ -22,7 +21,7 @@ def panel(question: Question) -> dict[str, Any]:
     if question.topic not in _PANELS:
         hint = suggestion(question.topic, _PANELS, "panels")
         raise GoodfitError(f"There is no panel '{question.topic}'. {hint}")
-    return {"html": html.body(_PANELS[question.topic](question))}
+    return {"html": html_fragment(_PANELS[question.topic](question))}
 
 
 def _summary(question: Question) -> Document:

@@ -10,8 +10,8 @@ from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
 from goodfit.numerics.digits import significant
+from goodfit.render.dispatch import html_fragment
 from goodfit.render.document import Element, Heading, Paragraph
-from goodfit.render.formats import html
 from goodfit.render.meaning import plain_name
 from goodfit.web.choice import call_for
 from goodfit.web.grid import arrays_of, kind_of, read_cells
@@ -38,9 +38,9 @@ def answers(question: Question) -> dict[str, Any]:
 
     def answer(blocks: Callable[[Fit, Question], Iterator[Element]]) -> dict[str, Any]:
         try:
-            return {"html": html.body(list(blocks(fit, question)))}
+            return {"html": html_fragment(list(blocks(fit, question)))}
         except GoodfitError as error:
-            return {"error": {"message": str(error)}}
+            return {"error": {"message": error.note}}
 
     wants_x = is_invertible(fit) and question.target.strip()
     return {"forward": answer(_predict), "backward": answer(_invert) if wants_x else {}}

@@ -6,6 +6,7 @@ import json
 import math
 from typing import Any, NamedTuple
 
+from goodfit.render.spelling import respell
 from goodfit.results.record import plain
 
 
@@ -16,7 +17,7 @@ class Reply(NamedTuple):
 
 
 def json_reply(data: Any, status: int = 200) -> Reply:
-    text = json.dumps(data, allow_nan=False, separators=(",", ":"), default=_plain)
+    text = json.dumps(respell(data), allow_nan=False, separators=(",", ":"), default=_plain)
     return Reply(text.encode(), "application/json", status)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -18,12 +17,11 @@ from goodfit.model.equation_text import signed_sum
 from goodfit.numerics.digits import significant
 from goodfit.render.meaning import meaning
 from goodfit.web.choice import call_for, picked_model, takes_curves
-from goodfit.web.grid import describe_error, kind_of, table_of
+from goodfit.web.controls import describe_error
+from goodfit.web.grid import kind_of, table_of
 from goodfit.web.picture import Picture, picture_of, points_alone
 from goodfit.web.prediction import is_invertible
 from goodfit.web.question import Question
-
-_COMMAND_HINT = re.compile(r" \([^()]*\bgoodfit [a-z]+\)")  # the page has a button instead
 
 
 def scene_of(question: Question) -> dict[str, Any]:
@@ -94,7 +92,7 @@ def _result(fit: Fit, curve: str | None) -> dict[str, Any]:
 
 def _verdict(fit: Fit) -> dict[str, Any]:
     adequacy = fit.check()
-    return {"name": adequacy.verdict, "text": _COMMAND_HINT.sub("", adequacy.summary)}
+    return {"name": adequacy.verdict, "text": adequacy.summary}
 
 
 def _input(question: Question, name: str) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from typing import Any
 import goodfit as gf
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
+from goodfit.web.controls import NO_MARK
 from goodfit.web.grid import check_size, values_of
 
-_NO_MARK = "nothing"
 _ROW_NAMES = "Unnamed: 0"
 
 
@@ -34,7 +34,7 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
         dates=options.get("dates") or None,
         times=options.get("times") or None,
         percent=options.get("percent") or None,
-        missing=[] if mark == _NO_MARK else mark,
+        missing=[] if mark == NO_MARK else mark,
         header=_whole_number(options, "header", "the line that holds the names (0 if none does)"),
         table=_whole_number(options, "table", "the table"),
         first_year=_whole_number(options, "first_year", "the first year"),
@@ -49,10 +49,10 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
         # Once on the page, every cell is data.
         if reading.code is not None or (reading.form == "text" and reading.is_ambiguous):
             cell = "NA" if reading.code is None else f"{reading.code:.15g}"
-            if mark != _NO_MARK:
+            if mark != NO_MARK:
                 raise GoodfitError(
                     f"In column '{name}', {cell} may mark a missing value. Under 'Read it another "
-                    f"way', set 'Missing is' to {cell}, or to {_NO_MARK} if it is data."
+                    f"way', set 'Missing is' to {cell}, or to {NO_MARK} if it is data."
                 )
     # A column with a bad value keeps its cells as written, for the user to correct.
     readable = [column.name for column in usable if column.missing is not None]

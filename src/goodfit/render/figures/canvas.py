@@ -12,7 +12,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec, SubplotParams
 
-from goodfit.errors import GoodfitError, suggestion
+from goodfit.errors import GoodfitError, Option, suggestion
 
 FORMATS = ("png", "svg", "pdf")
 _SCREEN_DPI, FILE_DPI = 100, 200
@@ -64,7 +64,9 @@ def grid_for(ax: Any, panel: tuple[float, float], count: int) -> Canvas:
 
 def image_of(figure: Figure, format: str, dpi: float = FILE_DPI) -> bytes:
     if not isinstance(dpi, Real) or not FEWEST_DPI <= float(dpi) <= MOST_DPI:
-        raise GoodfitError(f"dpi is {dpi!r}. Give a number from {FEWEST_DPI} to {MOST_DPI}.")
+        raise GoodfitError(
+            Option("dpi"), f" is {dpi!r}. Give a number from {FEWEST_DPI} to {MOST_DPI}."
+        )
     file = io.BytesIO()
     figure.savefig(file, format=checked_format(format), dpi=dpi, metadata=_METADATA.get(format))
     return file.getvalue()

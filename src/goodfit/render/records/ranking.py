@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from goodfit.errors import counted
+from goodfit.errors import Note, counted
 from goodfit.render.document import Document, DocumentTable, Heading, Notes, TableColumn
 from goodfit.render.numbers import number_column, text_column
 from goodfit.results.ranking import CurveRanking
@@ -30,7 +30,9 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
         Heading(f"Curves for {ranking.formula}, best first ({counted(ranking.n, 'row')})"),
         DocumentTable(columns),
         Notes([f"{row.model}: {row.equation}" for row in rows], "Equations"),
-        Notes([f"{', '.join(names)}: {reason}" for reason, names in alike.items()], "Left out"),
+        Notes(
+            [Note(", ".join(names), ": ", reason) for reason, names in alike.items()], "Left out"
+        ),
         Notes(ranking.notes),
     ]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from goodfit.errors import counted
+from goodfit.errors import Note, counted
 from goodfit.numerics.digits import percent, significant
 from goodfit.render.document import Document, DocumentTable, Lines, Notes, Paragraph, TableColumn
 from goodfit.render.numbers import number_column, text_column
@@ -52,7 +52,7 @@ def present_scores(scores: Scores) -> Document:
         best = min(rows, key=lambda row: row.rmse)
         tied = sum(row.rmse == best.rmse for row in rows) > 1
         closing.append("" if tied else f"{best.predicted} comes closest.")
-    own = [f"{_label(row, several)}: {note}" for row in rows for note in row.notes]
+    own: list[str] = [Note(_label(row, several), ": ", note) for row in rows for note in row.notes]
     if len(own) > _MOST_NOTES:
         own[_MOST_NOTES:] = [f"{len(own) - _MOST_NOTES:,} more notes are in the JSON or the rows."]
     return [

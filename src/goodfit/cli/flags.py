@@ -1,0 +1,48 @@
+"""The library's keywords as they are typed on the command line."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Mapping
+
+from goodfit.errors import Option
+
+_RENAMED = {"k": "--cross-validate", "fit_groups": "--by", "rank_curves": "goodfit curves"}
+# Their values may hold commas, so a list is given by repeating the option.
+_REPEATED = ("missing", "as_text")
+
+
+def spell_flag(option: Option) -> str:
+    """An option with its value, ready to paste into a shell.
+
+    >>> spell_flag(Option("exclude", [3, 5])), spell_flag(Option("missing", -9999))
+    ('--exclude 3,5', '--missing=-9999')
+    """
+    flag, value = _RENAMED.get(option.name, f"--{option.name.replace('_', '-')}"), option.value
+    if value is None or value is True:
+        return flag
+    if value is False:
+        return f"no {flag}"
+    if option.name in _REPEATED and isinstance(value, (list, tuple)) and value:
+        return " ".join(_with_argument(flag, str(item)) for item in value)
+    return _with_argument(flag, _argument(value))
+
+
+def _with_argument(flag: str, argument: str) -> str:
+    return f"{flag}{'=' if argument.startswith('-') else ' '}{shlex.quote(argument)}"
+
+
+def _argument(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ",".join(f"{name}={_parameter_value(item)}" for name, item in value.items())
+    if isinstance(value, (list, tuple)):
+        return ",".join(map(str, value))
+    return str(value)
+
+
+def _parameter_value(value: object) -> str:
+    """A starting value, or bounds as LOW:HIGH with an open end left empty."""
+    if isinstance(value, (list, tuple)):
+        return ":".join("" if end is None or math.isinf(end) else str(end) for end in value)
+    return str(value)

@@ -1,0 +1,55 @@
+"""The library's keywords as the page's controls are labelled, and errors in those terms."""
+
+from __future__ import annotations
+
+from goodfit.errors import GoodfitError, Option, RowError
+
+# What is typed under "Missing is" to say that no value marks a missing one.
+NO_MARK = "nothing"
+READING_LABELS = {
+    "header": "Names on line",
+    "sheet": "Sheet",
+    "decimal": "Decimal mark",
+    "dates": "Dates",
+    "first_year": "Years from",
+    "times": "Times",
+    "percent": "5% is",
+    "missing": "Missing is",
+    "table": "Table",
+}
+# Where a menu shows an example in place of the keyword's value.
+CHOICE_LABELS = {
+    "decimal": {".": "1.5", ",": "1,5"},
+    "dates": {"dmy": "31/12/24", "mdy": "12/31/24", "ymd": "24/12/31"},
+    "percent": {"number": "5", "fraction": "0.05"},
+}
+_MODEL_LABELS = {"log_fit": "Fit ln y", "rank_curves": "Compare curves"}
+
+
+def spell_reading_control(option: Option) -> str | None:
+    """A field under "Read it another way", which applies to a pasted or dropped table."""
+    if option.name not in READING_LABELS:
+        return None
+    label, value = f"'{READING_LABELS[option.name]}'", option.value
+    if value is None:
+        return label
+    if isinstance(value, (list, tuple)):
+        value = ", ".join(map(str, value)) or NO_MARK
+    return f"{label} as {CHOICE_LABELS.get(option.name, {}).get(str(value), value)}"
+
+
+def spell_model_control(option: Option) -> str | None:
+    """A control beside the plot. The reading controls do not apply to the table's cells."""
+    if option.name == "curve" and option.value:
+        return f"the {option.value} curve"
+    return f"'{_MODEL_LABELS[option.name]}'" if option.name in _MODEL_LABELS else None
+
+
+def describe_error(error: GoodfitError) -> dict[str, object]:
+    """An error for the page, which marks the row and has no line numbers."""
+    if not isinstance(error, RowError):
+        return {"message": error.note}
+    remedy = error.remedy
+    if not all(map(spell_model_control, error.note.options)):
+        remedy = "Correct that cell, or empty it."
+    return {"message": RowError(error.problem, error.row, remedy).note, "row": error.row}
