@@ -82,9 +82,11 @@ def test_other_types_are_refused_if_the_column_is_used(tmp_path, first, second):
     pattern = written(tmp_path, first, second)
     assert values(pattern, "n") == {"n": [0, 1]}
     for use in (values, one_by_one):
-        with pytest.raises(GoodfitError, match=r"'v' .*0\.parquet', .*1\.parquet'.*--as-text v"):
+        with pytest.raises(
+            GoodfitError, match=r"'v' .*0\.parquet', .*1\.parquet'.*as_text=\['v'\]"
+        ):
             use(pattern, "v")
-    with pytest.raises(GoodfitError, match="--as-text v"):
+    with pytest.raises(GoodfitError, match=r"as_text=\['v'\]"):
         gf.fit("n ~ v", pattern)
 
 

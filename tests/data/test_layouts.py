@@ -58,7 +58,7 @@ def test_encodings(encoding, pack):
 
 def test_a_guessed_code_page_is_named_and_can_be_overruled():
     data = "długość;y\n1;2\n".encode("cp1250")
-    assert "--encoding" in notes(upload(data))
+    assert "encoding=" in notes(upload(data))
     assert upload(data, encoding="cp1250").names == ("długość", "y")
     with pytest.raises(GoodfitError, match="not utf-8 text"):
         upload(data, encoding="utf-8")

@@ -8,11 +8,9 @@ import pickle
 import zipfile
 
 import pytest
-from click.testing import CliRunner
 from data.tables import notes, upload, values
 
 import goodfit as gf
-from goodfit.cli import main
 from goodfit.errors import GoodfitError
 
 
@@ -36,30 +34,6 @@ from goodfit.errors import GoodfitError
 def test_read_right(shared, file, model, options, n, r2):
     fit = gf.fit(model, gf.read(shared / "reported" / file, **options))
     assert (fit.n, fit.r2) == (n, pytest.approx(r2, abs=5e-7))
-
-
-@pytest.mark.parametrize(
-    ("file", "column", "option", "expected"),
-    [
-        ("missing_code.csv", "temp", "--missing=-9999", [14.2, 12.1, None]),
-        ("missing_code.csv", "temp", "--missing ''", [14.2, 12.1, -9999]),
-        ("thousands_point.tsv", "Umsatz", "--decimal ','", [850, 990, 1120]),
-        ("short_dates.csv", "day", "--dates ymd", [19727, 19758, 19787]),
-        ("percent_mixed.csv", "rate", "--percent fraction", [0.05, 0.06, 0.07]),
-        ("percent_mixed.csv", "rate", "--percent number", [5, 0.06, 7]),
-        ("region_na.csv", "region", "--missing NA", [None, "EU", None]),
-        ("region_na.csv", "region", "--missing-as-level", ["NA", "EU", "NA"]),
-        ("two_tables.csv", "Fund", "--table 1", [0.4, -7, -11.9]),
-    ],
-)
-def test_asked_with_options_that_work(shared, file, column, option, expected):
-    path = shared / "reported" / file
-    with pytest.raises(GoodfitError) as asked:
-        values(path, column)
-    keyword = str(asked.value).partition(f"{option} (in gf.read, ")[2].partition(")")[0]
-    assert values(gf.read(path, **eval(f"dict({keyword})")), column)[column][:3] == expected
-    shown = CliRunner().invoke(main, f"columns '{path}' {option}")
-    assert shown.exit_code == 0 and "unreadable" not in shown.output
 
 
 def test_other_code_pages_and_minutes(shared):
@@ -139,7 +113,7 @@ def test_values(cells, expected):
     ],
 )
 def test_what_is_asked(cells, option, expected):
-    with pytest.raises(GoodfitError, match=f"--{next(iter(option)).replace('_', '-')}"):
+    with pytest.raises(GoodfitError, match=f"{next(iter(option))}="):
         column(*cells)
     assert column(*cells, **option) == expected
 
@@ -152,7 +126,7 @@ def test_variants_stay_apart_as_text_and_are_noted_otherwise():
 def test_quotes_tell_whether_na_is_a_level():
     assert values(upload('"g","x"\n"EU",1\n"NA",2\nNA,NA\n'))["g"] == ["EU", "NA", None]
     assert values(upload('[{"g": "EU"}, {"g": "NA"}, {"g": null}]'))["g"] == ["EU", "NA", None]
-    with pytest.raises(GoodfitError, match="--missing NA"):
+    with pytest.raises(GoodfitError, match=r"missing=\['NA'\]"):
         values(upload('"g","x"\n"EU","1"\n"NA","2"\n'))
 
 

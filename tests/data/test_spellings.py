@@ -89,7 +89,7 @@ def test_a_bad_column_does_no_harm_unless_it_is_used():
 
 
 def test_an_ambiguous_comma_needs_evidence_or_the_option():
-    with pytest.raises(GoodfitError, match=r"'1,234'.*ambiguous.*--decimal"):
+    with pytest.raises(GoodfitError, match=r"'1,234'.*ambiguous.*decimal="):
         values(column("950", "1,234"))
     assert values(column("1,234", decimal="."))["x"] == [1234]
     assert values(column("1,234", decimal=","))["x"] == [1.234]
@@ -131,7 +131,7 @@ def test_dates_with_times(moment):
 
 
 def test_an_ambiguous_date_needs_evidence_or_the_option():
-    with pytest.raises(GoodfitError, match=r"03/02/2024.*ambiguous.*--dates dmy"):
+    with pytest.raises(GoodfitError, match=r"03/02/2024.*ambiguous.*dates='dmy'"):
         values(column("03/02/2024"))
     assert values(column("03/02/2024", dates="dmy"))["x"] == [JAN_31_2024 + 3]
     assert values(column("03/02/2024", dates="mdy"))["x"] == [JAN_31_2024 + 31]

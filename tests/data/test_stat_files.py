@@ -69,7 +69,7 @@ def test_a_labelled_code_apart_from_the_numbers_is_asked_about(write, code):
     columns = {"x": [1, 2, 3], "age": [0, code, 40]}
     path = write("dta", columns, variable_value_labels={"age": {code: "refused"}})
     assert values(path, "x") == {"x": [1, 2, 3]}
-    with pytest.raises(GoodfitError, match=f"{code} is labelled 'refused'.*--missing"):
+    with pytest.raises(GoodfitError, match=f"{code} is labelled 'refused'.*missing="):
         values(path)
     assert values(gf.read(path, missing=[code]))["age"] == [0, None, 40]
 

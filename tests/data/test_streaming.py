@@ -200,7 +200,7 @@ def test_separators_and_line_ends_within_quotes_are_not_counted():
 def test_a_code_page_that_shows_only_past_what_is_held_is_asked_for():
     late = text("300,Größe,1")
     assert values(upload(late.encode()))["g"][LATE] == "Größe"
-    with pytest.raises(GoodfitError, match="--encoding cp1252"):
+    with pytest.raises(GoodfitError, match="encoding='cp1252'"):
         values(upload(late.encode("cp1252")))
 
 

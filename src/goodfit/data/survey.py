@@ -17,7 +17,7 @@ def survey(source: Source, title: str) -> Columns:
             kinds[name] = source.column_type(name).kind
         except UnusableColumn as refusal:
             kinds[name] = "other"
-            refusals.append(str(refusal))
+            refusals.append(refusal.note)
     usable = [name for name, kind in kinds.items() if kind != "other"]
     if isinstance(source, CellSource):
         gaps, faults = source.fold_readable(CountMissing(), usable)
@@ -29,5 +29,5 @@ def survey(source: Source, title: str) -> Columns:
         for name, kind in kinds.items()
     )
     times = (f"As a number, '{n}' is {TIME_UNITS[k]}." for n, k in kinds.items() if k in TIME_UNITS)
-    notes = (*refusals, *map(str, faults.values()), *source.notes(usable), *times)
+    notes = (*refusals, *(fault.note for fault in faults.values()), *source.notes(usable), *times)
     return Columns(title, gaps.rows, tuple(columns), notes)

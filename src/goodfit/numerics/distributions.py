@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Option
 
 
 @cache
@@ -28,7 +28,9 @@ def f_upper(f: Any, df_above: Any, df_below: Any) -> Any:
 
 def checked_level(level: object) -> float:
     if not isinstance(level, Real) or not 0 < float(level) < 1:
-        raise GoodfitError(f"level is {level!r}. Give a number between 0 and 1, such as 0.95.")
+        raise GoodfitError(
+            Option("level"), f" is {level!r}. Give a number between 0 and 1, such as 0.95."
+        )
     return float(level)
 
 

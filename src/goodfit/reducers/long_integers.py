@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Floats, Numbers
 
 LONG = 2.0**53  # from here on, float64 skips whole numbers
@@ -111,5 +111,7 @@ def require_exact(pairs: Any) -> None:
     if np.any(abs(np.real(pairs)) >= _TOO_LONG):
         raise GoodfitError(
             "Whole numbers of 32 digits or more are too long to tell apart. Give their column as "
-            "text (in a file: as_text, or --as-text)."
+            "text (for a file, use ",
+            Option("as_text", function="gf.read"),
+            ").",
         )

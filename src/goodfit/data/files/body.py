@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from goodfit.data.files.options import option
+from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import BLANK, MARK, VALUE, WORDS, shape_of
 from goodfit.data.files.summary_labels import statistic_named
 from goodfit.data.files.table import NotesByTopic, Row, quote_cell
@@ -37,7 +37,11 @@ class SecondTable(GoodfitError):
         self.start, self.header, self.line_word = start, header, line_word
         super().__init__(
             f"There are two tables or more: the second begins on {line_word} {header:,}. "
-            f"Choose one, as in {option('table', 1)} or {option('table', 2)}."
+            "Choose one, as in ",
+            reader_option("table", 1),
+            " or ",
+            reader_option("table", 2),
+            ".",
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -130,7 +134,9 @@ class Layout:
             raise GoodfitError(
                 f"{self.line_word.capitalize()} {row.line} has {counted(count, 'value')}, but the "
                 f"table has {counted(self.width, 'column')}: {quote_cell(' | '.join(row.cells))}. "
-                f"{remedy}, or name the separator, as in {option('separator', ';')}."
+                f"{remedy}, or name the separator, as in ",
+                reader_option("separator", ";"),
+                ".",
             )
         if count < self.width:
             self._note(notes, "short", "Short rows were filled out with missing values", row)

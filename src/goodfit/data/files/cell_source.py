@@ -19,7 +19,7 @@ from goodfit.data.readings import WRITTEN, Reading
 from goodfit.data.source import ColumnType, Excluded
 from goodfit.data.streamed import Stream, StreamedSource
 from goodfit.data.threads import Result
-from goodfit.errors import GoodfitError, RowError, listed
+from goodfit.errors import GoodfitError, Note, RowError, listed
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Pass, State
@@ -67,15 +67,19 @@ class CellSource(StreamedSource):
 
     def notes(self, columns: Sequence[str], excluded: Excluded = None) -> tuple[str, ...]:
         """One sentence for all the columns of which the same is true."""
-        said: dict[str, list[str]] = {}
-        for (name, _), sentence in self.interpretation.notes.items():
+        subjects: dict[tuple[str, str], list[str]] = {}
+        for (name, topic), sentence in self.interpretation.notes.items():
+            key = sentence, topic.partition(" ")[0]
             if name is None:
-                said[sentence] = []
+                subjects[key] = []
             elif name in columns:
-                said.setdefault(sentence, []).append(name)
+                subjects.setdefault(key, []).append(name)
         totals = self.interpretation.totals
         return (
-            *(f"In {listed(names)}, {what}" if names else what for what, names in said.items()),
+            *(
+                Note(f"In {listed(names)}, " if names else "", sentence, kind=kind)
+                for (sentence, kind), names in subjects.items()
+            ),
             *(() if totals is None else totals.notes(() if excluded is None else excluded)),
         )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import Content, UnreadableFile
 from goodfit.data.files.options import ReaderOptions
 from goodfit.errors import GoodfitError
 
@@ -47,7 +47,7 @@ def _format_of(content: Content) -> str | None:
 
 
 def unlike_the_first(content: Content) -> GoodfitError:
-    return GoodfitError(
+    return UnreadableFile(
         f"'{content.name}' is of another format than the first file. "
         "Give a pattern that matches files of one format."
     )

@@ -21,6 +21,10 @@ _HIDDEN_OR_FOLDER = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|/$")
 _UNPACKERS = re.compile("zip|zlib|lzma|zstd")
 
 
+class UnreadableFile(GoodfitError):
+    """A fault of a whole file. Its message names the file."""
+
+
 class Content:
     """`path` is set only while the bytes are still in the user's file."""
 
@@ -42,7 +46,7 @@ class Content:
             if is_regular and (status.st_size > HELD_BYTES or not hold):
                 return cls(name, os.path.abspath(name), file_identity(name))
             if stat.S_ISCHR(status.st_mode) and not os.path.samestat(status, os.fstat(0)):
-                raise GoodfitError(f"'{name}' is a device, not a file. Give a table's path.")
+                raise UnreadableFile(f"'{name}' is a device, not a file. Give a table's path.")
             with open(name, "rb") as file:
                 if is_regular:
                     return cls(name, file.read(), file_identity(file))
@@ -76,7 +80,7 @@ class Content:
         with self.open() as (stream, _), ZipFile(stream) as archive:
             names = [name for name in archive.namelist() if not _HIDDEN_OR_FOLDER.search(name)]
         if len(names) != 1:
-            raise GoodfitError(
+            raise UnreadableFile(
                 f"'{self.name}' is a zip archive of {counted(len(names), 'file')}: "
                 f"{listed(names)}. Unpack it, and give the one that holds the table."
             )
@@ -86,7 +90,9 @@ class Content:
 
     def check_unchanged(self) -> None:
         if self.path and _stamp(self.name, self.path) != self._stamp:
-            raise GoodfitError(f"'{self.name}' has changed since it was first read. Fit it again.")
+            raise UnreadableFile(
+                f"'{self.name}' has changed since it was first read. Fit it again."
+            )
 
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
@@ -128,7 +134,7 @@ def identities(contents: Iterable[Content]) -> frozenset[FileIdentity]:
 
 
 def too_large(name: str, limit: int, advice: str) -> GoodfitError:
-    return GoodfitError(
+    return UnreadableFile(
         f"'{name}' holds over {limit // 10**6:,} MB, the limit for a format that must be read "
         f"whole. {advice}"
     )
@@ -145,10 +151,10 @@ def _reading(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise GoodfitError(f"'{name}' cannot be read: {error.strerror or error}.") from None
+        raise UnreadableFile(f"'{name}' cannot be read: {error.strerror or error}.") from None
     except Exception as error:
         # Each decompressor has its own exception.
         is_unpacking = isinstance(error, EOFError) or _UNPACKERS.search(type(error).__module__)
         if not is_unpacking:
             raise
-        raise GoodfitError(f"'{name}' is damaged or cut short. Get it again.") from None
+        raise UnreadableFile(f"'{name}' is damaged or cut short. Get it again.") from None

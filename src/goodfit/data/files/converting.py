@@ -14,9 +14,10 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from goodfit.data.files.numbers import is_missing_mark
-from goodfit.data.files.options import option
+from goodfit.data.files.options import reader_option
 from goodfit.data.files.table import Cells, quote_cell
 from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
+from goodfit.errors import Note, Option
 from goodfit.numerics.arrays import Flags, Floats, Numbers
 from goodfit.reducers.block import Labels, Values
 
@@ -39,7 +40,10 @@ class NoEvidence:
 
 
 class UnreadableCell(Exception):
-    """Its arguments are the problem and the remedy."""
+    """The parts of a RowError, before the row is known."""
+
+    def __init__(self, problem: str, remedy: str, kind: str = "unreadable_cell") -> None:
+        super().__init__(Note(problem, kind=kind), remedy)
 
 
 class BadCells(NamedTuple):
@@ -67,8 +71,9 @@ class Converter(ABC):
     @abstractmethod
     def convert(self, cells: Cells) -> Converted: ...
 
-    def note(self, topic: str, sentence: str) -> None:
-        self.notes.setdefault(topic, sentence)
+    def note(self, topic: str, *parts: str | Option) -> None:
+        if topic not in self.notes:
+            self.notes[topic] = Note(*parts)
 
 
 class WrittenConverter(Converter):
@@ -129,9 +134,13 @@ class ValueConverter(Converter):
         if (value := self.parse(text)) is None:
             raise UnreadableCell(
                 f"Column '{self.name}' holds {self.noun}, but has {quote_cell(text)}",
-                "Correct it, or leave its row out. If it marks a missing value, use "
-                f"{option('missing', [text[:40]])}; if the column holds categories, "
-                f"{option('as_text', [self.name])}.",
+                Note(
+                    "Correct it, or leave its row out. If it marks a missing value, use ",
+                    reader_option("missing", [text[:40]]),
+                    "; if the column holds categories, ",
+                    reader_option("as_text", [self.name]),
+                    ".",
+                ),
             )
         return value
 

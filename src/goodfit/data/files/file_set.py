@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.data.files.column_types import converter_for, is_filled
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import Content, UnreadableFile
 from goodfit.data.files.converting import Converted
 from goodfit.data.files.hive import partition_values
 from goodfit.data.files.options import ReaderOptions
@@ -20,7 +20,7 @@ from goodfit.data.files.table import Cells, CellTable, NotesByTopic, Piece, Row,
 from goodfit.data.readings import WRITTEN
 from goodfit.data.source import UnusableColumn, find_column
 from goodfit.data.threads import Result, in_order, thread_count
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Note
 from goodfit.reducers.block import Labels
 
 # The leading rows, which decide each column's type, are the same however the table is cut.
@@ -145,14 +145,14 @@ class FileSet:
         try:
             return call()
         except GoodfitError as error:
-            if not self._names_files or f"'{content.name}'" in str(error):
+            if not self._names_files or isinstance(error, UnreadableFile):
                 raise
-            raise GoodfitError(f"In '{content.name}': {error}") from None
+            raise GoodfitError(f"In '{content.name}': ", error.note, kind=error.note.kind) from None
 
     def _named(self, notes: NotesByTopic, content: Content) -> NotesByTopic:
         """Notes are saved with a model, so they name no folder."""
         prefix = f"{os.path.basename(content.name)}: " if self._names_files else ""
-        return {key: text if key[0] else prefix + text for key, text in notes.items()}
+        return {key: text if key[0] else Note(prefix, text) for key, text in notes.items()}
 
     def _jobs(self, wanted: Wanted) -> Iterator[Callable[[], Parsed]]:
         total, done = sum(content.size for content in self.contents) or 1, 0

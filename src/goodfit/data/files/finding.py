@@ -15,7 +15,7 @@ from goodfit.data.files.hive import data_files
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.identity import FileIdentity
 from goodfit.data.streamed import StreamedSource
-from goodfit.errors import GoodfitError, suggestion
+from goodfit.errors import GoodfitError
 
 _PART = re.compile(r"[^=]+=.*|part[-.].*|.*\.parquet")
 
@@ -86,9 +86,12 @@ def _partitions(folder: str) -> list[str]:
 
 
 def _nearest(path: str) -> str:
+    from difflib import get_close_matches
+
     folder, file = os.path.split(path)
     try:
-        hint = suggestion(file, os.listdir(folder or "."), "files")
+        names = {name.casefold(): name for name in os.listdir(folder or ".")}
     except OSError:
-        hint = ""
-    return hint if hint.startswith("Did") else "Check the path."
+        names = {}
+    close = get_close_matches(file.casefold(), names, n=1)
+    return f"Did you mean '{names[close[0]]}'?" if close else "Check the path."

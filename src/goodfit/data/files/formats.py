@@ -8,7 +8,7 @@ from functools import partial
 
 from goodfit.data.files.cell_source import CellSource
 from goodfit.data.files.columnar import columnar_source, is_columnar, unlike_the_first
-from goodfit.data.files.content import Content, identities
+from goodfit.data.files.content import Content, UnreadableFile, identities
 from goodfit.data.files.delimited import DelimitedTable
 from goodfit.data.files.file_set import FileSet
 from goodfit.data.files.office import ZIP, is_workbook
@@ -17,7 +17,6 @@ from goodfit.data.files.several_tables import pick_table
 from goodfit.data.files.table import CellTable
 from goodfit.data.files.text_file import TextFile
 from goodfit.data.streamed import StreamedSource
-from goodfit.errors import GoodfitError
 
 _JSON = re.compile(r'(?:\s*(?:```|//).*\n){0,20}\s*(\{\s*["}]|\[\s*[\[{]|\[\s*\]\s*$)')
 
@@ -44,9 +43,11 @@ def open_table(content: Content, options: ReaderOptions) -> CellTable:
 
         return workbook_table(content, options)
     if options.sheet is not None:
-        raise GoodfitError(f"'{content.name}' is not a workbook, so it has no sheets to choose.")
+        raise UnreadableFile(f"'{content.name}' is not a workbook, so it has no sheets to choose.")
     if not content.first(1):
-        raise GoodfitError(f"'{content.name}' is empty. Give a table with a header and some rows.")
+        raise UnreadableFile(
+            f"'{content.name}' is empty. Give a table with a header and some rows."
+        )
     file = TextFile(content, options.encoding)
     text = file.start()
     if _JSON.match(text):
@@ -54,7 +55,7 @@ def open_table(content: Content, options: ReaderOptions) -> CellTable:
 
         return pick_table(lambda _: json_table(file, text), options.table)
     if re.match(r"\s*<(!doctype|html|\?xml|table)", text, re.IGNORECASE):
-        raise GoodfitError(
+        raise UnreadableFile(
             f"'{content.name}' is a web page or XML, not a table. Download or save it as CSV."
         )
     return pick_table(partial(DelimitedTable, file, options), options.table)

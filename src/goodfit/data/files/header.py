@@ -10,12 +10,12 @@ from itertools import pairwise, takewhile
 
 from goodfit import limits
 from goodfit.data.files.body import Layout, is_blank, is_comment
-from goodfit.data.files.options import option
+from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import BLANK, VALUE, WORDS, shape_of
 from goodfit.data.files.splitting import SPACES
 from goodfit.data.files.table import NotesByTopic, Row
 from goodfit.data.readings import clean_cell
-from goodfit.errors import GoodfitError, counted
+from goodfit.errors import GoodfitError, Note, counted
 
 _EXAMINED_ROWS, _EXAMINED_CELLS = 150, 20_000
 _UNIT = re.compile(
@@ -71,9 +71,11 @@ def layout_of(
     if is_spaced and header is None and len(names) != top.width and first < len(top.rows):
         named, names = None, []  # the words of a title
     if not names and header is None:
-        notes[None, "header"] = (
+        notes[None, "header"] = Note(
             f"No header was found, so the columns are called V1, V2 and so on. If a {line_word} "
-            f"holds their names, give its number, as in {option('header', 1)}."
+            "holds their names, give its number, as in ",
+            reader_option("header", 1),
+            ".",
         )
     after = top.rows[first - 1].line if first else 0
     written = None if named is None else top.rows[named]

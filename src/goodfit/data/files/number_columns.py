@@ -11,9 +11,10 @@ import numpy as np
 
 from goodfit.data.files.converting import BadCells, Converted, UnreadableCell, ValueConverter
 from goodfit.data.files.numbers import ParsedNumber, is_symbol, number_in
-from goodfit.data.files.options import option
+from goodfit.data.files.options import reader_option
 from goodfit.data.files.table import Cells, quote_cell
 from goodfit.data.readings import Reading, clean_cell
+from goodfit.errors import Note
 from goodfit.numerics.arrays import Floats, Numbers
 from goodfit.reducers.long_integers import has_long, with_digits
 
@@ -164,16 +165,25 @@ class NumberConverter(ValueConverter):
             raise UnreadableCell(
                 f"Column '{self.name}' has {quote_cell(text)}, which is ambiguous "
                 f"({number.with_point:.15g} or {number.with_comma:.15g}),",
-                f"If the {_MARK_NAMES[mark]} separates thousands, use "
-                f"{option('decimal', _OTHER_MARK[mark])}; if it is the decimal mark, "
-                f"{option('decimal', mark)}.",
+                Note(
+                    f"If the {_MARK_NAMES[mark]} separates thousands, use ",
+                    reader_option("decimal", _OTHER_MARK[mark]),
+                    "; if it is the decimal mark, ",
+                    reader_option("decimal", mark),
+                    ".",
+                ),
+                kind="decimal_mark",
             )
         if (value := number.read(decimal)) is None:
             raise UnreadableCell(
                 f"Column '{self.name}' is read with a decimal {_MARK_NAMES[decimal]}, "
                 f"but has {quote_cell(text)}",
-                "Write all its numbers in one way, or give the mark with "
-                f"{option('decimal', _OTHER_MARK[decimal])}.",
+                Note(
+                    "Write all its numbers in one way, or give the mark with ",
+                    reader_option("decimal", _OTHER_MARK[decimal]),
+                    ".",
+                ),
+                kind="decimal_mark",
             )
         self._note_spelling(text, number, value)
         return self._without_unit(text, number.unit, value)
@@ -191,8 +201,14 @@ class NumberConverter(ValueConverter):
             among = "percentages" if usual else "plain numbers"
             raise UnreadableCell(
                 f"Column '{self.name}' has {among}, but also {quote_cell(text)},",
-                f"If 5% is 0.05 there, use {option('percent', 'fraction')}; if it is 5, "
-                f"{option('percent', 'number')}.",
+                Note(
+                    "If 5% is 0.05 there, use ",
+                    reader_option("percent", "fraction"),
+                    "; if it is 5, ",
+                    reader_option("percent", "number"),
+                    ".",
+                ),
+                kind="percent_scale",
             )
         if (usual and unit != usual) if unit else (value and not self.reading.takes_bare_numbers):
             raise UnreadableCell(
@@ -225,9 +241,17 @@ class NumberConverter(ValueConverter):
     def _on_code(self) -> tuple[str, str]:
         code = f"{self.reading.code:.15g}"
         return (
-            f"Column '{self.name}' has {code}, far from all its other values,",
-            f"If that is a code for a missing value, use {option('missing', [code])}; if it is "
-            f"data, {option('missing', [])}.",
+            Note(
+                f"Column '{self.name}' has {code}, far from all its other values,",
+                kind="missing_code",
+            ),
+            Note(
+                "If that is a code for a missing value, use ",
+                reader_option("missing", [code]),
+                "; if it is data, ",
+                reader_option("missing", []),
+                ".",
+            ),
         )
 
     def _note_if_dates(self, values: Floats) -> None:

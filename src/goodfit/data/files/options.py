@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from goodfit.errors import GoodfitError, listed
+from goodfit.errors import GoodfitError, Option, listed
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _DECIMAL_NAMES = {"point": ".", "comma": ","}
@@ -43,20 +44,26 @@ class ReaderOptions:
         object.__setattr__(self, "separator", separator)
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
-                raise GoodfitError(f"{name} is {value!r}. The choices are {listed(choices)}.")
+                raise GoodfitError(
+                    Option(name), f" is {value!r}. The choices are {listed(choices)}."
+                )
         if self.table is not None and (type(self.table) is not int or self.table < 1):
-            raise GoodfitError(f"table is {self.table!r}. Give its number in the file, from 1.")
+            raise GoodfitError(
+                Option("table"), f" is {self.table!r}. Give its number in the file, from 1."
+            )
         year = self.first_year
         if year is not None and (type(year) is not int or not 1000 <= year <= 9900):
-            raise GoodfitError(f"first_year is {year!r}. Give a year such as 1930.")
+            raise GoodfitError(Option("first_year"), f" is {year!r}. Give a year such as 1930.")
         if separator is not None and not _can_separate(separator):
             raise GoodfitError(
-                f"separator is {separator!r}. Give one sign, such as ';', or 'tab' or 'space'."
+                Option("separator"),
+                f" is {separator!r}. Give one sign, such as ';', or 'tab' or 'space'.",
             )
         if self.header is not None and (type(self.header) is not int or self.header < 0):
             raise GoodfitError(
-                f"header is {self.header!r}. Give the number of the line that holds the columns' "
-                "names, or 0 if there is none."
+                Option("header"),
+                f" is {self.header!r}. Give the number of the line that holds the columns' "
+                "names, or 0 if there is none.",
             )
         if self.encoding is not None:
             try:
@@ -71,11 +78,11 @@ def _can_separate(sign: object) -> bool:
     return isinstance(sign, str) and len(sign) == 1 and sign.isascii() and sign not in '"\r\n\0'
 
 
-def option(name: str, value: str | int | list[str]) -> str:
-    """An option as both the command line and Python spell it, for a message."""
-    flag = f"--{name.replace('_', '-')}"
-    if value is not True:
-        typed = str("".join(value) if isinstance(value, list) else value)
-        is_plain = typed.lstrip("-").replace(":", "").isalnum()
-        flag += f"{'=' if typed.startswith('-') else ' '}{typed if is_plain else repr(typed)}"
-    return f"{flag} (in gf.read, {name}={value!r})"
+def reader_option(name: str, value: str | int | list[str]) -> Option:
+    """For a message that may come from a fit, which does not take the reader's keywords."""
+    return Option(name, value, "gf.read")
+
+
+def separated(parts: Iterable[str | Option], separator: str) -> list[str | Option]:
+    """`separator.join(parts)`, as the parts of a Note."""
+    return [piece for part in parts for piece in (separator, part)][1:]

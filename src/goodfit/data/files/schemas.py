@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from goodfit.data.files.hive import partition_values
-from goodfit.data.files.options import option
+from goodfit.data.files.options import reader_option
 from goodfit.data.source import find_column, no_such_column
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Note
 
 Levels = tuple[str, ...]
 
@@ -142,23 +142,26 @@ def _settle(schema: FileSchema, name: str, columns: list[_Column]) -> None:
         columns = [column for column in columns if not column.is_empty()]
         dtype = _common_type([column.dtype for column in columns])
     schema.dtypes[name] = pl.String() if dtype is None else dtype
-    remedy = f"To read it as categories, use {option('as_text', [name])}."
+    remedy = Note("To read it as categories, use ", reader_option("as_text", [name]), ".")
     refusal = None
     if dtype is None:
         first = next(column for column in columns if column.dtype != pl.Null)
         other = next((c for c in columns if not _common_type([first.dtype, c.dtype])), columns[-1])
-        refusal = (
+        refusal = Note(
             f"Column '{name}' is {first.dtype} in '{first.table.name}', but {other.dtype} in "
-            f"'{other.table.name}'. Write the files with one type. {remedy}"
+            f"'{other.table.name}'. Write the files with one type. ",
+            remedy,
         )
     elif declared := [column for column in columns if column.levels]:
         fullest = max(declared, key=lambda column: len(column.levels or ()))
         levels = fullest.levels or ()
         if other_order := next((c for c in declared if not _follows(c.levels or (), levels)), None):
-            refusal = (
+            refusal = Note(
                 f"Column '{name}' has one order of categories in '{fullest.table.name}', and "
                 f"another in '{other_order.table.name}'. Write the files with the same categories. "
-                f"To sort them by name, use {option('as_text', [name])}."
+                "To sort them by name, use ",
+                reader_option("as_text", [name]),
+                ".",
             )
         elif name not in schema.as_text:
             schema.levels[name] = levels

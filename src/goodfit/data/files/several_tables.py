@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from goodfit.data.files.body import SecondTable
 from goodfit.data.files.table import CellTable
-from goodfit.errors import GoodfitError, counted
+from goodfit.errors import GoodfitError, Option, counted
 
 Picked = TypeVar("Picked", bound=CellTable)
 
@@ -32,6 +32,7 @@ def pick_table(open_lines: Callable[[range], Picked], number: int | None) -> Pic
         else:
             if count < number:
                 raise GoodfitError(
-                    f"table is {number}, but the file has only {counted(count, 'table')}."
+                    Option("table"),
+                    f" is {number}, but the file has only {counted(count, 'table')}.",
                 )
     return table

@@ -69,10 +69,12 @@ def _split_at_spaces(line: str) -> list[str]:
 
 def _check_quotes(lines: list[str], separator: str, line: int) -> None:
     """A quote that is never closed would swallow the rows after it without a word."""
+    # Only an open quote makes the reader go on to the added line.
+    reader = csv.reader([*lines, ""], delimiter=separator, skipinitialspace=True, strict=True)
     try:
-        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        if len(lines) > 1 or "end of data" in str(error):
+        next(reader)
+    except csv.Error:
+        if len(lines) > 1 or reader.line_num > len(lines):
             raise GoodfitError(
                 f'Line {line:,} opens a quote (") that is not closed at the end of its cell. '
                 "Close it or remove it."

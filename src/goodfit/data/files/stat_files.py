@@ -15,9 +15,9 @@ from goodfit import limits
 from goodfit.data.files.content import Content
 from goodfit.data.files.dates import DAY
 from goodfit.data.files.numbers import number_in
-from goodfit.data.files.options import ReaderOptions, option
+from goodfit.data.files.options import ReaderOptions, reader_option
 from goodfit.data.files.schemas import StoredTable
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Note
 
 _ADVICE = "Export it as CSV or Parquet, which are streamed."
 
@@ -72,10 +72,14 @@ def read_stat_file(content: Content, file_format: str, options: ReaderOptions) -
         columns.append(_as_time(series, about.original_variable_types.get(name) or "", package))
         code = _outlying_code(present, labelled) if labelled else None
         if code is not None and options.missing == ReaderOptions().missing:
-            refusals[name] = (
+            refusals[name] = Note(
                 f"Column '{name}' holds numbers, but {code:g} is labelled '{labels[code]}' and "
-                f"lies apart from the others. If it marks a missing value, use "
-                f"{option('missing', [f'{code:g}'])}; if it is data, {option('missing', [])}."
+                "lies apart from the others. If it marks a missing value, use ",
+                reader_option("missing", [format(code, "g")]),
+                "; if it is data, ",
+                reader_option("missing", []),
+                ".",
+                kind="missing_code",
             )
     extra = frozenset(series.name for series in code_columns)
     table = pl.DataFrame([*columns, *code_columns]).lazy()
@@ -100,7 +104,9 @@ def _read(content: Content, file_format: str, encoding: str | None) -> tuple[pl.
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise GoodfitError(
             f"{described} that cannot be read: {error}. Save it again, or if its text is at "
-            f"fault, name the encoding, as in {option('encoding', 'cp1252')}."
+            "fault, name the encoding, as in ",
+            reader_option("encoding", "cp1252"),
+            ".",
         ) from None
     return frame, about
 

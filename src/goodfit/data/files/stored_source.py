@@ -10,12 +10,12 @@ import polars as pl
 from goodfit import limits
 from goodfit.data.files.content import Content
 from goodfit.data.files.dictionaries import ordered_levels
-from goodfit.data.files.options import ReaderOptions
+from goodfit.data.files.options import ReaderOptions, separated
 from goodfit.data.files.schemas import FileSchema, StoredTable, common_schema
 from goodfit.data.files.stat_files import PACKAGES, read_stat_file
 from goodfit.data.lazy import LazySource, polars_errors
 from goodfit.data.source import ColumnType, UnusableColumn
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Option
 
 _SMALL_ROWS = 500_000  # a small Parquet file can hold any number
 _PACKED_ADVICE = "Unpack it to a Parquet or Arrow file, which is streamed."
@@ -62,10 +62,12 @@ class StoredSource(LazySource):
 def _open(content: Content, file_format: str, options: ReaderOptions) -> StoredTable:
     applicable = ["as_text", "missing", "encoding"] if file_format in PACKAGES else ["as_text"]
     if replace(ReaderOptions(), **{name: getattr(options, name) for name in applicable}) != options:
-        names = ", ".join(f"--{name.replace('_', '-')} ({name}=)" for name in applicable)
+        names = separated(map(Option, applicable), ", ")
         raise GoodfitError(
             f"'{content.name}' stores its own names and types, so of the reader's options it "
-            f"takes only {names}. Leave the others out."
+            "takes only ",
+            *names,
+            ". Leave the others out.",
         )
     if file_format in PACKAGES:
         return read_stat_file(content, file_format, options)

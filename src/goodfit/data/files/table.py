@@ -15,6 +15,7 @@ from goodfit.numerics.arrays import Numbers
 from goodfit.reducers.block import Labels
 
 # Sentences by column (None for the whole table) and topic, so that each thing is said once.
+# A topic's first word becomes the note's kind.
 NotesByTopic: TypeAlias = dict[tuple[str | None, str], str]
 Wanted: TypeAlias = Mapping[str, Reading]
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from goodfit.data.files.converting import BadCells, Converted, Converter
-from goodfit.data.files.options import option
+from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import VALUE, WORDS, shape_of
 from goodfit.data.files.table import Cells, quote_cell
 from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
+from goodfit.errors import Note
 from goodfit.reducers.block import Labels
 
 _BLANK_LEVEL = "(blank)"
@@ -126,15 +127,27 @@ class TextConverter(Converter):
         if text and reading.is_ambiguous and not reading.guesses_gaps and not cells.quotes_text:
             return False
         if text:
-            advice = f"If it is a level, use {option('missing_as_level', True)}."
-            self.note("NA", f"NA was read as missing. {advice}")
+            self.note(
+                "NA",
+                "NA was read as missing. If it is a level, use ",
+                reader_option("missing_as_level", True),
+                ".",
+            )
         return True
 
     def _on_na(self, _: int) -> tuple[str, str]:
         return (
-            f"Column '{self.name}' has 'NA' among codes in capitals, where it is ambiguous,",
-            f"If it marks a missing value, use {option('missing', ['NA'])}; if it is a level, "
-            f"{option('missing_as_level', True)}.",
+            Note(
+                f"Column '{self.name}' has 'NA' among codes in capitals, where it is ambiguous,",
+                kind="missing_code",
+            ),
+            Note(
+                "If it marks a missing value, use ",
+                reader_option("missing", ["NA"]),
+                "; if it is a level, ",
+                reader_option("missing_as_level", True),
+                ".",
+            ),
         )
 
     def _note_doubts(self, levels: list[str]) -> None:

@@ -12,10 +12,10 @@ import numpy as np
 
 from goodfit import limits
 from goodfit.data.files import content as contents
-from goodfit.data.files.content import Content
-from goodfit.data.files.options import option
+from goodfit.data.files.content import Content, UnreadableFile
+from goodfit.data.files.options import reader_option
 from goodfit.data.files.table import NotesByTopic
-from goodfit.errors import GoodfitError
+from goodfit.errors import Note
 
 START_BYTES = 1 << 17  # tells the format; a file no longer than this is one chunk
 HEAD_BYTES = 1 << 15
@@ -61,16 +61,18 @@ class TextFile:
         encoding, kind = found["encoding"], found["mime_type"]
         if encoding is None and kind != _UNKNOWN:
             name = str(kind).rpartition("/")[2].rpartition(".")[2].removeprefix("x-").upper()
-            raise GoodfitError(
+            raise UnreadableFile(
                 f"'{self.content.name}' is a {name} file ({kind}), not a table. "
                 "Save the table as CSV, xlsx, Parquet or JSON."
             )
         if encoding in (None, "ascii"):
             return "utf-8"
         if not str(encoding).startswith("utf"):
-            self.notes[None, "encoding"] = (
-                f"The text was read as {encoding}. If letters look wrong, name the encoding, as "
-                f"in {option('encoding', 'cp1252')}."
+            self.notes[None, "encoding"] = Note(
+                f"The text was read as {encoding}. If letters look wrong, name the encoding, "
+                "as in ",
+                reader_option("encoding", "cp1252"),
+                ".",
             )
         return str(encoding)
 
@@ -115,10 +117,11 @@ class TextFile:
         try:
             yield
         except UnicodeError:
-            raise GoodfitError(
+            raise UnreadableFile(
                 f"'{self.content.name}' is not {self._encoding} text throughout, nor another kind "
-                "of file that goodfit reads. If it is text, name its encoding, as in "
-                f"{option('encoding', 'cp1252')}."
+                "of file that goodfit reads. If it is text, name its encoding, as in ",
+                reader_option("encoding", "cp1252"),
+                ".",
             ) from None
 
 
@@ -192,7 +195,7 @@ class _Cutter:
     def _read_line(self, index: int, begun: int) -> bytes:
         line = self._stream.readline(limits.LINE_BYTES + 1)
         if begun + len(line) > limits.LINE_BYTES:
-            raise GoodfitError(
+            raise UnreadableFile(
                 f"Line {self._line + index} of '{self._name}' is longer than the limit of "
                 f"{limits.LINE_BYTES:,} bytes. Check that the file is a table with one row on "
                 "each line."

@@ -7,9 +7,10 @@ from datetime import date
 
 from goodfit.data.files.converting import UnreadableCell, ValueConverter
 from goodfit.data.files.dates import DAY, FIRST_YEAR, Moment, days_since_epoch, moment_in
-from goodfit.data.files.options import DATE_ORDERS, option
+from goodfit.data.files.options import DATE_ORDERS, reader_option, separated
 from goodfit.data.files.table import quote_cell
 from goodfit.data.readings import Reading
+from goodfit.errors import Note
 
 _ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 _FIRST_PART = {"dmy": "the day", "mdy": "the month", "ymd": "the year"}
@@ -79,8 +80,12 @@ class DateConverter(ValueConverter):
                 raise UnreadableCell(
                     f"Column '{self.name}' has the date {quote_cell(text)}, whose century is "
                     "ambiguous,",
-                    "Give the first of the hundred years that its dates lie in, as in "
-                    f"{option('first_year', 1930)}.",
+                    Note(
+                        "Give the first of the hundred years that its dates lie in, as in ",
+                        reader_option("first_year", 1930),
+                        ".",
+                    ),
+                    kind="century",
                 )
             first = first_year or FIRST_YEAR
             self.note("century", f"two-digit years were put in {first} to {first + 99}.")
@@ -90,16 +95,25 @@ class DateConverter(ValueConverter):
     def _in_order(self, text: str, moment: Moment) -> int:
         order = self.reading.order
         if order is None:
-            choices = (f"{_FIRST_PART[each]}, {option('dates', each)}" for each in moment.days)
+            choices = (
+                Note(f"for {_FIRST_PART[each]}, ", reader_option("dates", each))
+                for each in moment.days
+            )
             raise UnreadableCell(
                 f"Column '{self.name}' has the date {quote_cell(text)}, whose order is ambiguous,",
-                f"Say what comes first: for {'; for '.join(choices)}.",
+                Note("Say what comes first: ", *separated(choices, "; "), "."),
+                kind="date_order",
             )
         if order not in moment.days:
             raise UnreadableCell(
                 f"Column '{self.name}' is read as {_ORDER_NAMES[order]}, "
                 f"but has {quote_cell(text)}",
-                f"Correct it, or give the order, as in {option('dates', next(iter(moment.days)))}.",
+                Note(
+                    "Correct it, or give the order, as in ",
+                    reader_option("dates", next(iter(moment.days))),
+                    ".",
+                ),
+                kind="date_order",
             )
         self.note("order", f"dates were read as {_ORDER_NAMES[order]}.")
         return moment.days[order]
@@ -160,8 +174,14 @@ class ClockConverter(ValueConverter):
         if (times := self.reading.times) is None:
             raise UnreadableCell(
                 f"Column '{self.name}' has the time {quote_cell(text)}, which is ambiguous,",
-                f"For minutes and seconds, use {option('times', 'm:ss')}; for hours and minutes, "
-                f"{option('times', 'h:mm')}.",
+                Note(
+                    "For minutes and seconds, use ",
+                    reader_option("times", "m:ss"),
+                    "; for hours and minutes, ",
+                    reader_option("times", "h:mm"),
+                    ".",
+                ),
+                kind="time_parts",
             )
         self.note("times", f"a time such as {quote_cell(text)} was read as {_TIME_NAMES[times]}.")
         self.note("clock", "times were read as seconds from 0:00.")

@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.data.files.file_set import Parsed
-from goodfit.data.files.options import option
+from goodfit.data.files.options import reader_option
 from goodfit.data.files.summary_labels import LARGEST_SHARE, statistic_named
-from goodfit.errors import joined
+from goodfit.errors import Note, joined
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.reducers.block import Labels
 
@@ -38,14 +38,18 @@ class TotalRows(NamedTuple):
         excluded = set(excluded)
         if rows := [row for row in self.rows if row not in excluded]:
             verb = "holds" if len(rows) == 1 else "hold"
-            yield (
-                f"{_name_rows(rows)} {verb} a total or summary of other rows. To keep such rows as "
-                f"data, use {option('keep_totals', True)}."
+            yield Note(
+                f"{_name_rows(rows)} {verb} a total or summary of other rows. "
+                "To keep such rows as data, use ",
+                reader_option("keep_totals", True),
+                ".",
+                kind="totals",
             )
         if rows := [row for row in self.doubtful if row not in excluded]:
-            yield (
+            yield Note(
                 f"{_name_rows(rows[:1])} is labelled like a total, but its values are not those of "
-                "one, so it counts as data unless you exclude it."
+                "one, so it counts as data unless you exclude it.",
+                kind="totals",
             )
 
 

@@ -13,11 +13,11 @@ from zipfile import ZipFile
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from goodfit import limits
-from goodfit.data.files.content import Content, too_large
+from goodfit.data.files.content import Content, UnreadableFile, too_large
 from goodfit.data.files.header import index_columns_of, layout_of, positions_of
 from goodfit.data.files.numbers import is_missing_mark, unambiguous
 from goodfit.data.files.office import WORKBOOK, ZIP, document_kind
-from goodfit.data.files.options import ReaderOptions, option
+from goodfit.data.files.options import ReaderOptions, reader_option
 from goodfit.data.files.several_tables import pick_table
 from goodfit.data.files.shapes import VALUE, WORDS, shape_of
 from goodfit.data.files.sheet_xml import (
@@ -29,7 +29,7 @@ from goodfit.data.files.sheet_xml import (
     xlsx_details,
 )
 from goodfit.data.files.table import CellTable, NotesByTopic, Row, WholeTable
-from goodfit.errors import GoodfitError, suggestion
+from goodfit.errors import GoodfitError, Note, suggestion
 
 _ADVICE = "Save the sheet as CSV or Parquet, which are streamed."
 _FAR_CORNER = re.compile(r'<dimension ref="[A-Z0-9]+:([A-Z]+[0-9]+)"')
@@ -39,7 +39,7 @@ _UNCOMPUTED = "a formula that was never computed"
 
 
 class _Sheet(NamedTuple):
-    """`faults` say what is wrong with each cell that has no value, and are "" if it is missing.
+    """`faults` holds, for each cell with no value, its error code, _UNCOMPUTED, or "" if missing.
 
     In `rows` such a cell is a 0, so that the layout is found as if it held a number.
     """
@@ -60,9 +60,11 @@ def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: ra
     rows = [Row(row.line, row.cells.copy()) for row in sheet.rows if row.line in lines]
     layout, notes = layout_of(rows, options.header, "", "sheet row")
     if options.sheet is None and sheet_count > 1:
-        notes[None, "sheet"] = (
+        notes[None, "sheet"] = Note(
             f"Read sheet {sheet.number} of {sheet_count}. To choose another, give its name or "
-            f"number, as in {option('sheet', sheet.number % sheet_count + 1)}."
+            "number, as in ",
+            reader_option("sheet", sheet.number % sheet_count + 1),
+            ".",
         )
     body = layout.body(rows, True, notes)
     table = WholeTable(positions_of(layout, body, notes), body, notes)
@@ -77,7 +79,7 @@ def _open_sheet(content: Content, asked: str | int | None) -> tuple[_Sheet, int]
     """The sheet to read, and how many the workbook has."""
     data = content.whole(limits.UNSTREAMED_BYTES, _ADVICE)
     if (kind := document_kind(io.BytesIO(data))) not in (WORKBOOK, None):
-        raise GoodfitError(
+        raise UnreadableFile(
             f"'{content.name}' is {kind}, not a table. Copy its table to a spreadsheet, and save "
             "that as xlsx or CSV."
         )
@@ -93,7 +95,7 @@ def _open_sheet(content: Content, asked: str | int | None) -> tuple[_Sheet, int]
     except (GoodfitError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # a panic in the Rust reader is not an Exception
-        raise GoodfitError(
+        raise UnreadableFile(
             f"'{content.name}' cannot be opened as a workbook: it is damaged, has a password, or "
             "is another kind of document. Save the table as xlsx or CSV."
         ) from None
@@ -109,7 +111,7 @@ def _check_size(archive: ZipFile, name: str) -> None:
                 corner = _FAR_CORNER.search(sheet.read(4096).decode(errors="replace"))
             row, column = position_of(corner[1] if corner else "A1")
             if corner and (row + 1) * (column + 1) > limits.UNSTREAMED_CELLS:
-                raise GoodfitError(
+                raise UnreadableFile(
                     f"A sheet of '{name}' reaches to the cell {corner[1]}, past the limit of "
                     f"{limits.UNSTREAMED_CELLS:,} cells. Delete its unused rows and columns, or "
                     "save it as CSV."
@@ -139,7 +141,9 @@ def _first_with_values(book: CalamineWorkbook, archive: ZipFile | None) -> _Shee
     if filled is None:
         raise GoodfitError(
             "The workbook's visible sheets are empty. To read a hidden one, give its name or "
-            f"number, as in {option('sheet', 1)}."
+            "number, as in ",
+            reader_option("sheet", 1),
+            ".",
         )
     return filled
 
@@ -157,7 +161,7 @@ def _read_sheet(book: CalamineWorkbook, archive: ZipFile | None, number: int) ->
     for (row, column), length in details.times.items():
         values[row][column] = length
     faults = {
-        (row, column): "" if is_missing_mark(value.value) else f"the error {value.value}"
+        (row, column): "" if is_missing_mark(value.value) else value.value
         for row, cells in enumerate(values)
         for column, value in enumerate(cells)
         if type(value) is CellError
@@ -230,14 +234,15 @@ def _mark_faults(
     rows = {row.line - 1: row for row in table.body}
     names = {position: name for name, position in table.positions.items()}
     messages: dict[str, str] = {}
-    for (row, column), fault in sheet.faults.items():
+    for (row, column), code in sheet.faults.items():
         if row not in rows or column not in names:
             continue
         name = names[column]
-        if not fault or fault.removeprefix("the error ") in (options.missing or ()):
+        if not code or code in options.missing:
             rows[row].cells[column] = ""
             notes[name, "errors"] = "cells in which a formula gave an error were read as missing."
             continue
+        fault = code if code == _UNCOMPUTED else f"the error {code}"
         rows[row].cells[column] = fault
         messages.setdefault(
             name,
