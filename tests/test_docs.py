@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from command_line import invoke
 
 from goodfit import cli
 
@@ -43,7 +43,7 @@ def run(command):
     """The exit status, and stdout and stderr together. Only pipes and the like need a shell."""
     tokens = shlex.shlex(command, posix=True, punctuation_chars=True)
     if command.startswith("goodfit ") and not any(t and not t.strip("|&;<>") for t in tokens):
-        result = CliRunner().invoke(cli.main, shlex.split(command, comments=True)[1:])
+        result = invoke(*shlex.split(command, comments=True)[1:])
         return result.exit_code, result.output
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
@@ -92,6 +92,7 @@ def check_python(body, names, page, line):
         exec(compile("\n" * line + body, page, "exec"), names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_as_shown(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -3,15 +3,13 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-
-from goodfit.cli import main
+from command_line import invoke
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def run(command, file, *options):
-    return CliRunner().invoke(main, [command, str(EXAMPLES / f"{file}.csv"), *options])
+    return invoke(command, EXAMPLES / f"{file}.csv", *options)
 
 
 @pytest.mark.parametrize(

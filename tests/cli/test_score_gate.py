@@ -1,9 +1,7 @@
 """A model cannot pass --min-r2 by declining to predict the hard rows."""
 
 import pytest
-from click.testing import CliRunner
-
-from goodfit.cli import main
+from command_line import invoke
 
 TABLE = """region,y,whole,partial,w
 north,1,1,1,1
@@ -20,7 +18,7 @@ south,8,8,,0
 def gate(tmp_path):
     (path := tmp_path / "test.csv").write_text(TABLE, encoding="utf-8")
     words = ["score", str(path), "--observed", "y", "--min-r2", "0.9", "--predicted"]
-    return lambda *more: CliRunner().invoke(main, [*words, *more])
+    return lambda *more: invoke(*words, *more)
 
 
 @pytest.mark.parametrize("predicted", [["partial"], ["whole", "partial"], ["1*partial"]])

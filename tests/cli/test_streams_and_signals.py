@@ -7,7 +7,10 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses a shell and /dev/full")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="uses a shell and /dev/full"),
+]
 
 PYTHON = shlex.quote(sys.executable)
 GOODFIT = f"{PYTHON} -m goodfit"

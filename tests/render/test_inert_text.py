@@ -10,12 +10,11 @@ from xml.etree import ElementTree
 
 import matplotlib
 import pytest
-from click.testing import CliRunner
+from command_line import invoke
 from matplotlib.text import Text
 from render.every_result import results, table, written
 
 import goodfit as gf
-from goodfit.cli import main
 from goodfit.formula.syntax import quoted
 
 SCRIPT, MATHS, MARKUP, PERCENT, FORMULA = "<script>a</script>", "$x_1$", "[bold]", "50%_a", "=1+1"
@@ -106,12 +105,12 @@ def test_every_command_shows_the_name_and_does_not_act_on_it(tmp_path, name):
         ["predict", saved, path, "--keep", "g"],
         ["columns", path],
     ):
-        text = CliRunner().invoke(main, arguments, color=True)
+        text = invoke(*arguments, color=True)
         assert text.exit_code == 0 and shown in text.output, (arguments, text.output)
-        cells = CliRunner().invoke(main, [*arguments, "--format", "csv"], color=True)
+        cells = invoke(*arguments, "--format", "csv", color=True)
         assert cells.exit_code == 0 and not runs_in_a_spreadsheet(cells.stdout), arguments
         assert "\x1b" not in text.output + cells.output, arguments
-    error = CliRunner().invoke(main, ["fit", path, "y ~ absent"], color=True)
+    error = invoke("fit", path, "y ~ absent", color=True)
     assert error.exit_code == 2 and shown in error.output and "\x1b" not in error.output
 
 

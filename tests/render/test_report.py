@@ -6,25 +6,18 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from click.testing import CliRunner
+from command_line import output_of
 
 import goodfit as gf
-from goodfit.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CALCULATOR = EXAMPLES / "calculator.csv"
 
 
-def goodfit(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)))
-    assert result.exit_code == status, result.output
-    return result.output
-
-
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "r.html"
-    goodfit("report", EXAMPLES / "thermal_expansion.csv", "--title", "Steel", "-o", path)
+    output_of("report", EXAMPLES / "thermal_expansion.csv", "--title", "Steel", "-o", path)
     return path.read_text(encoding="utf-8")
 
 
@@ -55,7 +48,7 @@ def test_a_curve_gets_a_report_too_and_no_path_gives_the_text():
     [("f.PNG", "fit", b"\x89PNG"), ("f.svg", "curves", b"<?xml"), ("f.pdf", "squares", b"%PDF")],
 )
 def test_the_ending_sets_a_figures_format(tmp_path, name, kind, start):
-    goodfit("plot", CALCULATOR, "--kind", kind, "--dpi", 40, "-o", tmp_path / name)
+    output_of("plot", CALCULATOR, "--kind", kind, "--dpi", 40, "-o", tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
@@ -72,5 +65,5 @@ def test_the_ending_sets_a_figures_format(tmp_path, name, kind, start):
     ],
 )
 def test_a_mistake_is_named_and_leaves_no_file(tmp_path, arguments, name, said):
-    assert said in goodfit(*arguments, CALCULATOR, "-o", tmp_path / name, status=2)
+    assert said in output_of(*arguments, CALCULATOR, "-o", tmp_path / name, status=2)
     assert not list(tmp_path.iterdir())

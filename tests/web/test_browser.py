@@ -9,6 +9,7 @@ from web.driving import CHROMIUM, centre, chromium, drag, paste, served, settle
 
 D = "x\ty\n1\t1\n2\t3\n3\t2\n4\t5\n"  # by hand: y = 1.1x, SSres 2.7, SStot 8.75
 CALCULATOR = "x\ty\n2\t20\n4\t9\n6\t6\n8\t11\n10\t21\n12\t30\n"
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 expect.set_options(timeout=30_000)
 
 

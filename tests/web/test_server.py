@@ -7,12 +7,12 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
-from click.testing import CliRunner
+from command_line import invoke
 
-from goodfit import cli
 from goodfit.web.bounded import WorkLimits
 from goodfit.web.serving import address_of, listen, server_for
 
+pytestmark = pytest.mark.slow
 D = {"names": ["x", "y"], "rows": [["1", "1"], ["2", "3"], ["3", "2"], ["4", "5"]]}
 
 
@@ -44,7 +44,7 @@ def test_it_listens_on_loopback_alone():
 def test_a_busy_port_is_bad_input():
     with listen(0) as taken:
         port = taken.getsockname()[1]
-        result = CliRunner().invoke(cli.main, ["serve", "--no-browser", "--port", str(port)])
+        result = invoke("serve", "--no-browser", "--port", str(port))
     assert result.exit_code == 2
     assert f"Port {port} cannot be used" in result.output
 

@@ -1,26 +1,21 @@
-"""From a record to its document, and from a document to text in some style.
-
-A new result needs no entry here. The presenter of the class `CurveRanking` in
-`results/ranking.py` is the function `present_curve_ranking` in `presenting/records/ranking.py`.
-Its figure is `draw_curve_ranking` in `presenting/figures/ranking.py`.
-"""
+"""From a record to its document, and from a document to text in some format."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Protocol, cast
 
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.render.document import Document, DocumentTable, Notes
 from goodfit.render.spelling import respell
+from goodfit.results.views import PRESENTERS, find_view
 
 STYLES = ("text", "markdown", "latex", "csv", "html")
 
 
 class Renderer(Protocol):
-    """What each module of `presenting.styles` offers."""
+    """What each module of `render.formats` offers."""
 
     def render(self, document: Document) -> str:
         """The whole document, with no line end after it."""
@@ -48,18 +43,7 @@ def html_fragment(document: Document) -> str:
 
 
 def document_of(record: object) -> Document:
-    return cast(Document, _function_for(record, "records", "present")(record))
-
-
-def draw(record: object, ax: Any, *options: Any) -> Any:
-    return _function_for(record, "figures", "draw")(record, ax, *options)
-
-
-def _function_for(record: object, package: str, verb: str) -> Any:
-    # A user's subclass is presented as the library's class that it extends.
-    kind = next(kind for kind in type(record).__mro__ if kind.__module__.startswith("goodfit."))
-    module = import_module(f"goodfit.render.{package}.{kind.__module__.rpartition('.')[2]}")
-    return getattr(module, verb + re.sub("(?=[A-Z])", "_", kind.__name__).lower())
+    return cast(Document, find_view(PRESENTERS, record)(record))
 
 
 def renderer(style: str) -> Renderer:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Align = Literal["left", "right", "decimal"]
-Status = Literal["pass", "warn", "fail", "not_applicable"]
+FindingStatus = Literal["pass", "warn", "fail", "not_applicable"]
 STATUS_WORDS = {"pass": "pass", "warn": "warn", "fail": "FAIL", "not_applicable": "n/a"}
 
 
@@ -41,7 +41,7 @@ class Maths(NamedTuple):
     """A formula, with an optional name above it and its meaning below.
 
     `latex` is written as it stands, in maths mode: pass each of the user's names through
-    `styles.latex.symbol`. Where it is empty, `text` serves every style.
+    `formats.latex.symbol`. Where it is empty, `text` serves every style.
     """
 
     text: str
@@ -58,7 +58,7 @@ class Notes(NamedTuple):
 
 
 class Finding(NamedTuple):
-    status: Status
+    status: FindingStatus
     label: str
     text: str = ""
 

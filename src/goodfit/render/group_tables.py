@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import polars as pl
 
@@ -14,6 +13,8 @@ from goodfit.render.document import Document, DocumentTable, Notes
 from goodfit.render.tables import frame_table
 
 _MOST_NOTES = 20
+# Where a term's other columns lie, counted from its estimate.
+_STD_ERROR, _P = 1, 2
 
 
 def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
@@ -24,30 +25,35 @@ def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
         first -= 3
     columns = frame_table(frame[:, :-1]).columns
     labels = [
-        column if None not in (column.values or ()) else column._replace(cells=_shown(frame[key]))
+        column
+        if None not in (column.values or ())
+        else column._replace(cells=_key_labels(frame[key]))
         for key, column in zip(keys, columns, strict=False)
     ]
     dropped = bool(frame["n_dropped"].sum())
     measures = [c for c in columns[len(keys) : first] if dropped or c.header != "n_dropped"]
     estimates = columns[first::3]
     tables = [DocumentTable([*labels, *measures, *estimates], fold=True)]
-    for offset, caption in ((1, "Standard errors:"), (2, "p values:")):
+    for offset, caption in ((_STD_ERROR, "Standard errors:"), (_P, "p values:")):
         pairs = zip(estimates, columns[first + offset :: 3], strict=True)
         named = [column._replace(header=estimate.header) for estimate, column in pairs]
-        if caption.startswith("p"):
+        if offset == _P:
             named = [
                 column._replace(cells=list(map(_p_cell, column.values or ()))) for column in named
             ]
-        tables += [DocumentTable([*labels, *named], caption, fold=True)] * bool(named)
+        if named:
+            tables.append(DocumentTable([*labels, *named], caption, fold=True))
     return [*tables, Notes([*notes, *_notes(frame, keys)])]
 
 
-def _p_cell(p: Any) -> str:
+def _p_cell(p: object) -> str:
     """Far tails underflow to 0, which would read as certainty."""
-    return "" if p is None or math.isnan(p) else "<2e-16" if p < 2e-16 else significant(p, 3)
+    if not isinstance(p, float) or math.isnan(p):
+        return ""
+    return "<2e-16" if p < 2e-16 else significant(p, 3)
 
 
-def _shown(values: pl.Series) -> list[str]:
+def _key_labels(values: pl.Series) -> list[str]:
     return ["(missing)" if value is None else str(value) for value in values]
 
 
@@ -55,7 +61,7 @@ def _notes(frame: pl.DataFrame, keys: list[str]) -> list[str]:
     """Each note once, behind the groups that have it."""
     noted = frame.filter(frame["note"].is_not_null())
     groups: dict[str, list[str]] = {}
-    for note, *label in zip(noted["note"], *(_shown(noted[key]) for key in keys), strict=True):
+    for note, *label in zip(noted["note"], *(_key_labels(noted[key]) for key in keys), strict=True):
         groups.setdefault(note, []).append("/".join(label))
     notes = [
         f"{'Every group' if len(labels) == frame.height > 1 else listed(labels)}: {note}"

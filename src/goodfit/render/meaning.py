@@ -11,7 +11,7 @@ _ROUNDING = 1e-12
 
 
 def meaning(fit: Estimates) -> str:
-    return f"{_explained(fit)}{_missed(fit)}."
+    return f"{_describe_r2(fit)}{_describe_rse(fit)}."
 
 
 def plain_name(label: str) -> str:
@@ -19,7 +19,7 @@ def plain_name(label: str) -> str:
     return label[1:-1] if label.count("`") == 2 and label[0] == label[-1] == "`" else label
 
 
-def _explained(fit: Estimates) -> str:
+def _describe_r2(fit: Estimates) -> str:
     name = plain_name(fit.response)
     variation = f"the {'weighted ' if fit.weighted else ''}variation in {name}"
     if math.isnan(fit.r2):
@@ -36,7 +36,7 @@ def _explained(fit: Estimates) -> str:
     return f"The model explains {percent(fit.r2)} of {variation} (R² = {significant(fit.r2)})"
 
 
-def _missed(fit: Estimates) -> str:
+def _describe_rse(fit: Estimates) -> str:
     subject = "the model" if math.isnan(fit.r2) else "it"
     if fit.df_resid <= 0:
         return "; with as many coefficients as rows, its error cannot be estimated"

@@ -21,7 +21,7 @@ def format_together(values: NumberList, digits: int = 7, na: str = "NA") -> list
     Trailing zeros need not be shown, and fixed notation is used unless it is the wider.
     """
     finite = _finite(values)
-    shapes = [_shape(value, digits) for value in finite]
+    shapes = [_figures_and_exponent(value, digits) for value in finite]
     decimals = max([0, *(figures - exponent - 1 for figures, exponent in shapes)])
     mantissa = max([0, *(figures - 1 for figures, _ in shapes)])
     fixed, scientific = f".{decimals}f", f".{mantissa}e"
@@ -49,7 +49,7 @@ def format_p(values: NumberList, digits: int, na: str = "NA") -> list[str]:
     for low, high in ((threshold, math.inf), (_SMALLEST_P, threshold)):
         group = {at: p for at, p in known.items() if low <= p < high}
         shown.update(zip(group, format_together(list(group.values()), digits), strict=True))
-    bound = _bound(max(1, digits - 2), max(map(len, shown.values()), default=0))
+    bound = _format_p_floor(max(1, digits - 2), max(map(len, shown.values()), default=0))
     return [
         shown.get(at, bound) if at in known else _format(p, "", na) for at, p in enumerate(values)
     ]
@@ -85,7 +85,7 @@ def _stars(p: float | None) -> str:
     return next((stars for level, stars in _STARS if p is not None and p <= level), "")
 
 
-def _bound(digits: int, room: int) -> str:
+def _format_p_floor(digits: int, room: int) -> str:
     """`< 2.2e-16`, shortened to suit neighbours that are `room` wide (0 if there are none)."""
     if room and digits > 1 and digits + 6 > room:
         digits = max(1, room - 7)
@@ -93,7 +93,7 @@ def _bound(digits: int, room: int) -> str:
     return f"<{space}{format_together([_SMALLEST_P], digits)[0]}"
 
 
-def _shape(value: float, digits: int) -> tuple[int, int]:
+def _figures_and_exponent(value: float, digits: int) -> tuple[int, int]:
     """The significant figures that `value` needs, up to `digits`, and its power of ten."""
     mantissa, exponent = f"{abs(value):.{digits - 1}e}".split("e")
     return max(1, len(mantissa.replace(".", "").rstrip("0"))), int(exponent)

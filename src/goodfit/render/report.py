@@ -58,7 +58,7 @@ def report_of(
     )
     environment.filters["visible"] = visible
     terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
-    said: Document = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
+    header: Document = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
     if not title:
         title = fit.model if len(fit.model) <= _LONGEST_TITLE else f"A model of {fit.response}"
     return environment.get_template("report.html").render(
@@ -76,7 +76,7 @@ def report_of(
         figures=[
             (_CAPTIONS[kind], base64.b64encode(svg).decode(), kind) for kind, svg in figures.items()
         ],
-        sections=[(each.title, _body(each.document, said, fit.notes)) for each in sections],
+        sections=[(each.title, _body(each.document, header, fit.notes)) for each in sections],
     )
 
 
@@ -87,14 +87,14 @@ def _measures(fit: Estimates) -> list[tuple[str, str]]:
         ("adjusted R²", r2_text(fit.adj_r2)),
         *((name, r2_text(value)) for name, value in optional.items() if not math.isnan(value)),
         ("residual standard error", number(fit.rse, 4)),
-        ("rows" + f", {fit.n_dropped:,} more dropped" * bool(fit.n_dropped), f"{fit.n:,}"),
+        (f"rows, {fit.n_dropped:,} more dropped" if fit.n_dropped else "rows", f"{fit.n:,}"),
     ]
 
 
-def _body(document: Document, said: Document, notes: Sequence[str]) -> Markup:
+def _body(document: Document, header: Document, notes: Sequence[str]) -> Markup:
     """Without its own title, or what the top of the report has said."""
     blocks = list(document[1:] if document and isinstance(document[0], Heading) else document)
     for index, block in enumerate(blocks):
         if isinstance(block, Notes):
             blocks[index] = block._replace(items=[n for n in block.items if n not in notes])
-    return Markup(html_fragment([block for block in blocks if block not in said]))
+    return Markup(html_fragment([block for block in blocks if block not in header]))

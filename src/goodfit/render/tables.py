@@ -45,7 +45,7 @@ def frame_table(frame: pl.DataFrame, caption: str = "") -> DocumentTable:
 def frame_text(frames: Frames, style: str) -> Iterator[str]:
     """Pieces of text that make up one table, ending with a line end.
 
-    `style` is one of `render.STYLES`, `tsv`, `jsonl`, or `json`, which gives `{"rows": [...]}`.
+    `style` is one of `dispatch.STYLES`, `tsv`, `jsonl`, or `json`, which gives `{"rows": [...]}`.
     """
     parts = _at_least_one(frames)
     if style in ("csv", "tsv"):
@@ -91,11 +91,13 @@ def _delimited_lines(frames: Iterator[pl.DataFrame], separator: str) -> Iterator
     for index, frame in enumerate(frames):
         if index == 0:
             yield csv.line(frame.columns, separator) + "\n"
-        inert = frame.select(_inert(pl.nth(at), kind) for at, kind in enumerate(frame.dtypes))
-        yield inert.write_csv(include_header=False, separator=separator)
+        escaped = frame.select(
+            _escape_column(pl.nth(at), kind) for at, kind in enumerate(frame.dtypes)
+        )
+        yield escaped.write_csv(include_header=False, separator=separator)
 
 
-def _inert(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
+def _escape_column(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
     """What `csv.line` does to a value, done to a column."""
     if kind.is_float():
         return pl.when(column.is_finite()).then(column)
@@ -103,8 +105,8 @@ def _inert(column: pl.Expr, kind: pl.DataType) -> pl.Expr:
         return column
     controls = {raw: shown for raw, shown in SPELLED_OUT.items() if raw not in csv.KEPT_CONTROLS}
     text = column.cast(pl.String).str.replace_many(list(controls), list(controls.values()))
-    runs = text.str.contains(csv.FORMULA_START) & ~text.str.contains(csv.PLAIN_NUMBER)
-    return pl.when(~runs).then(text).otherwise("'" + text)
+    is_formula = text.str.contains(csv.FORMULA_START) & ~text.str.contains(csv.PLAIN_NUMBER)
+    return pl.when(~is_formula).then(text).otherwise("'" + text)
 
 
 def _json(frames: Iterator[pl.DataFrame]) -> Iterator[str]:

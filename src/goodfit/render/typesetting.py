@@ -12,7 +12,7 @@ from goodfit.numerics.digits import significant
 from goodfit.render.formats.characters import visible
 
 _ROUNDING = 1e-12
-_RAISED = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_SUPERSCRIPTS = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _SIGNS = {"-": "−", "==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "!": "not ", ",": ", "}
 _SPACED = {"+", "-", "=", "==", "!=", "<", "<=", ">", ">=", "&", "|", "%in%", "~"}
 
@@ -38,48 +38,51 @@ def with_caret(exponent: str) -> str:
 
 def terms_of(
     equation: str,
-    raised: Callable[[str], str] = with_caret,
+    superscript: Callable[[str], str] = with_caret,
     escape: Callable[[str], str] = visible,
 ) -> list[str]:
     """The pieces between which a line may break, each but the first starting with its sign.
 
-    `raised` sets an exponent that is not a whole number, and `escape` is given all else.
+    `superscript` sets an exponent that is not a whole number, and `escape` is given all else.
     """
     try:
         tokens = tokenize(equation)[:-1]
     except SpotError:
         return [escape(equation)]
-    return "".join(_Setter(tokens, raised, escape).pieces(0, len(tokens))).split("\n")
+    return "".join(_Typesetter(tokens, superscript, escape).pieces(0, len(tokens))).split("\n")
 
 
-class _Setter:
+class _Typesetter:
     def __init__(
-        self, tokens: Sequence[Token], raised: Callable[[str], str], escape: Callable[[str], str]
+        self,
+        tokens: Sequence[Token],
+        superscript: Callable[[str], str],
+        escape: Callable[[str], str],
     ) -> None:
-        self.tokens, self.raised, self.escape = tokens, raised, escape
+        self.tokens, self.superscript, self.escape = tokens, superscript, escape
 
-    def pieces(self, at: int, stop: int, high: bool = False) -> list[str]:
-        """`high` is inside an exponent, where a second level would be too small to read."""
+    def pieces(self, at: int, stop: int, in_exponent: bool = False) -> list[str]:
+        """Inside an exponent nothing is raised again, since it would be too small to read."""
         pieces, start, depth = [], at, 0
         while at < stop:
             kind, text, _ = self.tokens[at]
             after = at + 1
-            if not high and (self._is(at, "^") or self._is_power_of_e(at)):
+            if not in_exponent and (self._is(at, "^") or self._is_power_of_e(at)):
                 after = self._operand_end(after)
-                pieces.append("e" * (kind == "name") + self._exponent(at + 1, after))
+                pieces.append(("e" if kind == "name" else "") + self._exponent(at + 1, after))
             elif kind in ("number", "column"):
                 pieces.append(self._operand(at))
             elif kind != "operator":
                 pieces.append(self.escape(text))
             elif text == "*":
-                pieces.append("" if self._is_understood(at) else "·")
+                pieces.append("" if self._is_implicit_product(at) else "·")
             else:
                 depth += (text == "(") - (text == ")")
                 sign = self.escape(_SIGNS.get(text, text))
                 joins = at > start and (
                     self.tokens[at - 1].kind != "operator" or self._is(at - 1, ")")
                 )
-                if joins and text in _SPACED and not high:
+                if joins and text in _SPACED and not in_exponent:
                     sign = ("\n" if text in "+-" and not depth else " ") + sign + " "
                 pieces.append(sign)
             at = after
@@ -106,7 +109,7 @@ class _Setter:
             compound = bool(found) and (bound or self._is(at - 1, "*", "-"))
         return f"({shown})" if compound else shown
 
-    def _is_understood(self, at: int) -> bool:
+    def _is_implicit_product(self, at: int) -> bool:
         """Whether a product needs no dot: 3x, and not 3·age, 3·2, 1/3·x or x²·z."""
         before, after = self.tokens[at - 1], self.tokens[min(at + 1, len(self.tokens) - 1)]
         plain = (
@@ -132,8 +135,12 @@ class _Setter:
 
     def _exponent(self, start: int, stop: int) -> str:
         wrapped = self._is(start, "(") and self._group_end(start) == stop
-        text = "".join(self.pieces(start + wrapped, stop - wrapped, high=True))
-        return text.translate(_RAISED) if re.fullmatch("−?[0-9]+", text) else self.raised(text)
+        text = "".join(self.pieces(start + wrapped, stop - wrapped, in_exponent=True))
+        return (
+            text.translate(_SUPERSCRIPTS)
+            if re.fullmatch("−?[0-9]+", text)
+            else self.superscript(text)
+        )
 
 
 def typeset_number(text: str) -> str:
@@ -142,4 +149,4 @@ def typeset_number(text: str) -> str:
     if not re.fullmatch("[−+]?[0-9]+", exponent):
         return text.replace("-", "−")
     power = str(int(exponent.replace("−", "-"))).replace("-", "−")
-    return f"{mantissa}×10{power.translate(_RAISED)}"
+    return f"{mantissa}×10{power.translate(_SUPERSCRIPTS)}"

@@ -13,6 +13,31 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class AnovaRow:
+    """One term of an analysis of variance, or the residuals.
+
+    Attributes
+    ----------
+    term : str
+        The term's label, or `Residuals`.
+    df : int
+        Degrees of freedom.
+    ss : float
+        Sum of squares.
+    ms : float
+        Mean square, `ss / df`.
+    f, p : float
+        The F statistic and its p value. NaN for the residuals.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+    >>> fit = gf.fit("y ~ x", data)
+    >>> row = fit.anova().rows[0]
+    >>> row.term, row.df, round(row.ss, 2)
+    ('x', 1, 6.05)
+    """
+
     term: str
     df: int
     ss: float
@@ -23,7 +48,27 @@ class AnovaRow:
 
 @dataclass(frozen=True, repr=False)
 class Anova(Record):
-    """Type 1 adds the terms in turn; type 2 adds each last. The last row is `Residuals`."""
+    """An analysis of variance, from `Fit.anova`.
+
+    Attributes
+    ----------
+    response : str
+        The left side of the model.
+    type : {1, 2}
+        1 adds the terms in turn; 2 adds each after the others.
+    rows : tuple[AnovaRow, ...]
+        One for each term, and last the residuals.
+    notes : tuple[str, ...]
+        What was assumed or dropped, and why a value is undefined.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+    >>> fit = gf.fit("y ~ x", data)
+    >>> [(row.term, round(row.ss, 2)) for row in fit.anova().rows]
+    [('x', 6.05), ('Residuals', 2.7)]
+    """
 
     response: str
     type: int
@@ -32,5 +77,14 @@ class Anova(Record):
 
     @property
     def table(self) -> pl.DataFrame:
-        """`rows` as a frame."""
+        """`rows` as a Polars frame, with null for what is undefined.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> fit = gf.fit("y ~ x", data)
+        >>> fit.anova().table.columns
+        ['term', 'df', 'ss', 'ms', 'f', 'p']
+        """
         return table_of(self.rows)

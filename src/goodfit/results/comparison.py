@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from goodfit.results.record import Record, table_of
+from goodfit.results.summary import ModelKind
 
 if TYPE_CHECKING:
     import polars as pl
@@ -14,10 +15,49 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ComparedModel:
-    """`against` numbers, from 1, the nearest earlier model that contains this one or is in it.
+    """One model of a comparison. What is undefined is NaN or None.
 
-    `delta_r2` is this model's R² less that one's, and F is on `df` degrees of freedom and the
-    larger model's `df_resid`. `delta_aicc` is above the least AICc.
+    Attributes
+    ----------
+    model : str
+        The model's text, or the curve's name.
+    n, n_coefficients, df_resid : int
+        Rows used, coefficients fitted, and residual degrees of freedom.
+    r2, adj_r2 : float
+        R² and adjusted R².
+    rse : float
+        Residual standard error.
+    predicted_r2 : float
+        R² with each row left out in turn.
+    ss_res : float
+        Residual sum of squares.
+    aic, aicc : float
+        Akaike's criterion, and its correction for small samples.
+    coef : dict[str, float]
+        The estimates, by term.
+    delta_aicc : float
+        `aicc` less the lowest in the comparison.
+    against : int | None
+        The number, from 1, of the nearest earlier model that contains this one or is nested in it.
+    delta_r2 : float
+        This model's R² less that one's.
+    df : int | None
+        The difference in their residual degrees of freedom.
+    f, p : float
+        The nested F test, on `df` and the larger model's `df_resid` degrees of freedom.
+    kind : ModelKind
+        Whether it is a formula, a named curve or an equation.
+    equation : str
+        The fitted equation.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+    >>> comparison = gf.compare("y ~ 1", "y ~ x", data=data)
+    >>> row = comparison.rows[1]
+    >>> row.against, row.df, round(row.f, 3)
+    (1, 1, 4.481)
     """
 
     model: str
@@ -38,15 +78,34 @@ class ComparedModel:
     df: int | None = None
     f: float = math.nan
     p: float = math.nan
-    kind: str = "formula"
+    kind: ModelKind = "formula"
     equation: str = ""
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Record):
-    """`rows` is in the order given. `f` and `p` are the last test's.
+    """Models side by side, from `compare`.
 
-    Unless `comparable` (the same rows, response and weights), nothing is tested or ranked.
+    Attributes
+    ----------
+    rows : tuple[ComparedModel, ...]
+        In the order given.
+    comparable : bool
+        Whether the models share rows, response and weights. If not, nothing is tested or ranked.
+    f, p : float
+        The last nested F test, or NaN if there is none.
+    conclusions : tuple[str, ...]
+        What the tests and AICc say, in sentences.
+    notes : tuple[str, ...]
+        What was assumed or dropped, and why a value is undefined.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+    >>> comparison = gf.compare("y ~ 1", "y ~ x", data=data)
+    >>> comparison.comparable, round(comparison.f, 3)
+    (True, 4.481)
     """
 
     rows: tuple[ComparedModel, ...]
@@ -58,5 +117,14 @@ class Comparison(Record):
 
     @property
     def table(self) -> pl.DataFrame:
-        """`rows`, without the coefficients."""
+        """`rows` as a Polars frame, without the coefficients.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> comparison = gf.compare("y ~ 1", "y ~ x", data=data)
+        >>> comparison.table["df_resid"].to_list()
+        [3, 2]
+        """
         return table_of(self.rows, without=("coef",))

@@ -3,19 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from goodfit.results.record import Record, plain, table_of
+from goodfit.results.record import Record, table_of
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from goodfit.api.fit_result import Fit
 
 
 @dataclass(frozen=True, slots=True)
 class RankedCurve:
-    """`model` is the family's name. `delta_aicc` is how far its AICc is above the least."""
+    """One curve of a ranking.
+
+    Attributes
+    ----------
+    model : str
+        The curve's name.
+    equation : str
+        The fitted equation.
+    n_coefficients : int
+        The number fitted.
+    r2, adj_r2 : float
+        R² and adjusted R².
+    rse : float
+        Residual standard error.
+    aicc : float
+        Akaike's criterion, corrected for small samples.
+    delta_aicc : float
+        `aicc` less the lowest in the ranking.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> ranking = gf.rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]})
+    >>> ranking.rows[0].equation
+    'y = 3*2^x'
+    """
 
     model: str
     equation: str
@@ -29,16 +57,54 @@ class RankedCurve:
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
+    """A curve that does not apply to the data, or did not converge.
+
+    Attributes
+    ----------
+    model : str
+        The curve's name.
+    reason : str
+        Why it was left out.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> ranking = gf.rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]})
+    >>> "logarithmic" in [curve.model for curve in ranking.left_out]
+    True
+    """
+
     model: str
     reason: str
 
 
 @dataclass(frozen=True, repr=False)
 class CurveRanking(Record):
-    """In order of AICc; an exact fit comes first, and one with too few rows for AICc last.
+    """The menu's curves in order of AICc, from `rank_curves`.
 
-    `tied` names the top curves if the data cannot tell them apart. `fits` holds each row's `Fit`
-    by name, in the same order, and is no part of `to_dict()`.
+    Attributes
+    ----------
+    formula : str
+        The columns that were fitted, as `y ~ x`.
+    n : int
+        Rows used.
+    rows : tuple[RankedCurve, ...]
+        Best first. An exact fit leads, and one with too few rows for AICc comes last.
+    tied : tuple[str, ...]
+        The top curves, if the data cannot tell them apart.
+    left_out : tuple[LeftOut, ...]
+        The curves that were not ranked.
+    notes : tuple[str, ...]
+        What was assumed or dropped, and why a value is undefined.
+    fits : Mapping[str, Fit]
+        Each row's fit by name, in the same order. It is no part of `to_dict()`.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> ranking = gf.rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]})
+    >>> ranking.rows[0].model
+    'exponential'
     """
 
     formula: str
@@ -47,22 +113,54 @@ class CurveRanking(Record):
     tied: tuple[str, ...]
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
-    fits: Mapping[str, Any]
+    fits: Mapping[str, Fit] = field(metadata={"data": False})
 
     @property
     def table(self) -> pl.DataFrame:
-        """`rows` as a frame."""
+        """`rows` as a Polars frame.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> ranking = gf.rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]})
+        >>> ranking.table["model"][0]
+        'exponential'
+        """
         return table_of(self.rows)
 
     @property
-    def best(self) -> Any:
-        """The `Fit` of the first row."""
+    def best(self) -> Fit:
+        """The `Fit` of the first row.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> ranking = gf.rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]})
+        >>> ranking.best.equation
+        'y = 3*2^x'
+        """
         return self.fits[self.rows[0].model]
 
-    def plot(self, ax: Any = None, *, top: int = 4) -> Figure:
-        """The first `top` curves over the points, in a new figure or the Matplotlib axes `ax`."""
-        return self._draw(ax, top)  # type: ignore[no-any-return]
+    def plot(self, ax: Axes | None = None, *, top: int = 4) -> Figure:
+        """Draw the best curves over the points.
 
-    def to_dict(self) -> dict[str, Any]:
-        names = (field.name for field in fields(self) if field.name != "fits")
-        return {name: plain(getattr(self, name)) for name in names}
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. The default is a new figure.
+        top : int, default 4
+            How many curves, from 1 to 7.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure that holds the axes.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> ranking = gf.rank_curves("y ~ x", {"x": [0, 1, 2, 3, 4], "y": [3, 6, 12, 24, 48]})
+        >>> len(ranking.plot(top=2).axes[0].lines)
+        2
+        """
+        return self._draw(ax, top=top)

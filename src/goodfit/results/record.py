@@ -5,34 +5,117 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
+
+from goodfit.results.views import DRAWERS, find_view
 
 if TYPE_CHECKING:
     import polars as pl
+    from _typeshed import DataclassInstance
+    from matplotlib.figure import Figure
+
+# An object of the `json` module, whose values may be of any JSON type.
+JsonObject = dict[str, Any]
 
 
 class Record:
-    """Base of the frozen dataclasses that the library returns. Declare them with `repr=False`."""
+    """Base of the library's results, which turn into plain data and print themselves.
+
+    A subclass is a frozen dataclass declared with `repr=False`, and has an entry in
+    `views.PRESENTERS`.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+    >>> fit = gf.fit("y ~ x", data)
+    >>> fit.anova().to_text() == repr(fit.anova())
+    True
+    """
 
     __slots__ = ()
 
-    def to_dict(self) -> dict[str, Any]:
-        """Data that is strict JSON: what is undefined is None."""
+    def to_dict(self) -> JsonObject:
+        """The fields as data that is strict JSON.
+
+        Returns
+        -------
+        dict
+            What is undefined is None, and a date is ISO text.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> fit = gf.fit("y ~ x", data)
+        >>> fit.anova().to_dict()["rows"][-1]["p"] is None
+        True
+        """
         return _fields(self)
 
     def to_text(self) -> str:
+        """Plain text for a terminal, as `print` shows it.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> fit = gf.fit("y ~ x", data)
+        >>> fit.anova().to_text().splitlines()[0]
+        'Analysis of Variance Table'
+        """
         return self._render("text")
 
     def to_markdown(self) -> str:
+        """Markdown, with pipe tables.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> fit = gf.fit("y ~ x", data)
+        >>> fit.anova().to_markdown().splitlines()[0]
+        '## Analysis of Variance Table'
+        """
         return self._render("markdown")
 
     def to_latex(self) -> str:
+        """A LaTeX fragment to include in a document.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> fit = gf.fit("y ~ x", data)
+        >>> fit.anova().to_latex().count("begin{tabular}")
+        1
+        """
         return self._render("latex")
 
     def to_csv(self) -> str:
+        """The tables as CSV, with every digit.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> fit = gf.fit("y ~ x", data)
+        >>> fit.anova().to_csv().splitlines()[0]
+        'term,df,ss,ms,f,p'
+        """
         return self._render("csv")
 
     def to_html(self) -> str:
+        """An HTML fragment with its own stylesheet.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
+        >>> fit = gf.fit("y ~ x", data)
+        >>> fit.anova().to_html().count("<table")
+        1
+        """
         return self._render("html")
 
     def __repr__(self) -> str:
@@ -46,19 +129,17 @@ class Record:
 
         return render(self, style)
 
-    def _draw(self, ax: Any, *options: Any) -> Any:
-        from goodfit.render.dispatch import draw
-
-        return draw(self, ax, *options)
+    def _draw(self, ax: object, **options: object) -> Figure:
+        return cast("Figure", find_view(DRAWERS, self)(self, ax, **options))
 
 
-def table_of(rows: Sequence[Any], without: Sequence[str] = ()) -> pl.DataFrame:
+def table_of(rows: Sequence[DataclassInstance], without: Sequence[str] = ()) -> pl.DataFrame:
     """Dataclasses of one kind as a frame, in which what is undefined is null."""
     names = [field.name for field in fields(rows[0]) if field.name not in without]
     return frame_with_nulls({name: [getattr(row, name) for row in rows] for name in names})
 
 
-def frame_with_nulls(columns: Mapping[str, Sequence[Any]]) -> pl.DataFrame:
+def frame_with_nulls(columns: Mapping[str, Sequence[object]]) -> pl.DataFrame:
     """NaN becomes null without `fill_nan`, which needs threads that a forked process may lack."""
     import polars as pl
 
@@ -71,7 +152,7 @@ def frame_with_nulls(columns: Mapping[str, Sequence[Any]]) -> pl.DataFrame:
     )
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> Any:
     """`value` made of dicts, lists, text, finite numbers and None."""
     if isinstance(value, Record):
         return value.to_dict()
@@ -88,6 +169,7 @@ def plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _fields(record: Any) -> dict[str, Any]:
-    names = (field.name for field in fields(record) if field.metadata.get("data", True))
+def _fields(record: object) -> JsonObject:
+    declared = fields(cast("DataclassInstance", record))
+    names = (field.name for field in declared if field.metadata.get("data", True))
     return {name: plain(getattr(record, name)) for name in names}

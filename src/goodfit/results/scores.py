@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from goodfit.results.record import Record, frame_with_nulls
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MEASURES = ("n", "n_dropped", "r2", "adj_r2", "r", "rmse", "mae", "bias", "ss_res", "ss_tot")
@@ -19,13 +20,49 @@ MEASURES = ("n", "n_dropped", "r2", "adj_r2", "r", "rmse", "mae", "bias", "ss_re
 
 @dataclass(frozen=True, repr=False)
 class Score(Record):
-    """One column of predictions. `bias` is the mean of predicted − observed.
+    """How well one column of predictions matches what was observed. What is undefined is NaN.
 
-    With a `baseline`, `r2` and `ss_tot` are about it, and `r2_about_mean` is the usual R².
-    `offset_share`, `slope_share` and `scatter_share` split SSres; `slope` is that of observed on
-    predicted. `folds` is set by cross-validation, and `group` by `by`.
+    Attributes
+    ----------
+    observed, predicted : str
+        The names of the two columns.
+    n, n_dropped : int
+        Rows used, and rows dropped for a missing value.
+    r2 : float
+        1 − `ss_res`/`ss_tot`.
+    adj_r2 : float
+        Adjusted R², if `n_predictors` was given.
+    r : float
+        The correlation of observed and predicted.
+    rmse, mae, bias : float
+        The root mean square, the mean size and the mean of predicted − observed.
+    ss_res, ss_tot : float
+        The sums of squares about the predictions, and about the mean or the baseline.
+    r2_about_mean : float
+        The usual R², which differs from `r2` only with a baseline.
+    slope : float
+        Of the line of observed on predicted.
+    offset_share, slope_share, scatter_share : float
+        The shares of `ss_res` due to bias, to a slope other than 1, and to neither.
+    weighted : bool
+        Whether the rows have weights.
+    notes : tuple[str, ...]
+        What was assumed or dropped, and why a value is undefined.
+    baseline : str | None
+        The number or column that stands in for the mean.
+    folds : int | None
+        The number of folds, for a cross-validation.
+    group : dict[str, object]
+        The values of the `by` columns.
+    pairs : Any
+        A `metrics.pairs.PairSource`, from which `plot` reads the rows again.
 
-    `pairs` leads back to the rows: it is a `judging.pairs.PairSource`.
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> score = gf.score([1, 2, 3], [1, 2, 4])
+    >>> round(score.r2, 6), round(score.bias, 3)
+    (0.5, 0.333)
     """
 
     observed: str
@@ -49,25 +86,76 @@ class Score(Record):
     notes: tuple[str, ...]
     baseline: str | None = None
     folds: int | None = None
-    group: dict[str, Any] = field(default_factory=dict)
+    group: dict[str, object] = field(default_factory=dict)
     pairs: Any = field(default=None, compare=False, metadata={"data": False})
 
     def reaches(self, min_r2: float) -> bool:
-        """An undefined R² reaches nothing."""
+        """Whether R² is at least `min_r2`. An undefined R² is not.
+
+        Parameters
+        ----------
+        min_r2 : float
+            The least R² that passes.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> score = gf.score([1, 2, 3], [1, 2, 4])
+        >>> score.reaches(0.4), score.reaches(0.6)
+        (True, False)
+        """
         return self.r2 >= min_r2
 
-    def plot(self, ax: Any = None) -> Figure:
-        """Observed against predicted, in a new figure or in the Matplotlib axes `ax`."""
-        return self._draw(ax)  # type: ignore[no-any-return]
+    def plot(self, ax: Axes | None = None) -> Figure:
+        """Draw observed against predicted.
 
-    def __getstate__(self) -> dict[str, Any]:
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. The default is a new figure.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure that holds the axes.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> score = gf.score([1, 2, 3], [1, 2, 4])
+        >>> score.plot().axes[0].get_xlabel()
+        'predicted'
+        """
+        return self._draw(ax)
+
+    def __getstate__(self) -> dict[str, object]:
         """A pickled score is its numbers, without the rows."""
         return vars(self) | {"pairs": None}
 
 
 @dataclass(frozen=True, repr=False)
 class Scores(Record):
-    """A Score for each output, rival column or group. `mean_r2` is the plain mean of their R²."""
+    """A `Score` for each output, rival column or group.
+
+    It can be iterated, and indexed by position or by the name of the predictions or the group.
+
+    Attributes
+    ----------
+    rows : tuple[Score, ...]
+        The scores.
+    mean_r2 : float
+        The unweighted mean of their R².
+    notes : tuple[str, ...]
+        Those that concern every score.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> data = {"y": [1, 2, 3], "old": [2, 2, 2], "new": [1, 2, 4]}
+    >>> scores = gf.score("y", ["old", "new"], data)
+    >>> len(scores), round(scores["new"].r2, 6)
+    (2, 0.5)
+    """
 
     rows: tuple[Score, ...]
     mean_r2: float
@@ -93,15 +181,58 @@ class Scores(Record):
         return found[0]
 
     def reaches(self, min_r2: float) -> bool:
+        """Whether every R² is at least `min_r2`.
+
+        Parameters
+        ----------
+        min_r2 : float
+            The least R² that passes.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"y": [1, 2, 3], "old": [2, 2, 2], "new": [1, 2, 4]}
+        >>> scores = gf.score("y", ["old", "new"], data)
+        >>> scores.reaches(0.4)
+        False
+        """
         return all(row.reaches(min_r2) for row in self.rows)
 
-    def plot(self, ax: Any = None) -> Figure:
-        """A panel for each score."""
-        return self._draw(ax)  # type: ignore[no-any-return]
+    def plot(self, ax: Axes | Sequence[Axes] | None = None) -> Figure:
+        """Draw observed against predicted, in a panel for each score.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes or a sequence of them, optional
+            One to divide, or one for each panel. The default is a new figure.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure that holds the axes.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"y": [1, 2, 3], "old": [2, 2, 2], "new": [1, 2, 4]}
+        >>> scores = gf.score("y", ["old", "new"], data)
+        >>> len(scores.plot().axes)
+        2
+        """
+        return self._draw(ax)
 
     @property
     def table(self) -> pl.DataFrame:
-        """The groups' keys, `observed`, `predicted` and the measures."""
+        """A Polars frame of the groups' keys, `observed`, `predicted` and the measures.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> data = {"y": [1, 2, 3], "old": [2, 2, 2], "new": [1, 2, 4]}
+        >>> scores = gf.score("y", ["old", "new"], data)
+        >>> scores.table["predicted"].to_list()
+        ['old', 'new']
+        """
         fields = ("observed", "predicted", *MEASURES)
         columns = {
             f"{key}_" if key in fields else key: [row.group[key] for row in self.rows]
@@ -112,4 +243,20 @@ class Scores(Record):
 
     @classmethod
     def of(cls, rows: list[Score], notes: list[str]) -> Scores:
+        """Gather scores, and take the mean of their R².
+
+        Parameters
+        ----------
+        rows : list of Score
+            At least one.
+        notes : list of str
+            Those that concern every score.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> score = gf.score([1, 2, 3], [1, 2, 4])
+        >>> round(Scores.of([score, score], []).mean_r2, 6)
+        0.5
+        """
         return cls(tuple(rows), math.fsum(row.r2 for row in rows) / len(rows), tuple(notes))

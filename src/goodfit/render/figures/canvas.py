@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Sequence
 from numbers import Real
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.gridspec import GridSpec, SubplotParams
+from matplotlib.gridspec import GridSpec, GridSpecBase, SubplotParams
+from numpy.typing import NDArray
 
 from goodfit.errors import GoodfitError, Option, suggestion
 
@@ -18,10 +20,13 @@ FORMATS = ("png", "svg", "pdf")
 _SCREEN_DPI, FILE_DPI = 100, 200
 FEWEST_DPI, MOST_DPI = 30, 1200
 # A file that is made again should not differ by its date.
-_METADATA: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_METADATA: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+# Where to draw: a new figure for None, one axes, or one for each panel, as `plt.subplots` gives.
+TargetAxes = Axes | Sequence[Axes] | NDArray[np.object_] | None
 
 
-class Picture(Figure):
+class NotebookFigure(Figure):
     """A figure that shows itself in a notebook, where a plain one needs pyplot to."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
@@ -29,20 +34,22 @@ class Picture(Figure):
 
 
 class Canvas(NamedTuple):
-    """Only a figure that is our `own` is given a headline and a caption."""
+    """`own` is true for a figure that we made. Only that is given a headline and a caption."""
 
     figure: Figure
     axes: list[Axes]
     own: bool
 
 
-def canvas_for(ax: Any, size: tuple[float, float], count: int = 1, columns: int = 1) -> Canvas:
+def canvas_for(
+    ax: TargetAxes, size: tuple[float, float], count: int = 1, columns: int = 1
+) -> Canvas:
     """`ax` is None, an axes for each panel, or one axes whose room the panels then share."""
     rows = -(-count // columns)
     if ax is None:
         # The margins start near those that the layout will find: titles are wrapped to them.
         margins = SubplotParams(left=0.8 / size[0], right=1 - 0.15 / size[0], wspace=0.17)
-        figure = Picture(figsize=size, dpi=_SCREEN_DPI, subplotpars=margins)
+        figure = NotebookFigure(figsize=size, dpi=_SCREEN_DPI, subplotpars=margins)
         FigureCanvasAgg(figure)
         figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.09)
         grid = figure.add_gridspec(rows, columns)
@@ -50,13 +57,15 @@ def canvas_for(ax: Any, size: tuple[float, float], count: int = 1, columns: int 
     axes = list(np.array(ax, dtype=object).flat)
     if len(axes) not in (1, count) or not all(isinstance(each, Axes) for each in axes):
         several = f", or {count} of them: one for each panel" if count > 1 else ""
-        raise GoodfitError(f"ax is one Matplotlib axes{several}. Leave it out for a new figure.")
+        raise GoodfitError(
+            Option("ax"), f" is one Matplotlib axes{several}. Leave it out for a new figure."
+        )
     if len(axes) < count:
         axes = _split_axes(axes[0], count, rows, columns)
     return Canvas(cast(Figure, axes[0].figure.figure), axes, False)
 
 
-def grid_for(ax: Any, panel: tuple[float, float], count: int) -> Canvas:
+def grid_for(ax: TargetAxes, panel: tuple[float, float], count: int) -> Canvas:
     """For `count` panels of this size, up to three across."""
     columns = 2 if count == 4 else min(count, 3)
     return canvas_for(ax, (panel[0] * columns, panel[1] * -(-count // columns)), count, columns)
@@ -83,7 +92,7 @@ def _split_axes(ax: Axes, count: int, rows: int, columns: int) -> list[Axes]:
     # A layout engine makes room for the labels itself.
     gaps = {} if ax.figure.figure.get_constrained_layout() else {"wspace": 0.3, "hspace": 0.6}
     if (place := ax.get_subplotspec()) is not None:
-        grid: Any = place.subgridspec(rows, columns, **gaps)
+        grid: GridSpecBase = place.subgridspec(rows, columns, **gaps)
     else:
         left, bottom, right, top = ax.get_position().extents
         grid = GridSpec(rows, columns, None, left, bottom, right, top, wspace=0.3, hspace=0.6)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from goodfit.diagnostics.plot_data.panels import Diagnostics, Panel
 from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.reducers.scatter import Cloud
 from goodfit.render.figures import marks
-from goodfit.render.figures.canvas import canvas_for
+from goodfit.render.figures.canvas import TargetAxes, canvas_for
 from goodfit.render.figures.lettering import MUTED, SMALL, TITLE, heading, headline, set_text
 from goodfit.render.typesetting import terms_of
 from goodfit.results.summary import Estimates
@@ -25,12 +26,12 @@ _LABEL_ROOM = np.array([0.09, 0.06])  # as shares of the axes
 
 
 def draw_diagnostics(
-    shown: Diagnostics, fit: Estimates, response: PlotAxis, ax: Any = None
+    shown: Diagnostics, fit: Estimates, response: PlotAxis, ax: TargetAxes = None
 ) -> Figure:
     canvas = canvas_for(ax, SIZE, 4, 2)
     first, second, third, fourth = canvas.axes
     fitted, standardised = f"fitted {response.name}", "standardised residual"
-    residual = "weighted " * fit.weighted + "residual"
+    residual = "weighted residual" if fit.weighted else "residual"
     if not math.isnan(fit.r2_log):
         residual += f" of ln {response.name}"
 
@@ -54,7 +55,7 @@ def draw_diagnostics(
 
     if not fit.ss_res:
         for panel in (second, third, fourth):
-            _nothing(panel, "The fit is exact, so there are\nno residuals to judge.")
+            _show_message(panel, "The fit is exact, so there are\nno residuals to judge.")
     caption = "Numbers name the most notable rows."
     if shown.residuals.cloud.density is not None:
         caption += f" Shading counts all {fit.n:,} rows, darker for more; the trends use a sample."
@@ -67,7 +68,9 @@ def _title(ax: Axes, title: str, good: str) -> None:
     heading(ax, title, f"Good: {good}.", TITLE - 1)
 
 
-def _panel(ax: Axes, panel: Panel, x: str, y: str, x_also: Any = (), y_also: Any = ()) -> None:
+def _panel(
+    ax: Axes, panel: Panel, x: str, y: str, x_also: ArrayLike = (), y_also: ArrayLike = ()
+) -> None:
     marks.frame(ax, PlotAxis(x), PlotAxis(y))
     marks.points(ax, panel.cloud)
     across, up = marks.extent(panel.cloud)
@@ -75,11 +78,11 @@ def _panel(ax: Axes, panel: Panel, x: str, y: str, x_also: Any = (), y_also: Any
         ax.plot(*panel.line, color=marks.BLUE, linewidth=1.8, zorder=3, gid="trend")
     ax.set_xlim(marks.padded(across, x_also))
     ax.set_ylim(marks.padded(up, y_also, margin=0.09))
-    _name_rows(ax, panel.notable)
+    _label_rows(ax, panel.notable)
 
 
-def _name_rows(ax: Axes, notable: Cloud) -> None:
-    """Each label goes towards the middle, and steps aside from those before it."""
+def _label_rows(ax: Axes, notable: Cloud) -> None:
+    """Places each row number towards the centre of the axes, avoiding earlier labels."""
     if not len(notable.x):
         return
     ax.scatter(notable.x, notable.y, 40, color=marks.VERMILION, linewidths=0, zorder=5)
@@ -118,6 +121,6 @@ def _cooks_contours(ax: Axes, rank: int) -> None:
                 set_text(label, f"{distance:g}").set_alpha(MUTED)
 
 
-def _nothing(ax: Axes, why: str) -> None:
+def _show_message(ax: Axes, why: str) -> None:
     ax.set(xticks=[], yticks=[])
     ax.text(0.5, 0.5, why, transform=ax.transAxes, ha="center", va="center", alpha=MUTED)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,7 +14,7 @@ from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import percent
 from goodfit.reducers.scatter import Cloud
 from goodfit.render.figures import marks
-from goodfit.render.figures.canvas import canvas_for
+from goodfit.render.figures.canvas import TargetAxes, canvas_for
 from goodfit.render.figures.fit import curves, r2_statement, set_scene
 from goodfit.render.figures.lettering import TITLE, heading, headline, legend_below
 from goodfit.render.figures.true_squares import TrueSquares
@@ -25,7 +24,7 @@ from goodfit.results.summary import Estimates
 SIZE = (10.0, 5.0)
 
 
-def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figure:
+def draw_distances(scene: Scene, fit: Estimates, ax: TargetAxes, squares: bool) -> Figure:
     canvas = canvas_for(ax, SIZE, 2, 2)
     left, right = canvas.axes
     rows, mean = scene.measured, fit.mean_response
@@ -37,11 +36,11 @@ def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figu
         set_scene(panel, scene, mean, rows["fitted"], strength=0.3 if sampled else 1)
         if sampled:
             marks.points(panel, Cloud(rows["x"], rows["y"], rows), scene.x, bool(scene.groups))
-            # Closer in: among all the rows' extremes, these distances would be specks.
+            # Zoom to the sample: at the scale of all the rows its distances are too small.
             if not scene.x.levels:
                 panel.set_xlim(*marks.along(scene.x, marks.padded(rows["x"], margin=0.15)))
             panel.set_ylim(marks.padded(rows["y"], rows["fitted"], mean, margin=0.15))
-    _share(left, right)
+    _link_axes(left, right)
     keys = curves(left, scene)
     to_fit, to_mean = [marks.BLUE] * len(rows["y"]), marks.VERMILION
     if scene.groups is not None:
@@ -67,7 +66,7 @@ def draw_distances(scene: Scene, fit: Estimates, ax: Any, squares: bool) -> Figu
     return canvas.figure
 
 
-def _share(left: Axes, right: Axes) -> None:
+def _link_axes(left: Axes, right: Axes) -> None:
     """Zooming one panel then zooms both, unless the caller's axes are already tied to others."""
     if len(right.get_shared_x_axes().get_siblings(right)) == 1:
         right.sharex(left)
@@ -132,7 +131,7 @@ def _caption(scene: Scene, fit: Estimates, squares: bool) -> list[str]:
     if fit.r2 < -1e-12:
         sentences.append("The fit is worse than the mean, so R² is negative.")
     if fit.weighted:
-        sentences.append(f"Each counts by its weight{', shown by its shade' * squares}.")
+        sentences.append(f"Each counts by its weight{', shown by its shade' if squares else ''}.")
     if (shown := len(scene.measured["y"])) < fit.n:
         sentences.append(f"{shown} rows are picked out; the sums are over all {fit.n:,}.")
     return sentences

@@ -11,13 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
 
 from goodfit.data.source import TIME_UNITS
 from goodfit.diagnostics.plot_data.axes import Trace
 from goodfit.diagnostics.plot_data.scene import Scene
 from goodfit.numerics.arrays import Floats
 from goodfit.render.figures import marks
-from goodfit.render.figures.canvas import canvas_for
+from goodfit.render.figures.canvas import TargetAxes, canvas_for
 from goodfit.render.figures.lettering import equation_heading, legend_below
 from goodfit.render.typesetting import number, r2_text
 from goodfit.results.summary import Estimates
@@ -27,26 +28,26 @@ _CONFIDENCE, _PREDICTION = 0.24, 0.09  # the bands' opacities
 _DASHES = (0, (4, 3))
 
 
-def draw_fit(scene: Scene, fit: Estimates, ax: Any = None) -> Figure:
+def draw_fit(scene: Scene, fit: Estimates, ax: TargetAxes = None) -> Figure:
     figure, (ax,), _ = canvas_for(ax, SIZE)
     set_scene(ax, scene)
     entries = curves(ax, scene)
     if scene.groups is None:
         entries.insert(0, marks.points_key(ax, scene.cloud))
     entries += _bands(ax, scene)
-    equation_heading(ax, fit.equation, "  ·  ".join(_figures(scene, fit)))
+    equation_heading(ax, fit.equation, "  ·  ".join(_statistics(scene, fit)))
     legend_below(ax, entries)
     return figure
 
 
-def set_scene(ax: Axes, scene: Scene, *also_high: Any, strength: float = 1) -> None:
-    """The frame and the points, with limits that hold them, the curves and `also_high`."""
+def set_scene(ax: Axes, scene: Scene, *y_also: ArrayLike, strength: float = 1) -> None:
+    """The frame and the points, with limits that hold them, the curves and `y_also`."""
     marks.frame(ax, scene.x, scene.y)
     marks.points(ax, scene.cloud, scene.x, scene.groups is not None, strength)
     x, y = marks.extent(scene.cloud)
     x_limits = marks.padded(x, *(trace.x for trace in scene.traces))
     ax.set_xlim(*marks.along(scene.x, x_limits))
-    ax.set_ylim(marks.padded(y, *also_high, _near(scene, [t.y for t in scene.traces], 1.5)))
+    ax.set_ylim(marks.padded(y, *y_also, _clip_to_data(scene, [t.y for t in scene.traces], 1.5)))
 
 
 def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
@@ -79,7 +80,7 @@ def _bands(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     edges = [e for t in scene.traces for e in (*(t.confidence or ()), *(t.prediction or ()))]
     if edges:
         low, high = ax.get_ylim()
-        wanted = marks.padded((low + high) / 2, _near(scene, edges, 1), margin=0.03)
+        wanted = marks.padded((low + high) / 2, _clip_to_data(scene, edges, 1), margin=0.03)
         ax.set_ylim(min(low, wanted[0]), max(high, wanted[1]))
     key_colour, opacity = (marks.BLUE, _CONFIDENCE) if scene.groups is None else (marks.GREY, 0.14)
     for trace in scene.traces:
@@ -103,14 +104,15 @@ def _fill(ax: Axes, x: Floats, band: tuple[Floats, Floats], colour: str, alpha: 
     return ax.fill_between(x, *band, color=colour, alpha=alpha, linewidth=0, zorder=2)
 
 
-def _near(scene: Scene, lines: list[Any], spans: float) -> Any:
-    """The lines' heights, up to `spans` times the data's range beyond it: a pole is cut off."""
+def _clip_to_data(scene: Scene, lines: list[Floats], spans: float) -> Floats:
+    """The lines' heights, clipped at `spans` data ranges beyond the data, to cut off poles."""
     low, high = marks.padded(marks.extent(scene.cloud)[1], scene.measured["fitted"])
     reach = spans * (high - low)
-    return np.clip(np.concatenate([[], *lines]), low - reach, high + reach)
+    heights: Floats = np.concatenate([[], *lines])
+    return heights.clip(low - reach, high + reach)
 
 
-def _figures(scene: Scene, fit: Estimates) -> list[str]:
+def _statistics(scene: Scene, fit: Estimates) -> list[str]:
     parts = [r2_statement(fit.r2)]
     if not math.isnan(fit.r2_uncentered):
         parts.append(f"uncentred R² = {r2_text(fit.r2_uncentered)}")
@@ -118,7 +120,7 @@ def _figures(scene: Scene, fit: Estimates) -> list[str]:
         parts.append(f"R² of the log fit = {r2_text(fit.r2_log)}")
     if not math.isnan(fit.rse):
         parts.append(f"RSE = {number(fit.rse, 4)}")
-    parts.append(f"n = {fit.n:,}" + ", weighted" * fit.weighted)
+    parts.append(f"n = {fit.n:,}" + (", weighted" if fit.weighted else ""))
     if not fit.converged:
         parts.append("the fit did not converge")
     if scene.x.kind in TIME_UNITS:

@@ -1,4 +1,4 @@
-"""Words on a figure. All pass through `written`, so that a user's text is shown as typed."""
+"""Words on a figure. All pass through `_set_literal`, so that a user's text is shown as typed."""
 
 from __future__ import annotations
 
@@ -26,12 +26,12 @@ MUTED = 0.72  # an opacity, which suits a dark background too
 _BUNDLED_FONT = "DejaVu Sans"
 _LETTER_WIDTH = 0.55  # in ems
 _EQUATION_LINES = 3
-_RAISE, _LOWER = r"$^{\mathregular{", "}}$"
+_SUPERSCRIPT_OPEN, _SUPERSCRIPT_CLOSE = r"$^{\mathregular{", "}}$"
 
 
 def set_text(artist: Text, words: str, most: int = 90) -> Text:
     """`words` on one line, cut short past `most` characters."""
-    return _set(artist, shorten(words, most))
+    return _set_literal(artist, shorten(words, most))
 
 
 def shorten(words: str, most: int) -> str:
@@ -48,30 +48,32 @@ def named_ticks(
     axis.set_ticks(places, ["\n".join(each) for each in lines])
     for tick, each in zip(axis.get_major_ticks(), lines, strict=True):
         for label in (tick.label1, tick.label2):
-            _set(label, *each)
+            _set_literal(label, *each)
 
 
 def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Text:
     """A title at the left, and under it a quieter line, each wrapped to the axes' width."""
-    lines = _wrap(subtitle, _room(ax, SMALL))
+    lines = _wrap(subtitle, _line_capacity(ax, SMALL))
     if lines:
         above = offset_copy(ax.transAxes, ax.figure.figure, y=7, units="points")
-        _set(ax.text(0, 1, "", transform=above, va="bottom", size=SMALL, alpha=MUTED), *lines)
+        _set_literal(
+            ax.text(0, 1, "", transform=above, va="bottom", size=SMALL, alpha=MUTED), *lines
+        )
     artist = ax.set_title("", loc="left", size=size, pad=11 + 1.25 * SMALL * len(lines))
-    return _set(artist, *_wrap(title, _room(ax, size)))
+    return _set_literal(artist, *_wrap(title, _line_capacity(ax, size)))
 
 
 def equation_heading(ax: Axes, equation: str, subtitle: str) -> None:
     # Matplotlib's maths has no font fallback, and takes $ and \ for its own.
     safe = equation.isascii() and equation.isprintable() and not set(equation) & set("$\\")
     terms = terms_of(equation, _in_maths if safe else with_caret)
-    broken = max(map(_length, terms)) > _room(ax, BODY)
+    broken = max(map(_length, terms)) > _line_capacity(ax, BODY)
     if broken:
-        safe, width = False, _room(ax, BODY) - 4
+        safe, width = False, _line_capacity(ax, BODY) - 4
         terms = [part for term in terms_of(equation) for part in textwrap.wrap(term, width)]
-    size = TITLE if _length(" ".join(terms)) <= 0.95 * _room(ax, TITLE) else BODY
-    lines = _pack_terms(terms, _room(ax, size), counting=not broken)
-    title = _set(heading(ax, "", subtitle, size), *lines)
+    size = TITLE if _length(" ".join(terms)) <= 0.95 * _line_capacity(ax, TITLE) else BODY
+    lines = _pack_terms(terms, _line_capacity(ax, size), counting=not broken)
+    title = _set_literal(heading(ax, "", subtitle, size), *lines)
     title.set_parse_math(safe)
 
 
@@ -81,10 +83,12 @@ def headline(canvas: Canvas, title: str, caption: str = "") -> None:
         return
     figure = canvas.figure
     points = 72 * figure.get_figwidth() - 30
-    _set(figure.suptitle("", size=TITLE + 1.5), *_wrap(title, _characters_in(points, TITLE + 1.5)))
+    _set_literal(
+        figure.suptitle("", size=TITLE + 1.5), *_wrap(title, _characters_in(points, TITLE + 1.5))
+    )
     if caption:
         lines = _wrap(caption, _characters_in(points, SMALL))
-        _set(figure.supxlabel("", size=SMALL, alpha=MUTED), *lines)
+        _set_literal(figure.supxlabel("", size=SMALL, alpha=MUTED), *lines)
 
 
 def legend_below(
@@ -103,9 +107,9 @@ def legend_below(
         )
 
     counts = (-(-len(labels) // rows) for rows in range(1, len(labels)))
-    columns = next((count for count in counts if width(count) <= _room(ax, SMALL) + 3), 1)
+    columns = next((count for count in counts if width(count) <= _line_capacity(ax, SMALL) + 3), 1)
     place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "frameon": False}
-    place["bbox_transform"] = _under(ax)
+    place["bbox_transform"] = _legend_transform(ax)
     if ax.figure.figure.get_layout_engine() is None:
         place, columns = {"loc": "best", "edgecolor": "none"}, 1
     order = sorted(range(len(labels)), key=lambda index: index % columns)
@@ -121,10 +125,10 @@ def legend_below(
         **place,
     )
     for text, label in zip(legend.get_texts(), labels, strict=True):
-        _set(text, label)
+        _set_literal(text, label)
 
 
-def _under(ax: Axes) -> Transform:
+def _legend_transform(ax: Axes) -> Transform:
     def extra(label: Text) -> float:
         """The tick label's height past that of one level line, in ems."""
         words, slant = label.get_text(), math.sin(math.radians(label.get_rotation()))
@@ -134,7 +138,7 @@ def _under(ax: Axes) -> Transform:
     return offset_copy(ax.transAxes, ax.figure.figure, y=-drop, units="points")
 
 
-def _set(artist: Text, *lines: str) -> Text:
+def _set_literal(artist: Text, *lines: str) -> Text:
     words = "\n".join(lines)
     artist.set(text=words, parse_math=False, usetex=False)
     if not words.isascii():
@@ -172,18 +176,22 @@ def _in_maths(exponent: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_.−+·/()×⁻⁰¹²³⁴-⁹]+", exponent):
         return with_caret(exponent)
     # Braces keep Matplotlib from spacing the signs out.
-    return _RAISE + re.sub("([−+·×])", r"{\1}", exponent).replace("_", r"\_") + _LOWER
+    return (
+        _SUPERSCRIPT_OPEN
+        + re.sub("([−+·×])", r"{\1}", exponent).replace("_", r"\_")
+        + _SUPERSCRIPT_CLOSE
+    )
 
 
 def _length(line: str) -> int:
-    return len(line.replace(_RAISE, "").replace(_LOWER, ""))
+    return len(line.replace(_SUPERSCRIPT_OPEN, "").replace(_SUPERSCRIPT_CLOSE, ""))
 
 
 def points_across(ax: Axes) -> float:
     return float(72 * ax.bbox.width / ax.figure.figure.dpi)
 
 
-def _room(ax: Axes, size: float) -> int:
+def _line_capacity(ax: Axes, size: float) -> int:
     """How many characters fit across the axes."""
     return _characters_in(points_across(ax), size)
 
@@ -207,5 +215,5 @@ def _pack_terms(terms: list[str], room: int, counting: bool) -> list[str]:
             lines[-1] += f" + … ({counted(len(terms) - index, 'more term')})" if counting else " …"
             break
         else:
-            lines.append("    " * bool(lines) + term)
+            lines.append(f"    {term}" if lines else term)
     return lines

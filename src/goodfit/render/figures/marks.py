@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
 
 from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.numerics.arrays import Floats
@@ -49,22 +50,24 @@ def frame(ax: Axes, x: PlotAxis, y: PlotAxis) -> None:
         ticks.date_ticks(ax)
 
 
-def along(axis: PlotAxis, values: Any) -> Floats:
+def along(axis: PlotAxis, values: ArrayLike) -> Floats:
     """Values as Matplotlib's coordinates: it counts dates in days from an epoch of its own."""
-    values = np.asarray(values, dtype=float)
+    numbers: Floats = np.asarray(values, dtype=float)
     if axis.kind not in _PER_DAY:
-        return values  # type: ignore[no-any-return]
-    return values / _PER_DAY[axis.kind] + dates.date2num(np.datetime64(0, "D"))  # type: ignore[no-untyped-call, no-any-return]
+        return numbers
+    return numbers / _PER_DAY[axis.kind] + dates.date2num(np.datetime64(0, "D"))  # type: ignore[no-untyped-call, no-any-return]
 
 
 def points(
     ax: Axes, cloud: Cloud, axis: PlotAxis | None = None, grouped: bool = False, strength: float = 1
 ) -> None:
-    """Smaller and fainter as they get more, and larger for more weight."""
+    """Markers shrink and fade as their number grows. Their area grows with the weight."""
     axis = axis or PlotAxis("")
     count = len(cloud.x)
     # One size for all lets a vector file hold the marker once.
-    area: Any = float(np.interp(np.log10(max(count, 1)), [1, 2, 3, 3.7], [46, 24, 11, 6]))
+    area: float | Floats = float(
+        np.interp(np.log10(max(count, 1)), [1, 2, 3, 3.7], [46, 24, 11, 6])
+    )
     alpha = float(np.interp(np.log10(max(count, 1)), [1.3, 2, 3.7], [1, 0.75, 0.35]))
     if cloud.density is not None:
         _shade(ax, cloud.density, axis, strength)
@@ -77,7 +80,7 @@ def points(
         ax.scatter(
             along(axis, cloud.x[own]),
             cloud.y[own],
-            area if np.ndim(area) == 0 else area[own],
+            area[own] if isinstance(area, np.ndarray) else area,
             color=PALETTE[group] if grouped else ink(ax),
             marker=MARKERS[group],
             alpha=alpha * strength,
@@ -96,7 +99,7 @@ def points_key(ax: Axes, cloud: Cloud) -> tuple[Artist, str]:
     return Line2D([], [], color=ink(ax), marker="o", markersize=5.5, linestyle=""), f"data{sized}"
 
 
-def padded(*parts: Any, margin: float = 0.06) -> tuple[float, float]:
+def padded(*parts: ArrayLike, margin: float = 0.06) -> tuple[float, float]:
     """Limits that hold every finite value."""
     values = np.concatenate([np.ravel(part) for part in parts])
     values = values[np.isfinite(values)]
@@ -105,8 +108,8 @@ def padded(*parts: Any, margin: float = 0.06) -> tuple[float, float]:
     return low - room, high + room
 
 
-def extent(cloud: Cloud) -> tuple[Any, Any]:
-    """Values whose range is that of all the rows, across and up."""
+def extent(cloud: Cloud) -> tuple[ArrayLike, ArrayLike]:
+    """Values whose range is that of all the rows, in x and in y."""
     density = cloud.density
     return (cloud.x, cloud.y) if density is None else (density.x_bounds, density.y_bounds)
 

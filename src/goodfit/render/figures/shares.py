@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 from matplotlib.figure import Figure
 
 from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.errors import counted
 from goodfit.render.figures import marks
-from goodfit.render.figures.canvas import canvas_for
+from goodfit.render.figures.canvas import TargetAxes, canvas_for
 from goodfit.render.figures.fit import r2_statement
 from goodfit.render.figures.lettering import SMALL, heading, named_ticks
 from goodfit.render.typesetting import terms_of
@@ -20,7 +19,7 @@ MOST_BARS = 20
 
 
 def draw_shares(
-    shares: Mapping[str, float], r2: float, response: PlotAxis, ax: Any = None
+    shares: Mapping[str, float], r2: float, response: PlotAxis, ax: TargetAxes = None
 ) -> Figure:
     ranked = sorted(shares.items(), key=lambda pair: -pair[1])
     bars = [(_name(term), share) for term, share in ranked]

@@ -17,8 +17,8 @@ from goodfit.render.typesetting import typeset_number
 _NARROWEST_WRAP, _NARROWEST_SLANT = 11, 18  # in characters, and in points
 
 
-class _Across(ScalarFormatter):
-    """Long numbers would collide here, so they share a factor: ×10⁹ and not 1e9."""
+class _SharedFactorFormatter(ScalarFormatter):
+    """On the x axis long numbers would collide, so they share a factor: ×10⁹ and not 1e9."""
 
     def __init__(self) -> None:
         super().__init__(useMathText=False, usetex=False)
@@ -29,7 +29,7 @@ class _Across(ScalarFormatter):
         return re.sub(r"-?[\d.]*e-?\d+", lambda found: typeset_number(found[0]), text)
 
 
-class _Upwards(Formatter):
+class _FullNumberFormatter(Formatter):
     """Each number in full, because a shared factor would sit where the subtitle is."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
@@ -50,12 +50,15 @@ class _Upwards(Formatter):
             return [
                 typeset_number(text.replace(".e", "e")) if float(text) else "0" for text in texts
             ]
-        grouping = "," * (largest >= 10_000)
+        grouping = "," if largest >= 10_000 else ""
         return [typeset_number(f"{value:{grouping}.{max(-last, 0)}f}") for value in values]
 
 
 def number_ticks(ax: Axes) -> None:
-    for axis, formatter in ((ax.xaxis, _Across()), (ax.yaxis, _Upwards())):
+    for axis, formatter in (
+        (ax.xaxis, _SharedFactorFormatter()),
+        (ax.yaxis, _FullNumberFormatter()),
+    ):
         if axis.get_scale() == "linear":
             axis.set_major_formatter(formatter)
             axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))

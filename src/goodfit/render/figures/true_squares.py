@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from matplotlib.artist import allow_rasterization
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import PolyCollection
+from numpy.typing import NDArray
 
 from goodfit.numerics.arrays import Floats
 
@@ -18,7 +17,9 @@ class TrueSquares(PolyCollection):
     A square lies to the right where `rightwards`, unless there is more room for it on the left.
     """
 
-    def __init__(self, x: Floats, ends: tuple[Floats, Floats], rightwards: Any) -> None:
+    def __init__(
+        self, x: Floats, ends: tuple[Floats, Floats], rightwards: NDArray[np.bool_]
+    ) -> None:
         super().__init__([])
         self._sides = [np.column_stack([x, end]) for end in ends]
         self._rightwards = rightwards

@@ -32,8 +32,8 @@ def render(document: doc.Document) -> str:
 def escape(cell: str) -> str:
     """An apostrophe makes a spreadsheet take a cell as text."""
     cell = visible(cell, keep=KEPT_CONTROLS)
-    runs = re.search(FORMULA_START, cell) and not re.fullmatch(PLAIN_NUMBER, cell)
-    return f"'{cell}" if runs else cell
+    is_formula = re.search(FORMULA_START, cell) and not re.fullmatch(PLAIN_NUMBER, cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:

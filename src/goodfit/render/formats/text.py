@@ -51,7 +51,7 @@ def _lines(block: doc.Element) -> Iterator[str]:
         case doc.Maths(text, _, label, meaning):
             indent = "  " if label else ""
             yield from _wrap(label)
-            yield from _in_terms(indent + visible(text), indent + "    ")
+            yield from _wrap_formula(indent + visible(text), indent + "    ")
             yield from _wrap(meaning, indent)
         case doc.Notes(items, title):
             yield from _wrap(title and f"{title}:")
@@ -76,7 +76,7 @@ def _wrap(text: str, lead: str = "") -> list[str]:
     )
 
 
-def _in_terms(formula: str, indent: str) -> list[str]:
+def _wrap_formula(formula: str, indent: str) -> list[str]:
     """A formula too long for most terminals, broken before a + or a - that no name holds."""
     if width(formula) <= _LONGEST_FORMULA:
         return [formula]
@@ -94,7 +94,7 @@ def _pad(column: doc.TableColumn, least: int) -> list[str]:
     """The header and the cells, all of one width."""
     cells = [visible(cell) for cell in column.cells]
     if column.align == "decimal":
-        cells = _on_the_point(cells)
+        cells = _align_decimals(cells)
     cells.insert(0, visible(column.header))
     full = max(least, *map(width, cells))
     if column.align == "left":
@@ -102,7 +102,7 @@ def _pad(column: doc.TableColumn, least: int) -> list[str]:
     return [" " * (full - width(cell)) + cell for cell in cells]
 
 
-def _on_the_point(cells: Sequence[str]) -> list[str]:
+def _align_decimals(cells: Sequence[str]) -> list[str]:
     """Numbers padded on the right, so that their decimal points line up."""
     tails = [len(cell.lstrip("<-−+ 0123456789,")) if cell[-1:].isdigit() else 0 for cell in cells]
     longest = max(tails, default=0)

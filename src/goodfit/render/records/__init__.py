@@ -1,1 +1,1 @@
-"""One presenter for each record. `presenting.render` says how they are found."""
+"""One presenter for each record. `results.views` registers them."""

@@ -36,7 +36,7 @@ def present_comparison(comparison: Comparison) -> Document:
     return [
         Lines([f"Model {number}: {row.model}" for number, row in enumerate(rows, 1)]),
         DocumentTable(measures),
-        *([DocumentTable(_displayed(tests), "Nested models:")] if tested else []),
+        *([DocumentTable(_display_only(tests), "Nested models:")] if tested else []),
         *_estimates(rows),
         *map(Paragraph, comparison.conclusions),
         Notes(comparison.notes),
@@ -76,8 +76,8 @@ def _coefficients(rows: dict[int, ComparedModel]) -> DocumentTable:
         cells = ["" if v is None else "NA" if math.isnan(v) else significant(v) for v in values]
         columns.append(TableColumn(f"Model {number}", cells, align="decimal"))
     footer = [f"and {len(every) - len(terms):,} more"] if len(every) > len(terms) else []
-    return DocumentTable(_displayed(columns), "Coefficients:", footer)
+    return DocumentTable(_display_only(columns), "Coefficients:", footer)
 
 
-def _displayed(columns: list[TableColumn]) -> list[TableColumn]:
+def _display_only(columns: list[TableColumn]) -> list[TableColumn]:
     return [column._replace(only="display") for column in columns]

@@ -56,8 +56,12 @@ def _legend(work: Explanation) -> str:
     return said
 
 
+def _weight_symbol(work: Explanation) -> str:
+    return "w" if work.weighted else ""
+
+
 def _table(work: Explanation) -> DocumentTable:
-    rows, totals, w = work.rows, work.totals, "w" * work.weighted
+    rows, totals, w = work.rows, work.totals, _weight_symbol(work)
     columns = [
         TableColumn("row", [*(str(r.row) for r in rows), "total"], [*(r.row for r in rows), None])
     ]
@@ -67,13 +71,13 @@ def _table(work: Explanation) -> DocumentTable:
         values: list[object] = [row.x[index] for row in rows]
         column = text_column(header, [*values, None])
         if not isinstance(values[0], str):
-            column = _given(header, [*values, None])  # type: ignore[list-item]
+            column = _input_column(header, [*values, None])  # type: ignore[list-item]
         columns.append(
             column._replace(only="data") if len(work.predictors) > _MOST_PREDICTORS else column
         )
     if work.weighted:
         columns.append(number_column("w", [*(r.weight for r in rows), totals.weight], "weight"))
-    observed = _given("y", [*(row.observed for row in rows), totals.observed])
+    observed = _input_column("y", [*(row.observed for row in rows), totals.observed])
     columns.append(observed._replace(key="observed"))
     for header, key, total in (
         ("ŷ", "fitted", totals.fitted),
@@ -89,24 +93,24 @@ def _table(work: Explanation) -> DocumentTable:
     return DocumentTable(columns, totals=1)
 
 
-def _given(header: str, values: Sequence[float | None]) -> TableColumn:
+def _input_column(header: str, values: Sequence[float | None]) -> TableColumn:
     """The user's own numbers keep the digits that they were typed with."""
-    cells = ["" if value is None else _typed(value) for value in values]
+    cells = ["" if value is None else _format_as_typed(value) for value in values]
     return TableColumn(header, cells, values, "decimal")
 
 
-def _typed(value: float) -> str:
+def _format_as_typed(value: float) -> str:
     whole = significant(value, 13)
     return whole if whole == significant(value, 11) else significant(value)
 
 
 def _sums(work: Explanation) -> Iterator[Maths]:
-    w, name = "w" * work.weighted, work.response
+    w, name = _weight_symbol(work), work.response
     count = significant(work.totals.weight) if work.weighted else work.n
     yield step(
         "The mean",
         "ȳ = [Σwy / Σw]" if work.weighted else "ȳ = [Σy / n]",
-        f"[{_typed(work.totals.observed)} / {count}]",
+        f"[{_format_as_typed(work.totals.observed)} / {count}]",
         work.mean,
         f"The best guess at {name} without a model.",
     )
@@ -151,14 +155,15 @@ def _shares(work: Explanation) -> Iterator[Maths]:
         raw = significant(work.ss_tot + work.totals.weight * work.mean**2)
         yield step(
             "The uncentred R²",
-            f"1 − [SSres / Σ{'w' * work.weighted}y²]",
+            f"1 − [SSres / Σ{_weight_symbol(work)}y²]",
             f"1 − [{res} / {raw}]",
             work.r2_uncentered,
             "What R and Excel report through the origin: it compares with 0, not with the mean.",
         )
     if work.is_line and not math.isnan(work.r):
         way, sign = ("falls", "−") if work.r < 0 else ("rises", "+")
-        meaning = f"It takes the sign of the slope{f', and the line {way}' * bool(work.r)}."
+        direction = f", and the line {way}" if work.r else ""
+        meaning = f"It takes the sign of the slope{direction}."
         numbers = f"{sign}√{{{result_text(work.r2)}}}"
         yield step("The correlation", "r = ±√{R²}", numbers, work.r, meaning)
 
@@ -177,10 +182,11 @@ def _per_degree_of_freedom(work: Explanation) -> Iterator[Maths | Paragraph]:
         f"The typical miss, {unit}." if df else none,
     )
     if not math.isnan(work.r2):
+        sign = "+" if work.r2 < 0 else "−"
         yield step(
             "Adjusted R²",
             "adjusted R² = 1 − (1 − R²) × [(n − 1) / df]",
-            f"1 − (1 {'−+'[work.r2 < 0]} {result_text(abs(work.r2))}) × [{work.df_total} / {df}]",
+            f"1 − (1 {sign} {result_text(abs(work.r2))}) × [{work.df_total} / {df}]",
             work.adj_r2,
             "R² with a charge for each coefficient: use it to compare models." if df else none,
         )

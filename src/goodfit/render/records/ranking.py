@@ -14,29 +14,30 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
     rows = ranking.rows
     columns = [
         text_column("Curve", (row.model for row in rows), key="model"),
-        _fixed("R²", "r2", [row.r2 for row in rows], 6),
-        _fixed("Adj. R²", "adj_r2", [row.adj_r2 for row in rows], 6),
+        _fixed_point_column("R²", "r2", [row.r2 for row in rows], 6),
+        _fixed_point_column("Adj. R²", "adj_r2", [row.adj_r2 for row in rows], 6),
         number_column("RSE", [row.rse for row in rows], key="rse", digits=4),
-        _fixed("AICc", "aicc", [row.aicc for row in rows], 2),
-        _fixed("Behind by", "delta_aicc", [row.delta_aicc for row in rows], 2),
+        _fixed_point_column("AICc", "aicc", [row.aicc for row in rows], 2),
+        _fixed_point_column("Behind by", "delta_aicc", [row.delta_aicc for row in rows], 2),
         text_column("Equation", (row.equation for row in rows), key="equation")._replace(
             only="data"
         ),
     ]
-    alike: dict[str, list[str]] = {}
+    by_reason: dict[str, list[str]] = {}
     for each in ranking.left_out:
-        alike.setdefault(each.reason, []).append(each.model)
+        by_reason.setdefault(each.reason, []).append(each.model)
     return [
         Heading(f"Curves for {ranking.formula}, best first ({counted(ranking.n, 'row')})"),
         DocumentTable(columns),
         Notes([f"{row.model}: {row.equation}" for row in rows], "Equations"),
         Notes(
-            [Note(", ".join(names), ": ", reason) for reason, names in alike.items()], "Left out"
+            [Note(", ".join(names), ": ", reason) for reason, names in by_reason.items()],
+            "Left out",
         ),
         Notes(ranking.notes),
     ]
 
 
-def _fixed(header: str, key: str, values: list[float], decimals: int) -> TableColumn:
+def _fixed_point_column(header: str, key: str, values: list[float], decimals: int) -> TableColumn:
     cells = ["" if math.isnan(value) else f"{value:.{decimals}f}" for value in values]
     return TableColumn(header, cells, values, key=key)

@@ -27,7 +27,7 @@ def present_score(score: Score) -> Document:
     return [
         DocumentTable(columns, caption),
         Paragraph(_meaning(score)),
-        *_loss(score),
+        *_error_decomposition(score),
         Notes(score.notes),
     ]
 
@@ -64,7 +64,7 @@ def present_scores(scores: Scores) -> Document:
 
 def _label(row: Score, several: bool) -> str:
     keys = [f"{key} {'missing' if value is None else value}" for key, value in row.group.items()]
-    return ", ".join([*keys, *[row.predicted] * (several or not keys)])
+    return ", ".join([*keys, row.predicted] if several or not keys else keys)
 
 
 def _measures(rows: tuple[Score, ...]) -> list[TableColumn]:
@@ -96,7 +96,7 @@ def _meaning(score: Score) -> str:
     return f"{subject} explain {percent(score.r2)} of the variation in {name}, and {miss}."
 
 
-def _loss(score: Score) -> Document:
+def _error_decomposition(score: Score) -> Document:
     if math.isnan(score.offset_share):
         return []
     shares = (score.offset_share, score.slope_share, score.scatter_share)

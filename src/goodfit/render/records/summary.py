@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import Protocol
 
 from goodfit.errors import counted
 from goodfit.render import r_numbers as r
@@ -23,6 +24,17 @@ from goodfit.results.summary import Estimates, Summary
 
 DIGITS = 4
 _QUANTILES = ("Min", "1Q", "Median", "3Q", "Max")
+
+
+class HasEstimates(Protocol):
+    """A `Fit`, which lives in a higher layer."""
+
+    @property
+    def estimates(self) -> Estimates: ...
+
+
+def present_fit(fit: HasEstimates) -> Document:
+    return present_estimates(fit.estimates)
 
 
 def present_estimates(fit: Estimates) -> Document:

@@ -5,11 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from command_line import output_of
 
 import goodfit as gf
 from goodfit.api.respelling import respell
-from goodfit.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 D = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
@@ -21,12 +20,6 @@ def folder(tmp_path, monkeypatch):
     for name in ("a.csv", "b.csv", "c.csv"):
         shutil.copy(EXAMPLES / "calculator.csv", tmp_path / name)
     monkeypatch.chdir(tmp_path)
-
-
-def goodfit(*arguments, status=0):
-    result = CliRunner().invoke(main, arguments)
-    assert result.exit_code == status, result.output
-    return result.output
 
 
 @pytest.mark.parametrize(
@@ -71,7 +64,7 @@ def test_names_get_their_backticks_and_nothing_else_is_guessed(typed, meant):
 
 @pytest.mark.parametrize("command", [["curves"], ["compare", "y ~ 1"], ["fit", "--by", "x"]])
 def test_every_command_offers_it(command):
-    assert "Try: y ~ x^2" in goodfit(command[0], "a.csv", "y ~ x²", *command[1:], status=2)
+    assert "Try: y ~ x^2" in output_of(command[0], "a.csv", "y ~ x²", *command[1:], status=2)
 
 
 @pytest.mark.parametrize(
@@ -92,18 +85,18 @@ def test_every_command_offers_it(command):
     ],
 )
 def test_the_remedy_is_one_for_a_shell(arguments, remedy):
-    assert remedy in goodfit(*arguments, status=2)
+    assert remedy in output_of(*arguments, status=2)
 
 
 def test_swapped_arguments_are_named():
     with pytest.raises(gf.GoodfitError, match="The model comes first"):
         gf.fit("a.csv", "y ~ x")
-    goodfit("fit", "a.csv", "--save", "m.json")
-    assert "The model comes first" in goodfit("predict", "a.csv", "m.json", status=2)
+    output_of("fit", "a.csv", "--save", "m.json")
+    assert "The model comes first" in output_of("predict", "a.csv", "m.json", status=2)
 
 
 def test_an_input_is_never_written_over():
-    goodfit("fit", "a.csv", "--save", "m.json")
+    output_of("fit", "a.csv", "--save", "m.json")
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for arguments in (
         ["fit", "a.csv", "--save", "a.csv"],
@@ -111,14 +104,14 @@ def test_an_input_is_never_written_over():
         ["predict", "m.json", "a.csv", "-o", "a.csv"],
         ["predict", "m.json", "a.csv", "-o", "m.json"],
     ):
-        assert "is an input" in goodfit(*arguments, status=2)
+        assert "is an input" in output_of(*arguments, status=2)
     with pytest.raises(gf.GoodfitError, match="is JSON"):
         gf.fit("y ~ x", D).save("a.csv")
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
 
 
 def test_json_is_also_a_format():
-    assert goodfit("fit", "a.csv", "--format", "json") == goodfit("fit", "a.csv", "--json")
+    assert output_of("fit", "a.csv", "--format", "json") == output_of("fit", "a.csv", "--json")
 
 
 def test_a_level_without_quotes_is_told_to_have_them():
@@ -127,16 +120,18 @@ def test_a_level_without_quotes_is_told_to_have_them():
 
 
 def test_a_curves_name_serves_as_the_model():
-    assert goodfit("fit", "a.csv", "quadratic").startswith("y = 0.678571*x^2 - 8.2*x + 32.4\n")
+    assert output_of("fit", "a.csv", "quadratic").startswith("y = 0.678571*x^2 - 8.2*x + 32.4\n")
 
 
 @pytest.mark.parametrize(("command", "own"), [("score", "--observed"), ("fit", "--at")])
 def test_help_lists_a_commands_own_options_first_and_the_readers_last(command, own):
-    text = goodfit(command, "--help").partition("Options:")[2]
+    text = output_of(command, "--help").partition("Options:")[2]
     assert text.index(own) < text.index("--where") < text.index("--json") < text.index("--sheet")
 
 
 def test_confint_is_rs():
     # confint(lm(y ~ x), level = 0.9): 1.3 ± 2.131847 × 1.022136
-    found = json.loads(goodfit("fit", "a.csv", "--confint", "--level", "0.9", "--json"))["confint"]
+    found = json.loads(output_of("fit", "a.csv", "--confint", "--level", "0.9", "--json"))[
+        "confint"
+    ]
     assert (found[1]["low"], found[1]["high"]) == pytest.approx((-0.879037, 3.479037), abs=1e-6)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import os
 import signal
 import subprocess
@@ -12,7 +11,7 @@ from pathlib import Path
 import click
 import polars as pl
 import pytest
-from click.testing import CliRunner
+from command_line import as_json, goodfit
 
 import goodfit as gf
 from goodfit.cli import main, values
@@ -20,16 +19,6 @@ from goodfit.cli import main, values
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PLANTS, CALCULATOR = str(EXAMPLES / "plants.csv"), str(EXAMPLES / "calculator.csv")
 PROCESS = [sys.executable, "-m", "goodfit"]
-
-
-def goodfit(*arguments, status=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)))
-    assert result.exit_code == status, result.output
-    return result
-
-
-def as_json(*arguments):
-    return json.loads(goodfit(*arguments, "--json").stdout, parse_constant=pytest.fail)
 
 
 @pytest.fixture
@@ -61,7 +50,10 @@ def test_options_reach_the_library():
         "height ~ .", PLANTS, weights="1/water", where="light > 5", exclude=[2, 4, 5, 6, 9]
     )
     printed = as_json("fit", PLANTS, "height ~ .", *options, "--errors", "hc3")
-    assert printed == fit.with_errors("HC3").to_dict()
+    expected = fit.with_errors("HC3").to_dict()
+    assert "left out by --exclude" in printed.pop("notes")[0]
+    assert "left out by exclude" in expected.pop("notes")[0]
+    assert printed == expected
 
 
 def test_robust_errors_are_named(d):

@@ -4,23 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
+from command_line import as_json, goodfit
 from pytest import approx
 
 import goodfit as gf
-from goodfit.cli import main
 
 PLANTS = Path(__file__).parents[2] / "examples" / "plants.csv"
-
-
-def run(*words, status=0):
-    result = CliRunner().invoke(main, list(map(str, words)))
-    assert result.exit_code == status, result.output
-    return result
-
-
-def as_json(*words):
-    return json.loads(run(*words, "--json").stdout)
 
 
 @pytest.fixture
@@ -33,7 +22,7 @@ def predictions(tmp_path):
 def test_score(predictions):
     score = as_json(*predictions, "far")
     assert (score["n"], score["r2"], score["r"], score["adj_r2"]) == (3, -149, 1, None)
-    assert "offset" in run(*predictions, "far").stdout
+    assert "offset" in goodfit(*predictions, "far").stdout
     assert as_json(*predictions, "far - 10")["r2"] == 1
     assert as_json(*predictions, "near", "--baseline", "0")["r2"] == approx(13 / 14)
     assert as_json(*predictions, "near", "--baseline", "far")["r2"] == approx(299 / 300)
@@ -45,16 +34,16 @@ def test_rivals(predictions, rivals):
 
 
 def test_the_gate(predictions):
-    run(*predictions, "near", "--min-r2", 0.5)
-    failed = run(*predictions, "near", "--min-r2", 0.6, "--json", status=1)
+    goodfit(*predictions, "near", "--min-r2", 0.5)
+    failed = goodfit(*predictions, "near", "--min-r2", 0.6, "--json", status=1)
     assert json.loads(failed.stdout)["r2"] == 0.5 and "--min-r2" in failed.stderr
-    run(*predictions, "near", "far", "--min-r2", 0, status=1)
-    run(*predictions, "near", "--by", "g", "--min-r2", -99, status=1)  # one R² is undefined
-    run(*predictions, "near", "--min-r2", 80, status=2)
+    goodfit(*predictions, "near", "far", "--min-r2", 0, status=1)
+    goodfit(*predictions, "near", "--by", "g", "--min-r2", -99, status=1)  # one R² is undefined
+    goodfit(*predictions, "near", "--min-r2", 80, status=2)
 
 
 def test_scores_as_csv_are_inert(predictions):
-    lines = run(*predictions, "near", "--by", "g", "--format", "csv").stdout.splitlines()
+    lines = goodfit(*predictions, "near", "--by", "g", "--format", "csv").stdout.splitlines()
     assert lines[0].startswith("g,observed,predicted,n,n_dropped,r2,")
     assert lines[1].startswith("'=b,y,near,1,")
 
@@ -64,7 +53,7 @@ def test_compare_house_prices(shared):
     words = ["compare", file, "price ~ room_num", "price ~ room_num + n_hos_beds"]
     first, second = as_json(*words)["rows"]
     assert (first["n"], first["f"], second["f"]) == (498, None, approx(7.4682, abs=5e-5))
-    assert "498 rows" in run(*words).stdout
+    assert "498 rows" in goodfit(*words).stdout
 
 
 def test_compare_takes_every_kind_of_model(shared):
@@ -74,7 +63,7 @@ def test_compare_takes_every_kind_of_model(shared):
         zip(models, [None, 1, 2], strict=True)
     )
     assert rows[1]["r2"] == approx(0.957438, abs=1e-6)
-    run("compare", PLANTS, "height ~ water", status=2)
+    goodfit("compare", PLANTS, "height ~ water", status=2)
 
 
 def test_more_on_r2():
@@ -85,18 +74,18 @@ def test_more_on_r2():
     assert tuple(found["r2_interval"].values()) == (*fit.r2_interval(0.9), 0.9, "observed")
     assert found["r2_shares"] == fit.r2_shares()
     assert found["cross_validation"] == fit.cross_validate(5, seed=3).to_dict()
-    text = run("fit", PLANTS, model, *options).stdout
+    text = goodfit("fit", PLANTS, model, *options).stdout
     assert all(part in text for part in ("Predicted R²", "95% interval", "Shares", "5-fold"))
 
 
 def test_fit_by_group():
     words = ["fit", PLANTS, "height ~ water", "--by", "soil"]
     assert as_json(*words)["rows"] == gf.fit_groups("height ~ water", PLANTS, by="soil").to_dicts()
-    assert run(*words, "--format", "csv").stdout.startswith("soil,n,n_dropped,r2,")
-    run(*words, "--r2-shares", status=2)
+    assert goodfit(*words, "--format", "csv").stdout.startswith("soil,n,n_dropped,r2,")
+    goodfit(*words, "--r2-shares", status=2)
 
 
 def test_a_failed_group_is_explained_under_the_table(tmp_path):
     path = tmp_path / "stores.csv"
     path.write_text("store,x,y\na,1,1\na,2,3\na,3,2\n,1,1\n", encoding="utf-8")
-    assert "'(missing)': Too few rows" in run("fit", path, "--by", "store").stdout
+    assert "'(missing)': Too few rows" in goodfit("fit", path, "--by", "store").stdout
