@@ -4,7 +4,7 @@ from goodfit.data.files import content, text_file
 from goodfit.data.files.finding import open_upload
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.opening import open_source
-from goodfit.data.series import frame_of
+from goodfit.data.to_polars import frame_of
 
 
 def upload(data, **options):

@@ -16,7 +16,7 @@ import goodfit as gf
 from goodfit.cli import main
 from goodfit.data.opening import open_source
 from goodfit.data.passthrough import beside
-from goodfit.data.series import frame_of
+from goodfit.data.to_polars import frame_of
 from goodfit.reducers.block import Block
 
 CUTS = [0, 0, 40, 40, 100, 130, 160, 190, 220, 250, 280, 300]  # two partitions are empty

@@ -13,7 +13,7 @@ from data.tables import notes, values
 
 import goodfit as gf
 from goodfit.data.files.columnar import columnar_source
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import FileContent
 from goodfit.data.files.hive import data_files, partition_values
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.opening import open_source
@@ -33,7 +33,9 @@ def written(folder, *columns):
 
 def one_by_one(pattern, name):
     """As workers read: each file alone, under the client's schema."""
-    contents = [Content.of_path(str(path)) for path in sorted(pattern.parent.rglob(pattern.name))]
+    contents = [
+        FileContent.of_path(str(path)) for path in sorted(pattern.parent.rglob(pattern.name))
+    ]
     schema = pickle.loads(pickle.dumps(columnar_source(contents, ReaderOptions()).file_schema))
     sources = (columnar_source([content], ReaderOptions(), schema) for content in contents)
     return [value for source in sources for value in values(source, name)[name]]

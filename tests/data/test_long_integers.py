@@ -137,7 +137,7 @@ def test_digits_survive_exactly_and_sort_in_order(holder, monkeypatch):
     values = with_digits(np.array([float(cell or "nan") for cell in cells]), holder(cells))
     assert values[-3:-1].tolist() == [1.5, 1e30] and np.isnan(values[-1])
     monkeypatch.setattr(spilling, "MEMORY_BYTES", 0)
-    copy = spilling.Copy(["id"], may_spill=True)
+    copy = spilling.ColumnCache(["id"], may_spill=True)
     copy.add(pickle.loads(pickle.dumps(Block({"id": values}, len(values)))))
     back = copy.read(0, ["id"], range(len(wholes))).columns["id"]
     assert list(map(exact_number, np.sort(back).tolist())) == sorted(wholes)

@@ -79,5 +79,5 @@ def test_blas_has_one_thread_during_a_scan():
     def numpy_threads():
         return min(blas_threads())  # SciPy's own BLAS, if it was loaded later, is not held
 
-    with threadpool_limits(2, "blas"), single_threaded_blas.kept():
+    with threadpool_limits(2, "blas"), single_threaded_blas.keep_limit():
         assert list(in_order([numpy_threads] * 20, 2)) == [1] * 20

@@ -9,7 +9,7 @@ import xlsxwriter
 from data.tables import notes, upload, values
 
 import goodfit as gf
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import FileContent
 from goodfit.data.files.office import is_workbook
 from goodfit.data.files.workbooks import long_times
 from goodfit.errors import GoodfitError
@@ -210,6 +210,6 @@ def test_another_document_is_called_what_it_is(parts, kind):
 
 def test_a_workbook_is_told_from_other_archives():
     book = xlsx([["x"], [1]])
-    assert is_workbook(Content("f", book)) and is_workbook(Content("f", ods()))
+    assert is_workbook(FileContent("f", book)) and is_workbook(FileContent("f", ods()))
     for other in (zipped({"a.csv": "x\n1"}), zipped({"a.xlsx": book}), book[:200], b"x\n1", b""):
-        assert not is_workbook(Content("f", other))
+        assert not is_workbook(FileContent("f", other))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from goodfit.errors import GoodfitError
 
 
-def merged_order(name: str, orders: Iterable[Sequence[str]]) -> tuple[str, ...]:
+def merge_orders(name: str, orders: Iterable[Sequence[str]]) -> tuple[str, ...]:
     """An order of all the levels that agrees with each of `orders`."""
     sorter: TopologicalSorter[str] = TopologicalSorter()
     for order in dict.fromkeys(map(tuple, orders)):

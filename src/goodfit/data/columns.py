@@ -15,18 +15,19 @@ import numpy as np
 from goodfit.data.forks import can_run_polars
 from goodfit.data.source import ColumnType, TimeZone
 from goodfit.errors import GoodfitError, RowError
+from goodfit.numerics.arrays import Flags, Numbers
 from goodfit.reducers.block import Labels, Values
 from goodfit.reducers.long_integers import widen, with_digits
 
 if TYPE_CHECKING:
     import polars as pl
 
-_GLANCE = 20_000
+_SAMPLE_ROWS = 20_000
 _NUMBER, _BOOLEAN = ColumnType("number"), ColumnType("boolean")
 
 
 @dataclass(frozen=True, slots=True)
-class _Sliced:
+class _BlockwiseSeries:
     """A series that NumPy cannot view whole, converted a block at a time to spare the memory."""
 
     series: pl.Series
@@ -44,7 +45,7 @@ class _Sliced:
 
 class Column(NamedTuple):
     type: ColumnType
-    values: Values | _Sliced
+    values: Values | _BlockwiseSeries
 
 
 def is_instance(value: object, library: str, *classes: str) -> bool:
@@ -84,20 +85,20 @@ def from_polars(series: pl.Series) -> Column:
     from goodfit.data.series import type_of, values_of
 
     column_type = type_of(series.dtype)
-    if column_type.kind == "text" and not _has_countless_levels(series):
+    if column_type.kind == "text" and not _is_mostly_distinct(series):
         return Column(column_type, values_of(series))
-    return Column(column_type, _Sliced(series))
+    return Column(column_type, _BlockwiseSeries(series))
 
 
-def _has_countless_levels(series: pl.Series) -> bool:
+def _is_mostly_distinct(series: pl.Series) -> bool:
     """Coded whole, an ID column would take some 200 bytes a row before it could be refused."""
-    if len(series) < 10 * _GLANCE or not can_run_polars():
+    if len(series) < 10 * _SAMPLE_ROWS or not can_run_polars():
         return False
-    glance = series.gather(np.linspace(0, len(series) - 1, _GLANCE, dtype=np.int64))
-    return glance.n_unique() > 0.95 * _GLANCE
+    sample = series.gather(np.linspace(0, len(series) - 1, _SAMPLE_ROWS, dtype=np.int64))
+    return sample.n_unique() > 0.95 * _SAMPLE_ROWS
 
 
-def _from_array(name: str, array: Any) -> Column:
+def _from_array(name: str, array: Numbers) -> Column:
     if array.ndim == 2 and array.shape[1] == 1:
         return _from_array(name, np.ravel(array))
     if array.ndim != 1:
@@ -105,7 +106,7 @@ def _from_array(name: str, array: Any) -> Column:
     kind = array.dtype.kind
     if kind in "fiub":
         if hasattr(array, "mask"):
-            array = _with_gaps(array.data, np.ma.getmaskarray(array))
+            array = _mask_to_nan(np.ma.getdata(array), np.ma.getmaskarray(array))
         return Column(_BOOLEAN if kind == "b" else _NUMBER, array)
     if kind == "c":
         raise GoodfitError(f"Column '{name}' holds complex numbers. Use real ones.")
@@ -118,18 +119,18 @@ def _from_array(name: str, array: Any) -> Column:
     return _from_list(name, array.tolist())
 
 
-def _with_gaps(numbers: Any, missing: Any) -> Values:
+def _mask_to_nan(numbers: Numbers, missing: Flags) -> Numbers:
     return np.where(missing, np.nan, numbers if numbers.dtype.kind == "f" else widen(numbers))
 
 
-def _from_list(name: str, values: list[Any]) -> Column:
+def _from_list(name: str, values: list[object]) -> Column:
     try:
         return _from_objects(name, values)
     except OverflowError:
         raise GoodfitError(f"Column '{name}' holds a number too large to use.") from None
 
 
-def _from_objects(name: str, given: list[Any]) -> Column:
+def _from_objects(name: str, given: list[object]) -> Column:
     values, types = given, set(map(type, given))
     if types <= {float, int}:
         numbers = np.array(values, dtype=np.float64)
@@ -138,7 +139,7 @@ def _from_objects(name: str, given: list[Any]) -> Column:
     import polars as pl
 
     if types != {str}:
-        values = [_plain(value) for value in values]
+        values = [_to_python(value) for value in values]
         types = set(map(type, values))
     if types - {type(None)} == {float}:
         return Column(_NUMBER, with_digits(np.array(values, dtype=np.float64), given))
@@ -171,7 +172,7 @@ def _in_zone(column: Column, zone: TimeZone | None) -> Column:
     return Column(column.type._replace(zone=zone), column.values)
 
 
-def _plain(value: Any) -> Any:
+def _to_python(value: object) -> object:
     """None for every library's mark of a missing value, and a float for every kind of number."""
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
@@ -204,7 +205,7 @@ def _from_pandas(name: str, series: Any) -> Column:
             import polars as pl
 
             return from_polars(pl.Series(name, numbers).scatter(np.flatnonzero(missing), None))
-        return Column(_BOOLEAN if dtype.kind == "b" else _NUMBER, _with_gaps(numbers, missing))
+        return Column(_BOOLEAN if dtype.kind == "b" else _NUMBER, _mask_to_nan(numbers, missing))
     if hasattr(series.array, "__arrow_array__") and "pyarrow" in sys.modules:
         return _from_arrow(name, series.array.__arrow_array__())
     return _from_list(name, series.tolist())
@@ -213,4 +214,7 @@ def _from_pandas(name: str, series: Any) -> Column:
 def _from_arrow(name: str, array: Any) -> Column:
     from goodfit.data.arrow import from_arrow
 
-    return from_arrow(name, array)
+    values = from_arrow(name, array)
+    if isinstance(values, Labels):
+        return Column(ColumnType("text", values.levels), values)
+    return Column(_NUMBER, values) if isinstance(values, np.ndarray) else from_polars(values)

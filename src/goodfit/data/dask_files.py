@@ -9,24 +9,27 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from goodfit.data.dask_frames import ClusterSource
 from goodfit.data.dask_tasks import FilePartition, Partition
 from goodfit.data.files.cell_source import CellSource
 from goodfit.data.files.columnar import columnar_source
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import FileContent
 from goodfit.data.files.file_set import FileSet
 from goodfit.data.files.finding import matching_paths
 from goodfit.data.files.formats import open_table, source_of, unzip
 from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
 from goodfit.data.files.options import ReaderOptions
-from goodfit.data.files.table import Wanted
+from goodfit.data.files.table import ColumnReadings
 from goodfit.data.readings import Reading
 from goodfit.data.source import ColumnType, Excluded, Source
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block
+
+if TYPE_CHECKING:
+    from goodfit.data.files.schemas import FileSchema
 
 _CONNECT_SECONDS = 10
 
@@ -40,7 +43,7 @@ class ClusterFiles(ClusterSource):
         if pattern == "-":
             raise GoodfitError("A cluster cannot read standard input. Give a pattern of files.")
         self._paths = [os.path.abspath(path) for path in matching_paths(pattern)]
-        self._local = source_of([Content.of_path(p, hold=False) for p in self._paths], options)
+        self._local = source_of([FileContent.of_path(p, hold=False) for p in self._paths], options)
         super().__init__(self._local.names, _connect(address))
         self.input_files, self.index_columns = self._local.input_files, self._local.index_columns
         self._plan = _WorkerPlan(options, self.names, getattr(self._local, "file_schema", None))
@@ -86,7 +89,7 @@ class ClusterFiles(ClusterSource):
             plan = replace(plan, readings=readings, totals=interpretation.total_rows)
         return [FilePartition(path, partial(plan.open, path)) for path in self._paths], None
 
-    def _gather(self, wanted: Wanted) -> ScanFindings:
+    def _gather(self, wanted: ColumnReadings) -> ScanFindings:
         parts = [FilePartition(path, partial(self._plan.open, path)) for path in self._paths]
         found = self.on_each(parts, partial(_findings_in, wanted))
         return reduce(ScanFindings.merge, found)
@@ -98,14 +101,14 @@ class _WorkerPlan:
 
     options: ReaderOptions
     names: tuple[str, ...]
-    schema: Any
+    schema: FileSchema | None
     readings: Mapping[str, Reading] = field(default_factory=dict)
     totals: tuple[int, ...] = ()
     left_out: Callable[[Block], Flags] | None = None
     needs: tuple[str, ...] = ()
 
     def open(self, path: str, start: int) -> Source:
-        contents = [unzip(Content.of_path(path, hold=False))]
+        contents = [unzip(FileContent.of_path(path, hold=False))]
         if self.schema is not None:
             return columnar_source(contents, self.options, self.schema)
         files = FileSet(contents, open_table, self.options, names_files=True)
@@ -121,7 +124,7 @@ def _from_row(start: int, left_out: Callable[[Block], Flags], block: Block) -> F
     return left_out(replace(block, start=start + block.start))
 
 
-def _findings_in(wanted: Wanted, partition: Partition) -> ScanFindings:
+def _findings_in(wanted: ColumnReadings, partition: Partition) -> ScanFindings:
     assert isinstance(partition.inner, CellSource)
     return gather_findings(partition.inner.files, wanted)
 

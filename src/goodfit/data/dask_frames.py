@@ -11,11 +11,11 @@ from importlib.util import find_spec
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, cast
 
-from goodfit.data import dask_tasks as partitions
-from goodfit.data.categories import merged_order
+from goodfit.data import dask_tasks
+from goodfit.data.categories import merge_orders
 from goodfit.data.columns import column_of
 from goodfit.data.dask_tasks import Merge, Partition, Task, TaskResult
-from goodfit.data.opening import open_source
+from goodfit.data.frames import open_frame
 from goodfit.data.progress import reporting
 from goodfit.data.row_order import FixedOrderSource, OrderChecksum
 from goodfit.data.source import ColumnType, Source, loaders_from_map
@@ -41,7 +41,7 @@ class ClusterSource(Source):
         """What the tasks are given, and a key that is the same whenever the split is."""
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
-        tasks = self._tasks(partial(partitions.fold_rows, pass_), columns)
+        tasks = self._tasks(partial(dask_tasks.fold_rows, pass_), columns)
         merge = _delayed(Merge(pass_), "merge")
         while len(tasks) > 1:
             groups = range(0, len(tasks), _MERGED_AT_ONCE)
@@ -51,10 +51,10 @@ class ClusterSource(Source):
         return state
 
     def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
-        return self._fetch(self._tasks(partial(partitions.map_rows, work), columns))
+        return self._fetch(self._tasks(partial(dask_tasks.map_rows, work), columns))
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        task = _delayed(Task(partial(partitions.written_rows, columns), {}), "keep")
+        task = _delayed(Task(partial(dask_tasks.written_rows, columns), {}), "keep")
         return self._fetch([task(part, 0) for part in self._partitions(columns)[0]])
 
     def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
@@ -62,18 +62,18 @@ class ClusterSource(Source):
         return loaders_from_map(self, columns, rows)
 
     def sample(self, columns: Sequence[str], rows: int) -> Block:
-        for task in self._tasks(partial(partitions.sample_rows, rows), columns):
+        for task in self._tasks(partial(dask_tasks.sample_rows, rows), columns):
             block: Block = self._run([task])[0].value
             if block.size:
                 break
         return block
 
-    def _tasks(self, action: Callable[[Partition], Any], columns: Sequence[str]) -> list[Any]:
+    def _tasks(self, action: Callable[[Partition], object], columns: Sequence[str]) -> list[Any]:
         types = {name: self.column_type(name) for name in columns}
         parts, key = self._partitions(columns)
         if key not in self._starts:
             # A block must know its rows' positions, so the partitions are counted first.
-            sizes = self.on_each(parts, partitions.count_rows)
+            sizes = self.on_each(parts, dask_tasks.count_rows)
             self._starts[key] = [0, *accumulate(sizes[:-1])]
         task = _delayed(Task(partial(_if_version, _version(), action), types), "step")
         return [task(*pair) for pair in zip(parts, self._starts[key], strict=True)]
@@ -102,7 +102,7 @@ class DaskFrameSource(ClusterSource):
     """Runs on the caller's current Dask client, or on Dask's local scheduler if there is none."""
 
     def __init__(self, frame: Any) -> None:
-        self._no_rows = open_source(frame._meta)
+        self._no_rows = open_frame(frame._meta)
         super().__init__(self._no_rows.names)
         self._frame = frame.copy()
         self._labels = dict(zip(self.names, frame.columns, strict=True))
@@ -127,7 +127,7 @@ class DaskFrameSource(ClusterSource):
             # Only the partitions know their levels, and whether these are ordered.
             look = _delayed(_declared_order, "levels")
             orders = _compute([look(part) for part in series.to_delayed()], None)
-            return ColumnType("text", merged_order(name, orders) or None)
+            return ColumnType("text", merge_orders(name, orders) or None)
         if series.dtype.name == "object":  # only the values can tell
             for part in series.dropna().to_delayed():
                 if found := _compute([_delayed(partial(_type_in, name), "type")(part)], None)[0]:
@@ -170,7 +170,9 @@ def _version() -> str:
     return str(import_module("goodfit").__version__)
 
 
-def _if_version(expected: str, action: Callable[[Partition], Any], partition: Partition) -> Any:
+def _if_version(
+    expected: str, action: Callable[[Partition], Result], partition: Partition
+) -> Result:
     """Catches a worker that joined after the others were checked."""
     if _version() != expected:
         raise _other_version("A worker", _version(), expected)

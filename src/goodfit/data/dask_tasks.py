@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.data.opening import open_source
+from goodfit.data.frames import open_frame
 from goodfit.data.source import ColumnType, Source
-from goodfit.data.threads import tuned
+from goodfit.data.threads import Result, tuned
 from goodfit.errors import GoodfitError, RowError
 from goodfit.reducers.block import Block, Labels, Values
-from goodfit.reducers.fold import Pass
+from goodfit.reducers.fold import Pass, State
 
 
 class FilePartition:
@@ -30,7 +30,7 @@ class Partition(Source):
     """Rows numbered as in the whole table, in which `start` rows come before them."""
 
     def __init__(self, data: Any, start: int, types: Mapping[str, ColumnType]) -> None:
-        self.inner = data.open_at(start) if isinstance(data, FilePartition) else open_source(data)
+        self.inner = data.open_at(start) if isinstance(data, FilePartition) else open_frame(data)
         self.names, self._start, self._types = tuple(types), start, types
         self._label = f"'{data.path}'" if isinstance(data, FilePartition) else "A partition"
         self._own = {name: self._own_name(name) for name in types}
@@ -95,7 +95,9 @@ class TaskResult(NamedTuple):
 class Task:
     """`action` on one partition. Dask would take a dataclass or a tuple apart, but not this."""
 
-    def __init__(self, action: Callable[[Partition], Any], types: Mapping[str, ColumnType]) -> None:
+    def __init__(
+        self, action: Callable[[Partition], object], types: Mapping[str, ColumnType]
+    ) -> None:
         self._action, self._types = action, types
 
     def __call__(self, data: Any, start: int) -> TaskResult:
@@ -123,11 +125,11 @@ def count_rows(partition: Partition) -> int:
     return sum(partition.map(_size, []))
 
 
-def fold_rows(pass_: Pass[Any], partition: Partition) -> Any:
+def fold_rows(pass_: Pass[State], partition: Partition) -> State:
     return partition.fold(pass_, partition.names)
 
 
-def map_rows(work: Callable[[Block], Any], partition: Partition) -> list[Any]:
+def map_rows(work: Callable[[Block], Result], partition: Partition) -> list[Result]:
     return list(partition.map(work, partition.names))
 
 

@@ -52,7 +52,7 @@ class LazySource(StreamedSource):
             self._check_unchanged()
         with polars_errors(self._description):
             rows = rows_per_block(len(columns))
-            yield from self._selected(columns).collect_batches(chunk_size=rows)
+            yield from self._select(columns).collect_batches(chunk_size=rows)
 
     def stream(self, columns: Sequence[str]) -> Stream:
         start = 0
@@ -64,10 +64,10 @@ class LazySource(StreamedSource):
 
     def first_rows(self, columns: Sequence[str], rows: int) -> Block:
         with polars_errors(self._description):
-            head = self._selected(columns).head(rows).collect(engine="streaming")
+            head = self._select(columns).head(rows).collect(engine="streaming")
         return block_of(head, 0) if columns else Block({}, head.height)
 
-    def _selected(self, columns: Sequence[str]) -> pl.LazyFrame:
+    def _select(self, columns: Sequence[str]) -> pl.LazyFrame:
         # By position, since Polars takes a name such as * or ^x$ for a pattern.
         positions = [self.names.index(name) for name in dict.fromkeys(columns)]
         return self._frame.select(pl.nth(positions or [0])) if self.names else self._frame

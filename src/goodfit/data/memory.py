@@ -69,7 +69,7 @@ class MemorySource(Source):
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         import polars as pl
 
-        from goodfit.data.series import frame_of
+        from goodfit.data.to_polars import frame_of
 
         # A Polars series keeps its own type; in a block, dates and large integers are floats.
         held = {name: getattr(self.column(name).values, "series", None) for name in columns}
@@ -81,10 +81,10 @@ class MemorySource(Source):
         )
 
     def keep(self, columns: Sequence[str]) -> Source:
-        return self if self.size * len(columns) > _COPIED_CELLS else _Copy(self, columns)
+        return self if self.size * len(columns) > _COPIED_CELLS else _CopiedSource(self, columns)
 
 
-class _Copy(MemorySource):
+class _CopiedSource(MemorySource):
     """The model's columns copied. Another, such as a time to order by, is read when asked for."""
 
     def __init__(self, original: MemorySource, columns: Sequence[str]) -> None:

@@ -45,7 +45,7 @@ class Reading:
         return self.unit not in MULTIPLIERS and (self.unit != "%" or self.percent is not None)
 
     @property
-    def guesses_gaps(self) -> bool:
+    def detects_missing_codes(self) -> bool:
         """An empty mark says that the list of marks is complete: -999 and NA are then data."""
         return "" not in self.missing
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 from zlib import crc32
 
 import numpy as np
@@ -16,7 +16,7 @@ from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.fold import Adapted, Pass, State, Together
-from goodfit.reducers.replicates import keys_of
+from goodfit.reducers.hashing import splitmix64
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,7 +36,7 @@ class OrderChecksum:
         return {}
 
     def step(self, block: Block) -> Checksums:
-        weights = keys_of([block.row_numbers().astype(np.float64)], block.size) / 2.0**63 - 1
+        weights = splitmix64(block.row_numbers()) / 2.0**63 - 1
         columns = ((name, _finite_numbers(values)) for name, values in block.columns.items())
         return {name: np.array([values @ weights, values @ values]) for name, values in columns}
 
@@ -44,7 +44,7 @@ class OrderChecksum:
         return {name: left.get(name, 0) + right.get(name, 0) for name in left | right}  # type: ignore[misc]
 
 
-def _finite_numbers(values: Values) -> Any:
+def _finite_numbers(values: Values) -> Floats:
     if isinstance(values, Labels):
         hashes = [crc32(level.encode(errors="surrogatepass")) for level in values.levels]
         return np.array([*hashes, _MISSING])[values.codes]
@@ -90,7 +90,9 @@ class FixedOrderSource(Source):
         self._confirm(found)
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
-        both = Together((Adapted(partial(_select, tuple(columns)), pass_), OrderChecksum()))
+        both = Together(
+            (Adapted(partial(Block.select, names=tuple(columns)), pass_), OrderChecksum())
+        )
         state, found = self._inner.fold(both, self._reads(columns))
         self._confirm(found)
         return state  # type: ignore[no-any-return]
@@ -113,11 +115,7 @@ class FixedOrderSource(Source):
         self._expected = found | self._expected
 
 
-def _select(columns: Sequence[str], block: Block) -> Block:
-    return replace(block, columns={name: block.columns[name] for name in columns})
-
-
 def _work_and_checksum(
     work: Callable[[Block], Result], columns: Sequence[str], block: Block
 ) -> tuple[Result, Checksums]:
-    return work(_select(columns, block)), OrderChecksum().step(block)
+    return work(block.select(columns)), OrderChecksum().step(block)

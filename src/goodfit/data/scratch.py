@@ -41,7 +41,7 @@ class ScratchFile:
         return io.BufferedReader(_Reader(self))
 
 
-def _discard(file: Any) -> None:
+def _discard(file: io.BufferedRandom) -> None:
     file.raw.close()  # not the buffer's close, which would try again to write to a full disk
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -13,10 +14,11 @@ import polars as pl
 from goodfit.data.forks import can_run_polars, require_polars
 from goodfit.data.source import ColumnType, TimeZone
 from goodfit.data.threads import in_order
+from goodfit.data.to_polars import narrow_integers
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.reducers.block import Block, Labels, Values
-from goodfit.reducers.long_integers import LONG, exact_number, is_long, require_exact, with_digits
+from goodfit.reducers.long_integers import LONG, with_digits
 
 _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 _FILLED_FROM = 40_000
@@ -117,38 +119,8 @@ def block_of(frame: pl.DataFrame, start: int, stride: int = 1) -> Block:
     return Block(columns, frame.height, start, stride)
 
 
-def frame_of(block: Block) -> pl.DataFrame:
-    return pl.DataFrame([_series_of(name, values) for name, values in block.columns.items()])
-
-
-def _series_of(name: str, values: Values) -> pl.Series:
-    if isinstance(values, Labels):
-        levels = pl.Series(name, [None, *values.levels], dtype=pl.String)
-        return levels.gather(np.add(values.codes, 1, dtype=np.int64))
-    if is_long(values):
-        return _long_series(name, values)
-    return pl.Series(name, values, nan_to_null=True)
-
-
-def _long_series(name: str, values: Numbers) -> pl.Series:
-    require_exact(values)
-    nearest = pl.Series(name, values.real, nan_to_null=True)
-    if not (nearest == nearest.floor()).all() or nearest.is_infinite().any():
-        exact = (None if pair != pair else str(exact_number(pair)) for pair in values.tolist())
-        return pl.Series(name, exact, pl.String)  # no type of number holds them all
-    return _narrowest(nearest.cast(pl.Int128) + pl.Series(values.imag).cast(pl.Int128))
-
-
-def series_of_labels(labels: list[Any]) -> pl.Series:
+def series_of_labels(labels: Sequence[object]) -> pl.Series:
     """Polars would take its type of integer from the first label alone."""
     if labels and type(labels[0]) is int:
-        return _narrowest(pl.Series(labels, dtype=pl.Int128))
+        return narrow_integers(pl.Series(labels, dtype=pl.Int128))
     return pl.Series(labels)
-
-
-def _narrowest(whole: pl.Series) -> pl.Series:
-    """Int128 in 64 bits if it fits, since few other libraries read Int128."""
-    for dtype in (pl.Int64, pl.UInt64):
-        if (narrow := whole.cast(dtype, strict=False)).null_count() == whole.null_count():
-            return narrow
-    return whole

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from goodfit.data.dask_frames import ClusterSource
@@ -33,10 +32,10 @@ class Snapshot(StreamedSource):
 
     def stream(self, columns: Sequence[str]) -> Stream:
         for block in self._blocks:
-            yield _select(block, columns), None
+            yield block.select(columns), None
 
     def first_rows(self, columns: Sequence[str], rows: int) -> Block:
-        return _select(self._blocks[0], columns).part(0, rows)
+        return self._blocks[0].select(columns).part(0, rows)
 
     def require(self, name: str) -> str:
         found = self.find(name)
@@ -61,7 +60,7 @@ def take_snapshot(source: Source, columns: tuple[str, ...], rows_used: int) -> S
     blocks = []
     try:
         for load in source.loaders(columns, rows_per_block(len(columns))):
-            block = _select(load(), columns)
+            block = load().select(columns)
             if block.start + block.size > most_rows:
                 return None
             blocks.append(block)
@@ -70,7 +69,3 @@ def take_snapshot(source: Source, columns: tuple[str, ...], rows_used: int) -> S
     types = {name: source.column_type(name) for name in columns}
     _taken[source, columns] = taken = Snapshot(types, blocks)
     return taken
-
-
-def _select(block: Block, columns: Sequence[str]) -> Block:
-    return replace(block, columns={name: block.columns[name] for name in columns})

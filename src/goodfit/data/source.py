@@ -117,7 +117,7 @@ class Source(ABC):
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         """The columns as the user gave them, in batches of any size: an ID such as 007 stays so."""
-        from goodfit.data.series import frame_of
+        from goodfit.data.to_polars import frame_of
 
         return self.map(frame_of, columns)
 
@@ -131,7 +131,7 @@ class Source(ABC):
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
         states = self.map(pass_.step, columns)
-        with single_threaded_blas.kept():
+        with single_threaded_blas.keep_limit():
             first = next(states, None)
             return pass_.empty() if first is None else reduce(pass_.merge, states, first)
 
@@ -166,7 +166,7 @@ def find_column(name: str, names: Sequence[str]) -> str | None:
     """The column that `name` means: itself, or the only one that differs in case or spaces."""
     if name in names:
         return name
-    near = [column for column in names if fold_name(column) == fold_name(name)]
+    near = [column for column in names if _normalise_name(column) == _normalise_name(name)]
     return near[0] if len(near) == 1 else None
 
 
@@ -185,5 +185,5 @@ def _load_and_work(load: Callable[[], Block], work: Callable[[Block], Result]) -
     return work(load())
 
 
-def fold_name(name: str) -> str:
+def _normalise_name(name: str) -> str:
     return " ".join(name.casefold().split())

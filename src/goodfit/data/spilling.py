@@ -14,7 +14,7 @@ from goodfit.reducers.block import Block, Labels, Values
 MEMORY_BYTES = 32_000_000
 
 
-class _Spilled(NamedTuple):
+class _SpilledColumn(NamedTuple):
     """Where a column of one block lies in the file, and its pickled levels if it has any."""
 
     start: int
@@ -22,7 +22,7 @@ class _Spilled(NamedTuple):
     levels: tuple[int, int] | None
 
 
-class Copy:
+class ColumnCache:
     """Blocks are held in memory up to MEMORY_BYTES. The rest go to disk, if `may_spill`."""
 
     def __init__(self, columns: Sequence[str], may_spill: bool) -> None:
@@ -30,7 +30,7 @@ class Copy:
         self.spans: list[range] = []
         self.totals: tuple[int, ...] = ()
         self._may_spill = may_spill
-        self._blocks: list[dict[str, Values | _Spilled]] = []
+        self._blocks: list[dict[str, Values | _SpilledColumn]] = []
         self._bytes = 0
         self._file: ScratchFile | None = None
 
@@ -40,7 +40,7 @@ class Copy:
 
     def add(self, block: Block) -> bool:
         """False if there is no room, after which the copy is of no use."""
-        self._bytes += sum(map(_weight, block.columns.values()))
+        self._bytes += sum(map(_size_in_bytes, block.columns.values()))
         if self._bytes <= MEMORY_BYTES:
             self._blocks.append(dict(block.columns))
         elif not self._may_spill:
@@ -62,7 +62,7 @@ class Copy:
         values = {name: self._values(stored[name], part) for name in columns}
         return Block(values, len(rows), rows.start, rows.step, self.totals)
 
-    def _write(self, values: Values) -> _Spilled:
+    def _write(self, values: Values) -> _SpilledColumn:
         if self._file is None:
             self._file = ScratchFile()
         array, levels = values, None
@@ -70,10 +70,10 @@ class Copy:
             pickled = pickle.dumps(values.levels)
             array, levels = values.codes, (self._file.append(pickled), len(pickled))
         array = np.ascontiguousarray(array)
-        return _Spilled(self._file.append(array), array.dtype, levels)
+        return _SpilledColumn(self._file.append(array), array.dtype, levels)
 
-    def _values(self, stored: Values | _Spilled, part: slice) -> Values:
-        if not isinstance(stored, _Spilled):
+    def _values(self, stored: Values | _SpilledColumn, part: slice) -> Values:
+        if not isinstance(stored, _SpilledColumn):
             return stored[part]
         assert self._file is not None
         array = np.empty(part.stop - part.start, stored.dtype)
@@ -85,7 +85,7 @@ class Copy:
         return Labels(array[:: part.step], pickle.loads(pickled))
 
 
-def _weight(values: Values) -> int:
+def _size_in_bytes(values: Values) -> int:
     if isinstance(values, Labels):
         return values.codes.nbytes + sum(60 + len(level) for level in values.levels)
     return values.nbytes

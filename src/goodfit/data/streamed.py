@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
@@ -13,7 +12,7 @@ import numpy as np
 
 from goodfit.data.progress import reporting
 from goodfit.data.source import Source
-from goodfit.data.spilling import Copy
+from goodfit.data.spilling import ColumnCache
 from goodfit.reducers.block import Block, Labels, Values
 
 # Each block, with the share of the whole that has been read, if that is known.
@@ -27,7 +26,7 @@ class StreamedSource(Source):
     """
 
     is_small = False  # whether a scan costs so little that a sample may as well be spread evenly
-    _copy: Copy | None = None
+    _copy: ColumnCache | None = None
     _scanned = False
 
     @abstractmethod
@@ -58,7 +57,7 @@ class StreamedSource(Source):
                     report(span.stop, span.stop / copy.size)
                 return
             for block, share in self._stream_and_copy(columns):
-                asked = replace(block, columns={n: block.columns[n] for n in columns})
+                asked = block.select(columns)
                 for start in range(0, block.size, rows):
                     yield partial(asked.part, start, rows)
                 report(block.start + block.size, share)
@@ -75,14 +74,14 @@ class StreamedSource(Source):
         parts = [copy.read(index, columns, span) for index, span in enumerate(spans) if span]
         return self.join_sample(parts, columns, stride)
 
-    def _copy_with(self, columns: Sequence[str]) -> Copy | None:
+    def _copy_with(self, columns: Sequence[str]) -> ColumnCache | None:
         copy = self._copy
         return copy if copy and set(columns) <= set(copy.columns) else None
 
     def _stream_and_copy(self, columns: Sequence[str]) -> Stream:
         # A new copy replaces the old one, so it must hold the old one's columns too.
         columns = list(dict.fromkeys([*(self._copy.columns if self._copy else ()), *columns]))
-        copy: Copy | None = Copy(columns, self._scanned or self.is_small)
+        copy: ColumnCache | None = ColumnCache(columns, self._scanned or self.is_small)
         with closing(self.stream(columns)) as blocks:
             for block, share in blocks:
                 if copy and not copy.add(block):

@@ -93,7 +93,7 @@ class _SingleThreadedBlas:
             self._ownership.release()
 
     @contextmanager
-    def kept(self) -> Iterator[None]:
+    def keep_limit(self) -> Iterator[None]:
         """Sets no limit, but keeps any that an inner scope sets until this one ends."""
         self._hold.scopes += 1
         try:
@@ -128,7 +128,7 @@ def in_order(jobs: Iterable[Callable[[], Result]], threads: int = 0) -> Iterator
     _keep_blocks_in_the_heap()
     jobs = chain(first, jobs)
     with closing(
-        (job() for job in jobs) if threads == 1 else _shared_out(jobs, threads)
+        (job() for job in jobs) if threads == 1 else _run_in_pool(jobs, threads)
     ) as results:
         while True:
             # Not across a yield: the caller may drop the scan, or resume it in another thread.
@@ -146,7 +146,7 @@ def _keep_blocks_in_the_heap() -> None:
     np.empty(30_000_000, np.uint8)
 
 
-def _shared_out(
+def _run_in_pool(
     jobs: Iterator[Callable[[], Result]], threads: int
 ) -> Generator[Result, None, None]:
     """The caller is one of the threads. Waking it for each result cost a fifth of a pass."""

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import call
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from goodfit.data.source import ColumnType, Source
 from goodfit.data.threads import Result
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block, Labels, Values
-from goodfit.reducers.fold import Adapted, Pass, State
+from goodfit.reducers.fold import Adapted, Item, Pass, State
 from goodfit.reducers.long_integers import widen
 
 Edit = Callable[[Block], Block]
@@ -33,13 +32,13 @@ class EditedSource(Source):
 
     def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
         for load in self._inner.loaders(self._reads(columns), rows):
-            yield partial(_after, self._edit, call, load)
+            yield partial(_compose, self._edit, call, load)
 
     def sample(self, columns: Sequence[str], rows: int) -> Block:
         return self._edit(self._inner.sample(self._reads(columns), rows))
 
     def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
-        return self._inner.map(partial(_after, work, self._edit), self._reads(columns))
+        return self._inner.map(partial(_compose, work, self._edit), self._reads(columns))
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
         return self._inner.fold(Adapted(self._edit, pass_), self._reads(columns))
@@ -79,5 +78,7 @@ def _blank(values: Values, kept: Flags) -> Values:
     return np.where(kept, values if values.dtype.kind == "f" else widen(values), np.nan)
 
 
-def _after(second: Callable[[Any], Result], first: Callable[[Any], Any], item: Any) -> Result:
+def _compose(
+    second: Callable[[Block], Result], first: Callable[[Item], Block], item: Item
+) -> Result:
     return second(first(item))

@@ -12,6 +12,7 @@ from goodfit.errors import GoodfitError, counted
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block
+from goodfit.reducers.hashing import splitmix64
 
 DEALT_ROWS = 100_000
 _FEWEST_PER_FOLD = 100  # where the folds are drawn, so that none is left empty
@@ -32,11 +33,11 @@ class Folds:
         if self.dealt is not None:
             known, folds = self.dealt
             return folds.take(known.searchsorted(numbers), mode="clip")
-        bits = _splitmix64(numbers, self.key)
+        bits = splitmix64(numbers, self.key)
         bits >>= 32
         bits *= self.count
         bits >>= 32
-        return bits.view(np.int64)  # type: ignore[no-any-return]
+        return bits.view(np.int64)
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def folds_for(fitted: FittedModel, k: Any, seed: Any) -> Folds:
         )
     if not isinstance(seed, Integral):
         raise GoodfitError(f"seed is {seed!r}. Give a whole number.")
-    count, key = int(k), int(_splitmix64(np.array([int(seed) % 2**64], np.uint64), 1)[0])
+    count, key = int(k), int(splitmix64(np.array([int(seed) % 2**64], np.uint64), 1)[0])
     if n > DEALT_ROWS:
         if n < count * _FEWEST_PER_FOLD:
             raise GoodfitError(
@@ -67,20 +68,9 @@ def folds_for(fitted: FittedModel, k: Any, seed: Any) -> Folds:
         return Folds(count, key)
     numbers = np.concatenate(list(fitted.map(_row_numbers)))
     folds = np.empty(n, np.intp)
-    folds[np.argsort(_splitmix64(numbers, key))] = np.arange(n) % count
+    folds[np.argsort(splitmix64(numbers, key))] = np.arange(n) % count
     return Folds(count, key, (numbers, folds))
 
 
 def _row_numbers(block: Residuals) -> Integers:
     return block.rows.numbers()
-
-
-def _splitmix64(numbers: Integers, key: int) -> Any:
-    """SplitMix64's output for each position: a generator that can be entered anywhere."""
-    bits = numbers.astype(np.uint64)
-    bits *= 0x9E3779B97F4A7C15
-    bits += key
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> shift
-        bits *= multiplier
-    return bits ^ (bits >> 31)

@@ -1,4 +1,4 @@
-"""Many small triangular factors at once. The last axis of every array is the case."""
+"""Many small triangular factors at once. The last axis of every array indexes the factors."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Tails and quantiles of t and F. Each is NaN without degrees of freedom."""
+"""Tails and quantiles of the usual distributions. Each is NaN without degrees of freedom."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ def t_two_sided(t: Any, df: float) -> Any:
     return 2 * _special().stdtr(df, -np.abs(t))
 
 
-def f_upper(f: Any, df_above: Any, df_below: Any) -> Any:
-    return _special().fdtrc(df_above, df_below, f)
+def f_upper(f: Any, df_numerator: Any, df_denominator: Any) -> Any:
+    return _special().fdtrc(df_numerator, df_denominator, f)
 
 
 def checked_level(level: object) -> float:
@@ -36,7 +36,7 @@ def checked_level(level: object) -> float:
 
 @lru_cache(maxsize=64)
 def t_multiplier(level: float, df: float) -> float:
-    """How many standard errors a two-sided interval reaches each way."""
+    """The critical value of t for a two-sided interval."""
     return float(-_special().stdtrit(df, (1 - level) / 2))
 
 
@@ -44,9 +44,9 @@ def chi2_upper(statistic: float, df: float) -> float:
     return float(_special().chdtrc(df, statistic))
 
 
-def binomial_upper(count: int, trials: int, chance: float) -> float:
+def binomial_upper(count: int, trials: int, p: float) -> float:
     """The probability of `count` or more."""
-    return float(_special().betainc(count, trials - count + 1, chance)) if count else 1.0
+    return float(_special().betainc(count, trials - count + 1, p)) if count else 1.0
 
 
 def beta_quantile(probability: float, a: float, b: float) -> float:

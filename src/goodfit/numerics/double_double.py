@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Floats, Numbers
 
 # The product of two slices has 40 bits, so up to 2^13 of them add up with no rounding at all.
 _SLICE_BITS = 20
@@ -31,8 +31,8 @@ class DoubleDouble:
     def __getitem__(self, index: Any) -> DoubleDouble:
         return DoubleDouble(self.high[index], self.low[index])
 
-    def __setitem__(self, index: Any, value: Any) -> None:
-        self.high[index], self.low[index] = _parts(value)
+    def __setitem__(self, index: Any, value: Operand) -> None:
+        self.high[index], self.low[index] = _high_and_low(value)
 
     @property
     def T(self) -> DoubleDouble:
@@ -47,19 +47,19 @@ class DoubleDouble:
     def __neg__(self) -> DoubleDouble:
         return DoubleDouble(-self.high, -self.low)
 
-    def __add__(self, other: Any) -> DoubleDouble:
-        high, low = _parts(other)
-        total, error = _two_sum(self.high, high)
-        return DoubleDouble(*_two_sum(total, error + (self.low + low)))
+    def __add__(self, other: Operand) -> DoubleDouble:
+        high, low = _high_and_low(other)
+        total, error = two_sum(self.high, high)
+        return DoubleDouble(*two_sum(total, error + (self.low + low)))
 
-    def __sub__(self, other: Any) -> DoubleDouble:
+    def __sub__(self, other: Operand) -> DoubleDouble:
         return self.__add__(-other)
 
-    def __rsub__(self, other: Any) -> DoubleDouble:
+    def __rsub__(self, other: Operand) -> DoubleDouble:
         return (-self).__add__(other)
 
-    def __mul__(self, other: Any) -> DoubleDouble:
-        high, low = _parts(other)
+    def __mul__(self, other: Operand) -> DoubleDouble:
+        high, low = _high_and_low(other)
         product, error = _two_product(self.high, high)
         error = error + (self.high * low + self.low * high)
         total = product + error
@@ -68,17 +68,17 @@ class DoubleDouble:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Any) -> DoubleDouble:
+    def __truediv__(self, other: Operand) -> DoubleDouble:
         divisor = to_double_double(other)
         first = self.high / divisor.high
-        return DoubleDouble(*_two_sum(first, (self - divisor * first).high / divisor.high))
+        return DoubleDouble(*two_sum(first, (self - divisor * first).high / divisor.high))
 
     def sqrt(self) -> DoubleDouble:
         root = np.sqrt(self.high)
         remainder = self - DoubleDouble(*_two_product(root, root))
-        return DoubleDouble(*_two_sum(root, remainder.high / (2 * root)))
+        return DoubleDouble(*two_sum(root, remainder.high / (2 * root)))
 
-    def __matmul__(self, other: Any) -> DoubleDouble:
+    def __matmul__(self, other: Operand) -> DoubleDouble:
         """A matrix product whose error is 10⁻³² of the largest entries that meet in it."""
         right = to_double_double(other)
         if right.high.ndim == 1:
@@ -95,12 +95,14 @@ class DoubleDouble:
             product[part] = join_slices(pieces, ALL_SLICES)
         return product
 
-    def __rmatmul__(self, other: Any) -> DoubleDouble:
+    def __rmatmul__(self, other: Operand) -> DoubleDouble:
         return to_double_double(other) @ self
 
     def sliced(self, count: int, largest: Floats | None = None) -> Floats:
-        """`count` arrays that add up to this one. In all but the last, the entries of a row are
-        short multiples of one power of two, so BLAS multiplies and adds them exactly.
+        """Ozaki's error-free splitting, into `count` arrays that add up to this one.
+
+        In all but the last, the entries of a row are short multiples of one power of two, so BLAS
+        multiplies and adds them exactly.
 
         Where only parts of a row are added together, `largest` bounds each entry's own part.
         """
@@ -111,7 +113,7 @@ class DoubleDouble:
         rest, low = self.high, self.low
         for index in range(count - 1):
             if index:
-                rest, low = _two_sum(rest, low)
+                rest, low = two_sum(rest, low)
             np.add(rest, anchor, out=slices[index])
             slices[index] -= anchor
             rest = rest - slices[index]
@@ -122,9 +124,10 @@ class DoubleDouble:
 
 # Code that works in either precision takes this.
 Reals: TypeAlias = Floats | DoubleDouble
+Operand: TypeAlias = Numbers | float | DoubleDouble
 
 
-def to_double_double(value: Any) -> DoubleDouble:
+def to_double_double(value: Operand) -> DoubleDouble:
     return value if isinstance(value, DoubleDouble) else DoubleDouble(np.asarray(value, float))
 
 
@@ -149,29 +152,31 @@ def total(parts: list[Any]) -> DoubleDouble:
     """The sum of a few arrays, given smallest first."""
     high, low = parts[0], 0.0
     for part in parts[1:]:
-        high, error = _two_sum(high, part)
+        high, error = two_sum(high, part)
         low = low + error
-    return DoubleDouble(*_two_sum(high, low))
+    return DoubleDouble(*two_sum(high, low))
 
 
-def _parts(value: Any) -> tuple[Any, Any]:
+def _high_and_low(value: Operand) -> tuple[Any, Any]:
     return (value.high, value.low) if isinstance(value, DoubleDouble) else (value, 0.0)
 
 
-def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
+def two_sum(a: Any, b: Any) -> tuple[Any, Any]:
+    """Knuth's error-free sum: the rounded a + b, and its rounding error."""
     result = a + b
     b_taken = result - a
     return result, (a - (result - b_taken)) + (b - b_taken)
 
 
-def _halves(a: Any) -> tuple[Any, Any]:
+def _veltkamp_split(a: Any) -> tuple[Any, Any]:
     spread = (2.0**27 + 1) * a
     upper = spread - (spread - a)
     return upper, a - upper
 
 
 def _two_product(a: Any, b: Any) -> tuple[Any, Any]:
+    """Dekker's error-free product: the rounded a·b, and its rounding error."""
     product = a * b
-    (a_upper, a_lower), (b_upper, b_lower) = _halves(a), _halves(b)
+    (a_upper, a_lower), (b_upper, b_lower) = _veltkamp_split(a), _veltkamp_split(b)
     error = (a_upper * b_upper - product) + a_upper * b_lower + a_lower * b_upper
     return product, error + a_lower * b_lower

@@ -16,8 +16,8 @@ _FEW, _MANY = 9, 40
 def cross_products(columns: Floats) -> Floats:
     """`columns @ columns.T` for an array of shape (columns, rows).
 
-    Short runs of rows stay in the fastest cache and round less than one long sum. They also
-    make the result large enough that NumPy lets go of the GIL.
+    Blocked summation: short runs of rows stay in the L1 cache and round less than one long sum.
+    They also make the result large enough that NumPy lets go of the GIL.
     """
     count, rows = columns.shape
     if rows < 2 * _RUN or count > _MANY:
@@ -25,17 +25,17 @@ def cross_products(columns: Floats) -> Floats:
     whole = rows - rows % _RUN
     runs = columns[:, :whole].reshape(count, -1, _RUN).transpose(1, 0, 2)
     if count > _FEW:  # below that, BLAS spends longer packing the runs than multiplying them
-        products = _added_up(runs @ runs.transpose(0, 2, 1))
+        products = _sum_runs(runs @ runs.transpose(0, 2, 1))
     else:
         products = np.empty((count, count))
-        products[:, 1:] = _added_up(np.vecdot(runs[:, :, None], runs[:, None, 1:], order="C"))
+        products[:, 1:] = _sum_runs(np.vecdot(runs[:, :, None], runs[:, None, 1:], order="C"))
         products[1:, 0] = products[0, 1:]
         products[0, 0] = np.dot(columns[0, :whole], columns[0, :whole])
     rest = columns[:, whole:]
     return products + rest @ rest.T if whole < rows else products
 
 
-def _added_up(parts: Floats) -> Floats:
+def _sum_runs(parts: Floats) -> Floats:
     # NumPy adds pairwise only along the last axis.
     return np.ascontiguousarray(parts.transpose(1, 2, 0)).sum(axis=2)  # type: ignore[no-any-return]
 

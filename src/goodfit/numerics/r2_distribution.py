@@ -46,14 +46,14 @@ def _poisson_quadrature(mean: float) -> tuple[np.ndarray, np.ndarray]:
 
 
 def r2_exceeded(unexplained: float, odds: float, n: int, p: int) -> float:
-    """The chance that a normal sample's R² is above 1 − `unexplained`, if ρ²/(1 − ρ²) is `odds`."""
+    """P(R² > 1 − `unexplained`) for a normal sample, if ρ²/(1 − ρ²) is `odds`."""
     from scipy.special import betainc
 
-    def given(count: np.ndarray | float) -> np.ndarray:
+    def conditional_tail(count: np.ndarray | float) -> np.ndarray:
         return betainc((n - p - 1) / 2, p / 2 + count, unexplained)  # type: ignore[no-any-return]
 
     if not odds:
-        return float(given(0.0))
+        return float(conditional_tail(0.0))
     size = (n - 1) / 2
     mean, spread = size * odds, math.sqrt(size * odds * (1 + odds))
     first = max(math.floor(mean - _REACH_BELOW * spread), 0)
@@ -63,14 +63,14 @@ def r2_exceeded(unexplained: float, odds: float, n: int, p: int) -> float:
     edges = np.floor(np.geomspace(first + 1.0, last + 2, len(steps)) - 1) + steps
     below = betainc(size, np.maximum(edges, 1), 1 / (1 + odds)) * (edges > 0)
 
-    def binned(stride: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each bin's part of the chance, taken at its middle, and a multiple of the error in it."""
+    def bin_terms(stride: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each bin's term by the midpoint rule, and a multiple of its error."""
         ends, widths = edges[::stride], np.diff(edges[::stride])
-        parts = np.diff(below[::stride]) * given(ends[:-1] + (widths - 1) / 2)
+        parts = np.diff(below[::stride]) * conditional_tail(ends[:-1] + (widths - 1) / 2)
         return parts, widths * (widths * widths - 1)
 
-    fine, fine_error = (each.reshape(-1, 2).sum(axis=1) for each in binned(1))
-    coarse, coarse_error = binned(2)
+    fine, fine_error = (each.reshape(-1, 2).sum(axis=1) for each in bin_terms(1))
+    coarse, coarse_error = bin_terms(2)
     # Richardson's extrapolation, to bins of one count.
     return float((fine + (fine - coarse) * fine_error / (coarse_error - fine_error)).sum())
 
@@ -79,7 +79,7 @@ DISTRIBUTIONS = {"observed": r2_exceeded_fixed, "normal": r2_exceeded}
 
 
 def population_r2(unexplained: float, chance: float, n: int, p: int, predictors: str) -> float:
-    """The ρ² at which a sample's R² is above 1 − `unexplained` with this chance; 0 if none is."""
+    """The ρ² at which P(R² > 1 − `unexplained`) is `chance`; 0 if none is."""
     from scipy.optimize import brentq
 
     def excess(scale: float) -> float:

@@ -31,9 +31,11 @@ def shapiro_wilk(values: Floats) -> tuple[float, float]:
         return w, 1.0
     y = math.log1p(-w)
     if n >= _LARGE:
-        z = (y - _at(_LARGE_MEAN, math.log(n))) / math.exp(_at(_LARGE_LOG_SD, math.log(n)))
-    elif (room := _at(_SMALL_BOUND, n) - y) > 0:
-        z = (-math.log(room) - _at(_SMALL_MEAN, n)) / math.exp(_at(_SMALL_LOG_SD, n))
+        z = (y - _polyval(_LARGE_MEAN, math.log(n))) / math.exp(
+            _polyval(_LARGE_LOG_SD, math.log(n))
+        )
+    elif (room := _polyval(_SMALL_BOUND, n) - y) > 0:
+        z = (-math.log(room) - _polyval(_SMALL_MEAN, n)) / math.exp(_polyval(_SMALL_LOG_SD, n))
     else:
         z = math.inf
     return w, math.erfc(z / math.sqrt(2)) / 2
@@ -47,11 +49,11 @@ def _weights(n: int) -> Floats:
     scores: Floats = ndtri((np.arange(1, n + 1) - 0.375) / (n + 0.25))
     corrections = (_NEXT_WEIGHT, _LAST_WEIGHT) if n > 5 else (_LAST_WEIGHT,)
     count = len(corrections)
-    outer = scores[-count:] / np.linalg.norm(scores) + [_at(c, n**-0.5) for c in corrections]
+    outer = scores[-count:] / np.linalg.norm(scores) + [_polyval(c, n**-0.5) for c in corrections]
     inner = scores[count:-count]
     inner *= math.sqrt((1 - 2 * outer @ outer) / (inner @ inner))
     return np.concatenate([-outer[::-1], inner, outer])
 
 
-def _at(polynomial: Sequence[float], x: float) -> float:
+def _polyval(polynomial: Sequence[float], x: float) -> float:
     return sum(coefficient * x**power for power, coefficient in enumerate(polynomial))

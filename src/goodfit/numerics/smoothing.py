@@ -17,31 +17,33 @@ def lowess(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     offsets = x - knots[:, None]
     distances = np.abs(offsets)
     neighbours = min(max(int(_SPAN * len(x) + 1e-7), 2), len(x))
-    reach = np.partition(distances, neighbours - 1, axis=1)[:, neighbours - 1, None]
-    nearness = np.where(distances == 0, 1.0, _bump(distances / np.where(reach, reach, np.nan), 3))
-    smooth = _local_lines(offsets, y, nearness, np.zeros(len(knots)))
+    bandwidth = np.partition(distances, neighbours - 1, axis=1)[:, neighbours - 1, None]
+    tricube = np.where(
+        distances == 0, 1.0, _kernel(distances / np.where(bandwidth, bandwidth, np.nan), 3)
+    )
+    smooth = _local_lines(offsets, y, tricube, np.zeros(len(knots)))
     for _ in range(_ROBUST_STEPS):
-        misses = np.abs(y - np.interp(x, knots, smooth))
-        if (scale := 6 * np.median(misses)) <= 1e-7 * misses.mean():
+        residuals = np.abs(y - np.interp(x, knots, smooth))
+        if (scale := 6 * np.median(residuals)) <= 1e-7 * residuals.mean():
             break
-        smooth = _local_lines(offsets, y, nearness * _bump(misses / scale, 2), smooth)
+        smooth = _local_lines(offsets, y, tricube * _kernel(residuals / scale, 2), smooth)
     return knots, smooth
 
 
-def _bump(u: Floats, power: int) -> Floats:
+def _kernel(u: Floats, power: int) -> Floats:
     """The bisquare (power 2) or tricube (power 3) weight."""
     inside = np.fmax(1 - (u * u if power == 2 else u * u * u), 0)
     return inside * inside if power == 2 else inside * inside * inside
 
 
-def _local_lines(offsets: Floats, y: Floats, weights: Floats, otherwise: Floats) -> Floats:
+def _local_lines(offsets: Floats, y: Floats, weights: Floats, fallback: Floats) -> Floats:
     """For each row of `weights`, the height at offset 0 of the weighted line."""
     totals = weights.sum(axis=1)
-    shares = weights / np.where(totals, totals, 1)[:, None]
-    centres = (shares * offsets).sum(axis=1)
+    normalised = weights / np.where(totals, totals, 1)[:, None]
+    centres = (normalised * offsets).sum(axis=1)
     centred = offsets - centres[:, None]
-    moments = shares * centred
-    spreads = (moments * centred).sum(axis=1)
-    sloped = np.sqrt(np.abs(spreads)) > 1e-3 * np.ptp(offsets[0])
-    slopes = moments @ y / np.where(sloped, spreads, np.inf)
-    return np.where(totals, shares @ y - slopes * centres, otherwise)
+    moments = normalised * centred
+    variances = (moments * centred).sum(axis=1)
+    sloped = np.sqrt(np.abs(variances)) > 1e-3 * np.ptp(offsets[0])
+    slopes = moments @ y / np.where(sloped, variances, np.inf)
+    return np.where(totals, normalised @ y - slopes * centres, fallback)

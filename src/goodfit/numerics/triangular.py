@@ -58,16 +58,16 @@ def factorise_with_ridge(products: Floats) -> Factorisation | None:
 
 
 def nearly_dependent(products: Floats, share: float) -> Flags:
-    """The columns but the last of which the earlier ones leave less than `share` of the squares."""
+    """Flag each predictor whose tolerance, 1 − R² on the earlier columns, is below `share`."""
     flags = np.zeros(len(products), dtype=bool)
     if factors := factorise_with_ridge(products):
-        left_over = to_double(factors.triangle).diagonal() ** 2
-        flags[:-1] = (left_over < share * products.diagonal())[:-1]
+        residual_ss = to_double(factors.triangle).diagonal() ** 2
+        flags[:-1] = (residual_ss < share * products.diagonal())[:-1]
     return flags
 
 
 def amplification(squares: Floats, inverse: Floats) -> float:
-    """How many times its own rounding the worst column's unexplained part may be wrong by.
+    """The largest factor by which rounding is amplified in a column's residual sum of squares.
 
     `squares` holds each column's sum of squares. For one predictor this is about 1/(1 − R²).
     """
@@ -87,10 +87,10 @@ def redundancy_scale(combinations: Floats, shifts: Floats, norms: Floats) -> Flo
 def factorise_precisely(
     products: DoubleDouble, shifts: Floats, norms: Floats, independent: Flags | None = None
 ) -> Factorisation:
-    """Cholesky's factor in double-double, leaving out each column that the earlier ones give.
+    """Cholesky's factor in double-double, leaving out each aliased column.
 
-    The last column is the target of a fit, and is kept whenever anything is left of it. One known
-    to be `independent` is kept if the arithmetic can resolve what is left of it.
+    The last column is the response, and is kept whenever its residual is not zero. One known to
+    be `independent` is kept if the arithmetic can resolve its residual.
     """
     size = len(products)
     independent = np.zeros(size, dtype=bool) if independent is None else independent
@@ -113,12 +113,12 @@ def factorise_precisely(
     kept = np.zeros(size, dtype=bool)
 
     def pivot(row: int) -> None:
-        left_over = work.high[row, row]
+        residual_ss = work.high[row, row]
         combination = work.high[row, size:]
         floor = REDUNDANT * redundancy_scale(combination, shifts, norms)
         if independent[row]:
             floor = np.minimum(floor, _RESOLVED * (lengths @ np.abs(combination)))
-        kept[row] = left_over > (0 if row == size - 1 else floor**2)
+        kept[row] = residual_ss > (0 if row == size - 1 else floor**2)
         work[row] = work[row] / work[row, row].sqrt() if kept[row] else 0.0
         work[row, :row] = 0.0
 

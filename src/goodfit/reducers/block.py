@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -68,6 +68,9 @@ class Block:
         values = {name: column[first : first + rows] for name, column in self.columns.items()}
         start = self.start + first * self.stride
         return Block(values, min(rows, self.size - first), start, self.stride, self.totals)
+
+    def select(self, names: Iterable[str]) -> Block:
+        return replace(self, columns={name: self.columns[name] for name in names})
 
     def row_numbers(self) -> Integers:
         """The rows as the user counts them, from 1."""

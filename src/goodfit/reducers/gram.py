@@ -13,8 +13,8 @@ from goodfit.numerics.double_double import to_double, zeros
 from goodfit.numerics.products import cross_products, precise_cross_products, sums_by_code
 from goodfit.reducers.matrix import Coded
 
-# Dense by dense; for each coded part, dense by it with its own squares as one more row; and
-# each pair of coded parts. States of this shape add up entry by entry.
+# The blocks of XᵀX, which add up entry by entry: dense × dense; dense × each factor, with the
+# factor's diagonal as one more row; and each pair of factors.
 Parts = tuple[Any, ...]
 
 

@@ -9,12 +9,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Floats, Numbers
+from goodfit.numerics.double_double import two_sum
+
+if TYPE_CHECKING:
+    import polars as pl
 
 LONG = 2.0**53  # from here on, float64 skips whole numbers
 _TOO_LONG = 2.0**106  # from here on, so does the remainder
@@ -28,11 +32,11 @@ def has_long(values: Numbers) -> bool:
     )
 
 
-def is_long(values: Any) -> bool:
+def is_long(values: Numbers) -> bool:
     return bool(values.dtype.kind == "c")
 
 
-def with_digits(nearest: Floats, cells: Any) -> Numbers:
+def with_digits(nearest: Floats, cells: pl.Series | Sequence[object]) -> Numbers:
     """`nearest`, with the digits restored that it lost. It is returned as it is if none is long.
 
     `cells` has an entry for each value, in a Polars series or a sequence. An integer, or a text
@@ -41,7 +45,7 @@ def with_digits(nearest: Floats, cells: Any) -> Numbers:
     if not has_long(nearest):
         return nearest
     at = np.flatnonzero(abs(nearest) >= LONG)
-    if hasattr(cells, "gather"):
+    if not isinstance(cells, Sequence):
         found, pairs = _series_pairs(cells.gather(at))
     else:
         found, pairs = _sequence_pairs([cells[index] for index in at.tolist()])
@@ -52,7 +56,7 @@ def with_digits(nearest: Floats, cells: Any) -> Numbers:
     return values
 
 
-def _series_pairs(cells: Any) -> tuple[Any, Numbers]:
+def _series_pairs(cells: pl.Series) -> tuple[Numbers, Numbers]:
     import polars as pl
 
     whole = cells.cast(pl.Int128, strict=False)
@@ -62,12 +66,12 @@ def _series_pairs(cells: Any) -> tuple[Any, Numbers]:
     return found, nearest.to_numpy() + 1j * remainder.to_numpy()
 
 
-def _sequence_pairs(cells: Sequence[Any]) -> tuple[Any, Numbers]:
+def _sequence_pairs(cells: Sequence[object]) -> tuple[Numbers, Numbers]:
     pairs = {}
     for index, cell in enumerate(cells):
         with suppress(ValueError, OverflowError):
             pairs[index] = pair_of(int(str(cell)))
-    return list(pairs), np.array(list(pairs.values()), np.complex128)
+    return np.array(list(pairs), np.intp), np.array(list(pairs.values()), np.complex128)
 
 
 def pair_of(whole: int) -> complex:
@@ -88,15 +92,9 @@ def widen(values: Any) -> Numbers:
 
 def add(left: Any, right: Any) -> Numbers:
     """The exact sum, by Knuth's two-sum."""
-    total, error = _two_sum(left.real, right.real)
-    nearest, remainder = _two_sum(total, np.nan_to_num(error) + left.imag + right.imag)
+    total, error = two_sum(left.real, right.real)
+    nearest, remainder = two_sum(total, np.nan_to_num(error) + left.imag + right.imag)
     return np.asarray(nearest + 1j * np.nan_to_num(remainder))
-
-
-def _two_sum(left: Any, right: Any) -> tuple[Any, Any]:
-    total = left + right
-    share = total - left
-    return total, (left - (total - share)) + (right - share)
 
 
 def exact_number(pair: complex) -> int | float:
@@ -107,8 +105,8 @@ def exact_number(pair: complex) -> int | float:
     return int(pair.real) + int(pair.imag)
 
 
-def require_exact(pairs: Any) -> None:
-    if np.any(abs(np.real(pairs)) >= _TOO_LONG):
+def require_exact(pairs: Numbers | complex) -> None:
+    if np.any(np.abs(pairs.real) >= _TOO_LONG):
         raise GoodfitError(
             "Whole numbers of 32 digits or more are too long to tell apart. Give their column as "
             "text (for a file, use ",

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.numerics.arrays import Floats, Integers
+from goodfit.numerics.arrays import Flags, Floats, Integers
 
 
 class Coded(NamedTuple):
-    """Columns of which at most one is not zero in each row.
+    """A factor's indicator columns, times `values`: at most one is not zero in each row.
 
     Code 0 is none of them, and code k is `columns[k - 1]`. `values` None means ones.
     """
@@ -33,7 +33,7 @@ class Matrix:
     def of(cls, dense: Floats) -> Matrix:
         return cls(dense, np.arange(len(dense)))
 
-    def __getitem__(self, rows: Any) -> Matrix:
+    def __getitem__(self, rows: slice | Flags | Integers) -> Matrix:
         coded = tuple(
             Coded(codes[rows], None if values is None else values[rows], columns)
             for codes, values, columns in self.coded

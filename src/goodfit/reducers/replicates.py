@@ -14,14 +14,17 @@ import numpy as np
 
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.reducers.block import Labels, Values
+from goodfit.reducers.hashing import GOLDEN_GAMMA, splitmix64
 from goodfit.reducers.long_integers import is_long
 
 MOST_GROUPS = 5_000
-_ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which spreads a product's bits
 
 
 class Repeats(NamedTuple):
-    """For each group: its weighted mean, the weighted squares about that, and a plain sum."""
+    """For each group: its weighted `mean`, the sum of squares `within` it, and the sum of `extra`.
+
+    `complete` is False if these are only a sample of the groups.
+    """
 
     keys: Integers
     rows: Floats
@@ -34,7 +37,7 @@ class Repeats(NamedTuple):
 
 def keys_of(columns: Sequence[Values], size: int) -> Integers:
     """A 64-bit hash of each row, the same in every block and process."""
-    keys = np.full(size, _ODD)
+    keys = np.full(size, GOLDEN_GAMMA, np.uint64)
     for column in columns:
         if isinstance(column, Labels):
             texts = (level.encode(errors="surrogatepass") for level in column.levels)
@@ -44,27 +47,27 @@ def keys_of(columns: Sequence[Values], size: int) -> Integers:
             keys ^= _bits(column.real)
             if is_long(column):
                 keys ^= _bits(column.imag).byteswap()
+        # A cheap bijection keeps the columns apart; the hash at the end does the mixing.
         keys ^= keys >> 32
-        keys *= _ODD
-    keys ^= keys >> 32
-    return keys * _ODD
+        keys *= GOLDEN_GAMMA
+    return splitmix64(keys)
 
 
-def _bits(values: Floats) -> Any:
+def _bits(values: Floats) -> Integers:
     return np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # -0.0 + 0.0 is 0.0
 
 
 def repeats_of(keys: Integers, values: Floats, weights: Floats, extra: Floats) -> Repeats:
-    def pooled(chosen: slice | Integers) -> Repeats:
+    def pool_rows(chosen: slice | Integers) -> Repeats:
         ones = np.ones(len(keys[chosen]))
         return _pool(keys[chosen], ones, weights[chosen], values[chosen], 0 * ones, extra[chosen])
 
     if len(keys) > 3 * MOST_GROUPS:
         # If most rows differ, the smallest hashes are found without sorting them all.
-        found = pooled(np.flatnonzero(keys < 2**64 // len(keys) * (MOST_GROUPS * 5 // 4)))
+        found = pool_rows(np.flatnonzero(keys < 2**64 // len(keys) * (MOST_GROUPS * 5 // 4)))
         if not found.complete:
             return found
-    return pooled(slice(None))
+    return pool_rows(slice(None))
 
 
 def merged_repeats(left: Repeats, right: Repeats) -> Repeats:

@@ -5,19 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from goodfit.numerics.arrays import Flags, Floats, Integers, Numbers
-from goodfit.reducers.fold import Fold, Item, State
+from goodfit.reducers.fold import Adapted, Fold, Item
+from goodfit.reducers.hashing import splitmix64
 
 DRAWN_ROWS = 5_000
 EXTREME_ROWS = 50
 _BINS = (180, 120)
 _SPARSE_COUNT = 3
 _SCREENING_STRIDE = 31
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio
 
 # Equally long columns by name. "row" holds the rows' numbers, which a sample is chosen by.
 PointColumns: TypeAlias = dict[str, Numbers]
@@ -43,7 +43,7 @@ class Cloud(NamedTuple):
 
 
 class Scatter(NamedTuple):
-    """`extremes` holds each watched column's lowest and highest; `sample` is spread evenly.
+    """`extremes` holds each watched column's lowest and highest; `sample` is a random one.
 
     Where there are few rows, both are all of them and there are no `densities`.
     """
@@ -60,17 +60,16 @@ class Scatter(NamedTuple):
         return Cloud(rows[x], rows[y], rows, density)
 
 
-def pick(columns: PointColumns, which: Any) -> PointColumns:
+def pick(columns: PointColumns, which: Flags | Integers) -> PointColumns:
     return {name: values[which] for name, values in columns.items()}
 
 
-def scrambled(rows: Numbers) -> Numbers:
-    """Row numbers spread evenly over the 64-bit integers, in step with no short period."""
-    return rows.astype(np.uint64) * _GOLDEN
+scrambled = splitmix64
 
 
 def thin(columns: PointColumns, most: int) -> PointColumns:
-    return pick(columns, np.sort(scrambled(columns["row"]).argsort()[:most]))
+    """A simple random sample of at most `most` rows, chosen by their numbers."""
+    return pick(columns, np.sort(splitmix64(columns["row"]).argsort()[:most]))
 
 
 def scatter_of(
@@ -86,15 +85,17 @@ def scatter_of(
     A few rows take one scan. Many take a second, because the bins need the first one's bounds.
     """
     if count <= DRAWN_ROWS:
-        _, every = run(_Measured(measure, _Kept((), 0)))
+        _, every = run(Adapted(measure, _SampleAndExtremes((), 0)))
         return Scatter(every, every, {})
     watched = tuple(dict.fromkeys([*(name for pair in pairs for name in pair), *also_extreme]))
-    sample, extremes = run(_Measured(measure, _Kept(watched, 2**64 * DRAWN_ROWS // count)))
+    sample, extremes = run(
+        Adapted(measure, _SampleAndExtremes(watched, 2**64 * DRAWN_ROWS // count))
+    )
     grids = [
         _Grid(x, y, _bounds(extremes[x]), _bounds(extremes[y]), (shapes or {}).get((x, y), _BINS))
         for x, y in pairs
     ]
-    counts = run(_Measured(measure, _Counted(tuple(grids))))
+    counts = run(Adapted(measure, _BinCounts(tuple(grids))))
     densities = {
         (grid.x, grid.y): Density(each, grid.x_bounds, grid.y_bounds)
         for grid, each in zip(grids, counts, strict=True)
@@ -103,23 +104,8 @@ def scatter_of(
 
 
 @dataclass(frozen=True)
-class _Measured(Generic[Item, State]):
-    measure: Callable[[Item], PointColumns]
-    fold: Fold[PointColumns, State]
-
-    def empty(self) -> State:
-        return self.fold.empty()
-
-    def step(self, item: Item) -> State:
-        return self.fold.step(self.measure(item))
-
-    def merge(self, left: State, right: State) -> State:
-        return self.fold.merge(left, right)
-
-
-@dataclass(frozen=True)
-class _Kept:
-    """The rows whose scrambled number is below `threshold`, and the extreme ones.
+class _SampleAndExtremes:
+    """The rows whose number's hash is below `threshold`, and the extreme ones.
 
     With nothing `watched`, every row counts as extreme.
     """
@@ -133,7 +119,7 @@ class _Kept:
     def step(self, columns: PointColumns) -> tuple[PointColumns, PointColumns]:
         sample = {}
         if "row" in columns and self.watched:
-            sample = pick(columns, np.flatnonzero(scrambled(columns["row"]) < self.threshold))
+            sample = pick(columns, np.flatnonzero(splitmix64(columns["row"]) < self.threshold))
         return sample, self._extremes(columns)
 
     def merge(
@@ -144,19 +130,19 @@ class _Kept:
     def _extremes(self, columns: PointColumns) -> PointColumns:
         if not (columns and self.watched):
             return {name: values.copy() for name, values in columns.items()}
-        ends = [_end(columns[name], top) for name in self.watched for top in (False, True)]
+        ends = [_extreme_rows(columns[name], top) for name in self.watched for top in (False, True)]
         return pick(columns, np.unique(np.concatenate(ends)))
 
 
-def _end(values: Floats, top: bool) -> Integers:
+def _extreme_rows(values: Floats, top: bool) -> Integers:
     """Where the highest or lowest values are. Ties go to the earlier row, and NaN is neither."""
     sign = -1 if top else 1
-    # No row of the answer lies inside the bar that a few of the rows set, so few need sorting.
+    # A subsample gives a cutoff that every extreme row passes, so only those need sorting.
     few = np.sort(sign * values[::_SCREENING_STRIDE])[EXTREME_ROWS : EXTREME_ROWS + 1]
-    bar = sign * (few[0] if len(few) and not math.isnan(few[0]) else math.inf)
-    places = np.flatnonzero(values > bar if top else values < bar)
+    cutoff = sign * (few[0] if len(few) and not math.isnan(few[0]) else math.inf)
+    places = np.flatnonzero(values > cutoff if top else values < cutoff)
     if len(places) < EXTREME_ROWS:
-        places = np.append(places, np.flatnonzero(values == bar)[:EXTREME_ROWS])
+        places = np.append(places, np.flatnonzero(values == cutoff)[:EXTREME_ROWS])
     return places[(sign * values[places]).argsort(kind="stable")[:EXTREME_ROWS]]
 
 
@@ -183,21 +169,21 @@ class _Grid(NamedTuple):
 
     def of(self, columns: PointColumns) -> Integers:
         """The cell of each row that has both coordinates."""
-        cells = _steps(columns[self.x], self.x_bounds, self.shape[0])
+        cells = _bin_indexes(columns[self.x], self.x_bounds, self.shape[0])
         cells *= self.shape[1]
-        cells += _steps(columns[self.y], self.y_bounds, self.shape[1])
+        cells += _bin_indexes(columns[self.y], self.y_bounds, self.shape[1])
         unknown: Flags = np.isnan(cells)
         return (cells[~unknown] if unknown.any() else cells).astype(np.intp)
 
 
-def _steps(values: Floats, bounds: Extent, bins: int) -> Floats:
+def _bin_indexes(values: Floats, bounds: Extent, bins: int) -> Floats:
     steps = values - bounds[0]
     steps *= bins / (bounds[1] - bounds[0])
     return np.floor(steps.clip(0, bins - 1, out=steps), out=steps)
 
 
 @dataclass(frozen=True)
-class _Counted:
+class _BinCounts:
     grids: tuple[_Grid, ...]
 
     def empty(self) -> list[Integers]:

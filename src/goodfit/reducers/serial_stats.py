@@ -1,4 +1,4 @@
-"""How each value follows the one before: in row order, or in the order of a time column."""
+"""Statistics of serial dependence: in row order, or in the order of a time column."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ MOST_SORTED = 1_000_000
 
 
 class Steps(NamedTuple):
-    """Of a run of values. A zero counts as negative."""
+    """The sums for the Durbin–Watson and runs tests. A zero counts as negative."""
 
     size: int
     first: float

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import BLANK, MARK, VALUE, WORDS, shape_of
-from goodfit.data.files.summary_labels import statistic_named
+from goodfit.data.files.summary_labels import statistic_of_label
 from goodfit.data.files.table import NotesByTopic, Row, quote_cell
 from goodfit.errors import GoodfitError, counted
 
@@ -44,20 +43,20 @@ class SecondTable(GoodfitError):
             ".",
         )
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type[SecondTable], tuple[int, int, str]]:
         return SecondTable, (self.start, self.header, self.line_word)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Rows of `width` cells start after line `after`. `valued` columns hold numbers or dates.
+    """Rows of `width` cells start after line `after`. `value_columns` hold numbers or dates.
 
     `header` is the header's cells as they are written, and `names` has one for each column.
     """
 
     after: int
     width: int
-    valued: frozenset[int]
+    value_columns: frozenset[int]
     is_spaced: bool
     line_word: str
     header: list[str]
@@ -85,12 +84,14 @@ class Layout:
 
     def is_data(self, cells: list[str]) -> bool:
         """Whether a line is surely a row of data, so that a chunk may start or end with it."""
-        if not self.valued:
+        if not self.value_columns:
             return True
-        return any(shape_of(cells[at : at + 1]) == VALUE for at in self.valued)
+        return any(shape_of(cells[at : at + 1]) == VALUE for at in self.value_columns)
 
     def _is_comment(self, cells: list[str]) -> bool:
-        is_misplaced = 0 in self.valued and shape_of(cells[:1]) == WORDS and cells[0][-1] != "!"
+        is_misplaced = (
+            0 in self.value_columns and shape_of(cells[:1]) == WORDS and cells[0][-1] != "!"
+        )
         return is_comment(cells, self.width) or is_misplaced or (self.is_spaced and cells[0] == "#")
 
     def _refuse_second_table(self, rows: list[Row]) -> None:
@@ -101,7 +102,7 @@ class Layout:
                 gap = index if gap is None else gap
             elif row.cells == self.header or (gap is not None and self._is_header(row.cells)):
                 below = (other.cells for other in rows[index + 1 : index + 4])
-                if not self.valued or any(VALUE in shape_of(cells) for cells in below):
+                if not self.value_columns or any(VALUE in shape_of(cells) for cells in below):
                     above = (r.line for r in reversed(rows[:index]) if self.is_data(r.cells))
                     start = next(above, rows[0].line - 1) + 1
                     raise SecondTable(start, row.line, self.line_word)
@@ -113,7 +114,7 @@ class Layout:
             return False
         shape = shape_of(cells)
         words = [cell for cell, sort in zip(cells, shape, strict=True) if sort == WORDS]
-        misplaced = sum(shape[at : at + 1] == WORDS for at in self.valued)
+        misplaced = sum(shape[at : at + 1] == WORDS for at in self.value_columns)
         # One word among numbers is a typo, unless the row is of another width too.
         is_unlike = misplaced > 1 or (misplaced and len(shape.rstrip(BLANK)) != self.width)
         return bool(is_unlike) and VALUE not in shape and len(set(words)) == len(words) > 1
@@ -145,8 +146,8 @@ class Layout:
     def _ends_in_remark(self, cells: list[str]) -> bool:
         """As in a weather station's file, where Provisional follows the latest values."""
         shape = shape_of(cells)
-        is_aligned = all(shape[at : at + 1] in (VALUE, MARK) for at in self.valued)
-        is_last_valued = self.width - 1 in self.valued
+        is_aligned = all(shape[at : at + 1] in (VALUE, MARK) for at in self.value_columns)
+        is_last_valued = self.width - 1 in self.value_columns
         return is_aligned and is_last_valued and set(shape[self.width :]) == {WORDS}
 
     def _without_footer(self, rows: list[Row], notes: NotesByTopic) -> list[Row]:
@@ -172,12 +173,12 @@ class Layout:
         text = text or "".join(row.cells[position : position + 1]).strip()
         if not above or shape[position : position + 1] != WORDS:
             return bool(above) and text.startswith("*") and WORDS in shape
-        misplaced, ragged = position in self.valued, len(shape) != self.width
-        if misplaced and statistic_named(row.cells[position]):
+        misplaced, ragged = position in self.value_columns, len(shape) != self.width
+        if misplaced and statistic_of_label(row.cells[position]):
             return True
         if self.width == 1:
             return misplaced and bool(_REMARK.match(text))
-        if any(sort == VALUE and i in self.valued for i, sort in enumerate(shape)):
+        if any(sort == VALUE and i in self.value_columns for i, sort in enumerate(shape)):
             return (misplaced or ragged) and bool(_REMARK.match(text))
         is_prose = bool(_REMARK.match(text)) or len(text.split()) >= _PROSE_WORDS
         is_alone = shape.strip(BLANK) == WORDS
@@ -186,5 +187,5 @@ class Layout:
             and VALUE not in shape_of(above[-1].cells)
         )
         if is_alone:
-            return misplaced or ragged or after_gap or (is_prose and bool(self.valued))
+            return misplaced or ragged or after_gap or (is_prose and bool(self.value_columns))
         return (is_prose or after_gap) and (ragged or misplaced)

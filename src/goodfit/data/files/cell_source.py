@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from goodfit.data.files.content import identities
-from goodfit.data.files.file_set import FileSet, Parsed
+from goodfit.data.files.file_set import FileSet, ParsedPiece
 from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
 from goodfit.data.progress import reporting
 from goodfit.data.readings import WRITTEN, Reading
@@ -141,7 +141,7 @@ class CellSource(StreamedSource):
                 return state, faults
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        from goodfit.data.series import frame_of
+        from goodfit.data.to_polars import frame_of
 
         for start, parsed in self.files.pieces(dict.fromkeys(columns, WRITTEN)):
             yield frame_of(self._block(parsed, start))
@@ -186,11 +186,11 @@ class CellSource(StreamedSource):
         elif not self.interpretation.confirms(used, totals, findings):
             raise _Misread
 
-    def _block(self, parsed: Parsed, start: int) -> Block:
+    def _block(self, parsed: ParsedPiece, start: int) -> Block:
         values = {name: column.values for name, column in parsed.columns.items()}
         return Block(values, parsed.size, start, 1, self.interpretation.total_rows)
 
-    def _find_faults(self, parsed: Parsed, block: Block, faults: Faults) -> None:
+    def _find_faults(self, parsed: ParsedPiece, block: Block, faults: Faults) -> None:
         bad = {n: c.bad for n, c in parsed.columns.items() if c.bad and n not in faults}
         if not bad:
             return

@@ -8,7 +8,14 @@ from contextlib import closing
 from functools import cached_property, partial
 
 from goodfit.data.files.several_tables import ALL_LINES
-from goodfit.data.files.table import Cells, CellTable, NotesByTopic, Piece, Row, Wanted
+from goodfit.data.files.table import (
+    CellTable,
+    ColumnCells,
+    ColumnReadings,
+    NotesByTopic,
+    Piece,
+    Row,
+)
 from goodfit.data.files.text_file import Chunk, TextFile
 
 
@@ -25,7 +32,9 @@ class ChunkedTable(CellTable):
     def _rows(self, chunk: Chunk, notes: NotesByTopic) -> list[Row]: ...
 
     @abstractmethod
-    def _parse_quickly(self, chunk: Chunk, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
+    def _parse_quickly(
+        self, chunk: Chunk, wanted: ColumnReadings
+    ) -> tuple[int, dict[str, ColumnCells]] | None:
         """The number of rows and their cells, or None if the chunk is not regular."""
 
     def _is_data(self, line: bytes) -> bool:
@@ -46,12 +55,12 @@ class ChunkedTable(CellTable):
             for chunk in chunks:
                 yield from self._head_rows if chunk == self._head else self._rows(chunk, {})
 
-    def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
+    def pieces(self, wanted: ColumnReadings) -> Iterator[tuple[Callable[[], Piece], float]]:
         with closing(self._chunks()) as chunks:
             for chunk in chunks:
                 yield partial(self._parse, chunk, wanted), chunk.share
 
-    def _parse(self, chunk: Chunk, wanted: Wanted) -> Piece:
+    def _parse(self, chunk: Chunk, wanted: ColumnReadings) -> Piece:
         is_inner = not (chunk.is_first or chunk.is_last)
         if is_inner and (found := self._parse_quickly(chunk, wanted)):
             return Piece(*found, lambda index: self._rows(chunk, {})[index].line)

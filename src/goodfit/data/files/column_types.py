@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from goodfit.data.files.converting import BOOLEANS, BooleanConverter, Converter, WrittenConverter
-from goodfit.data.files.dates import Moment, moment_in
+from goodfit.data.files.dates import ParsedTime, parse_time
 from goodfit.data.files.number_columns import NumberConverter
-from goodfit.data.files.numbers import ParsedNumber, is_missing_mark, is_symbol, number_in
+from goodfit.data.files.numbers import ParsedNumber, is_missing_mark, is_symbol, parse_number
 from goodfit.data.files.options import DATE_ORDERS, ReaderOptions
 from goodfit.data.files.text_columns import TextConverter
 from goodfit.data.files.time_columns import ClockConverter, DateConverter, impossible_orders
@@ -35,7 +35,7 @@ def is_filled(cell: str, missing: Collection[str]) -> bool:
     return not is_missing_mark(text) and text not in missing
 
 
-def given_reading(
+def initial_reading(
     first_cells: Iterable[str], options: ReaderOptions, earlier: Reading | None
 ) -> Reading:
     """What the options and the first cells fix. A few words among numbers are typos, not levels.
@@ -62,7 +62,7 @@ def given_reading(
         by_rows = 2 * sum(map(filled.__getitem__, some)) >= sum(filled.values())
         return by_rows or len(some) > max(10, len(filled) / 2)
 
-    numbers = {cell: number for cell in filled if (number := number_in(cell))}
+    numbers = {cell: number for cell in filled if (number := parse_number(cell))}
     unit = _shared_unit(numbers, filled)
     numbers = {c: n for c, n in numbers.items() if n.unit in ("", unit) or is_symbol(n.unit)}
     if prevail(numbers):
@@ -72,7 +72,7 @@ def given_reading(
         is_tidy = not unit and len(filled) + ("" in cells) == len(cells)
         fixed = replace(blank, decimal=decimal or ".", is_fixed=bool(decimal))
         return replace(fixed, form="number", unit=unit, is_tidy=is_tidy)
-    moments = {cell: moment for cell in filled if (moment := moment_in(cell))}
+    moments = {cell: moment for cell in filled if (moment := parse_time(cell))}
     if not prevail(moments):
         return blank
     dated = [moment for moment in moments.values() if moment.days]
@@ -100,7 +100,7 @@ def _proven_decimal(numbers: Iterable[ParsedNumber]) -> str | None:
     return None if not votes else "," if votes[","] > votes["."] else "."
 
 
-def _proven_order(moments: list[Moment]) -> str | None:
+def _proven_order(moments: list[ParsedTime]) -> str | None:
     against = Counter(order for moment in moments for order in impossible_orders(moment))
     best, second, _ = sorted(DATE_ORDERS, key=against.__getitem__)
     return best if against[best] < against[second] else None

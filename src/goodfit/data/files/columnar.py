@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from goodfit.data.files.content import Content, UnreadableFile
+from goodfit.data.files.content import FileContent, UnreadableFile
 from goodfit.data.files.options import ReaderOptions
 from goodfit.errors import GoodfitError
 
@@ -26,7 +26,7 @@ _SIGNATURES = {
 
 
 def columnar_source(
-    contents: Sequence[Content], options: ReaderOptions, schema: FileSchema | None = None
+    contents: Sequence[FileContent], options: ReaderOptions, schema: FileSchema | None = None
 ) -> StoredSource:
     """`schema` is that of a source of more files, of which these are some."""
     from goodfit.data.files.stored_source import StoredSource
@@ -37,16 +37,16 @@ def columnar_source(
     return StoredSource(contents, list(filter(None, formats)), options, schema)
 
 
-def is_columnar(content: Content) -> bool:
+def is_columnar(content: FileContent) -> bool:
     return _format_of(content) is not None
 
 
-def _format_of(content: Content) -> str | None:
+def _format_of(content: FileContent) -> str | None:
     start = content.first(32)
     return next((name for name, magic in _SIGNATURES.items() if start.startswith(magic)), None)
 
 
-def unlike_the_first(content: Content) -> GoodfitError:
+def unlike_the_first(content: FileContent) -> GoodfitError:
     return UnreadableFile(
         f"'{content.name}' is of another format than the first file. "
         "Give a pattern that matches files of one format."

@@ -25,7 +25,7 @@ class UnreadableFile(GoodfitError):
     """A fault of a whole file. Its message names the file."""
 
 
-class Content:
+class FileContent:
     """`path` is set only while the bytes are still in the user's file."""
 
     _member: str | None = None
@@ -39,7 +39,7 @@ class Content:
         self.size = self._stamp[0] if self._stamp else len(store)
 
     @classmethod
-    def of_path(cls, name: str, hold: bool = True) -> Content:
+    def of_path(cls, name: str, hold: bool = True) -> FileContent:
         with _reading(name):
             status = os.stat(name)
             is_regular = stat.S_ISREG(status.st_mode)
@@ -53,7 +53,7 @@ class Content:
                 return cls.of_stream(name, file)
 
     @classmethod
-    def of_stream(cls, name: str, stream: IO[bytes]) -> Content:
+    def of_stream(cls, name: str, stream: IO[bytes]) -> FileContent:
         """A pipe can be read only once, so a long one goes to a temporary file."""
         with _reading(name):
             data = stream.read(HELD_BYTES)
@@ -73,7 +73,7 @@ class Content:
         with self.open() as (stream, stored):
             return stream is stored or len(stream.read(HELD_BYTES)) < HELD_BYTES
 
-    def zipped_file(self) -> Content:
+    def zipped_file(self) -> FileContent:
         """The one file in this zip archive, without those that macOS adds."""
         from zipfile import ZipFile
 
@@ -84,7 +84,7 @@ class Content:
                 f"'{self.name}' is a zip archive of {counted(len(names), 'file')}: "
                 f"{listed(names)}. Unpack it, and give the one that holds the table."
             )
-        member = Content(self.name, self._store, self.identity)
+        member = FileContent(self.name, self._store, self.identity)
         member._member = names[0]
         return member
 
@@ -129,7 +129,7 @@ class Content:
         return self._store.reader()
 
 
-def identities(contents: Iterable[Content]) -> frozenset[FileIdentity]:
+def identities(contents: Iterable[FileContent]) -> frozenset[FileIdentity]:
     return frozenset(content.identity for content in contents if content.identity)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from goodfit.data.files.numbers import is_missing_mark
 from goodfit.data.files.options import reader_option
-from goodfit.data.files.table import Cells, quote_cell
+from goodfit.data.files.table import ColumnCells, quote_cell
 from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
 from goodfit.errors import Note, Option
 from goodfit.numerics.arrays import Flags, Floats, Numbers
@@ -53,7 +53,7 @@ class BadCells(NamedTuple):
     describe: Callable[[int], tuple[str, str]]
 
 
-class Converted(NamedTuple):
+class ConvertedColumn(NamedTuple):
     """A bad cell's value is missing."""
 
     values: Values
@@ -69,7 +69,7 @@ class Converter(ABC):
         self.notes: dict[str, str] = {}
 
     @abstractmethod
-    def convert(self, cells: Cells) -> Converted: ...
+    def convert(self, cells: ColumnCells) -> ConvertedColumn: ...
 
     def note(self, topic: str, *parts: str | Option) -> None:
         if topic not in self.notes:
@@ -79,10 +79,10 @@ class Converter(ABC):
 class WrittenConverter(Converter):
     """Leaves the cells as the user wrote them."""
 
-    def convert(self, cells: Cells) -> Converted:
+    def convert(self, cells: ColumnCells) -> ConvertedColumn:
         assert cells.unread is not None
         levels = tuple(cell.replace(LITERAL_NA, "NA") for cell in cells.unread.levels)
-        return Converted(Labels(cells.unread.codes, levels), NoEvidence())
+        return ConvertedColumn(Labels(cells.unread.codes, levels), NoEvidence())
 
 
 class ValueConverter(Converter):
@@ -101,11 +101,11 @@ class ValueConverter(Converter):
         """From the cells that `parse` has seen."""
         return NoEvidence()
 
-    def convert(self, cells: Cells) -> Converted:
-        self._lookup(cells.witnesses)  # for their evidence and notes
+    def convert(self, cells: ColumnCells) -> ConvertedColumn:
+        self._lookup(cells.examples)  # for their evidence and notes
         if cells.unread is None:
             assert cells.numbers is not None
-            return Converted(cells.numbers, self.evidence())
+            return ConvertedColumn(cells.numbers, self.evidence())
         codes = cells.unread.codes
         lookup, reasons = self._lookup(cells.unread.levels)
         values = self.with_all_digits(lookup, cells.unread.levels)[codes]
@@ -114,7 +114,7 @@ class ValueConverter(Converter):
         bad = None
         if reasons:
             bad = BadCells(np.isin(codes, list(reasons)), lambda at: reasons[int(codes[at])])
-        return Converted(values, self.evidence(), bad)
+        return ConvertedColumn(values, self.evidence(), bad)
 
     def _lookup(self, texts: Sequence[str]) -> tuple[Floats, dict[int, tuple[str, str]]]:
         """Each text's value with a NaN after them, and why some have none."""

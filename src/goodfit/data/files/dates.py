@@ -40,7 +40,7 @@ _NAMED = tuple(
 )
 
 
-class Moment(NamedTuple):
+class ParsedTime(NamedTuple):
     """`days` since 1970 under each order of day, month and year that makes sense.
 
     Its one key is "" if the spelling leaves no doubt, and `mark` stands between the parts. A time
@@ -61,7 +61,7 @@ def days_since_epoch(day: date) -> int:
     return day.toordinal() - _EPOCH
 
 
-def moment_in(text: str, first_year: int = FIRST_YEAR) -> Moment | None:
+def parse_time(text: str, first_year: int = FIRST_YEAR) -> ParsedTime | None:
     if len(text) > _LONGEST:
         return None
     seconds = None
@@ -73,16 +73,18 @@ def moment_in(text: str, first_year: int = FIRST_YEAR) -> Moment | None:
             return None
         text, seconds = text[: clock.start()], _seconds(clock)
         if not text:
-            return Moment({}, seconds, proves="h:mm")
+            return ParsedTime({}, seconds, proves="h:mm")
     moment = _date_in(_WEEKDAY.sub("", text), first_year)
     return moment._replace(seconds=seconds) if moment and moment.days else None
 
 
-def _duration(sign: str, first: str, second: str, third: str, fraction: str) -> Moment:
+def _duration(sign: str, first: str, second: str, third: str, fraction: str) -> ParsedTime:
     last = float((third or second) + fraction.replace(",", "."))
     seconds = int(first) * 3600 + (int(second) * 60 + last if third else last * 60)
     proves = "m:ss" if fraction and not third else None
-    return Moment({}, -seconds if sign == "-" else seconds, has_two_parts=not third, proves=proves)
+    return ParsedTime(
+        {}, -seconds if sign == "-" else seconds, has_two_parts=not third, proves=proves
+    )
 
 
 def _seconds(clock: re.Match[str]) -> float:
@@ -92,21 +94,21 @@ def _seconds(clock: re.Match[str]) -> float:
     return hours * 3600 + int(minute) * 60 + float(second.replace(",", ".") or 0) - ahead
 
 
-def _date_in(text: str, first_year: int) -> Moment | None:
+def _date_in(text: str, first_year: int) -> ParsedTime | None:
     if match := _YEAR_FIRST.fullmatch(text):
-        return Moment(_possible({"": (match[1], match[3], match[4])}, first_year))
+        return ParsedTime(_possible({"": (match[1], match[3], match[4])}, first_year))
     if match := _YEAR_LAST.fullmatch(text):
         first, mark, second, last = match.groups()
         orders = {"dmy": (last, second, first), "mdy": (last, first, second)}
         if len(first) == len(last):
             orders["ymd"] = (first, second, last)
-        return Moment(_possible(orders, first_year), None, mark, len(last) == 2)
+        return ParsedTime(_possible(orders, first_year), None, mark, len(last) == 2)
     for pattern in _NAMED:
         if match := pattern.fullmatch(text):
             month = str(_MONTHS.get(match["m"].lower(), match["m"]))
             year, day = match["y"], match.groupdict().get("d")
             days = _possible({"": (year, month, day or "1")}, first_year)
-            return Moment(days, short_year=len(year) == 2, is_month=not day)
+            return ParsedTime(days, short_year=len(year) == 2, is_month=not day)
     return None
 
 

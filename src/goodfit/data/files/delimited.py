@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from goodfit.data.files.chunks import ChunkedTable
-from goodfit.data.files.header import index_columns_of, layout_of, positions_of
+from goodfit.data.files.header import detect_layout, index_columns_of, positions_of
 from goodfit.data.files.options import ReaderOptions
-from goodfit.data.files.splitting import cells_in, rows_in, separator_of
-from goodfit.data.files.table import Cells, NotesByTopic, Row, Wanted
+from goodfit.data.files.splitting import detect_separator, split_line, split_rows
+from goodfit.data.files.table import ColumnCells, ColumnReadings, NotesByTopic, Row
 from goodfit.data.files.text_file import Chunk, TextFile
 from goodfit.data.readings import LITERAL_NA
 
@@ -24,12 +24,12 @@ class DelimitedTable(ChunkedTable):
         text = file.text(self._head)
         if self._head.is_last and len(_POINT.findall(text)) >= max(2, text.strip().count("\n")):
             text = _POINT.sub(r"\1", text)
-        self.separator = options.separator or separator_of(text)
+        self.separator = options.separator or detect_separator(text)
         self.quotes_text = _quotes_only_text(text)
-        rows = rows_in(self._mark_na(text), self.separator, lines.start)
+        rows = split_rows(self._mark_na(text), self.separator, lines.start)
         if text[:5].lstrip('"').lower().startswith("sep="):
             rows = rows[1:]
-        self._layout, notes = layout_of(rows, options.header, self.separator)
+        self._layout, notes = detect_layout(rows, options.header, self.separator)
         self.notes |= notes
         if not self._head.is_last:  # it may end among the titles of a second table
             while len(rows) > 1 and not self._layout.is_data(rows[-1].cells):
@@ -44,13 +44,15 @@ class DelimitedTable(ChunkedTable):
         return text.replace('"NA"', f'"{LITERAL_NA}"') if self.quotes_text else text
 
     def _is_data(self, line: bytes) -> bool:
-        return self._layout.is_data(cells_in(line.decode(errors="replace"), self.separator))
+        return self._layout.is_data(split_line(line.decode(errors="replace"), self.separator))
 
-    def _parse_quickly(self, chunk: Chunk, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
+    def _parse_quickly(
+        self, chunk: Chunk, wanted: ColumnReadings
+    ) -> tuple[int, dict[str, ColumnCells]] | None:
         from goodfit.data.files.polars_parser import parse_regular
 
         data, layout = chunk.data, self._layout
-        comment = rb"^#" if 0 in layout.valued else rb"^#[ #\t]"
+        comment = rb"^#" if 0 in layout.value_columns else rb"^#[ #\t]"
         if b"#" in data and re.search(comment, data, re.MULTILINE):
             return None
         if self.quotes_text:
@@ -59,7 +61,7 @@ class DelimitedTable(ChunkedTable):
         return parse_regular(chunk, self.separator, layout, columns)
 
     def _rows(self, chunk: Chunk, notes: NotesByTopic) -> list[Row]:
-        rows = rows_in(self._mark_na(self._file.text(chunk)), self.separator, chunk.first_line)
+        rows = split_rows(self._mark_na(self._file.text(chunk)), self.separator, chunk.first_line)
         return self._layout.body(rows, chunk.is_last, notes)
 
 

@@ -12,11 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.data.files.column_types import converter_for, is_filled
-from goodfit.data.files.content import Content, UnreadableFile
-from goodfit.data.files.converting import Converted
+from goodfit.data.files.content import FileContent, UnreadableFile
+from goodfit.data.files.converting import ConvertedColumn
 from goodfit.data.files.hive import partition_values
 from goodfit.data.files.options import ReaderOptions
-from goodfit.data.files.table import Cells, CellTable, NotesByTopic, Piece, Row, Wanted
+from goodfit.data.files.table import (
+    CellTable,
+    ColumnCells,
+    ColumnReadings,
+    NotesByTopic,
+    Piece,
+    Row,
+)
 from goodfit.data.readings import WRITTEN
 from goodfit.data.source import UnusableColumn, find_column
 from goodfit.data.threads import Result, in_order, thread_count
@@ -28,12 +35,12 @@ LEADING_CELLS, FEWEST_LEADING, MOST_LEADING = 4_000, 50, 1_000
 _PARSING_THREADS = 4  # Polars spreads each chunk over the cores; more would only take memory
 
 
-class Parsed(NamedTuple):
+class ParsedPiece(NamedTuple):
     """A piece of the `file`th file. `place_of` takes a row's index within the piece."""
 
     file: int
     size: int
-    columns: dict[str, Converted]
+    columns: dict[str, ConvertedColumn]
     notes: NotesByTopic
     may_hold_total: bool
     place_of: Callable[[int], str]
@@ -48,15 +55,15 @@ class FileSet:
 
     def __init__(
         self,
-        contents: Sequence[Content],
-        open_table: Callable[[Content, ReaderOptions], CellTable],
+        contents: Sequence[FileContent],
+        open_table: Callable[[FileContent, ReaderOptions], CellTable],
         options: ReaderOptions,
         names_files: bool,
     ) -> None:
         self.contents, self.options = contents, options
         self._open_table, self._names_files = open_table, names_files
         self.first = self._open(contents[0])
-        tables = self._tables() if self.first.omits_gaps else [self.first]
+        tables = self._tables() if self.first.omits_missing else [self.first]
         stored = dict.fromkeys(name for table in tables for name in table.positions)
         self._folders = [partition_values(content.name) for content in contents]
         keys = dict.fromkeys(key for each in self._folders for key in each if key not in stored)
@@ -68,11 +75,11 @@ class FileSet:
     @property
     def notes(self) -> NotesByTopic:
         """Those that are known before any row is read."""
-        return self._named(self.first.notes, self.contents[0])
+        return self._name_file_in_notes(self.first.notes, self.contents[0])
 
     def pieces(
-        self, wanted: Wanted, read_ahead: bool = True
-    ) -> Generator[tuple[int, Parsed], None, None]:
+        self, wanted: ColumnReadings, read_ahead: bool = True
+    ) -> Generator[tuple[int, ParsedPiece], None, None]:
         """Each piece, with the number of rows before it."""
         start, jobs = 0, self._jobs(wanted)
         # One more than there are cores, because the caller also reads the file and folds.
@@ -128,7 +135,9 @@ class FileSet:
         parts, lacking = [], self.leading_size
         for content, table in zip(self.contents, self._tables(), strict=True):
             with closing(table.rows()) as rows:
-                taken: list[Row] = self._naming(content, partial(list, islice(rows, lacking)))
+                taken: list[Row] = self._name_file_in_errors(
+                    content, partial(list, islice(rows, lacking))
+                )
             parts.append((table, [row.cells for row in taken]))
             if not (lacking := lacking - len(taken)):
                 break
@@ -138,10 +147,10 @@ class FileSet:
         yield self.first
         yield from map(self._open, self.contents[1:])
 
-    def _open(self, content: Content) -> CellTable:
-        return self._naming(content, partial(self._open_table, content, self.options))
+    def _open(self, content: FileContent) -> CellTable:
+        return self._name_file_in_errors(content, partial(self._open_table, content, self.options))
 
-    def _naming(self, content: Content, call: Callable[[], Result]) -> Result:
+    def _name_file_in_errors(self, content: FileContent, call: Callable[[], Result]) -> Result:
         try:
             return call()
         except GoodfitError as error:
@@ -149,18 +158,22 @@ class FileSet:
                 raise
             raise GoodfitError(f"In '{content.name}': ", error.note, kind=error.note.kind) from None
 
-    def _named(self, notes: NotesByTopic, content: Content) -> NotesByTopic:
+    def _name_file_in_notes(self, notes: NotesByTopic, content: FileContent) -> NotesByTopic:
         """Notes are saved with a model, so they name no folder."""
         prefix = f"{os.path.basename(content.name)}: " if self._names_files else ""
         return {key: text if key[0] else Note(prefix, text) for key, text in notes.items()}
 
-    def _jobs(self, wanted: Wanted) -> Iterator[Callable[[], Parsed]]:
+    def _jobs(self, wanted: ColumnReadings) -> Iterator[Callable[[], ParsedPiece]]:
         total, done = sum(content.size for content in self.contents) or 1, 0
         for index, (content, table) in enumerate(zip(self.contents, self._tables(), strict=True)):
             own = {name: _own_name(name, table) for name in wanted}
             for name in wanted:
                 _check_usable(own[name], table)
-                if own[name] is None and not table.omits_gaps and name not in self._folders[index]:
+                if (
+                    own[name] is None
+                    and not table.omits_missing
+                    and name not in self._folders[index]
+                ):
                     raise GoodfitError(
                         f"'{content.name}' has no column '{name}', unlike the first file. "
                         "Give a pattern that matches only files with the same columns."
@@ -178,25 +191,25 @@ class FileSet:
         file: int,
         table: CellTable,
         load: Callable[[], Piece],
-        wanted: Wanted,
+        wanted: ColumnReadings,
         own: dict[str, str | None],
         share: float,
-    ) -> Parsed:
+    ) -> ParsedPiece:
         content = self.contents[file]
-        piece = self._naming(content, load)
-        notes, columns = self._named(table.notes | piece.notes, content), {}
+        piece = self._name_file_in_errors(content, load)
+        notes, columns = self._name_file_in_notes(table.notes | piece.notes, content), {}
         for name, reading in wanted.items():
             converter = converter_for(name, reading)
             if (own_name := own[name]) is None:
                 constant = (self._folders[file].get(name) or "",)
-                cells = Cells(None, Labels(np.zeros(piece.size, np.int32), constant))
+                cells = ColumnCells(None, Labels(np.zeros(piece.size, np.int32), constant))
             else:
                 cells = piece.columns[own_name]._replace(quotes_text=table.quotes_text)
             columns[name] = converter.convert(cells)
             notes |= {(name, topic): text for topic, text in converter.notes.items()}
         word, line_of = table.line_word, piece.line_of
         where = f" of '{content.name}'" if self._names_files else ""
-        return Parsed(
+        return ParsedPiece(
             file,
             piece.size,
             columns,

@@ -9,7 +9,7 @@ import sys
 from dataclasses import replace
 
 from goodfit.data.files import content
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import FileContent
 from goodfit.data.files.formats import source_of
 from goodfit.data.files.hive import data_files
 from goodfit.data.files.options import ReaderOptions
@@ -29,10 +29,10 @@ def open_files(
             raise GoodfitError("Standard input is closed. Pipe a table in, or give a file's path.")
         if sys.stdin.isatty():
             print("Paste the table, then press Ctrl-D on a new line.", file=sys.stderr)
-        return source_of([Content.of_stream("standard input", sys.stdin.buffer)], options)
+        return source_of([FileContent.of_stream("standard input", sys.stdin.buffer)], options)
     paths = matching_paths(name)
     hold = len(paths) == 1 or sum(map(os.path.getsize, paths)) <= content.HELD_BYTES
-    return source_of([Content.of_path(path, hold) for path in paths], options)
+    return source_of([FileContent.of_path(path, hold) for path in paths], options)
 
 
 def open_upload(
@@ -45,7 +45,7 @@ def open_upload(
     options = options or ReaderOptions()
     if isinstance(data, str):
         data, options = data.encode(errors="replace"), replace(options, encoding="utf-8")
-    return source_of([Content(name, bytes(data), identity)], options)
+    return source_of([FileContent(name, bytes(data), identity)], options)
 
 
 def matching_paths(name: str) -> list[str]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from goodfit.data.files.cell_source import CellSource
 from goodfit.data.files.columnar import columnar_source, is_columnar, unlike_the_first
-from goodfit.data.files.content import Content, UnreadableFile, identities
+from goodfit.data.files.content import FileContent, UnreadableFile, identities
 from goodfit.data.files.delimited import DelimitedTable
 from goodfit.data.files.file_set import FileSet
 from goodfit.data.files.office import ZIP, is_workbook
@@ -21,7 +21,7 @@ from goodfit.data.streamed import StreamedSource
 _JSON = re.compile(r'(?:\s*(?:```|//).*\n){0,20}\s*(\{\s*["}]|\[\s*[\[{]|\[\s*\]\s*$)')
 
 
-def source_of(contents: Sequence[Content], options: ReaderOptions) -> StreamedSource:
+def source_of(contents: Sequence[FileContent], options: ReaderOptions) -> StreamedSource:
     contents = [unzip(content) for content in contents]
     if not is_columnar(contents[0]):
         return CellSource(FileSet(contents, open_table, options, len(contents) > 1))
@@ -30,12 +30,12 @@ def source_of(contents: Sequence[Content], options: ReaderOptions) -> StreamedSo
     return source
 
 
-def unzip(content: Content) -> Content:
+def unzip(content: FileContent) -> FileContent:
     is_archive = content.first(len(ZIP)) == ZIP and not is_workbook(content)
     return content.zipped_file() if is_archive else content
 
 
-def open_table(content: Content, options: ReaderOptions) -> CellTable:
+def open_table(content: FileContent, options: ReaderOptions) -> CellTable:
     if is_columnar(content):
         raise unlike_the_first(content)
     if is_workbook(content):

@@ -27,17 +27,17 @@ _YEAR = re.compile(r"(1[89]|2[01])[0-9][0-9]")
 
 
 @dataclass(frozen=True)
-class _Top:
+class _LeadingRows:
     """The first rows that are not blank, with the usual `width` and the columns of values."""
 
     rows: list[Row]
     shapes: list[str]
     width: int
-    valued: frozenset[int]
+    value_columns: frozenset[int]
 
     def holds(self, index: int, sort: str) -> bool:
         """Whether a row has this sort of cell in a column of values."""
-        return any(s == sort and i in self.valued for i, s in enumerate(self.shapes[index]))
+        return any(s == sort and i in self.value_columns for i, s in enumerate(self.shapes[index]))
 
     def filled(self, index: int) -> int:
         return len(self.shapes[index]) - self.shapes[index].count(BLANK)
@@ -46,12 +46,14 @@ class _Top:
         return index > 0 and self.rows[index].line > self.rows[index - 1].line + 1
 
 
-def layout_of(
+def detect_layout(
     rows: list[Row], header: int | None, separator: str, line_word: str = "line"
 ) -> tuple[Layout, NotesByTopic]:
     """The layout has no names if the table has no header."""
     is_spaced = separator == SPACES
-    top = _top(_without_comments([row for row in rows if not is_blank(row.cells)], is_spaced))
+    top = _leading_rows(
+        _without_comments([row for row in rows if not is_blank(row.cells)], is_spaced)
+    )
     if header is None:
         named, first = _header_and_data(top)
     elif header == 0:
@@ -63,7 +65,9 @@ def layout_of(
                 f"There are no names on {line_word} {header:,}, which was given as the header. "
                 f"Give the {line_word} that holds them, counting from 1."
             )
-        top = _top([given, *(r for r in rows if r.line > header and not is_blank(r.cells))])
+        top = _leading_rows(
+            [given, *(r for r in rows if r.line > header and not is_blank(r.cells))]
+        )
         named, first = 0, 1
 
     notes: NotesByTopic = {}
@@ -95,7 +99,7 @@ def layout_of(
             "Check that it has one row on each line."
         )
     cells = written.cells if written else [""] * (width + 1)
-    return Layout(after, width, top.valued, is_spaced, line_word, cells, names), notes
+    return Layout(after, width, top.value_columns, is_spaced, line_word, cells, names), notes
 
 
 def _without_comments(rows: list[Row], is_spaced: bool) -> list[Row]:
@@ -110,7 +114,7 @@ def _without_comments(rows: list[Row], is_spaced: bool) -> list[Row]:
     return [row for row, is_marked in zip(rows, marked, strict=True) if not is_marked]
 
 
-def _top(rows: list[Row]) -> _Top:
+def _leading_rows(rows: list[Row]) -> _LeadingRows:
     if not rows:
         raise GoodfitError("The table is empty. Give one with a header and some rows.")
     widest = max(len(row.cells) for row in rows[:_EXAMINED_ROWS])
@@ -122,8 +126,10 @@ def _top(rows: list[Row]) -> _Top:
     widths = Counter(map(len, data))
     width = max(widths, key=lambda width: (widths[width], width))
     columns = zip(*(shape for shape in data if len(shape) == width), strict=True)
-    valued = [i for i, sorts in enumerate(columns) if sorts.count(VALUE) > sorts.count(WORDS)]
-    return _Top(rows, shapes, width, frozenset(valued))
+    value_columns = [
+        i for i, sorts in enumerate(columns) if sorts.count(VALUE) > sorts.count(WORDS)
+    ]
+    return _LeadingRows(rows, shapes, width, frozenset(value_columns))
 
 
 def _end_of_first_table(rows: list[Row], shapes: list[str]) -> int:
@@ -139,17 +145,17 @@ def _end_of_first_table(rows: list[Row], shapes: list[str]) -> int:
     return len(rows)
 
 
-def _first_data(top: _Top) -> int:
+def _first_data(top: _LeadingRows) -> int:
     """Without a header, a title is a line of words that is narrower than the table."""
     for index, shape in enumerate(top.shapes):
         if shape[0] != WORDS or (len(shape) == top.width and top.filled(index) > 1):
             return index
-        if top.holds(index, VALUE) and 0 not in top.valued:
+        if top.holds(index, VALUE) and 0 not in top.value_columns:
             return index
     return 0
 
 
-def _header_and_data(top: _Top) -> tuple[int | None, int]:
+def _header_and_data(top: _LeadingRows) -> tuple[int | None, int]:
     """The indexes of the header and of the first row of data."""
     used = max(map(top.filled, range(len(top.rows))))
     used = min(used, top.width)
@@ -158,13 +164,13 @@ def _header_and_data(top: _Top) -> tuple[int | None, int]:
         shape = top.shapes[index]
         # One name may be lacking, above the rows' labels.
         is_full = top.filled(index) > used / 2 or (shape[0] == BLANK and used == 2)
-        is_wordy = top.holds(index, WORDS) or not top.valued or len(shape) < top.width
+        is_wordy = top.holds(index, WORDS) or not top.value_columns or len(shape) < top.width
         return is_full and is_wordy and WORDS in shape and VALUE not in shape
 
     def is_data(index: int) -> bool:
         is_setting = top.shapes[index][0] == WORDS and top.filled(index) <= 2  # "Rate, 10"
         is_prose = top.shapes[index][0] == WORDS and len(top.shapes[index]) != top.width
-        sorts = [sort for at, sort in enumerate(top.shapes[index]) if at in top.valued]
+        sorts = [sort for at, sort in enumerate(top.shapes[index]) if at in top.value_columns]
         is_wordy = sorts.count(WORDS) > 2 * sorts.count(VALUE)  # a logger's name and serial number
         return VALUE in sorts and not (is_setting or is_prose or is_wordy)
 
@@ -175,16 +181,16 @@ def _header_and_data(top: _Top) -> tuple[int | None, int]:
         return (first, first + 1) if _names_with_numbers(top, first) else (None, first)
 
     # With words in the first column, a later row of words may be data: only a gap says otherwise.
-    can_tell = len(above) < len(top.rows) and bool(top.valued)
+    can_tell = len(above) < len(top.rows) and bool(top.value_columns)
     starts = [i for i in candidates if top.follows_gap(i) and i < len(top.rows) / 2 + 1]
     if can_tell:
         starts += [i for i in candidates if i - 1 not in candidates]
     start = max([candidates[0], *starts])
     run = list(takewhile(candidates.__contains__, range(start, len(top.rows))))
-    return _among_stacked(top, run) if top.valued else (start, start + 1)
+    return _header_among_stacked(top, run) if top.value_columns else (start, start + 1)
 
 
-def _among_stacked(top: _Top, run: list[int]) -> tuple[int, int]:
+def _header_among_stacked(top: _LeadingRows, run: list[int]) -> tuple[int, int]:
     """Of consecutive rows of words: group names or settings, the header, then units or labels."""
     named = run[0]
     for index in run[1:]:
@@ -194,7 +200,9 @@ def _among_stacked(top: _Top, run: list[int]) -> tuple[int, int]:
         upper = upper[: len(top.shapes[index].rstrip(BLANK))]
         is_title = len(set(filter(None, upper))) < max(top.filled(index), len(upper) - 1)
         is_title |= len(top.shapes[named]) > top.width == len(top.shapes[index])
-        if not (is_title or 0 in top.valued or upper[0].endswith(":") or upper[0][:1] == "#"):
+        if not (
+            is_title or 0 in top.value_columns or upper[0].endswith(":") or upper[0][:1] == "#"
+        ):
             break
         named = index
     first = named + 1
@@ -205,13 +213,13 @@ def _among_stacked(top: _Top, run: list[int]) -> tuple[int, int]:
     return named, first
 
 
-def _is_all_words(top: _Top, index: int) -> bool:
+def _is_all_words(top: _LeadingRows, index: int) -> bool:
     shape = top.shapes[index]
-    misplaced = sum(shape[at : at + 1] == WORDS for at in top.valued)
+    misplaced = sum(shape[at : at + 1] == WORDS for at in top.value_columns)
     return VALUE not in shape and misplaced > 1
 
 
-def _describes_names(top: _Top, index: int) -> bool:
+def _describes_names(top: _LeadingRows, index: int) -> bool:
     """Whether a row holds the units or the longer labels of the names above it."""
     if index >= len(top.rows) - 1 or VALUE in top.shapes[index]:
         return False
@@ -225,7 +233,7 @@ def _describes_names(top: _Top, index: int) -> bool:
         return False  # the words of a title, split at their spaces
     if len(cells) < min(len(names), top.width):  # between spaces, a blank leaves no cell
         return all(map(_is_unit, cells))
-    units = [_is_unit(cells[at]) for at in top.valued if at < len(cells)]
+    units = [_is_unit(cells[at]) for at in top.value_columns if at < len(cells)]
     if all(units) or sum(units) > 1:
         return True
     labels = [cell for cell in cells if cell]
@@ -240,11 +248,11 @@ def _is_unit(text: str) -> bool:
     return is_short and not re.match(r"[^(\[]+[(\[]", text) and bool(_UNIT.fullmatch(text))
 
 
-def _names_with_numbers(top: _Top, index: int) -> bool:
+def _names_with_numbers(top: _LeadingRows, index: int) -> bool:
     """Whether the first row is a header although some names are numbers, such as years."""
     shape = top.shapes[index]
     if top.holds(index, WORDS) or (
-        shape[0] == BLANK and BLANK not in shape[1:] and 0 in top.valued
+        shape[0] == BLANK and BLANK not in shape[1:] and 0 in top.value_columns
     ):
         return True
     below = top.rows[index + 1 : index + 2]
@@ -257,7 +265,7 @@ def _are_years(cells: list[str]) -> bool:
     return len(years) > 1 and in_order and all(_YEAR.fullmatch(clean_cell(year)) for year in years)
 
 
-def _align_names(cells: list[str], top: _Top, first: int, separator: str) -> list[str]:
+def _align_names(cells: list[str], top: _LeadingRows, first: int, separator: str) -> list[str]:
     """The header's cells, lined up with the columns of data."""
     names = [unicodedata.normalize("NFC", " ".join(clean_cell(cell).split())) for cell in cells]
     if separator == SPACES and len(names) > top.width:
@@ -274,7 +282,7 @@ def _align_names(cells: list[str], top: _Top, first: int, separator: str) -> lis
         labels = [row.cells[0] for row in data]  # R writes no name above its row names
         # Between commas, 1,2,5 under two names is likelier to hold a decimal comma.
         is_count = separator != "," and all(label.isdecimal() for label in labels)
-        if len(set(labels)) == len(labels) and (0 not in top.valued or is_count):
+        if len(set(labels)) == len(labels) and (0 not in top.value_columns or is_count):
             return ["", *names]
     return names
 

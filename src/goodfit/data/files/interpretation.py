@@ -11,12 +11,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
-from goodfit.data.files.column_types import converter_for, given_reading
+from goodfit.data.files.column_types import converter_for, initial_reading
 from goodfit.data.files.converting import Evidence
-from goodfit.data.files.file_set import FileSet, Parsed
+from goodfit.data.files.file_set import FileSet, ParsedPiece
 from goodfit.data.files.number_columns import NumberEvidence
-from goodfit.data.files.numbers import number_in
-from goodfit.data.files.table import Cells, NotesByTopic, Wanted, labels_from
+from goodfit.data.files.numbers import parse_number
+from goodfit.data.files.table import ColumnCells, ColumnReadings, NotesByTopic, labels_from
 from goodfit.data.files.totals import TotalRows, find_totals
 from goodfit.data.readings import WRITTEN, Reading, clean_cell
 from goodfit.data.source import find_column, no_such_column
@@ -32,7 +32,7 @@ class ScanFindings:
     may_hold_total: bool = False
 
     @classmethod
-    def of(cls, parsed: Parsed) -> ScanFindings:
+    def of(cls, parsed: ParsedPiece) -> ScanFindings:
         evidence = {name: column.evidence for name, column in parsed.columns.items()}
         return cls(evidence, parsed.notes, parsed.may_hold_total)
 
@@ -44,10 +44,10 @@ class ScanFindings:
         return ScanFindings(evidence, notes, self.may_hold_total or later.may_hold_total)
 
 
-Gather = Callable[[Wanted], ScanFindings]
+Gather = Callable[[ColumnReadings], ScanFindings]
 
 
-def gather_findings(files: FileSet, wanted: Wanted) -> ScanFindings:
+def gather_findings(files: FileSet, wanted: ColumnReadings) -> ScanFindings:
     pieces = (ScanFindings.of(parsed) for _, parsed in files.pieces(wanted))
     return reduce(ScanFindings.merge, pieces, ScanFindings())
 
@@ -79,7 +79,7 @@ class Interpretation:
                 self._readings.setdefault(name, self._first_reading(name))
         return {name: self._readings[name] for name in columns}
 
-    def fix(self, readings: Wanted, totals: tuple[int, ...]) -> None:
+    def fix(self, readings: ColumnReadings, totals: tuple[int, ...]) -> None:
         """For one of several files, whose readings were settled over them all."""
         self._readings |= readings
         self._settled |= readings.keys()
@@ -97,7 +97,9 @@ class Interpretation:
     def total_rows(self) -> tuple[int, ...]:
         return () if self.totals is None else self.totals.rows
 
-    def confirms(self, used: Wanted, totals: tuple[int, ...], findings: ScanFindings) -> bool:
+    def confirms(
+        self, used: ColumnReadings, totals: tuple[int, ...], findings: ScanFindings
+    ) -> bool:
         """Takes in a whole scan's findings, and says whether its readings and totals were right."""
         if not self._revise(used, findings):
             return False
@@ -105,7 +107,7 @@ class Interpretation:
             self.totals = self._find_totals() if findings.may_hold_total else TotalRows()
         return totals == self.total_rows
 
-    def _revise(self, used: Wanted, findings: ScanFindings) -> bool:
+    def _revise(self, used: ColumnReadings, findings: ScanFindings) -> bool:
         decided = {
             name: self._decide(name, self._with_first_scan(name, findings.evidence[name]), True)
             for name in used
@@ -138,7 +140,7 @@ class Interpretation:
     def _usable_names(self) -> list[str]:
         return [name for name in self._files.names if name not in self._files.first.refusals]
 
-    def _given_reading(self, name: str) -> Reading:
+    def _initial_reading(self, name: str) -> Reading:
         if name not in self._given:
             earlier = self._earlier.get(name)
             if name in self._declared:
@@ -146,19 +148,19 @@ class Interpretation:
             cells = (
                 [] if earlier and earlier.form == "text" else self._files.first_filled_cells(name)
             )
-            self._given[name] = given_reading(cells, self._files.options, earlier)
+            self._given[name] = initial_reading(cells, self._files.options, earlier)
         return self._given[name]
 
     def _first_reading(self, name: str) -> Reading:
         leading = labels_from(self._files.leading_cells(name))
-        cells = Cells(None, leading, quotes_text=self._files.first.quotes_text)
-        given = self._given_reading(name)
+        cells = ColumnCells(None, leading, quotes_text=self._files.first.quotes_text)
+        given = self._initial_reading(name)
         evidence = converter_for(name, given).convert(cells).evidence
         # A mark that is fixed is parsed with no look for evidence, which a guess still needs.
         return replace(self._decide(name, evidence, is_whole=False), is_fixed=given.is_fixed)
 
     def _decide(self, name: str, evidence: Evidence, is_whole: bool) -> Reading:
-        given, fallback = self._given_reading(name), self._earlier.get(name)
+        given, fallback = self._initial_reading(name), self._earlier.get(name)
         is_open = isinstance(evidence, NumberEvidence) and evidence.is_open
         if is_open and not given.is_fixed and not (fallback and fallback.is_fixed):
             assert isinstance(evidence, NumberEvidence)
@@ -182,12 +184,12 @@ class Interpretation:
     def _leading_marks(self) -> set[str]:
         """The decimal marks that the leading rows prove."""
         cells = {cell for name in self._files.names for cell in self._files.leading_cells(name)}
-        numbers = (number_in(clean_cell(cell)) for cell in cells if "." in cell or "," in cell)
+        numbers = (parse_number(clean_cell(cell)) for cell in cells if "." in cell or "," in cell)
         return {number.proves for number in numbers if number and number.proves}
 
     @cached_property
     def _all_marks(self) -> set[str]:
-        given = {name: self._given_reading(name) for name in self._usable_names}
+        given = {name: self._initial_reading(name) for name in self._usable_names}
         found = self._gather(
             {n: reading for n, reading in given.items() if reading.form == "number"}
         )

@@ -10,8 +10,15 @@ from typing import Any
 
 from goodfit import limits
 from goodfit.data.files.chunks import ChunkedTable
-from goodfit.data.files.numbers import unambiguous
-from goodfit.data.files.table import Cells, CellTable, NotesByTopic, Row, Wanted, WholeTable
+from goodfit.data.files.numbers import disambiguate_point
+from goodfit.data.files.table import (
+    CellTable,
+    ColumnCells,
+    ColumnReadings,
+    NotesByTopic,
+    Row,
+    WholeTable,
+)
 from goodfit.data.files.text_file import Chunk, TextFile
 from goodfit.data.readings import LITERAL_NA
 from goodfit.errors import GoodfitError
@@ -20,7 +27,7 @@ _ADVICE = "Save it as JSON Lines, CSV or Parquet, which are streamed."
 _DEEPEST = 8
 _NOT_JSON = re.compile(r"^[ \t]*(```|//).*", re.MULTILINE)  # a code fence, or a comment
 # Numbers stay text, like any other file's cells.
-_DECODER = json.JSONDecoder(parse_float=unambiguous, parse_int=str, parse_constant=str)
+_DECODER = json.JSONDecoder(parse_float=disambiguate_point, parse_int=str, parse_constant=str)
 
 Records = list[tuple[int, dict[str, str]]]
 
@@ -32,17 +39,17 @@ def json_table(file: TextFile, start: str) -> CellTable:
         return _LinesTable(file)
     text = _NOT_JSON.sub("", file.whole(limits.UNSTREAMED_BYTES, _ADVICE))
     document, notes = _decode(text, 1), file.notes
-    records = [(n, _flat(record)) for n, record in enumerate(_records(document, notes), 1)]
+    records = [(n, _flatten(record)) for n, record in enumerate(_records(document, notes), 1)]
     positions = _positions(records)
     table = WholeTable(positions, _rows(records, positions), notes)
-    table.line_word, table.quotes_text, table.omits_gaps = "record", True, True
+    table.line_word, table.quotes_text, table.omits_missing = "record", True, True
     return table
 
 
 class _LinesTable(ChunkedTable):
     """Its columns are the keys of all its records, which takes a scan to learn."""
 
-    quotes_text = omits_gaps = True
+    quotes_text = omits_missing = True
 
     def __init__(self, file: TextFile) -> None:
         super().__init__(file, quoted=False)
@@ -58,7 +65,9 @@ class _LinesTable(ChunkedTable):
             known = [(0, dict.fromkeys(self.positions, ""))]
             self.positions = _positions([*known, *self._records(chunk)], is_streamed=True)
 
-    def _parse_quickly(self, chunk: Chunk, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
+    def _parse_quickly(
+        self, chunk: Chunk, wanted: ColumnReadings
+    ) -> tuple[int, dict[str, ColumnCells]] | None:
         from goodfit.data.files.polars_parser import parse_flat_json
 
         return parse_flat_json(chunk.data, wanted) if wanted else None
@@ -73,7 +82,7 @@ class _LinesTable(ChunkedTable):
                 record = _decode(text, line)
                 if not isinstance(record, dict):
                     raise GoodfitError(f"Line {line} is not a JSON object. Give one on each line.")
-                records.append((line, _flat(record)))
+                records.append((line, _flatten(record)))
         return records
 
 
@@ -93,24 +102,24 @@ def _records(document: Any, notes: NotesByTopic) -> list[dict[str, Any]]:
     """From a list of records or of rows, or an object of columns, as pandas and R write them."""
     if isinstance(document, dict):
         values = list(document.values())
-        if isinstance(document.get("columns"), list) and _are(document.get("data"), list):
+        if isinstance(document.get("columns"), list) and _is_list_of(document.get("data"), list):
             return _of_rows([document["columns"], *document["data"]])
-        if tables := [key for key, value in document.items() if value and _are(value, dict)]:
+        if tables := [key for key, value in document.items() if value and _is_list_of(value, dict)]:
             key = max(tables, key=lambda key: len(document[key]))
             notes[None, "records"] = "Read the longest list of records in the document."
             return list(document[key])
-        if _are(values, dict):
+        if _is_list_of(values, dict):
             labels = dict.fromkeys(label for column in values for label in column)
             _check_size(len(labels), len(values))
             return [{key: column.get(at) for key, column in document.items()} for at in labels]
-        if _are(values, list):
+        if _is_list_of(values, list):
             if len(set(map(len, values))) > 1:
                 raise GoodfitError("The JSON's lists differ in length. Give each column every row.")
             return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
         return [document]
-    if _are(document, dict):
+    if _is_list_of(document, dict):
         return list(document)
-    if _are(document, list):
+    if _is_list_of(document, list):
         count = len(document[0])
         is_named = not any(str(cell).lstrip("-")[:1].isdigit() for cell in document[0])
         return _of_rows(document if is_named else [[f"V{i + 1}" for i in range(count)], *document])
@@ -120,7 +129,7 @@ def _records(document: Any, notes: NotesByTopic) -> list[dict[str, Any]]:
     )
 
 
-def _are(values: Any, kind: type) -> bool:
+def _is_list_of(values: Any, kind: type) -> bool:
     return isinstance(values, list) and all(isinstance(value, kind) for value in values)
 
 
@@ -131,24 +140,26 @@ def _of_rows(rows: list[list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(names, row, strict=True)) for row in rows[1:]]
 
 
-def _flat(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str, str]:
+def _flatten(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[str, str]:
     """{"a": {"b": 1}} has the column a.b."""
     cells: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict) and depth < _DEEPEST:
-            cells |= _flat(value, f"{prefix}{key}.", depth + 1)
+            cells |= _flatten(value, f"{prefix}{key}.", depth + 1)
         elif isinstance(value, (dict, list)):
-            cells[_valid(prefix + key)] = "[…]"
+            cells[_replace_surrogates(prefix + key)] = "[…]"
         elif isinstance(value, bool):
-            cells[_valid(prefix + key)] = str(value).lower()
+            cells[_replace_surrogates(prefix + key)] = str(value).lower()
         else:
-            cells[_valid(prefix + key)] = "" if value is None else _valid(value)
+            cells[_replace_surrogates(prefix + key)] = (
+                "" if value is None else _replace_surrogates(value)
+            )
             if value == "NA":
-                cells[_valid(prefix + key)] = LITERAL_NA
+                cells[_replace_surrogates(prefix + key)] = LITERAL_NA
     return cells
 
 
-def _valid(text: str) -> str:
+def _replace_surrogates(text: str) -> str:
     """JSON can spell half a surrogate pair, which nothing can print."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from goodfit.data.files.converting import BadCells, Converted, UnreadableCell, ValueConverter
-from goodfit.data.files.numbers import ParsedNumber, is_symbol, number_in
+from goodfit.data.files.converting import BadCells, ConvertedColumn, UnreadableCell, ValueConverter
+from goodfit.data.files.numbers import ParsedNumber, is_symbol, parse_number
 from goodfit.data.files.options import reader_option
-from goodfit.data.files.table import Cells, quote_cell
+from goodfit.data.files.table import ColumnCells, quote_cell
 from goodfit.data.readings import Reading, clean_cell
 from goodfit.errors import Note
 from goodfit.numerics.arrays import Floats, Numbers
@@ -99,7 +99,7 @@ class NumberEvidence:
         reading = replace(
             given,
             unit=given.unit or min(self.currencies, default=""),
-            code=self._far_code() if given.guesses_gaps else None,
+            code=self._far_code() if given.detects_missing_codes else None,
         )
         if given.is_fixed or not (self.proven or self.doubtful):
             return reading
@@ -136,10 +136,10 @@ class NumberConverter(ValueConverter):
         super().__init__(name, reading)
         self._evidence = NumberEvidence()
 
-    def convert(self, cells: Cells) -> Converted:
+    def convert(self, cells: ColumnCells) -> ConvertedColumn:
         values, _, bad = super().convert(cells)
         assert isinstance(values, np.ndarray)
-        marks = (number_in(mark) for mark in self.reading.missing)
+        marks = (parse_number(mark) for mark in self.reading.missing)
         # -999.0 is the mark -999 too.
         if numbers := [mark.with_point or mark.with_comma or 0.0 for mark in marks if mark]:
             values = np.where(np.isin(values, numbers), np.nan, values)
@@ -151,13 +151,13 @@ class NumberConverter(ValueConverter):
                 is_code if others is None else is_code | others.rows,
                 lambda at: others.describe(at) if others and others.rows[at] else self._on_code(),
             )
-        return Converted(values, self._evidence, bad)
+        return ConvertedColumn(values, self._evidence, bad)
 
     def with_all_digits(self, lookup: Floats, texts: Sequence[str]) -> Numbers:
         return with_digits(lookup, [*map(clean_cell, texts), None]) if has_long(lookup) else lookup
 
     def parse(self, text: str) -> float | None:
-        number, decimal = number_in(text), self.reading.decimal
+        number, decimal = parse_number(text), self.reading.decimal
         if number is None or (number.unit and not self._is_unit(number.unit)):
             return None
         self._evidence.add(text, number)

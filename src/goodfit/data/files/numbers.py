@@ -20,7 +20,7 @@ _MARKS = re.compile(
 # The last four are what £ decodes to where a table has too few letters to tell its code page.
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪₫฿₴₦ŁЈฃ｣]|USD|EUR|GBP|CHF|JPY)"
 _PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.ASCII)
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"(?P<sign>[+-])? ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>[+-])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*)(?:[eEdD](?P<exponent>[+-]?[0-9]+))?"
     rf" ?(?P<after>{_CURRENCY}|[%‰]|(?:[^\W\d_]|[°℃])(?:[^\W\d_]|[/°·]){{0,11}})?(?P<last_sign>-)?"
@@ -68,7 +68,7 @@ class ParsedNumber(NamedTuple):
         return "." if abs(point) < abs(comma) else ","
 
 
-def unambiguous(stored: str) -> str:
+def disambiguate_point(stored: str) -> str:
     """A number that a file stores as one, spelt so that its point cannot pass for thousands."""
     return stored + "0" if _POINT_OR_THOUSANDS.fullmatch(stored) else stored
 
@@ -82,7 +82,7 @@ def is_symbol(unit: str) -> bool:
     return _SYMBOL.fullmatch(unit) is not None
 
 
-def number_in(text: str) -> ParsedNumber | None:
+def parse_number(text: str) -> ParsedNumber | None:
     if len(text) > _LONGEST:
         return None
     if _PLAIN.fullmatch(text):
@@ -93,13 +93,13 @@ def number_in(text: str) -> ParsedNumber | None:
         return ParsedNumber(value, float(text.replace(".", "")) if grouped else None)
 
     if flag := _FLAG.search(text):
-        number = number_in(text[: flag.start()])
+        number = parse_number(text[: flag.start()])
         return number and number._replace(is_flagged=True)
     text = text.translate(_LOOKALIKES)
     if zero := _DASH_FOR_ZERO.fullmatch(text):
         return ParsedNumber(0.0, 0.0, zero[1] or zero[2])
     bracketed = _BRACKETED.fullmatch(text)
-    match = _DRESSED.fullmatch("".join(bracketed.groups("")).strip() if bracketed else text)
+    match = _FORMATTED.fullmatch("".join(bracketed.groups("")).strip() if bracketed else text)
     if match is None or (match["before"] and match["after"]):
         return None
     signs = match.group("sign", "inner_sign", "last_sign")

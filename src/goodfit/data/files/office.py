@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from goodfit.data.files.content import Content
+    from goodfit.data.files.content import FileContent
 
 WORKBOOK = "a workbook"
 ZIP = b"PK\x03\x04"
@@ -24,7 +24,7 @@ _OPEN_DOCUMENTS = {
 }
 
 
-def is_workbook(content: Content) -> bool:
+def is_workbook(content: FileContent) -> bool:
     """Also true of a suite's other documents, which `workbook_table` refuses by name."""
     with content.open() as (stream, _):
         return document_kind(stream) is not None

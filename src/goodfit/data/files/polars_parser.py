@@ -1,17 +1,16 @@
-"""Parses a regular chunk with Polars. What is not plain is left to the careful reader."""
+"""Parses a regular chunk with Polars. Any other chunk is left to the Python parser."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from goodfit.data.files.body import Layout
 from goodfit.data.files.splitting import SPACES
-from goodfit.data.files.table import Cells, Wanted
+from goodfit.data.files.table import ColumnCells, ColumnReadings
 from goodfit.data.files.text_file import Chunk
 from goodfit.data.forks import can_run_polars
 from goodfit.data.readings import LITERAL_NA, Reading
@@ -30,7 +29,7 @@ def parse_regular(
     separator: str,
     layout: Layout,
     columns: Mapping[str, tuple[int, Reading]],
-) -> tuple[int, dict[str, Cells]] | None:
+) -> tuple[int, dict[str, ColumnCells]] | None:
     """The number of rows and the cells, or None if any line is not a full row of data.
 
     Polars pads short rows, and overlooks long ones unless it reads every column. So separators
@@ -42,7 +41,7 @@ def parse_regular(
     if separator == SPACES:
         if b'"' in data:
             return None
-        data, separator = _single_spaced(data), "\t"
+        data, separator = _spaces_to_tabs(data), "\t"
     is_quoted = b'"' in data
     if is_quoted and separator.encode() + b' "' in data:
         return None
@@ -50,7 +49,7 @@ def parse_regular(
     positions = sorted({position for position, _ in columns.values()}) or [0]
     types = {at: dtype for at, reading in columns.values() if (dtype := _likely_type(reading))}
     frame = _parse_csv(data, separator, width, positions, types) if types else None
-    if frame is None or any(_lost_digits(series) for series in frame.get_columns()):
+    if frame is None or any(_has_lost_digits(series) for series in frame.get_columns()):
         frame = _parse_csv(data, separator, width, positions, {})
     if frame is None or _has_empty_row(frame, data, separator):
         return None
@@ -68,7 +67,9 @@ def parse_regular(
     }
 
 
-def parse_flat_json(data: bytes, wanted: Wanted) -> tuple[int, dict[str, Cells]] | None:
+def parse_flat_json(
+    data: bytes, wanted: ColumnReadings
+) -> tuple[int, dict[str, ColumnCells]] | None:
     """The same for JSON Lines, unless a wanted value is nested, or Polars would respell it."""
     if not can_run_polars() or any("." in name for name in wanted):
         return None
@@ -104,7 +105,7 @@ def json_keys(data: bytes) -> set[str] | None:
     return set(_leaves(schema, ""))
 
 
-def _leaves(schema: Mapping[str, Any], prefix: str) -> Iterator[str]:
+def _leaves(schema: Mapping[str, object], prefix: str) -> Iterator[str]:
     for key, dtype in schema.items():
         if isinstance(dtype, pl.Struct):
             yield from _leaves(dtype.to_schema(), f"{prefix}{key}.")
@@ -119,7 +120,7 @@ def _likely_type(reading: Reading) -> pl.DataType | None:
     return pl.Float64() if reading.is_fixed and reading.decimal == "." else pl.Int64()
 
 
-def _lost_digits(series: pl.Series) -> bool:
+def _has_lost_digits(series: pl.Series) -> bool:
     return series.dtype == pl.Float64 and has_long(series.to_numpy())
 
 
@@ -136,7 +137,7 @@ def _has_bare_return(data: bytes) -> bool:
     return bool(np.any((signs[:-1] == ord("\r")) & (signs[1:] != ord("\n"))))
 
 
-def _single_spaced(data: bytes) -> bytes:
+def _spaces_to_tabs(data: bytes) -> bytes:
     """One tab between cells, and none around them."""
     signs = np.frombuffer(data.translate(bytes.maketrans(b" \r", b"\t\t")), np.uint8)
     is_gap = signs == ord("\t")
@@ -189,26 +190,26 @@ def _has_empty_row(frame: pl.DataFrame, data: bytes, separator: str) -> bool:
     return re.search(empty, b"\n" + data) is not None
 
 
-def _cells(series: pl.Series, reading: Reading) -> Cells:
+def _cells(series: pl.Series, reading: Reading) -> ColumnCells:
     if series.dtype == pl.Float64:
-        return Cells(series.to_numpy(), None)
+        return ColumnCells(series.to_numpy(), None)
     if series.dtype == pl.Int64:
         extremes = [str(value) for value in (series.min(), series.max()) if value is not None]
-        return Cells(widen(values_of(series)), None, extremes)
+        return ColumnCells(widen(values_of(series)), None, extremes)
     parsed = _plain_values(series, reading)
     if parsed is None:
-        return Cells(None, _labels(series.fill_null("")))
-    numbers, witnesses = parsed.to_numpy(), []
+        return ColumnCells(None, _labels(series.fill_null("")))
+    numbers, examples = parsed.to_numpy(), []
     if reading.form == "number":
         numbers = with_digits(numbers, series.str.strip_chars()) if has_long(numbers) else numbers
-        witnesses = _witnesses(series, parsed, reading)
+        examples = _example_cells(series, parsed, reading)
     is_unread = parsed.is_null() & series.is_not_null()
     if not is_unread.any():
-        return Cells(numbers, None, witnesses)
+        return ColumnCells(numbers, None, examples)
     unread = _labels(series.filter(is_unread))
     codes = np.full(len(series), -1, dtype=np.int32)
     codes[is_unread.to_numpy()] = unread.codes
-    return Cells(numbers, Labels(codes, unread.levels), witnesses)
+    return ColumnCells(numbers, Labels(codes, unread.levels), examples)
 
 
 def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
@@ -230,7 +231,7 @@ def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
     return series.to_frame().select(value).to_series()
 
 
-def _witnesses(series: pl.Series, numbers: pl.Series, reading: Reading) -> list[str]:
+def _example_cells(series: pl.Series, numbers: pl.Series, reading: Reading) -> list[str]:
     """For each field of NumberEvidence, a cell that sets it as all those parsed here would."""
     if reading.is_fixed and reading.decimal == ".":
         return []

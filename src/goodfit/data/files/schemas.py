@@ -14,7 +14,7 @@ from goodfit.data.files.options import reader_option
 from goodfit.data.source import find_column, no_such_column
 from goodfit.errors import GoodfitError, Note
 
-Levels = tuple[str, ...]
+LevelOrder = tuple[str, ...]
 
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
@@ -26,7 +26,7 @@ class StoredTable:
 
     name: str
     frame: pl.LazyFrame
-    levels: Mapping[str, Levels] = field(default_factory=dict)
+    levels: Mapping[str, LevelOrder] = field(default_factory=dict)
     notes: Mapping[str, str] = field(default_factory=dict)
     extra_columns: frozenset[str] = frozenset()  # no part of `.`
     refusals: Mapping[str, str] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class FileSchema:
     """
 
     dtypes: dict[str, pl.DataType] = field(default_factory=dict)
-    levels: dict[str, Levels] = field(default_factory=dict)
+    levels: dict[str, LevelOrder] = field(default_factory=dict)
     as_text: set[str] = field(default_factory=set)
     index_columns: set[str] = field(default_factory=set)
     refusals: dict[str, str] = field(default_factory=dict)
@@ -71,12 +71,14 @@ class FileSchema:
 
 def common_schema(tables: Sequence[StoredTable], as_text: Sequence[str]) -> FileSchema:
     schema = FileSchema()
-    holders: dict[str, list[_Column]] = {}
+    holders: dict[str, list[_StoredColumn]] = {}
     for table in tables:
         stored = table.frame.collect_schema()
         known = {own: name for name, own in _own_names(list(stored), list(holders)).items()}
         for position, (own, dtype) in enumerate(stored.items()):
-            holders.setdefault(known.get(own, own), []).append(_Column(table, own, position, dtype))
+            holders.setdefault(known.get(own, own), []).append(
+                _StoredColumn(table, own, position, dtype)
+            )
         schema.index_columns |= {*table.extra_columns, *filter(_PANDAS_INDEX.fullmatch, stored)}
         schema.notes |= table.notes
         schema.refusals |= table.refusals
@@ -89,7 +91,7 @@ def common_schema(tables: Sequence[StoredTable], as_text: Sequence[str]) -> File
 
     for name in names:
         if name in holders:
-            _settle(schema, name, holders[name])
+            _unify_column(schema, name, holders[name])
         else:
             texts = pl.Series([values.get(name) for values in folders], dtype=pl.String)
             schema.dtypes[name] = pl.String() if name in schema.as_text else _infer(texts)
@@ -107,14 +109,14 @@ def common_schema(tables: Sequence[StoredTable], as_text: Sequence[str]) -> File
 
 
 @dataclass(frozen=True)
-class _Column:
+class _StoredColumn:
     table: StoredTable
     name: str
     position: int
     dtype: pl.DataType
 
     @property
-    def levels(self) -> Levels | None:
+    def levels(self) -> LevelOrder | None:
         if isinstance(self.dtype, pl.Enum):
             return tuple(self.dtype.categories)
         return self.table.levels.get(self.name) if self.dtype == pl.Categorical else None
@@ -136,7 +138,7 @@ def _own_names(stored: list[str], names: list[str]) -> dict[str, str]:
     return own
 
 
-def _settle(schema: FileSchema, name: str, columns: list[_Column]) -> None:
+def _unify_column(schema: FileSchema, name: str, columns: list[_StoredColumn]) -> None:
     dtype = _common_type([column.dtype for column in columns])
     if dtype is None:  # a writer must give some type to a column that has no values
         columns = [column for column in columns if not column.is_empty()]
@@ -169,7 +171,7 @@ def _settle(schema: FileSchema, name: str, columns: list[_Column]) -> None:
         schema.refusals[name] = refusal
 
 
-def _follows(levels: Levels, order: Levels) -> bool:
+def _follows(levels: LevelOrder, order: LevelOrder) -> bool:
     remaining = iter(order)
     return all(level in remaining for level in levels)
 

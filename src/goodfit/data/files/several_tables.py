@@ -10,12 +10,12 @@ from goodfit.data.files.body import SecondTable
 from goodfit.data.files.table import CellTable
 from goodfit.errors import GoodfitError, Option, counted
 
-Picked = TypeVar("Picked", bound=CellTable)
+AnyTable = TypeVar("AnyTable", bound=CellTable)
 
 ALL_LINES = range(1, sys.maxsize)
 
 
-def pick_table(open_lines: Callable[[range], Picked], number: int | None) -> Picked:
+def pick_table(open_lines: Callable[[range], AnyTable], number: int | None) -> AnyTable:
     """The table with that number, from 1. With none, reading a second table is an error."""
     if number is None:
         return open_lines(ALL_LINES)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from goodfit.data.files.dates import moment_in
-from goodfit.data.files.numbers import is_missing_mark, is_symbol, number_in
+from goodfit.data.files.dates import parse_time
+from goodfit.data.files.numbers import is_missing_mark, is_symbol, parse_number
 from goodfit.data.readings import clean_cell
 
 BLANK, MARK, VALUE, WORDS = " ", "?", "9", "a"
-_ALSO_NAMES = ("Na", "Nd", "Missing", "missing")  # sodium is likelier here than a gap
+_ALSO_NAMES = ("Na", "Nd", "Missing", "missing")  # likelier to name a column (sodium) than a gap
 
 
 def shape_of(cells: Iterable[str]) -> str:
@@ -20,8 +20,8 @@ def _sort_of(cell: str) -> str:
     text = clean_cell(cell)
     if not text:
         return BLANK
-    if number := number_in(text):
+    if number := parse_number(text):
         return VALUE if not number.unit or is_symbol(number.unit) else WORDS
     if is_missing_mark(text) and text not in _ALSO_NAMES:
         return MARK
-    return VALUE if moment_in(text) else WORDS
+    return VALUE if parse_time(text) else WORDS

@@ -38,7 +38,7 @@ def _private_csv() -> Any:
 csv = _private_csv()
 
 
-def rows_in(text: str, separator: str, first_line: int = 1) -> list[Row]:
+def split_rows(text: str, separator: str, first_line: int = 1) -> list[Row]:
     lines = list(io.StringIO(text, newline=None))
     if separator == SPACES:
         return [Row(line, _split_at_spaces(cells)) for line, cells in enumerate(lines, first_line)]
@@ -52,7 +52,7 @@ def rows_in(text: str, separator: str, first_line: int = 1) -> list[Row]:
     return rows
 
 
-def cells_in(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
     """Of one line, which may be only part of a row."""
     if separator == SPACES:
         return _split_at_spaces(line.rstrip())
@@ -81,7 +81,7 @@ def _check_quotes(lines: list[str], separator: str, line: int) -> None:
             ) from None
 
 
-def separator_of(text: str) -> str:
+def detect_separator(text: str) -> str:
     """The sign that best cuts the lines into equal numbers of readable values."""
     if declared := _DECLARED.match(text):
         return declared[1]
@@ -90,12 +90,12 @@ def separator_of(text: str) -> str:
         lines = io.StringIO(text[: limits.LINE_BYTES], newline=None).readlines()[:5]
     lines = [line for line in lines if not line.startswith(("# ", "##"))] or lines
     present = [sign for sign in _CANDIDATES if any(sign in line for line in lines)]
-    merits = {sign: _merit(lines, sign) for sign in present}
-    best = max(merits, key=merits.__getitem__, default=_NO_SEPARATOR)
-    return best if merits.get(best, 0) > 0 else _NO_SEPARATOR
+    scores = {sign: _separator_score(lines, sign) for sign in present}
+    best = max(scores, key=scores.__getitem__, default=_NO_SEPARATOR)
+    return best if scores.get(best, 0) > 0 else _NO_SEPARATOR
 
 
-def _merit(lines: list[str], separator: str) -> float:
+def _separator_score(lines: list[str], separator: str) -> float:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         split = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -114,9 +114,9 @@ def _merit(lines: list[str], separator: str) -> float:
         for i in regular
         for kind, cell in zip(shapes[i], rows[i], strict=False)
     ]
-    merit = len(regular) / len(data) * (1.01 + sum(worth) / len(worth))
+    score = len(regular) / len(data) * (1.01 + sum(worth) / len(worth))
     has_header = any(len(row) == width and VALUE not in shapes[i] for i, row in enumerate(rows))
     if separator == SPACES:
         # Spaces also occur within cells, so they need a stronger case.
-        return merit * 0.65 * (1.3 if has_header else 1) if 1 in worth else 0.0
-    return merit * (1.3 if has_header else 1)
+        return score * 0.65 * (1.3 if has_header else 1) if 1 in worth else 0.0
+    return score * (1.3 if has_header else 1)

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from goodfit import limits
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import FileContent
 from goodfit.data.files.dates import DAY
-from goodfit.data.files.numbers import number_in
+from goodfit.data.files.numbers import parse_number
 from goodfit.data.files.options import ReaderOptions, reader_option
 from goodfit.data.files.schemas import StoredTable
 from goodfit.errors import GoodfitError, Note
@@ -52,7 +52,7 @@ PACKAGES = {
 }
 
 
-def read_stat_file(content: Content, file_format: str, options: ReaderOptions) -> StoredTable:
+def read_stat_file(content: FileContent, file_format: str, options: ReaderOptions) -> StoredTable:
     """Values that the file declares missing, such as Stata's .a, arrive as nulls."""
     package = PACKAGES[file_format]
     frame, about = _read(content, file_format, options.encoding)
@@ -86,7 +86,7 @@ def read_stat_file(content: Content, file_format: str, options: ReaderOptions) -
     return StoredTable(content.name, table, {}, notes, extra, refusals)
 
 
-def _read(content: Content, file_format: str, encoding: str | None) -> tuple[pl.DataFrame, Any]:
+def _read(content: FileContent, file_format: str, encoding: str | None) -> tuple[pl.DataFrame, Any]:
     described = f"'{content.name}' is a file of {PACKAGES[file_format].name}"
     try:
         import pyreadstat
@@ -117,7 +117,7 @@ def _without_marks(series: pl.Series, missing: tuple[str, ...] | None) -> pl.Ser
         return series.set(series.is_in(["", *(missing or ())]), None)
     if not series.dtype.is_numeric():
         return series
-    numbers = [mark.with_point for mark in map(number_in, missing or ()) if mark]
+    numbers = [mark.with_point for mark in map(parse_number, missing or ()) if mark]
     marks = pl.Series([float("nan"), *numbers], dtype=pl.Float64)
     return series.set(series.cast(pl.Float64).is_in(marks.implode()), None)
 

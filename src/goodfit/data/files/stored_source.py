@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from goodfit import limits
-from goodfit.data.files.content import Content
+from goodfit.data.files.content import FileContent
 from goodfit.data.files.dictionaries import ordered_levels
 from goodfit.data.files.options import ReaderOptions, separated
 from goodfit.data.files.schemas import FileSchema, StoredTable, common_schema
@@ -24,7 +24,7 @@ _PACKED_ADVICE = "Unpack it to a Parquet or Arrow file, which is streamed."
 class StoredSource(LazySource):
     def __init__(
         self,
-        contents: Sequence[Content],
+        contents: Sequence[FileContent],
         formats: Sequence[str],
         options: ReaderOptions,
         schema: FileSchema | None,
@@ -59,7 +59,7 @@ class StoredSource(LazySource):
                 raise UnusableColumn(self.file_schema.refusals[name])
 
 
-def _open(content: Content, file_format: str, options: ReaderOptions) -> StoredTable:
+def _open(content: FileContent, file_format: str, options: ReaderOptions) -> StoredTable:
     applicable = ["as_text", "missing", "encoding"] if file_format in PACKAGES else ["as_text"]
     if replace(ReaderOptions(), **{name: getattr(options, name) for name in applicable}) != options:
         names = separated(map(Option, applicable), ", ")

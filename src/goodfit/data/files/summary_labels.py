@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from goodfit.data.files.numbers import number_in
+from goodfit.data.files.numbers import parse_number
 from goodfit.data.files.shapes import BLANK, WORDS, shape_of
 from goodfit.data.readings import clean_cell
 
@@ -32,7 +32,7 @@ LARGEST_SHARE = 0.49  # in 1, 2, 4, 8, each value is nearly the sum of those bef
 def may_be_total(rows: Iterable[list[str]]) -> bool:
     """Whether the first of these rows has a total's label, or dwarfs its neighbours."""
     cells, *neighbours = list(islice(rows, _NEIGHBOURS)) or [[]]
-    if any(map(statistic_named, cells)):
+    if any(map(statistic_of_label, cells)):
         return True
     shape = shape_of(cells)
     if WORDS not in shape and BLANK not in shape:
@@ -47,7 +47,7 @@ def may_be_total(rows: Iterable[list[str]]) -> bool:
     return is_largest and sum(share < LARGEST_SHARE for share in shares) > 1
 
 
-def statistic_named(cell: str) -> str:
+def statistic_of_label(cell: str) -> str:
     """A key of _LABELS, or an empty string."""
     match = _LABEL.fullmatch(clean_cell(cell)) if len(cell) < 80 else None
     return next(name for name in _LABELS if match[name]) if match else ""
@@ -55,5 +55,5 @@ def statistic_named(cell: str) -> str:
 
 def _sizes(cell: str) -> list[float]:
     """Under either decimal mark."""
-    number = number_in(clean_cell(cell))
+    number = parse_number(clean_cell(cell))
     return [abs(value) for value in number[:2] if isinstance(value, float)] if number else []

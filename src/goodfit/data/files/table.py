@@ -17,7 +17,7 @@ from goodfit.reducers.block import Labels
 # Sentences by column (None for the whole table) and topic, so that each thing is said once.
 # A topic's first word becomes the note's kind.
 NotesByTopic: TypeAlias = dict[tuple[str | None, str], str]
-Wanted: TypeAlias = Mapping[str, Reading]
+ColumnReadings: TypeAlias = Mapping[str, Reading]
 
 _SHOWN_CHARACTERS = 60
 
@@ -27,15 +27,15 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Cells(NamedTuple):
+class ColumnCells(NamedTuple):
     """A column: the `numbers` that are already read, and the `unread` text of the others.
 
-    `witnesses` are a few of the cells already read, which carry all their evidence on the reading.
+    `examples` are a few of the cells already read, which give the same evidence as them all.
     """
 
     numbers: Numbers | None
     unread: Labels | None
-    witnesses: Sequence[str] = ()
+    examples: Sequence[str] = ()
     quotes_text: bool = False  # as the table's
 
 
@@ -44,7 +44,7 @@ class Piece:
     """Consecutive rows of a table. `line_of` takes a row's index within the piece."""
 
     size: int
-    columns: dict[str, Cells]
+    columns: dict[str, ColumnCells]
     line_of: Callable[[int], int]
     notes: NotesByTopic = field(default_factory=dict)
     may_hold_total: bool = False
@@ -60,14 +60,14 @@ class CellTable(ABC):
     separator = ""
     line_word = "line"
     quotes_text = False  # so a bare NA is certainly missing
-    omits_gaps = False  # as JSON does, so a file may lack a column
+    omits_missing = False  # as JSON does, so a file may lack a column
 
     @abstractmethod
     def rows(self) -> Generator[Row, None, None]:
         """The rows of data, parsed a few at a time."""
 
     @abstractmethod
-    def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
+    def pieces(self, wanted: ColumnReadings) -> Iterator[tuple[Callable[[], Piece], float]]:
         """For each piece, a call that parses it, and the share of the file read so far."""
 
     def piece_of(
@@ -81,7 +81,7 @@ class CellTable(ABC):
         columns = {}
         for name in wanted:
             position = self.positions[name]
-            columns[name] = Cells(None, labels_from(row.cells[position] for row in rows))
+            columns[name] = ColumnCells(None, labels_from(row.cells[position] for row in rows))
         suspect = (is_first and may_be_total(row.cells for row in rows)) or (
             is_last and may_be_total(row.cells for row in reversed(rows))
         )
@@ -95,7 +95,7 @@ class WholeTable(CellTable):
     def rows(self) -> Generator[Row, None, None]:
         yield from self.body
 
-    def pieces(self, wanted: Wanted) -> Iterator[tuple[Callable[[], Piece], float]]:
+    def pieces(self, wanted: ColumnReadings) -> Iterator[tuple[Callable[[], Piece], float]]:
         yield lambda: self.piece_of(self.body, wanted, {}, True, True), 1.0
 
 

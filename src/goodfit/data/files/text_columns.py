@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from goodfit.data.files.converting import BadCells, Converted, Converter
+from goodfit.data.files.converting import BadCells, ConvertedColumn, Converter
 from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import VALUE, WORDS, shape_of
-from goodfit.data.files.table import Cells, quote_cell
+from goodfit.data.files.table import ColumnCells, quote_cell
 from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
 from goodfit.errors import Note
 from goodfit.reducers.block import Labels
@@ -55,7 +55,7 @@ def _spellings(counts: Counter[str]) -> tuple[tuple[str, str], ...]:
     """Each variant of a word in case, spacing or a final stop, with its commonest spelling."""
     groups = defaultdict(list)
     for level in counts:
-        groups[_plain(level).casefold()].append(level)
+        groups[_normalise(level).casefold()].append(level)
     twins = {key: levels for key, levels in groups.items() if len(levels) > 1}
     if not twins or not any(map(_is_word, groups)) or any(map(_are_codes, twins.values())):
         return ()
@@ -67,7 +67,7 @@ def _spellings(counts: Counter[str]) -> tuple[tuple[str, str], ...]:
     return tuple(sorted(pairs))
 
 
-def _plain(level: str) -> str:
+def _normalise(level: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", level).rstrip(".").split())
 
 
@@ -85,7 +85,7 @@ def _are_codes(levels: Iterable[str]) -> bool:
 
 
 class TextConverter(Converter):
-    def convert(self, cells: Cells) -> Converted:
+    def convert(self, cells: ColumnCells) -> ConvertedColumn:
         assert cells.unread is not None
         reading, spellings = self.reading, dict(self.reading.spellings)
         tally = np.bincount(cells.unread.codes, minlength=len(cells.unread.levels)).tolist()
@@ -109,22 +109,27 @@ class TextConverter(Converter):
             lookup.append(levels.setdefault(level, len(levels)))
         self._note_doubts(list(levels))
         bad = None
-        if bare_na and reading.is_ambiguous and reading.guesses_gaps:
+        if bare_na and reading.is_ambiguous and reading.detects_missing_codes:
             bad = BadCells(np.isin(cells.unread.codes, bare_na), self._on_na)
         values = Labels(np.array([*lookup, -1], np.int32)[cells.unread.codes], tuple(levels))
-        return Converted(values, LevelEvidence(_unless_too_many(counts), bool(bare_na)), bad)
+        return ConvertedColumn(values, LevelEvidence(_unless_too_many(counts), bool(bare_na)), bad)
 
-    def _doubts_na(self, cells: Cells) -> bool:
+    def _doubts_na(self, cells: ColumnCells) -> bool:
         reading = self.reading
         return not (cells.quotes_text or reading.missing_as_level or "NA" in reading.missing)
 
-    def _is_missing(self, text: str, cell: str, cells: Cells) -> bool:
+    def _is_missing(self, text: str, cell: str, cells: ColumnCells) -> bool:
         reading = self.reading
         if text and text in reading.missing:
             return True
         if reading.missing_as_level or text not in ("", "NA") or LITERAL_NA in cell:
             return False
-        if text and reading.is_ambiguous and not reading.guesses_gaps and not cells.quotes_text:
+        if (
+            text
+            and reading.is_ambiguous
+            and not reading.detects_missing_codes
+            and not cells.quotes_text
+        ):
             return False
         if text:
             self.note(
@@ -153,7 +158,7 @@ class TextConverter(Converter):
     def _note_doubts(self, levels: list[str]) -> None:
         seen: dict[str, str] = {}
         for level in levels[:_MOST_LEVELS]:
-            if (twin := seen.setdefault(_plain(level).casefold(), level)) != level:
+            if (twin := seen.setdefault(_normalise(level).casefold(), level)) != level:
                 self.note("twins", f"{quote_cell(twin)} and {quote_cell(level)} are two levels.")
                 break
         shape = "" if self.reading.is_fixed else shape_of(levels[:_EXAMINED_LEVELS])

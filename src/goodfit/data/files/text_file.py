@@ -12,7 +12,7 @@ import numpy as np
 
 from goodfit import limits
 from goodfit.data.files import content as contents
-from goodfit.data.files.content import Content, UnreadableFile
+from goodfit.data.files.content import FileContent, UnreadableFile
 from goodfit.data.files.options import reader_option
 from goodfit.data.files.table import NotesByTopic
 from goodfit.errors import Note
@@ -40,7 +40,7 @@ class Chunk(NamedTuple):
 
 
 class TextFile:
-    def __init__(self, content: Content, encoding: str | None) -> None:
+    def __init__(self, content: FileContent, encoding: str | None) -> None:
         self.content = content
         self.notes: NotesByTopic = {}
         self._start = start = content.first(START_BYTES)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from goodfit.data.files.converting import UnreadableCell, ValueConverter
-from goodfit.data.files.dates import DAY, FIRST_YEAR, Moment, days_since_epoch, moment_in
+from goodfit.data.files.dates import DAY, FIRST_YEAR, ParsedTime, days_since_epoch, parse_time
 from goodfit.data.files.options import DATE_ORDERS, reader_option, separated
 from goodfit.data.files.table import quote_cell
 from goodfit.data.readings import Reading
@@ -18,7 +18,7 @@ _TIME_NAMES = {"h:mm": "hours:minutes", "m:ss": "minutes:seconds"}
 _SHORT_HOURS, _DAYTIME_HOURS = 3, 6
 
 
-def impossible_orders(moment: Moment) -> set[str]:
+def impossible_orders(moment: ParsedTime) -> set[str]:
     """The orders that one date rules out. Only with dashes may the year lead and be yet to come."""
     if "" in moment.days:
         return set()
@@ -65,7 +65,7 @@ class DateConverter(ValueConverter):
 
     def parse(self, text: str) -> float | None:
         first_year = self.reading.first_year
-        moment = moment_in(text, first_year or FIRST_YEAR)
+        moment = parse_time(text, first_year or FIRST_YEAR)
         if moment is None or not moment.days:
             return None
         self._evidence.ruled_out |= impossible_orders(moment)
@@ -92,7 +92,7 @@ class DateConverter(ValueConverter):
         seconds = moment.seconds or 0.0
         return days + seconds / DAY if self.reading.form == "date" else days * DAY + seconds
 
-    def _in_order(self, text: str, moment: Moment) -> int:
+    def _in_order(self, text: str, moment: ParsedTime) -> int:
         order = self.reading.order
         if order is None:
             choices = (
@@ -160,7 +160,7 @@ class ClockConverter(ValueConverter):
         return self._evidence
 
     def parse(self, text: str) -> float | None:
-        moment, evidence = moment_in(text), self._evidence
+        moment, evidence = parse_time(text), self._evidence
         if moment is None or moment.days or moment.seconds is None:
             return None
         lead = int(abs(moment.seconds) // 3600)

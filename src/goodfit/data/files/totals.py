@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.data.files.file_set import Parsed
+from goodfit.data.files.file_set import ParsedPiece
 from goodfit.data.files.options import reader_option
-from goodfit.data.files.summary_labels import LARGEST_SHARE, statistic_named
+from goodfit.data.files.summary_labels import LARGEST_SHARE, statistic_of_label
 from goodfit.errors import Note, joined
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.reducers.block import Labels
@@ -131,7 +131,7 @@ def _is_most(matches: Flags, row: Floats) -> bool:
     return bool(2 * np.count_nonzero(matches & filled) >= max(int(filled.sum()), 1))
 
 
-class _Run(NamedTuple):
+class _RowRun(NamedTuple):
     """Consecutive rows of data, or one row that may summarise others."""
 
     moments: _Moments
@@ -144,7 +144,7 @@ class _Run(NamedTuple):
         return np.where(self.moments.count > 0, self.moments.total, np.nan)
 
 
-def find_totals(pieces: Iterable[tuple[int, Parsed]]) -> TotalRows:
+def find_totals(pieces: Iterable[tuple[int, ParsedPiece]]) -> TotalRows:
     """The pieces hold every column of numbers, and every column of text as it is written."""
     rows: list[int] = []
     doubtful: list[int] = []
@@ -159,7 +159,7 @@ def find_totals(pieces: Iterable[tuple[int, Parsed]]) -> TotalRows:
     return TotalRows(tuple(rows), tuple(doubtful))
 
 
-def _file_runs(pieces: Iterable[tuple[int, Parsed]]) -> list[_Run]:
+def _file_runs(pieces: Iterable[tuple[int, ParsedPiece]]) -> list[_RowRun]:
     runs, labelled = [], 0
     for run in (run for start, parsed in pieces for run in _runs(start, parsed)):
         runs.append(run)
@@ -168,7 +168,7 @@ def _file_runs(pieces: Iterable[tuple[int, Parsed]]) -> list[_Run]:
     return runs
 
 
-def _runs(start: int, parsed: Parsed) -> Iterator[_Run]:
+def _runs(start: int, parsed: ParsedPiece) -> Iterator[_RowRun]:
     """A piece's first, last and labelled rows each stand alone."""
     columns = [column.values for column in parsed.columns.values()]
     numbers = [column.real for column in columns if not isinstance(column, Labels)]
@@ -178,19 +178,19 @@ def _runs(start: int, parsed: Parsed) -> Iterator[_Run]:
     statistics = np.full(parsed.size, "", dtype=object)
     for column in columns:
         if isinstance(column, Labels):
-            named = np.array(list(map(statistic_named, column.levels)), dtype=object)
+            named = np.array(list(map(statistic_of_label, column.levels)), dtype=object)
             statistics = np.where(statistics == "", named[column.codes], statistics)
     done = 0
     for index in sorted({0, parsed.size - 1, *np.flatnonzero(statistics != "").tolist()}):
         if index > done:
-            yield _Run(_Moments.of(values[done:index]))
+            yield _RowRun(_Moments.of(values[done:index]))
         has_words = len(numbers) < len(columns) or bool(np.isnan(values[index]).any())
         single = _Moments.of(values[index : index + 1])
-        yield _Run(single, start + index + 1, statistics[index], has_words)
+        yield _RowRun(single, start + index + 1, statistics[index], has_words)
         done = index + 1
 
 
-def _labelled_totals(runs: list[_Run]) -> set[int]:
+def _labelled_totals(runs: list[_RowRun]) -> set[int]:
     """A labelled row may summarise all the data, or the group of rows above or below it."""
     groups = [list(own) for _, own in groupby(runs, lambda run: bool(run.statistic))]
     parts = [None if own[0].statistic else _pool_runs(own) for own in groups]
@@ -216,7 +216,7 @@ def _labelled_totals(runs: list[_Run]) -> set[int]:
     return found
 
 
-def _unlabelled_totals(runs: list[_Run]) -> set[int]:
+def _unlabelled_totals(runs: list[_RowRun]) -> set[int]:
     data = [run for run in runs if not run.statistic]
     ends = [run for run in (*runs[:1], *runs[-1:]) if not run.statistic and run.has_words]
     return {
@@ -226,5 +226,5 @@ def _unlabelled_totals(runs: list[_Run]) -> set[int]:
     }
 
 
-def _pool_runs(runs: list[_Run]) -> _Moments:
+def _pool_runs(runs: list[_RowRun]) -> _Moments:
     return reduce(_Moments.merge, (run.moments for run in runs))

@@ -13,9 +13,9 @@ from zipfile import ZipFile
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from goodfit import limits
-from goodfit.data.files.content import Content, UnreadableFile, too_large
-from goodfit.data.files.header import index_columns_of, layout_of, positions_of
-from goodfit.data.files.numbers import is_missing_mark, unambiguous
+from goodfit.data.files.content import FileContent, UnreadableFile, too_large
+from goodfit.data.files.header import detect_layout, index_columns_of, positions_of
+from goodfit.data.files.numbers import disambiguate_point, is_missing_mark
 from goodfit.data.files.office import WORKBOOK, ZIP, document_kind
 from goodfit.data.files.options import ReaderOptions, reader_option
 from goodfit.data.files.several_tables import pick_table
@@ -50,7 +50,7 @@ class _Sheet(NamedTuple):
     merged: list[Range]
 
 
-def workbook_table(content: Content, options: ReaderOptions) -> CellTable:
+def workbook_table(content: FileContent, options: ReaderOptions) -> CellTable:
     sheet, sheet_count = _open_sheet(content, options.sheet)
     _extend_names_down(sheet)
     return pick_table(partial(_table_in, sheet, sheet_count, options), options.table)
@@ -58,7 +58,7 @@ def workbook_table(content: Content, options: ReaderOptions) -> CellTable:
 
 def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: range) -> CellTable:
     rows = [Row(row.line, row.cells.copy()) for row in sheet.rows if row.line in lines]
-    layout, notes = layout_of(rows, options.header, "", "sheet row")
+    layout, notes = detect_layout(rows, options.header, "", "sheet row")
     if options.sheet is None and sheet_count > 1:
         notes[None, "sheet"] = Note(
             f"Read sheet {sheet.number} of {sheet_count}. To choose another, give its name or "
@@ -75,7 +75,7 @@ def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: ra
     return table
 
 
-def _open_sheet(content: Content, asked: str | int | None) -> tuple[_Sheet, int]:
+def _open_sheet(content: FileContent, asked: str | int | None) -> tuple[_Sheet, int]:
     """The sheet to read, and how many the workbook has."""
     data = content.whole(limits.UNSTREAMED_BYTES, _ADVICE)
     if (kind := document_kind(io.BytesIO(data))) not in (WORKBOOK, None):
@@ -190,7 +190,7 @@ def long_times(values: list[list[Any]]) -> dict[Position, timedelta]:
 
 def _text_of(value: object) -> str:
     if isinstance(value, float):
-        return unambiguous(repr(value).removesuffix(".0"))
+        return disambiguate_point(repr(value).removesuffix(".0"))
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, time):
