@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from goodfit.errors import GoodfitError as GoodfitError
 from goodfit.errors import GoodfitWarning as GoodfitWarning
+from goodfit.errors import Note as Note
 
 if TYPE_CHECKING:
     from goodfit.api.comparing import compare as compare
@@ -19,25 +20,42 @@ if TYPE_CHECKING:
     from goodfit.api.groups import fit_groups as fit_groups
     from goodfit.api.loading import load as load
     from goodfit.api.ranking import rank_curves as rank_curves
+    from goodfit.api.reading import Table as Table
     from goodfit.api.reading import read as read
     from goodfit.api.scoring import r2 as r2
     from goodfit.api.scoring import score as score
+    from goodfit.results.adequacy import Adequacy as Adequacy
+    from goodfit.results.adequacy import Check as Check
+    from goodfit.results.anova import Anova as Anova
+    from goodfit.results.comparison import Comparison as Comparison
+    from goodfit.results.explanation import Explanation as Explanation
+    from goodfit.results.ranking import CurveRanking as CurveRanking
+    from goodfit.results.scores import Score as Score
+    from goodfit.results.scores import Scores as Scores
+    from goodfit.results.summary import Estimates as Estimates
+    from goodfit.results.summary import Summary as Summary
 
 # Each name's module is imported when the name is first used, which keeps the start quick.
-_HOMES = {
-    "Fit": "fit_result",
-    "fit": "fitting",
-    "fit_xy": "fitting",
-    "load": "loading",
-    "rank_curves": "ranking",
-    "read": "reading",
-    "r2": "scoring",
-    "score": "scoring",
-    "compare": "comparing",
-    "fit_groups": "groups",
+_MODULES = {
+    "api.comparing": ("compare",),
+    "api.fit_result": ("Fit",),
+    "api.fitting": ("fit", "fit_xy"),
+    "api.groups": ("fit_groups",),
+    "api.loading": ("load",),
+    "api.ranking": ("rank_curves",),
+    "api.reading": ("Table", "read"),
+    "api.scoring": ("r2", "score"),
+    "results.adequacy": ("Adequacy", "Check"),
+    "results.anova": ("Anova",),
+    "results.comparison": ("Comparison",),
+    "results.explanation": ("Explanation",),
+    "results.ranking": ("CurveRanking",),
+    "results.scores": ("Score", "Scores"),
+    "results.summary": ("Estimates", "Summary"),
 }
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
-__all__ = ["GoodfitError", "GoodfitWarning", *_HOMES]
+__all__ = ["GoodfitError", "GoodfitWarning", "Note", *_HOMES]
 
 
 def __dir__() -> list[str]:
@@ -51,5 +69,5 @@ if not TYPE_CHECKING:
             return import_module("importlib.metadata").version("goodfit")
         if name not in _HOMES:
             raise AttributeError(f"module 'goodfit' has no attribute '{name}'")
-        globals()[name] = value = getattr(import_module(f"goodfit.api.{_HOMES[name]}"), name)
+        globals()[name] = value = getattr(import_module(f"goodfit.{_HOMES[name]}"), name)
         return value

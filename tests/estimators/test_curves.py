@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import goodfit as gf
-from goodfit.estimators.curves.menu import menu
+from goodfit.estimators.curves.menu import CURVES
 
 GROWTH = [1, 2, 3, 4, 5, 6], [15, 37, 52, 59, 83, 92]
 
@@ -154,7 +154,7 @@ def test_median_median(x, y, groups, m, b):
 
 
 @pytest.mark.parametrize(("offset", "unit"), [(0, 1), (2000, 1), (1.7e9, 60), (0, 1e-9), (0, 1e9)])
-@pytest.mark.parametrize("name", menu())
+@pytest.mark.parametrize("name", CURVES)
 def test_the_printed_equation_and_the_letters_reproduce_the_fit(name, offset, unit):
     t = np.arange(1.0, 15)
     data = {"x": offset + unit * t, "y": 5 + 40 / (1 + np.exp(7 - t)) + np.cos(3 * t)}
@@ -163,7 +163,7 @@ def test_the_printed_equation_and_the_letters_reproduce_the_fit(name, offset, un
     assert_allclose(gf.fit(fit.equation, data).rows()["fitted"], fitted, atol=0.01)
     if "units of" not in notes(fit):
         x = "x" if math.isnan(fit.x0) else f"(x {'/' if name == 'power' else '-'} {fit.x0})"
-        form = menu()[name].form.replace("exp", "EXP").replace("x", x).replace("EXP", "exp")
+        form = CURVES[name].form.replace("exp", "EXP").replace("x", x).replace("EXP", "exp")
         fixed = {letter: (value, value) for letter, value in fit.coef.items()}
         assert_allclose(
             gf.fit(f"y = {form}", data, bounds=fixed).rows()["fitted"], fitted, atol=0.01

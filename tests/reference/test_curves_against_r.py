@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import goodfit as gf
-from goodfit.estimators.curves.menu import menu
+from goodfit.estimators.curves.menu import CURVES
 
 R = json.loads(Path(__file__).with_name("curves.json").read_text(encoding="utf-8"))
 
@@ -33,7 +33,7 @@ def test_a_family_agrees_with_nls(name, weighting):
 @pytest.mark.parametrize("name", R["curves"])
 def test_a_family_typed_out_is_the_same_fit(name):
     chosen = gf.fit("y ~ x", table(name), curve=name, weights="w")
-    typed = gf.fit(f"y = {menu()[name].form}", table(name), weights="w")
+    typed = gf.fit(f"y = {CURVES[name].form}", table(name), weights="w")
     assert typed.rse == pytest.approx(R["curves"][name]["weighted"]["rse"], rel=1e-9)
     assert typed.ss_reg == pytest.approx(chosen.ss_reg, rel=1e-7)
     assert_allclose(typed.rows().to_numpy(), chosen.rows().to_numpy(), rtol=1e-5)

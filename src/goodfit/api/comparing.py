@@ -2,40 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 from goodfit.api.fit_result import Fit
-from goodfit.api.inputs import model_for
+from goodfit.api.inputs import model_text
+from goodfit.api.keywords import ModelOptions, TableLike
 from goodfit.api.respelling import offering_respelling
 from goodfit.data.opening import open_source
 from goodfit.data.source import Source
-from goodfit.errors import GoodfitError, counted, listed
-from goodfit.estimators.dispatch import solve_model
-from goodfit.formula.parser import ParsedModel, parse_model
+from goodfit.errors import GoodfitError, Option, counted, listed
+from goodfit.estimators.dispatch import solve
+from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import deparse, names_in, quoted
+from goodfit.model.spec import ModelSpec
 from goodfit.model_selection.compare import Entrant, compare_fits
 from goodfit.results.comparison import Comparison
 
 
 def compare(
     *models: Fit | str,
-    data: Any = None,
+    data: TableLike = None,
     on: str | None = None,
-    start: Mapping[str, float] | None = None,
-    weights: Any = None,
-    where: str | None = None,
-    exclude: Iterable[int] | None = None,
+    **options: Unpack[ModelOptions],
 ) -> Comparison:
-    """Set models side by side, with ΔR² and an F test for each that is nested with an earlier one.
+    """Set models side by side, with a test for each that is nested with an earlier one.
 
-    Give finished fits; or give formulas, equations and curve names with `data`, and they are
-    fitted to the rows that they share. A named curve is fitted to the formula `on`, or else to
-    the first formula given. `start` serves each equation that has the parameter.
+    Parameters
+    ----------
+    *models : Fit or str
+        Finished fits; or formulas, equations and curve names, which are fitted to the rows of
+        `data` that they share.
+    data : path, dict or frame, optional
+        As in `fit`.
+    on : str, optional
+        The formula that a named curve is fitted to. By default it is the first one given.
+    **options
+        Keywords of `fit`, for every model. `start` serves each equation that has the parameter.
 
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import goodfit as gf
     >>> table = {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}
-    >>> round(compare("y ~ x", "y ~ x + x^2", data=table).f, 6)
+    >>> round(gf.compare("y ~ x", "y ~ x + x^2", data=table).f, 6)
     0.102041
     """
     if len(models) == 1 and isinstance(models[0], list | tuple):
@@ -44,33 +58,31 @@ def compare(
         raise GoodfitError("There is nothing to compare. Give two models or more.")
     fits = [model for model in models if isinstance(model, Fit)]
     texts = [model for model in models if isinstance(model, str)]
-    if len(fits) == len(models) and all(
-        o is None for o in (data, on, start, weights, where, exclude)
-    ):
-        return _compare([Entrant(_label(fit), fit._solution, fit._source) for fit in fits])
+    shared_spec = ModelSpec("").with_changes(options)
+    if len(fits) == len(models) and data is None and on is None and not shared_spec.given():
+        return _compare([Entrant(_label(fit), fit._solution, fit._model) for fit in fits])
     if len(texts) < len(models) or data is None:
         raise GoodfitError(
             "Give finished fits alone, as in compare(small, large), or models as text with their "
             "data, as in compare('y ~ x', 'y ~ x + z', data=table)."
         )
     source = open_source(data)
-    recipes = _recipes(texts, on, start or {}, source)
-    exclude = list(exclude) if isinstance(exclude, Iterable) else exclude
+    if isinstance(shared_spec.exclude, Iterable):
+        shared_spec = replace(shared_spec, exclude=list(shared_spec.exclude))
+    specs, where = _specs(texts, on, shared_spec, source), shared_spec.where
 
-    def fitted(condition: str | None) -> list[Entrant]:
+    def fit_all(condition: str | None) -> list[Entrant]:
         entrants: list[Entrant] = []
-        for label, model, how in recipes:
+        for label, spec in specs:
             try:
-                with offering_respelling(model.text, source.names):
-                    found = solve_model(
-                        model, source, weights=weights, where=condition, exclude=exclude, **how
-                    )
+                with offering_respelling(spec.model, source.names):
+                    fitted = solve(replace(spec, where=condition), source)
             except GoodfitError as error:
-                raise GoodfitError(f"Model {len(entrants) + 1} ({label}): {error}") from None
-            entrants.append(Entrant(label, *found))
+                raise GoodfitError(f"Model {len(entrants) + 1} ({label}): ", error.note) from None
+            entrants.append(Entrant(label, fitted.solution, fitted))
         return entrants
 
-    entrants = fitted(where)
+    entrants = fit_all(where)
     row_filters = [entrant.solution.row_filter for entrant in entrants]
     columns = list(dict.fromkeys(name for s in row_filters for name in (*s.numbers, *s.texts)))
     sizes = [entrant.solution.sums.n for entrant in entrants]
@@ -81,7 +93,7 @@ def compare(
         needed = [f"!is.na({quoted(name)})" for name in columns]
         if where is not None:
             needed.append(quoted(where) if source.find(where) else f"({where})")
-        entrants = fitted(" & ".join(needed))
+        entrants = fit_all(" & ".join(needed))
     shared = entrants[0].solution.sums.n
     note = f"Values are missing, so all were refitted on the {counted(shared, 'row')} they share."
     if shared < max(sizes):
@@ -93,7 +105,7 @@ def compare(
 def _compare(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
     comparison = compare_fits(entrants, notes)
     rows = (
-        replace(row, kind=each.solution.kind, equation=Fit(each.solution, None).equation)
+        replace(row, kind=each.solution.kind, equation=Fit(each.solution).equation)
         for row, each in zip(comparison.rows, entrants, strict=True)
     )
     return replace(comparison, rows=tuple(rows))
@@ -111,12 +123,13 @@ def _plain(formula: str) -> str:
     return f"{deparse(model.left)} ~ {quoted(names[0])}" if len(names) == 1 else formula
 
 
-def _recipes(
-    texts: Sequence[str], on: str | None, start: Mapping[str, float], source: Source
-) -> list[tuple[str, ParsedModel, dict[str, Any]]]:
-    """Each model's label, what is fitted, and how."""
+def _specs(
+    texts: Sequence[str], on: str | None, shared: ModelSpec, source: Source
+) -> list[tuple[str, ModelSpec]]:
+    """Each model's label, and what is fitted."""
+    start = shared.start or {}
     base = on or next((_plain(text) for text in texts if "~" in text), None)
-    recipes: list[tuple[str, ParsedModel, dict[str, Any]]] = []
+    specs: list[tuple[str, ModelSpec]] = []
     unused = set(start)
     for text in texts:
         if "~" in text or "=" in text:
@@ -126,17 +139,22 @@ def _recipes(
                 k: v for k, v in start.items() if model.is_equation and k in names_in(model.right)
             }
             unused -= own.keys()
-            recipes.append((text, model, {"start": own or None}))
+            specs.append((text, replace(shared, model=text, start=own or None)))
             continue
-        from goodfit.estimators.curves.menu import curve_named
+        from goodfit.estimators.curves.menu import CURVES
 
-        name = curve_named(text).name
+        name = CURVES.require(text).name
         if base is None and len(source.data_columns()) != 2:
             raise GoodfitError(
-                f"The {name} curve needs to know its columns. Name them with on (--on), as in "
-                f"'y ~ x'. The columns are {listed(source.names)}."
+                f"The {name} curve needs to know its columns. Name them, as in ",
+                Option("on", "y ~ x"),
+                f". The columns are {listed(source.names)}.",
             )
-        recipes.append((name, model_for(base, source), {"curve": name}))
+        specs.append(
+            (name, replace(shared, model=model_text(base, source), curve=name, start=None))
+        )
     if unused:
-        raise GoodfitError(f"start names {listed(sorted(unused))}, which no equation has.")
-    return recipes
+        raise GoodfitError(
+            Option("start"), f" names {listed(sorted(unused))}, which no equation has."
+        )
+    return specs

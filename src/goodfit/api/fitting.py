@@ -3,76 +3,131 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from functools import partial
-from typing import Any
+from typing import Unpack
+
+from numpy.typing import ArrayLike
 
 from goodfit.api.fit_result import Fit
-from goodfit.api.inputs import model_for, predictor_columns, require_model_first
+from goodfit.api.inputs import model_text, predictor_columns, require_model_first
+from goodfit.api.keywords import CurveName, Errors, Method, ModelOptions, TableLike
 from goodfit.api.respelling import offering_respelling
 from goodfit.data.opening import open_source
-from goodfit.estimators.dispatch import solve_model
+from goodfit.estimators.dispatch import solve
 from goodfit.formula.syntax import quoted
+from goodfit.model.spec import BoundsByName, ColumnNames, ModelSpec, Weights
 
 
 def fit(
     model: str | None,
-    data: Any,
+    data: TableLike,
     *,
-    curve: str | None = None,
-    log_fit: bool = False,
-    start: Mapping[str, float] | None = None,
-    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
-    weights: Any = None,
+    weights: Weights = None,
     where: str | None = None,
     exclude: Iterable[int] | None = None,
+    curve: CurveName | None = None,
+    log_fit: bool = False,
+    start: Mapping[str, float] | None = None,
+    bounds: BoundsByName | None = None,
+    method: Method | None = None,
+    family: str | None = None,
+    link: str | None = None,
+    absorb: ColumnNames = None,
+    errors: Errors | None = None,
+    cluster: ColumnNames = None,
+    order: str | None = None,
+    lags: int | None = None,
+    id: str | None = None,
 ) -> Fit:
-    """Fit `model` to `data` by least squares.
+    """Fit a model to data. A row with a missing value is dropped, and `notes` says so.
 
-    `model` is an R formula; None fits the second of two columns on the first. `data` is a path,
-    a dict of columns, or a frame. `weights` are inverse variances: a column, an expression or an
-    array. `where` keeps the rows that meet a condition, and `exclude` leaves out rows by their
-    numbers, from 1. A row with a missing value is dropped, and `notes` says so.
+    Parameters
+    ----------
+    model : str or None
+        An R formula; or with `=` an equation, whose names are columns or else parameters. None fits
+        the second of two columns on the first.
+    data : path, dict or frame
+        A file or a pattern of files, a dict of columns, or a pandas, Polars, Arrow or Dask frame.
+    weights : str or array, optional
+        Inverse variances: a column, an expression, or one number for each row.
+    where : str, optional
+        Use only the rows that meet this condition.
+    exclude : list of int, optional
+        Leave out these rows, counted from 1.
+    curve : str, optional
+        Fit this curve from the menu to `y ~ x`.
+    log_fit : bool
+        Fit an exponential or a power to ln y, as calculators do.
+    start : dict, optional
+        Starting values for a curve or an equation, which seldom needs them.
+    bounds : dict, optional
+        (low, high) for a parameter, with None for an open side.
+    method : str, optional
+        The estimator, if not least squares.
+    errors : {"classical", "HC0", "HC1", "HC2", "HC3"}, optional
+        The standard errors. The HC kinds allow for an uneven spread.
 
-    `curve` fits a family from the menu to `y ~ x`, and `log_fit` fits an exponential or a power
-    to ln y, as calculators do. A model with `=` is an equation, whose names are columns or else
-    parameters. Neither needs `start`; `bounds` gives a parameter (low, high), with None for open.
+    Returns
+    -------
+    Fit
 
-    >>> round(fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}).coef["x"], 6)
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> round(gf.fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}).coef["x"], 6)
     1.1
-    >>> fit("y ~ x", {"x": [0, 1, 2], "y": [3, 6, 12]}, curve="exponential").equation
+    >>> gf.fit("y ~ x", {"x": [0, 1, 2], "y": [3, 6, 12]}, curve="exponential").equation
     'y = 3*2^x'
     """
     require_model_first(model, data, "fit('y ~ x', data)")
     source = open_source(data)
     with offering_respelling(model, source.names):
-        solver = partial(
-            solve_model,
-            model_for(model, source),
+        spec = ModelSpec(
+            model_text(model, source),
+            weights=weights,
+            where=where,
+            exclude=exclude,
             curve=curve,
             log_fit=log_fit,
             start=start,
             bounds=bounds,
-            where=where,
+            method=method,
+            family=family,
+            link=link,
+            absorb=absorb,
+            errors=errors,
+            cluster=cluster,
+            order=order,
+            lags=lags,
+            id=id,
         )
-        solution, kept = solver(source, weights=weights, exclude=exclude)
-        return Fit(solution, kept.in_fixed_order(), solver)
+        return Fit(solve(spec, source))
 
 
 def fit_xy(
-    X: Any,
-    y: Any,
-    *,
-    intercept: bool = True,
-    weights: Any = None,
-    curve: str | None = None,
-    log_fit: bool = False,
+    X: TableLike, y: ArrayLike, *, intercept: bool = True, **options: Unpack[ModelOptions]
 ) -> Fit:
-    """Fit `y` on `X`: arrays or lists, with one row for each observation.
+    """Fit `y` on `X`, which are arrays or lists with one row for each observation.
 
-    The terms are called `x` for a 1-D `X`, and `x1`, `x2`, … for a 2-D one. A frame keeps its own.
-    `curve` and `log_fit` are those of `fit`.
+    Parameters
+    ----------
+    X : array, list or frame
+        The terms are called `x` if it is 1-D, and `x1`, `x2`, … if it is 2-D. A frame keeps its
+        names.
+    y : array or list
+        The response.
+    intercept : bool
+        Whether the model has one.
+    **options
+        Keywords of `fit`.
 
-    >>> round(fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).rse, 6)
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).rse, 6)
     1.161895
     """
     columns = predictor_columns(X)
@@ -81,4 +136,4 @@ def fit_xy(
         response += "_"
     terms = [*([] if intercept else ["0"]), *map(quoted, columns)]
     model = f"{response} ~ {' + '.join(terms) or 1}"
-    return fit(model, columns | {response: y}, weights=weights, curve=curve, log_fit=log_fit)
+    return fit(model, columns | {response: y}, **options)

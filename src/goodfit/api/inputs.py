@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from goodfit.data.columns import column_of
 from goodfit.data.opening import Opened, open_source
 from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, counted, listed
-from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import quoted
+
+NewData: TypeAlias = object  # a table of any kind, or values for a model's predictors
 
 
 def require_model_first(model: Any, data: Any, example: str) -> None:
@@ -22,10 +23,10 @@ def require_model_first(model: Any, data: Any, example: str) -> None:
         raise GoodfitError(f"The model comes first, as text: {example}.")
 
 
-def model_for(text: str | None, source: Source) -> ParsedModel:
+def model_text(text: str | None, source: Source) -> str:
     """With no text, the second of two columns on the first."""
     if text is not None:
-        return parse_model(text)
+        return text
     columns = source.data_columns()
     names = [quoted(name) for name in columns]
     if len(names) != 2:
@@ -34,7 +35,7 @@ def model_for(text: str | None, source: Source) -> ParsedModel:
             f"The table has {counted(len(names), 'column')}: {listed(columns)}. Unless there "
             f"are just two, a model must say which to use, such as '{example}'."
         )
-    return parse_model(f"{names[1]} ~ {names[0]}")
+    return f"{names[1]} ~ {names[0]}"
 
 
 def predictor_columns(X: Any) -> dict[str, Any]:

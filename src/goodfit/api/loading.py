@@ -11,7 +11,25 @@ from goodfit.model.model_file import read_model
 
 
 def load(path: Path) -> Fit:
-    """A model that `Fit.save` wrote. It does all that needs no rows, such as `predict`."""
+    """Open a model that `Fit.save` wrote, in this or any earlier release.
+
+    Parameters
+    ----------
+    path : path
+        The saved model.
+
+    Returns
+    -------
+    Fit
+        It does all that needs no rows, such as `predict`.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).save("line.json")
+    >>> round(gf.load("line.json").predict(5)["predicted"][0], 6)
+    5.5
+    """
     solution = read_model(path)
     identity = file_identity(os.path.expanduser(path))
-    return Fit(solution, None, inputs=frozenset([identity] if identity else []))
+    return Fit(solution, frozenset([identity] if identity else []))

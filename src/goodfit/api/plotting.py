@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any
 from goodfit.diagnostics.plot_data.panels import diagnostics_of
 from goodfit.diagnostics.plot_data.scene import Scene, response_axis, scene_of
 from goodfit.errors import GoodfitError, suggestion
+from goodfit.metrics.shares import r2_shares
 from goodfit.model.measures import undefined_notes
+from goodfit.model.residuals import FittedModel
 from goodfit.render.figures.canvas import FILE_DPI, checked_format, image_of
 from goodfit.render.figures.diagnostics import draw_diagnostics
 from goodfit.render.figures.distances import draw_distances
 from goodfit.render.figures.fit import draw_fit
 from goodfit.render.figures.shares import draw_shares
+from goodfit.results.summary import Estimates
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from goodfit.api.fit_result import Fit
 
 KINDS = ("fit", "residuals_vs_mean", "squares", "diagnostics", "shares")
 
@@ -26,25 +28,23 @@ KINDS = ("fit", "residuals_vs_mean", "squares", "diagnostics", "shares")
 class Plotter:
     """Draws one fit's figures. The kinds that show the same rows read them once between them."""
 
-    def __init__(self, fit: Fit) -> None:
-        self._fit = fit
+    def __init__(self, fitted: FittedModel, estimates: Estimates) -> None:
+        self._fitted, self._estimates = fitted, estimates
 
     def figure(self, kind: str, ax: Any = None) -> Figure:
-        fit = self._fit
+        solution, estimates = self._fitted.solution, self._estimates
         match kind:
             case "fit":
-                return draw_fit(self._scene, fit.estimates, ax)
+                return draw_fit(self._scene, estimates, ax)
             case "residuals_vs_mean" | "squares":
-                return draw_distances(self._scene, fit.estimates, ax, squares=kind == "squares")
+                return draw_distances(self._scene, estimates, ax, squares=kind == "squares")
             case "diagnostics":
-                shown = diagnostics_of(fit._fitted)
-                return draw_diagnostics(shown, fit.estimates, response_axis(fit._solution), ax)
-            case "shares" if not fit.ss_tot:
-                raise GoodfitError(
-                    f"There are no shares to draw. {undefined_notes(fit._solution)[0]}"
-                )
+                shown = diagnostics_of(self._fitted)
+                return draw_diagnostics(shown, estimates, response_axis(solution), ax)
+            case "shares" if not estimates.ss_tot:
+                raise GoodfitError(f"There are no shares to draw. {undefined_notes(solution)[0]}")
             case "shares":
-                return draw_shares(fit.r2_shares(), fit.r2, response_axis(fit._solution), ax)
+                return draw_shares(r2_shares(solution), estimates.r2, response_axis(solution), ax)
         raise GoodfitError(f"There is no figure '{kind}'. {suggestion(str(kind), KINDS, 'kinds')}")
 
     def image(self, kind: str, format: str, dpi: float = FILE_DPI) -> bytes:
@@ -52,4 +52,4 @@ class Plotter:
 
     @cached_property
     def _scene(self) -> Scene:
-        return scene_of(self._fit._fitted)
+        return scene_of(self._fitted)

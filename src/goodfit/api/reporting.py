@@ -2,57 +2,73 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 from goodfit.api.plotting import Plotter
 from goodfit.api.tables import Path
+from goodfit.data.identity import FileIdentity
 from goodfit.data.writing import atomic_write
+from goodfit.diagnostics.explanation import explanation_of
+from goodfit.diagnostics.residual_summary import summary_of
+from goodfit.diagnostics.verdict import adequacy_of
 from goodfit.errors import GoodfitError
+from goodfit.inference.anova import anova_of
+from goodfit.model.residuals import FittedModel
 from goodfit.render.dispatch import document_of
 from goodfit.render.document import Document, Paragraph
 from goodfit.render.report import Section, report_of
+from goodfit.results.record import Record
+from goodfit.results.summary import Estimates
 
-if TYPE_CHECKING:
-    from goodfit.api.fit_result import Fit
-
+_EXPLAINED_ROWS = 30
 _DPI = 150  # of the dense parts of a figure, which are not drawn as vectors
 
 
 def report(
-    fit: Fit, path: Path | None, title: str | None, field: str, order: str | None
+    fitted: FittedModel,
+    estimates: Estimates,
+    path: Path | None,
+    inputs: Iterable[FileIdentity],
+    title: str | None,
+    field: str,
+    order: str | None,
 ) -> str | None:
     if path is None:
-        return _page(fit, title, field, order)
+        return _page(fitted, estimates, title, field, order)
     if (ending := PurePath(path).suffix).lower() not in ("", ".html", ".htm"):
         raise GoodfitError(
             f"A report is HTML, so it cannot be a '{ending}' file. Give a name that ends in .html; "
             "for a PDF, print it from a browser."
         )
-    with atomic_write(path, fit._inputs) as file:
-        file.write(_page(fit, title, field, order).encode())
+    with atomic_write(path, inputs) as file:
+        file.write(_page(fitted, estimates, title, field, order).encode())
     return None
 
 
-def _page(fit: Fit, title: str | None, field: str, order: str | None) -> str:
-    adequacy = fit.check(field=field, order=order)
-    plotter = Plotter(fit)
+def _page(
+    fitted: FittedModel, estimates: Estimates, title: str | None, field: str, order: str | None
+) -> str:
+    adequacy = adequacy_of(fitted, field, order)
+    plotter = Plotter(fitted, estimates)
     figures = {kind: plotter.image(kind, "svg", _DPI) for kind in ("fit", "squares", "diagnostics")}
-    if len(fit._solution.predictors) > 1:
+    if len(fitted.solution.predictors) > 1:
         with suppress(GoodfitError):  # Not every model's R² can be shared out.
             figures["shares"] = plotter.image("shares", "svg", _DPI)
     sections = [
-        Section("Summary", document_of(fit.summary())),
-        Section("ANOVA", _anova(fit)),
+        Section("Summary", document_of(summary_of(fitted, estimates))),
+        Section("ANOVA", _or_refusal(lambda: anova_of(fitted.solution, 1))),
         Section("Checks", document_of(adequacy)),
-        Section("The working", document_of(fit.explain())),
+        Section(
+            "The working", _or_refusal(lambda: explanation_of(fitted, estimates, _EXPLAINED_ROWS))
+        ),
     ]
-    return report_of(fit.estimates, adequacy, figures, sections, title)
+    return report_of(estimates, adequacy, figures, sections, title)
 
 
-def _anova(fit: Fit) -> Document:
+def _or_refusal(compute: Callable[[], Record]) -> Document:
     try:
-        return document_of(fit.anova())
+        return document_of(compute())
     except GoodfitError as error:
-        return [Paragraph(str(error))]
+        return [Paragraph(error.note)]

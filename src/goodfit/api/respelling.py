@@ -31,9 +31,12 @@ class offering_respelling:
         pass
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        is_about_the_model = isinstance(error, GoodfitError) and not isinstance(error, RowError)
-        if is_about_the_model and self._text and (meant := respell(self._text, self._columns)):
-            raise GoodfitError(f"{error}\nTry: {meant}") from None
+        if not isinstance(error, GoodfitError) or isinstance(error, RowError):
+            return
+        if self._text and (meant := respell(self._text, self._columns)):
+            raise GoodfitError(
+                error.note, f"\nTry: {meant}", kind="backticks" if "`" in meant else ""
+            ) from None
 
 
 def respell(text: str, columns: Sequence[str]) -> str | None:

@@ -9,50 +9,78 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from goodfit.api.inputs import predictor_columns
-from goodfit.data.alignment import index_of, shared_index
+from goodfit.api.keywords import TableLike
 from goodfit.data.columns import column_of
 from goodfit.data.opening import open_source
-from goodfit.errors import GoodfitError, GoodfitWarning, RowError, counted
+from goodfit.errors import GoodfitError, GoodfitWarning, Option, RowError, counted, kind_of
 from goodfit.metrics.r2 import quick_r2
+from goodfit.metrics.score import R2_UNDEFINED
 from goodfit.metrics.score_columns import ScoreRequest, score_columns
-from goodfit.results.scores import Score
+from goodfit.model.spec import Weights
+from goodfit.results.scores import Score, Scores
 
 
 def score(
-    observed: Any,
-    predicted: Any,
-    data: Any = None,
+    observed: ArrayLike | TableLike,
+    predicted: ArrayLike | TableLike,
+    data: TableLike = None,
     *,
-    weights: Any = None,
+    weights: Weights = None,
     n_predictors: int | None = None,
-    baseline: Any = None,
-    by: Any = None,
+    baseline: ArrayLike | None = None,
+    by: ArrayLike | None = None,
     where: str | None = None,
     exclude: Iterable[int] | None = None,
-) -> Any:
+) -> Score | Scores:
     """Score anyone's predictions: R² (which may be negative), r, RMSE, MAE and bias.
 
-    `observed` and `predicted` are arrays, or with `data` its columns or expressions in them.
-    `predicted` may be the table from `Fit.predict`. pandas objects must share one index.
-    `n_predictors` gives adjusted R². `baseline`, a number or a column, is what R² measures the
-    predictions against in place of the observed mean. A row with a gap is dropped, with a note.
+    A row with a gap is dropped, with a note.
 
-    The result is a Score. For several outputs, rival predictions or `by`, it is Scores.
+    Parameters
+    ----------
+    observed, predicted : array, table or str
+        Arrays; the table that `Fit.predict` returns; or with `data` its columns or expressions in
+        them. Several columns are several outputs, or rival predictions of one.
+    data : path, dict or frame, optional
+        As in `fit`.
+    weights, where, exclude
+        As in `fit`.
+    n_predictors : int, optional
+        The number of predictors, for adjusted R².
+    baseline : number, array or str, optional
+        What R² measures the predictions against, in place of the observed mean.
+    by : array or str, optional
+        Score each group apart.
 
-    >>> score([1, 2, 3], [11, 12, 13]).r2
+    Returns
+    -------
+    Score or Scores
+        Scores for several outputs, rival predictions or `by`.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> gf.score([1, 2, 3], [11, 12, 13]).r2
     -149.0
     """
     if n_predictors is not None and (not isinstance(n_predictors, Integral) or n_predictors < 0):
-        raise GoodfitError(f"n_predictors is {n_predictors!r}. Give a whole number, 0 or more.")
+        raise GoodfitError(
+            Option("n_predictors"), f" is {n_predictors!r}. Give a whole number, 0 or more."
+        )
     if isinstance(baseline, Real) and not math.isfinite(baseline := float(baseline)):
-        raise GoodfitError(f"baseline is {baseline}. Give a finite number, or a column.")
+        raise GoodfitError(
+            Option("baseline"), f" is {baseline}. Give a finite number, or a column."
+        )
     if data is not None:
         source = open_source(data)
         observed, predicted = _names("observed", observed), _names("predicted", predicted)
         if not isinstance(baseline, str | float | None):
-            raise GoodfitError("With data, baseline is a number or the name of a column.")
+            raise GoodfitError(
+                "With data, ", Option("baseline"), " is a number or the name of a column."
+            )
     else:
         if any(isinstance(each, str) for each in (observed, predicted, baseline, by)):
             raise GoodfitError("Columns are named, so give their table too: score('y', 'p', data).")
@@ -76,17 +104,29 @@ def score(
     return score_columns(request, source)
 
 
-def r2(observed: Any, predicted: Any, *, sample_weight: Any = None) -> float:
-    """1 − SSres/SStot, never clipped. For several outputs it is the mean of theirs.
+def r2(
+    observed: ArrayLike, predicted: ArrayLike | TableLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """Coefficient of determination, 1 − SSres/SStot, never clipped.
 
-    A missing value is an error. Where R² is undefined the result is NaN, with a warning.
+    Parameters
+    ----------
+    observed, predicted : array
+        A missing value is an error.
+    sample_weight : array, optional
+        One weight for each row.
 
-    >>> r2([1, 2, 3], [1, 2, 4])
+    Returns
+    -------
+    float
+        For several outputs, the mean of theirs. Where R² is undefined it is NaN, with a warning.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> gf.r2([1, 2, 3], [1, 2, 4])
     0.5
     """
-    if not (type(observed) is type(predicted) is np.ndarray):
-        given = {"observed": observed, "predicted": predicted, "sample_weight": sample_weight}
-        shared_index({name: index_of(values) for name, values in given.items()})
     actual, guessed = _vector(observed), _vector(predicted)
     if actual is not None and guessed is not None and len(actual) == len(guessed):
         weights = None if sample_weight is None else _vector(sample_weight)
@@ -110,8 +150,8 @@ def _r2_with_care(observed: Any, predicted: Any, weights: Any) -> float:
         if row.n_dropped:
             raise _first_gap(row)
         if math.isnan(row.r2):
-            reason = next(note for note in row.notes if "undefined" in note)
-            warnings.warn(reason.replace(" and r are", " is"), GoodfitWarning, stacklevel=3)
+            reason = next(note for note in row.notes if kind_of(note) == R2_UNDEFINED)
+            warnings.warn(reason, GoodfitWarning, stacklevel=3)
     return math.fsum(row.r2 for row in rows) / len(rows)
 
 

@@ -41,13 +41,16 @@ def _terms(terms: tuple[str, ...]) -> pl.DataFrame:
     return pl.Series("term", terms, pl.String).to_frame()
 
 
-def deliver(frames: Iterable[pl.DataFrame], to: Path | None, inputs: Iterable[FileIdentity]) -> Any:
+def deliver(
+    frames: Iterable[pl.DataFrame], to: Path | None, inputs: Iterable[FileIdentity]
+) -> pl.DataFrame | None:
     """One frame; or, with `to`, a file that is written a frame at a time."""
     import polars as pl
 
     from goodfit.render.tables import write_frames
 
     if to is not None:
-        return write_frames(frames, to, inputs)
+        write_frames(frames, to, inputs)
+        return None
     # pl.concat needs Polars' threads, which a forked process may lack.
     return reduce(pl.DataFrame.vstack, frames)

@@ -156,9 +156,9 @@ class ModelRequest:
     def __post_init__(self) -> None:
         """A curve's name may stand for MODEL, as it does in `goodfit compare`."""
         if self.curve is None and self.text and not {"~", "="} & set(self.text):
-            from goodfit.estimators.curves.menu import is_curve
+            from goodfit.estimators.curves.menu import CURVES
 
-            if is_curve(self.text):
+            if self.text in CURVES:
                 vars(self).update(curve=self.text, text=None)
 
     def keywords(self) -> dict[str, Any]:

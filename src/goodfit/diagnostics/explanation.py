@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit import limits
-from goodfit.errors import GoodfitError
-from goodfit.metrics.press import has_leverage
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.errors import GoodfitError, Option
+from goodfit.model.linear_predictor import design_of
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
 from goodfit.reducers.block import Labels
@@ -64,9 +63,11 @@ class _TableEnds:
 
 
 def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explanation:
+    fitted.solution.estimator.require("explain")
     if not isinstance(rows, Integral) or not 2 <= int(rows) <= limits.EXPLAINED_ROWS:
         raise GoodfitError(
-            f"rows is {rows!r}. Give how many rows to show, from 2 to {limits.EXPLAINED_ROWS:,}."
+            Option("rows"),
+            f" is {rows!r}. Give how many rows to show, from 2 to {limits.EXPLAINED_ROWS:,}.",
         )
     solution, sums, shown = fitted.solution, fitted.solution.sums, int(rows)
     ends = fitted.fold(_TableEnds(shown - shown // 2, shown // 2))
@@ -111,15 +112,13 @@ def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explana
 
 
 def _why_unequal(solution: Solution) -> str:
-    form = solution.form
-    if solution.log_scale:
-        return "this curve was fitted to ln y"
-    if isinstance(form, LinearPredictor) and form.design.offset is not None:
+    design = design_of(solution)
+    if not solution.supports("least_squares"):
+        return f"this is {solution.estimator.title}"
+    if design is not None and design.offset is not None:
         return "this model has an offset"
     if not solution.sums.rank:
         return "nothing was fitted here"
-    if not has_leverage(solution):
-        return "this fit is not by least squares"
-    if isinstance(form, LinearPredictor):
+    if design is not None:
         return "this model has no intercept"
     return "this model is not linear with an intercept"

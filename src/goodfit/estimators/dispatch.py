@@ -1,57 +1,100 @@
-"""One way in for every kind of model: a formula, a curve from the menu, or an equation."""
+"""The one way from a ModelSpec and a source to a fitted model."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
+import numpy as np
+
+from goodfit.data.memory import MemorySource
 from goodfit.data.source import Source
-from goodfit.design.model_frame import build_model_frame
-from goodfit.errors import GoodfitError
-from goodfit.estimators.ols import solve
-from goodfit.formula.parser import ParsedModel
+from goodfit.errors import GoodfitError, Option
+from goodfit.estimators.least_squares import LeastSquares
+from goodfit.model.covariance import CLASSICAL, COVARIANCES, CovarianceKind
+from goodfit.model.estimator import ESTIMATORS, Estimator
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
+from goodfit.model.spec import ModelSpec, column_names
+
+ERROR_OPTIONS = frozenset({"errors", "cluster", "order", "lags"})
+_ROW_OPTIONS = frozenset({"weights", "where", "exclude", "id"})
 
 
-def solve_model(
-    model: ParsedModel,
-    source: Source,
-    *,
-    curve: str | None = None,
-    log_fit: bool = False,
-    start: Any = None,
-    bounds: Any = None,
-    weights: Any = None,
-    where: Any = None,
-    exclude: Any = None,
-) -> tuple[Solution, Source]:
-    """The solution, and the source that it should keep. The options are those of `gf.fit`."""
-    if curve is None and log_fit:
-        raise GoodfitError("log_fit goes with the exponential or the power curve. Choose one.")
-    if curve is None and not model.is_equation:
-        if start is not None or bounds is not None:
-            raise GoodfitError(
-                "start and bounds are for a curve or an equation, and a formula has no parameters "
-                "to name. Type it as an equation, such as 'y = a*x + b'."
-            )
-        specification = build_model_frame(model, source, weights, where, exclude)
-        return solve(specification), specification.source
+def solve(spec: ModelSpec, source: Source) -> FittedModel:
+    given = spec.given()
+    if not given:
+        solution, kept = LeastSquares.solve(spec, source)
+        return fitted_model(spec, solution, kept, source)
+    spec = _own_copy(spec, source)
+    covariance = None if given.keys().isdisjoint(ERROR_OPTIONS) else _covariance_kind(spec)
+    solution, kept = estimator_for(spec).solve(spec, source)
+    fitted = fitted_model(spec, solution, kept, source)
+    return fitted if covariance is None else _with_covariance(fitted, covariance)
 
-    from goodfit.estimators.solvers.bounds import StartAndBounds
 
-    hints = StartAndBounds.of(start, bounds)
-    if curve is None:
-        from goodfit.estimators.nls import solve_equation
+def fitted_model(spec: ModelSpec, solution: Solution, kept: Source, source: Source) -> FittedModel:
+    """`kept` is what the estimator made of `source`."""
+    row_filter = solution.row_filter
+    # The fit's own copies, since the caller may edit or use up the originals.
+    if isinstance(row_filter.weights, np.ndarray):
+        spec = replace(spec, weights=row_filter.weights)
+    if row_filter.exclude is not None:
+        spec = replace(spec, exclude=row_filter.exclude.tolist())
+    if readings := kept.readings(row_filter.reads):
+        solution = replace(solution, readings=readings)
+    table = kept if isinstance(kept, MemorySource) else source
+    return FittedModel(solution, kept.in_fixed_order(), spec, table)
 
-        return solve_equation(model, source, hints, weights, where, exclude)
 
-    from goodfit.estimators.curves.curve import CurveData
-    from goodfit.estimators.curves.menu import curve_named
+def refit(fitted: FittedModel, changes: Mapping[str, object]) -> FittedModel:
+    """The same model with these keywords changed. New `errors` alone need no new fit."""
+    spec = fitted.spec
+    if "errors" in changes:  # the old kind's own options go with it
+        spec = spec.with_changes(dict.fromkeys(ERROR_OPTIONS))
+    spec = spec.with_changes(changes)
+    if changes.keys() <= ERROR_OPTIONS:
+        spec = _own_copy(spec, fitted.table)
+        return _with_covariance(replace(fitted, spec=spec), _covariance_kind(spec))
+    return solve(spec, fitted.table)
 
-    family = curve_named(curve)
-    hints.confirm(family.letters)
-    if log_fit and hints.bounds:
-        raise GoodfitError(
-            "A log fit is solved exactly and takes no bounds. Leave out one of them."
-        )
-    data = CurveData(model, source, weights, where, exclude)
-    return family.fit_log(data) if log_fit else family.fit(data, hints), data.setting.source
+
+def estimator_for(spec: ModelSpec) -> type[Estimator]:
+    options = spec.given().keys() - _ROW_OPTIONS - ERROR_OPTIONS - {"method"}
+    estimator: type[Estimator] = LeastSquares
+    if spec.method is not None:
+        estimator = ESTIMATORS.require(spec.method)
+    elif not options <= LeastSquares.options:
+        estimator = next((e for e in ESTIMATORS.values() if options & e.chosen_by), estimator)
+    for name in sorted(options - estimator.options):
+        raise GoodfitError(Option(name), f" does not apply to {estimator.title}. Leave it out.")
+    return estimator
+
+
+def _own_copy(spec: ModelSpec, source: Source) -> ModelSpec:
+    """With the columns that its options name checked, and no list that the caller can edit."""
+    changes: dict[str, object] = {}
+    for key, value in spec.given().items():
+        if key in ("cluster", "order", "id"):
+            names = tuple(map(source.require, column_names(getattr(spec, key))))
+            changes[key] = names[0] if len(names) == 1 else names
+        elif key in ("start", "bounds") and isinstance(value, Mapping):
+            changes[key] = dict(value)
+        elif key in ("exclude", "absorb") and isinstance(value, Iterable):
+            changes[key] = value if isinstance(value, str) else list(value)
+    return spec.with_changes(changes) if changes else spec
+
+
+def _covariance_kind(spec: ModelSpec) -> CovarianceKind:
+    """With no `errors`, the kind that takes the options given, as `cluster` alone implies."""
+    options = (spec.given().keys() & ERROR_OPTIONS) - {"errors"}
+    implied = (name for name, kind in COVARIANCES.items() if options and options <= kind.options)
+    name = next(implied, CLASSICAL) if spec.errors is None else spec.errors
+    kind = COVARIANCES.require(name)
+    for option in sorted(options - kind.options):
+        raise GoodfitError(Option(option), f" does not apply to {name} errors. Leave it out.")
+    return kind
+
+
+def _with_covariance(fitted: FittedModel, kind: CovarianceKind) -> FittedModel:
+    return replace(fitted, solution=replace(fitted.solution, errors=kind.estimate(fitted)))

@@ -13,7 +13,7 @@ from goodfit.formula.derivatives import Program
 from goodfit.formula.syntax import Binary, Call, Expr, Name, Number, Unary, deparse, with_children
 from goodfit.formula.tokens import tokenize
 from goodfit.model.equation_text import digits_needed, to_digits, tolerance
-from goodfit.model.solution import EXACT, Sums
+from goodfit.model.sums import EXACT, Sums
 from goodfit.numerics.arrays import Floats
 
 

@@ -40,11 +40,13 @@ from goodfit.estimators.solvers.start_values import Guesses
 from goodfit.estimators.solvers.subsample import Points, Subsample
 from goodfit.estimators.solvers.variable_projection import projected_descent
 from goodfit.formula.derivatives import Program, program_of
-from goodfit.formula.parser import ParsedModel
 from goodfit.formula.syntax import Call, Expr, Name, Number, deparse, names_in, walk
 from goodfit.model.equation_text import about
+from goodfit.model.estimator import Estimator
 from goodfit.model.nonlinear_function import NonlinearFunction
-from goodfit.model.solution import Equation, Solution, Sums
+from goodfit.model.solution import Equation, Solution
+from goodfit.model.spec import ModelSpec
+from goodfit.model.sums import Sums
 
 _PROBES = 24
 _SPANNED = 1e-26  # the share of a vector's squares that rounding leaves outside a span
@@ -59,13 +61,9 @@ class UndeterminedError(GoodfitError):
 
 
 def solve_equation(
-    model: ParsedModel,
-    source: Source,
-    hints: StartAndBounds,
-    weights: Any,
-    where: Any,
-    exclude: Any,
+    spec: ModelSpec, source: Source, estimator: Estimator
 ) -> tuple[Solution, Source]:
+    model, hints = spec.parsed, StartAndBounds.of(spec.start, spec.bounds)
     with locating_errors(model.text, source):
         names = sorted_names(model, source, [*hints.start, *hints.bounds])
         parameters = names.parameters
@@ -78,7 +76,7 @@ def solve_equation(
         _vet(expression, parameters, source)
         predictors = {n: schema.types[n] for n in names_in(expression) if n not in parameters}
         types = predictors | {n: schema.types[n] for n in names_in(response.expression)}
-        row_filter = RowFilter.of(types).restrict(source, weights, where, exclude)
+        row_filter = spec.row_filter(source, RowFilter.of(types))
         hints.confirm(parameters)
         notes = naming_notes(names, source) + time_notes(types)
         notes += schema.respellings(
@@ -89,7 +87,7 @@ def solve_equation(
         expression = with_scales(expression, source, notes)
         program_of(expression, parameters)
     setting = NonlinearProblem(
-        model.text, "equation", response, predictors, row_filter, source, (*notes,)
+        model.text, "equation", response, predictors, row_filter, source, (*notes,), estimator
     )
     try:
         return fit_expression(setting, expression, written, parameters, hints), source
@@ -125,8 +123,13 @@ def fit_expression(
     names: tuple[str, ...],
     hints: StartAndBounds,
     thorough: bool = False,
+    labels: tuple[str, ...] | None = None,
 ) -> Solution:
-    """`written` is `expression` as it is to be printed. Equal bounds fix a parameter."""
+    """`written` is `expression` as it is to be printed. Equal bounds fix a parameter.
+
+    `labels` are what the result and its notes call the parameters, if not by their `names`.
+    """
+    label_of = dict(zip(names, labels or names, strict=True))
     fixed = {name: low for name, (low, high) in hints.bounds.items() if low == high}
     numbers = {name: Number(value) for name, value in fixed.items()}
     expression, written = substitute(expression, numbers), substitute(written, numbers)
@@ -155,12 +158,15 @@ def fit_expression(
         )
 
     letters = Parameters(
-        names,
+        labels or names,
         np.array([fixed[n] if n in fixed else values[parameters.index(n)] for n in names]),
         np.eye(len(values)),
     )
     errors = errors_of(
-        objective, outcome, letters._replace(names=parameters, values=values), limits
+        objective,
+        outcome,
+        letters._replace(names=tuple(label_of[n] for n in parameters), values=values),
+        limits,
     )
     advice = _origin_hints(program, gathered) if errors.loose else ()
     if errors.loose and not outcome.determined and _never_determined(program, points):
@@ -182,7 +188,9 @@ def fit_expression(
     digits = digits_for(program, values, few, fitted_at(program, values, few), sums)
     text = f"{setting.response.label} = {text_of(written, parameters, values, digits)}"
     form = NonlinearFunction(expression, parameters, values, Equation(text))
-    notes = (f"Fixed by equal bounds, and not estimated: {listed(fixed)}.",) * bool(fixed) + advice
+    notes = (
+        f"Fixed by equal bounds, and not estimated: {listed(map(label_of.get, fixed))}.",
+    ) * bool(fixed) + advice
     solution = solution_of(
         setting, gathered, form, letters, errors._replace(root=root), sums, notes
     )

@@ -11,7 +11,7 @@ import numpy as np
 from goodfit.data.source import ColumnType, Source
 from goodfit.design.model_frame import Response
 from goodfit.design.row_filter import RowFilter
-from goodfit.errors import GoodfitError, counted, listed
+from goodfit.errors import GoodfitError, Note, Option, counted, listed
 from goodfit.estimators.solvers.bounds import BoxBounds
 from goodfit.estimators.solvers.levenberg_marquardt import (
     SolverResult,
@@ -23,8 +23,10 @@ from goodfit.estimators.solvers.objective import Local, Objective, in_memory, ov
 from goodfit.estimators.solvers.subsample import Points, Subsample, gather
 from goodfit.formula.derivatives import Program
 from goodfit.formula.syntax import Expr
+from goodfit.model.estimator import Estimator
 from goodfit.model.nonlinear_function import NonlinearFunction
-from goodfit.model.solution import Solution, Sums, zero_if_rounding
+from goodfit.model.solution import Solution
+from goodfit.model.sums import Sums, zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.results.summary import ModelKind
 
@@ -42,6 +44,7 @@ class NonlinearProblem:
     row_filter: RowFilter
     source: Source
     notes: tuple[str, ...]
+    estimator: Estimator
 
     def gather(self, inputs: tuple[Expr, ...]) -> Subsample:
         return gather(self.source, self.row_filter, self.response.expression, inputs)
@@ -140,21 +143,30 @@ def errors_of(
     def named(flags: Flags) -> tuple[str, ...]:
         return tuple(name for name, flag in zip(letters.names, flags, strict=True) if flag)
 
-    notes, loose = [], named(blind & ~pinned)
+    notes: list[str] = []
+    loose = named(blind & ~pinned)
     if not outcome.stationary:
         moves = np.abs(letters.slopes @ directions(objective, outcome.local, limits).step)
         shares = np.nan_to_num(moves / np.abs(letters.values))
         loose = named(blind | (shares >= min(0.1, shares.max())))
         blind[:] = True
         notes.append(
-            f"The fit did not converge: the data cannot determine {listed(loose)}. The values "
-            "shown are where the search stopped, and have no standard errors. A simpler model may "
-            "suit the data; otherwise give start or bounds."
+            Note(
+                f"The fit did not converge: the data cannot determine {listed(loose)}.",
+                " The values shown are where the search stopped, and have no standard errors. A "
+                "simpler model may suit the data; otherwise give ",
+                Option("start"),
+                " or ",
+                Option("bounds"),
+                ".",
+            )
         )
     elif loose:
         notes.append(
-            f"The fit did not converge to one answer: the data cannot determine {listed(loose)}. "
-            "Other values fit as well as those shown, which have no standard errors."
+            Note(
+                f"The fit did not converge: the data cannot determine {listed(loose)}.",
+                " Other values fit as well as those shown, which have no standard errors.",
+            )
         )
     if pinned.any():
         notes.append(
@@ -181,6 +193,7 @@ def solution_of(
         setting.predictors,
         setting.row_filter.ranges(gathered.tally),
         setting.row_filter,
+        setting.estimator,
         form,
         letters.names,
         letters.values,

@@ -24,8 +24,10 @@ from goodfit.estimators.solvers.wls import (
     factorise_design_precisely,
     sample_size,
 )
+from goodfit.model.estimator import Estimator
 from goodfit.model.linear_predictor import LinearPredictor
-from goodfit.model.solution import EXACT, Solution, Sums
+from goodfit.model.solution import Solution
+from goodfit.model.sums import EXACT, Sums
 from goodfit.numerics.double_double import ALL_SLICES, to_double
 
 _AT_ONCE_CELLS = 200_000
@@ -38,17 +40,17 @@ _UNGUARDED = nullcontext()
 _columns = lru_cache(maxsize=64)(GramColumns)
 
 
-def solve(spec: ModelFrame) -> Solution:
+def solve_formula(frame: ModelFrame, estimator: Estimator) -> Solution:
     # BLAS threads woken for the small matrices would spin on through the pass.
-    wide = len(spec.design.names) >= _THREADED_FROM
+    wide = len(frame.design.names) >= _THREADED_FROM
     with single_threaded_blas if wide else _UNGUARDED:
-        solution = _solve(spec, centring=True)
-        return solution or _solve(spec, centring=False)  # type: ignore[return-value]
+        solution = _solve(frame, estimator, centring=True)
+        return solution or _solve(frame, estimator, centring=False)  # type: ignore[return-value]
 
 
-def _solve(spec: ModelFrame, centring: bool) -> Solution | None:
+def _solve(frame: ModelFrame, estimator: Estimator, centring: bool) -> Solution | None:
     """None if powers about an origin would leave the wrong column without an estimate."""
-    design, row_filter, source = spec.design, spec.row_filter, spec.source
+    design, row_filter, source = frame.design, frame.row_filter, frame.source
     size = sample_size(design)
     whole = isinstance(source, MemorySource) and (
         source.size <= size or source.size <= _at_once(design)
@@ -61,12 +63,12 @@ def _solve(spec: ModelFrame, centring: bool) -> Solution | None:
             _check_enough_rows(design, sample.size, design.numeric_width)
         if centring and movable_bases(design):
             design = about_origins(design, sample)
-        columns = _columns(design, spec.response.expression)
+        columns = _columns(design, frame.response.expression)
         found = factorise_design(columns, row_filter, source, sample, whole)
     except RowError as error:
         # The sample may have met a later fault than the first, which is the one to name.
         if block.stride > 1 and (error.row - 1) % block.stride == 0:
-            columns = GramColumns(design, spec.response.expression)
+            columns = GramColumns(design, frame.response.expression)
             fold_rows(source, row_filter, GramFold(columns, np.zeros(len(columns.dense_places))))
         raise source.locate_error(error) from None
     reported = back_transform(found)
@@ -76,13 +78,13 @@ def _solve(spec: ModelFrame, centring: bool) -> Solution | None:
         )
         reported = back_transform(found)
     kept = found.factors.kept[:-1]
-    if design is not spec.design and not kept.all():
+    if design is not frame.design and not kept.all():
         change = to_double(on_plain_powers(design, np.eye(len(kept))))
         # An empty cell's indicator is zero about any origin, so no estimate is lost with it.
         empty = (found.squares[:-1] == 0) & (np.count_nonzero(change, axis=0) == 1)
         if change[np.ix_(~kept & ~empty, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
             return None
-    return _solution(spec, found, *reported)
+    return _solution(frame, estimator, found, *reported)
 
 
 def _at_once(design: Design) -> int:
@@ -112,19 +114,19 @@ def _cancels(found: DesignFactorisation, reported: Any) -> bool:
 
 
 def _solution(
-    spec: ModelFrame, found: DesignFactorisation, working: Any, reported: Any
+    frame: ModelFrame, estimator: Estimator, found: DesignFactorisation, working: Any, reported: Any
 ) -> Solution:
     design, kept = found.columns.design, found.factors.kept[:-1]
     precise_residuals = None
     if found.precise:
         precise_residuals = PreciseResiduals(
             found.columns, found.dense_shifts, working[:, -1].copy()
-        )
+        ).of
     triangle, working = to_double(found.factors.triangle), to_double(working)
     sums = _sums(found, triangle, working[:, -1])
     estimates, root, whitener = reported[:, -1], reported[:, :-1], working[:, :-1]
-    read = spec.source.notes(spec.row_filter.reads, spec.row_filter.exclude)
-    notes = [*read, *spec.notes, *found.tally.notes()]
+    read = frame.source.notes(frame.row_filter.reads, frame.row_filter.exclude)
+    notes = [*read, *frame.notes, *found.tally.notes()]
     triangle = triangle[:-1]
     if sums.rank < len(kept):
         _check_enough_rows(design, sums.n, len(kept) if sums.rank == sums.n else 0)
@@ -151,12 +153,13 @@ def _solution(
         estimates[np.abs(estimates) * np.linalg.norm(form.reported_triangle, axis=0) <= noise] = 0
     is_line = design.intercept and len(kept) == 2 and not design.factors
     return Solution(
-        spec.text,
+        frame.text,
         "formula",
-        spec.response,
-        spec.predictors,
-        spec.row_filter.ranges(found.tally),
-        spec.row_filter,
+        frame.response,
+        frame.predictors,
+        frame.row_filter.ranges(found.tally),
+        frame.row_filter,
+        estimator,
         form,
         design.names,
         estimates,

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from goodfit.design.design_matrix import Term
-from goodfit.errors import GoodfitError, listed
+from goodfit.errors import GoodfitError, Option, listed
 from goodfit.inference.column_space import aliased_columns, dependence_floors, spanning_columns
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.measures import undefined_notes
-from goodfit.model.solution import Solution, zero_if_rounding
+from goodfit.model.solution import Solution
+from goodfit.model.sums import zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import f_upper
 from goodfit.results.anova import Anova, AnovaRow
@@ -20,10 +21,13 @@ from goodfit.results.anova import Anova, AnovaRow
 
 def anova_of(solution: Solution, type: int) -> Anova:
     if type not in (1, 2):
-        raise GoodfitError(f"type is {type!r}. It is 1 (terms in turn) or 2 (each term last).")
-    form, sums = solution.form, solution.sums
+        raise GoodfitError(
+            Option("type"), f" is {type!r}. It is 1 (terms in turn) or 2 (each term last)."
+        )
+    solution.estimator.require("anova")
+    form, sums = as_linear(solution), solution.sums
     notes = undefined_notes(solution, aicc=False)
-    if isinstance(form, LinearPredictor):
+    if form:
         terms = form.design.terms
         shares = _sequential(form) if type == 1 else [_added_last(form, term) for term in terms]
         parts = [(term.label, *share) for term, share in zip(terms, shares, strict=True)]
@@ -46,8 +50,8 @@ def anova_of(solution: Solution, type: int) -> Anova:
             rows.append(AnovaRow(label, df, ss, ss / df, f, float(f_upper(f, df, sums.df_resid))))
     if idle := [label for label, df, _ in parts if not df]:
         notes.append(f"No line for {listed(idle)}: the other terms leave nothing to add.")
-    if solution.robust:
-        notes.append(f"These F tests assume constant variance; they ignore {solution.robust.name}.")
+    if solution.errors:
+        notes.append(f"These F tests assume constant variance; they ignore {solution.errors.name}.")
     rows.append(AnovaRow("Residuals", sums.df_resid, sums.ss_res, sums.variance, *[math.nan] * 2))
     return Anova(solution.response.label, type, tuple(rows), tuple(notes))
 

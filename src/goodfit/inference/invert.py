@@ -17,9 +17,11 @@ from goodfit.inference.predict import (
     mean_variances,
     warn_of_unit_weight,
 )
-from goodfit.model.solution import EXACT, Solution
+from goodfit.model.linear_predictor import design_of
+from goodfit.model.solution import Solution
+from goodfit.model.sums import EXACT
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.distributions import checked_level, t_multiplier
+from goodfit.numerics.distributions import checked_level
 from goodfit.numerics.roots import boundary, crossings, with_turning_points
 from goodfit.reducers.block import Block
 
@@ -42,7 +44,7 @@ class _Curve:
         block = Block({self.column: x.ravel()}, x.size)
         rows = replace(RowFilter((self.column,)).rows(block), strict=False)
         with np.errstate(all="ignore"):
-            values, derive = self.solution.form.at(rows)
+            values, derive = self.solution.function.at(rows)
             variances = mean_variances(self.solution, derive()) if with_variance else values
         values = np.where(np.isfinite(values), values, np.nan)
         return values.reshape(x.shape), variances.reshape(x.shape)
@@ -52,8 +54,9 @@ def invert(
     solution: Solution, targets: Sequence[float], interval: str, level: float
 ) -> dict[str, Floats | Flags]:
     """`y x low high extrapolated`, with a row of NaN for a y that is not reached."""
+    solution.estimator.require("invert")
     curve = _Curve(solution, _only_predictor(solution))
-    multiplier = t_multiplier(checked_level(level), solution.sums.df_resid)
+    multiplier = solution.quantile(checked_level(level))
     single = checked_interval(interval) == "prediction"
     weights = _weights(solution, curve.column) if single else None
     least, greatest = solution.ranges[curve.column]
@@ -61,28 +64,32 @@ def invert(
     heights = curve.above_baseline(grid)
     rows: list[tuple[float, ...]] = []
     for y in targets:
-        level_with = y - solution.form.baseline
+        level_with = float(solution.estimator.link(np.array(y))) - solution.function.baseline
 
         def gap(x: Floats, height: float = level_with) -> Floats:
             return curve.above_baseline(x) - height
 
         def plausible(x: Floats, y: float = y) -> Flags:
             values, variances = curve.at(x)
-            if single:
+            weight = 1.0 if single else None
+            if weights is not None:
                 known = dict.fromkeys(names_in(solution.response.expression), y)
-                weight = 1.0 if weights is None else evaluate(weights, known | {curve.column: x})
-                variances = variances + solution.error_variance / weight
-            reach = multiplier * np.sqrt(variances)
-            low, high = interval_ends(solution, values + solution.form.baseline, reach)
+                weight = evaluate(weights, known | {curve.column: x})
+            values = values + solution.function.baseline
+            low, high = interval_ends(solution, values, variances, weight, level)
             return (low <= y) & (y <= high)
 
-        touching = 10 * EXACT * (abs(y) + abs(level_with))
-        roots = crossings(gap, grid, heights - level_with, touching)
+        touching = 10 * EXACT * (abs(level_with + solution.function.baseline) + abs(level_with))
+        roots = np.empty(0)
+        if np.isfinite(level_with):  # y may be outside the range of the inverse link
+            roots = crossings(gap, grid, heights - level_with, touching)
         with np.errstate(all="ignore"):
             low, high = (_limits(plausible, roots, way * (greatest - least)) for way in (-1, 1))
             undefined = np.isnan(curve.at(roots)[1] * multiplier)
         low[undefined] = high[undefined] = np.nan
-        found = list(zip(roots, low, high, strict=True)) or [(np.nan, np.nan, np.nan)]
+        found: list[tuple[float, ...]] = list(zip(roots, low, high, strict=True)) or [
+            (np.nan, np.nan, np.nan)
+        ]
         rows += [(y, *row) for row in found]
     table = np.array(rows, dtype=np.float64).reshape(-1, 4).T
     slack = 1e-9 * (greatest - least)
@@ -118,7 +125,7 @@ def _only_predictor(solution: Solution) -> str:
             "Only a model of one predictor can be read backwards. This one has "
             f"{counted(len(names), 'predictor')}{': ' * bool(names)}{listed(names)}."
         )
-    design = getattr(solution.form, "design", None)
+    design = design_of(solution)
     if solution.predictors[names[0]].kind in ("text", "boolean"):
         raise GoodfitError(f"'{names[0]}' is a factor, so there is no curve to read backwards.")
     if design is not None and design.factors:

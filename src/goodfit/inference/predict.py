@@ -14,12 +14,12 @@ from goodfit.data.readings import Reading
 from goodfit.data.source import Kind, Source
 from goodfit.design.factors import first_word, labels_of
 from goodfit.design.row_filter import RowFilter
-from goodfit.errors import GoodfitError, GoodfitWarning, listed
+from goodfit.errors import GoodfitError, GoodfitWarning, Option, listed
 from goodfit.formula.syntax import Expr, names_in
 from goodfit.model.residuals import whitened_runs
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Flags, Floats
-from goodfit.numerics.distributions import checked_level, t_multiplier
+from goodfit.numerics.distributions import checked_level
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.matrix import Matrix
 
@@ -53,12 +53,13 @@ class Predictor:
         solution = self.solution
         columns = {name: self._values(name, block) for name in self.columns}
         rows = self.row_filter.rows(replace(block, columns=columns))
-        above_baseline, derive = solution.form.at(rows)
-        predicted = above_baseline + solution.form.baseline
+        above_baseline, derive = solution.function.at(rows)
+        linear_predictor = above_baseline + solution.function.baseline
         if self.interval or np.isnan(solution.estimates).any():
             jacobian = derive()
-            if (unknown := solution.form.undetermined(jacobian)) is not None:
-                predicted[unknown] = np.nan
+            if (unknown := solution.function.undetermined(jacobian)) is not None:
+                linear_predictor[unknown] = np.nan
+        predicted = solution.estimator.inverse_link(linear_predictor)
         outside = np.zeros(rows.size, dtype=bool)
         for name, (lowest, highest) in self.row_filter.ranges(rows.tally).items():
             least, greatest = solution.ranges[name]
@@ -74,11 +75,15 @@ class Predictor:
 
         if not self.interval:
             return Predicted(placed(predicted), None, None, placed(outside, False))
-        variance = mean_variances(solution, jacobian)
-        if self.interval == "prediction":
-            variance += solution.error_variance / (1 if rows.weights is None else rows.weights)
-        reach = t_multiplier(self.level, solution.sums.df_resid) * np.sqrt(variance)
-        low, high = map(placed, interval_ends(solution, predicted, reach))
+        weights = 1.0 if rows.weights is None else rows.weights
+        ends = interval_ends(
+            solution,
+            linear_predictor,
+            mean_variances(solution, jacobian),
+            weights if self.interval == "prediction" else None,
+            self.level,
+        )
+        low, high = map(placed, ends)
         return Predicted(placed(predicted), low, high, placed(outside, False))
 
     def _values(self, name: str, block: Block) -> Values:
@@ -96,21 +101,31 @@ def mean_variances(solution: Solution, jacobian: Matrix) -> Floats:
     """The variance of each row's fitted value."""
     variances = np.empty(jacobian.dense.shape[1])
     for part, whitened in whitened_runs(solution, jacobian):
-        variances[part] = solution.variances(whitened.T)
+        variances[part] = solution.covariance.variances(whitened.T)
     return variances
 
 
-def interval_ends(solution: Solution, predicted: Floats, reach: Floats) -> tuple[Floats, Floats]:
-    """`reach` is on the scale that was fitted, so a log fit's interval is a factor either way."""
-    if solution.log_scale is None:
-        return predicted - reach, predicted + reach
-    with np.errstate(over="ignore", invalid="ignore"):
-        return predicted * np.exp(-reach), predicted * np.exp(reach)
+def interval_ends(
+    solution: Solution,
+    linear_predictor: Floats,
+    variances: Floats,
+    weights: Floats | float | None,
+    level: float,
+) -> tuple[Floats, Floats]:
+    """Limits for one new observation of each weight; with no `weights`, for the mean."""
+    estimator = solution.estimator
+    if weights is None:
+        return estimator.mean_limits(
+            linear_predictor, solution.quantile(level) * np.sqrt(variances)
+        )
+    return estimator.observation_limits(solution, linear_predictor, variances, weights, level)
 
 
 def checked_interval(interval: str) -> str:
     if interval not in INTERVALS:
-        raise GoodfitError(f"interval is {interval!r}. The choices are {listed(INTERVALS)}.")
+        raise GoodfitError(
+            Option("interval"), f" is {interval!r}. The choices are {listed(INTERVALS)}."
+        )
     return interval
 
 

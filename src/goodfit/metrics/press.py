@@ -4,40 +4,27 @@ from __future__ import annotations
 
 import math
 
-import numpy as np
-
 from goodfit.model.measures import r_squared
 from goodfit.model.residuals import FittedModel, Residuals, slack
-from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
+from goodfit.reducers.fold import Sum
 
 
 def misses(block: Residuals) -> Floats:
     """Each row's weighted residual from the fit without it: e/(1 − h), and NaN at leverage 1."""
-    if block.solution.log_scale is None:
+    if block.solution.supports("least_squares"):
         return block.scaled / slack(block.leverage)
-    with np.errstate(over="ignore"):
-        ratio = (block.fitted / block.observed) ** (1 / slack(block.leverage))
-    return block.weighted(block.observed * (1 - ratio))
+    shift = block.working.residual * block.leverage / slack(block.leverage)
+    miss = block.observed - block.solution.estimator.inverse_link(block.linear_predictor - shift)
+    return miss if block.prior_roots is None else miss * block.prior_roots
 
 
-class _Press:
-    def empty(self) -> float:
-        return 0.0
-
-    def step(self, block: Residuals) -> float:
-        missed = misses(block)
-        return float(missed @ missed)
-
-    def merge(self, left: float, right: float) -> float:
-        return left + right
-
-
-def has_leverage(solution: Solution) -> bool:
-    return bool(np.isfinite(solution.whitener).all())
+def _press(block: Residuals) -> float:
+    missed = misses(block)
+    return float(missed @ missed)
 
 
 def predicted_r2_of(fitted: FittedModel) -> float:
-    if not has_leverage(fitted.solution):
+    if not fitted.solution.supports("leverage"):
         return math.nan
-    return r_squared(fitted.fold(_Press()), fitted.solution.sums.ss_tot)
+    return r_squared(fitted.fold(Sum(_press, 0.0)), fitted.solution.sums.ss_tot)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from goodfit.data.threads import in_order, thread_count
-from goodfit.model.solution import EXACT
+from goodfit.model.sums import EXACT
 from goodfit.numerics.arrays import Floats, Numbers
 
 _RUN = 65_536  # rows whose differences stay in the cache

@@ -9,15 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.errors import counted
+from goodfit.errors import Note, counted
 from goodfit.metrics.pairs import Pairs
 from goodfit.model.measures import NAN, adjust_r2, r_squared
-from goodfit.model.solution import zero_if_rounding
+from goodfit.model.sums import zero_if_rounding
 from goodfit.results.scores import Score
 
 # An offset or a wrong slope is remarked on from this share of SSres, if chance is unlikely.
 _NOTABLE_SHARE, _UNLIKELY = 0.1, 0.02
 _PRODUCTS = ([0, 1, 2, 0, 1], [0, 1, 2, 1, 2])
+
+R2_UNDEFINED = "r2_undefined"  # the kind of the note that says why
 
 
 class PairSums(NamedTuple):
@@ -170,12 +172,17 @@ class Scoring:
     def _undefined(self, n: int, ss_tot: float, oo: float, pp: float, df: float) -> list[str]:
         if not n:
             return ["No row has both an observed value and a prediction."]
-        notes = []
+        notes: list[str] = []
         constant = "there is only one row" if n == 1 else "the observed values are constant"
         if not ss_tot and self.baseline is not None:
-            notes.append("R² is undefined: the baseline is already exact.")
+            notes.append(Note("R² is undefined: the baseline is already exact.", kind=R2_UNDEFINED))
         elif not ss_tot:
-            notes.append(f"R² and r are undefined: {constant}, so there is nothing to explain.")
+            notes.append(
+                Note(
+                    f"R² and r are undefined: {constant}, so there is nothing to explain.",
+                    kind=R2_UNDEFINED,
+                )
+            )
         if ss_tot and not (oo and pp):
             notes.append(f"r is undefined: {'the predictions are constant' if oo else constant}.")
         if df <= 0:

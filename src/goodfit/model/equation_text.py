@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from goodfit.model.solution import Sums
+from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats
 
 FEWEST_DIGITS, TEXTBOOK_DIGITS, ALL_DIGITS = 6, 14, 17

@@ -22,7 +22,8 @@ from goodfit.model.equation_text import (
     signed_sum,
     tolerance,
 )
-from goodfit.model.solution import EXACT, Equation, Solution
+from goodfit.model.solution import Equation, Solution
+from goodfit.model.sums import EXACT
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.double_double import DoubleDouble
 

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from goodfit.design.design_matrix import Design
 from goodfit.design.origins import on_plain_powers
 from goodfit.design.rows import Rows
-from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
+from goodfit.design.schema import Schema
+from goodfit.design.serialization import Data, design_from_data, design_to_data
 from goodfit.model.linear_equation import linear_equation
-from goodfit.model.solution import Equation, Solution
+from goodfit.model.saved_values import array_from
+from goodfit.model.solution import MEAN_FUNCTIONS, Equation, MeanFunction, Solution
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.double_double import to_double
 from goodfit.reducers.matrix import Matrix
@@ -22,12 +25,14 @@ _NEGLIGIBLE, _ROUNDING = 1e-7, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class LinearPredictor:
+class LinearPredictor(MeanFunction):
     """Everything is for the working columns: the design's, about their origins, less `shifts`.
 
     Those columns, weighted, are Q·`triangle` for an orthonormal Q, and `effects` is Qᵀy. The
     triangle has a row for each column that is `kept`.
     """
+
+    name = "linear"
 
     design: Design
     shifts: Floats
@@ -37,7 +42,7 @@ class LinearPredictor:
     effects: Floats
     kept: Flags
     descending: bool = False  # whether the equation starts from the last column
-    precise_residuals: PreciseResiduals | None = None  # if the fit needed them; never saved
+    precise_residuals: Callable[[Rows], Floats] | None = None  # if the fit needed them; not saved
 
     def matrix(self, rows: Rows) -> Matrix:
         design = self.design
@@ -58,6 +63,11 @@ class LinearPredictor:
         if self.design.offset is not None:
             values += rows.values(self.design.offset)
         return values, lambda: matrix
+
+    def residuals(self, rows: Rows, observed: Floats, above_baseline: Floats) -> Floats:
+        if self.precise_residuals:
+            return self.precise_residuals(rows)
+        return super().residuals(rows, observed, above_baseline)
 
     def undetermined(self, jacobian: Matrix) -> Flags | None:
         if self.kept.all():
@@ -102,3 +112,43 @@ class LinearPredictor:
 
     def equation(self, solution: Solution) -> Equation:
         return linear_equation(solution, self.design, *self.unshifted, self.descending)
+
+    def to_data(self) -> Data:
+        return {
+            "design": design_to_data(self.design),
+            "shifts": self.shifts,
+            "coefficients": self.coefficients,
+            "baseline": self.baseline,
+            "triangle": self.triangle,
+            "effects": self.effects,
+            "kept": self.kept,
+            "descending": self.descending,
+        }
+
+    @classmethod
+    def from_data(cls, data: Data, schema: Schema, rank: int) -> Self:
+        design = design_from_data(data["design"], schema)
+        size = len(design.names)
+        return cls(
+            design=design,
+            shifts=array_from(data["shifts"], size),
+            coefficients=array_from(data["coefficients"], size),
+            baseline=data["baseline"],
+            triangle=array_from(data["triangle"], rank, size),
+            effects=array_from(data["effects"], rank),
+            kept=array_from(data["kept"], size) != 0,
+            descending=data["descending"],
+        )
+
+
+MEAN_FUNCTIONS.add(LinearPredictor.name, LinearPredictor)
+
+
+def as_linear(solution: Solution) -> LinearPredictor | None:
+    """The solution's function, if it has a model matrix."""
+    return solution.function if isinstance(solution.function, LinearPredictor) else None
+
+
+def design_of(solution: Solution) -> Design | None:
+    linear = as_linear(solution)
+    return None if linear is None else linear.design

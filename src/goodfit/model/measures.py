@@ -3,39 +3,21 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from goodfit.model.solution import Solution, Sums
-from goodfit.numerics.arrays import Floats
-from goodfit.numerics.distributions import f_upper, t_multiplier, t_two_sided
+from goodfit.model.solution import Solution
+from goodfit.model.sums import Sums
+from goodfit.numerics.arrays import Floats, Integers
+from goodfit.numerics.distributions import f_upper, t_two_sided
+from goodfit.results.measures import Measures
 from goodfit.results.summary import Coefficient, Estimates
 
 NAN = math.nan
 
-
-class Measures(NamedTuple):
-    n: int
-    n_dropped: int
-    df_model: int
-    df_resid: int
-    r2: float
-    adj_r2: float
-    r: float
-    rse: float
-    rmse: float
-    ss_res: float
-    ss_reg: float
-    ss_tot: float
-    f: float
-    f_p: float
-    aic: float
-    aicc: float
-    bic: float
-    r2_uncentered: float
-    adj_r2_uncentered: float
-    r2_log: float
+Amount = TypeVar("Amount", float, Floats)
 
 
 class CoefficientTests(NamedTuple):
@@ -49,19 +31,31 @@ class CoefficientTests(NamedTuple):
     ci_high: Floats
 
 
-def r_squared(ss_res: float, ss_tot: float) -> float:
-    return 1 - ss_res / ss_tot if ss_tot else NAN
+def r_squared(ss_res: Amount, ss_tot: Amount) -> Amount:
+    """1 − SSres/SStot, of numbers or of arrays."""
+    return 1 - _ratio(ss_res, ss_tot)
+
+
+def share_explained(ss_reg: Amount, ss_tot: Amount) -> Amount:
+    """R² where SSreg + SSres = SStot. The quotient keeps the digits of a tiny one."""
+    return _ratio(ss_reg, ss_tot)
 
 
 def r2_of(sums: Sums) -> float:
-    # The quotient keeps the digits of a tiny R², which 1 − SSres/SStot would lose.
-    if sums.additive and sums.ss_tot:
-        return sums.ss_reg / sums.ss_tot
+    if sums.additive:
+        return share_explained(sums.ss_reg, sums.ss_tot)
     return r_squared(sums.ss_res, sums.ss_tot)
 
 
-def adjust_r2(r2: float, df_total: int, df_resid: int) -> float:
-    return 1 - (1 - r2) * df_total / df_resid if df_resid > 0 else NAN
+def adjust_r2(r2: Amount, df_total: int | Integers, df_resid: int | Integers) -> Amount:
+    return 1 - _ratio((1 - r2) * df_total, df_resid)  # type: ignore[type-var, return-value]
+
+
+def _ratio(above: Amount, below: Amount) -> Amount:
+    """NaN unless `below` is above 0."""
+    if isinstance(below, np.ndarray):
+        return above / np.where(below > 0, below, NAN)
+    return above / below if below > 0 else NAN
 
 
 def measures_of(solution: Solution) -> Measures:
@@ -70,11 +64,12 @@ def measures_of(solution: Solution) -> Measures:
     r2 = r2_of(sums)
     r = math.sqrt(r2) * (-1 if solution.slope < 0 else 1) if sums.additive else NAN
     f = sums.ss_model / sums.df_model / sums.variance if sums.df_model and ss_res else NAN
-    f = f if solution.robust is None else solution.robust.f
-    deviance = n * (math.log(2 * math.pi * ss_res / n) + 1) - sums.log_weights if ss_res else NAN
-    aic = deviance + 2 * (k + 1)
+    f = f if solution.covariance.root is None else solution.covariance.f
+    deviance = -2 * solution.estimator.log_likelihood(sums)
+    n_parameters = solution.estimator.n_parameters(sums)
+    aic = deviance + 2 * n_parameters
     uncentered = r_squared(ss_res, sums.raw_squares) if sums.through_origin else NAN
-    return Measures(
+    measures = Measures(
         n=n,
         n_dropped=sums.n_dropped,
         df_model=sums.df_model,
@@ -88,28 +83,27 @@ def measures_of(solution: Solution) -> Measures:
         ss_reg=sums.ss_reg,
         ss_tot=ss_tot,
         f=f,
-        f_p=float(f_upper(f, sums.df_model, df)),
+        f_p=float(f_upper(f, sums.df_model, solution.covariance.df)),
         aic=aic,
         aicc=aic + 2 * k * (k + 1) / (n - k - 1) if n > k + 1 else NAN,
-        bic=deviance + math.log(n) * (k + 1),
+        bic=deviance + math.log(n) * n_parameters,
         r2_uncentered=uncentered,
         adj_r2_uncentered=adjust_r2(uncentered, n, df),
-        r2_log=solution.r2_log,
     )
+    return replace(measures, **solution.own_measures) if solution.own_measures else measures  # type: ignore[arg-type]
 
 
 def tests_of(solution: Solution, level: float = 0.95) -> CoefficientTests:
-    estimates, df = solution.estimates, solution.sums.df_resid
-    errors = np.sqrt(solution.variances(np.ascontiguousarray(solution.root)))
+    estimates, df = solution.estimates, solution.covariance.df
+    errors = np.sqrt(solution.covariance.variances(np.ascontiguousarray(solution.root)))
     t = estimates / (np.where(errors > 0, errors, NAN) if 0 in errors.tolist() else errors)
-    reach = t_multiplier(level, df) * errors
-    low, high = estimates - reach, estimates + reach
-    if solution.log_scale is not None:
-        at = np.array(solution.log_scale.exponentiated)
-        with np.errstate(over="ignore"):
-            factor = np.exp(reach[at] / estimates[at])
-            low[at], high[at] = estimates[at] / factor, estimates[at] * factor
+    low, high = solution.estimator.coefficient_limits(estimates, solution.quantile(level) * errors)
     return CoefficientTests(estimates, errors, t, t_two_sided(t, df), low, high)
+
+
+def vcov_of(solution: Solution) -> Floats:
+    factor = solution.covariance.factor(solution.root)
+    return np.asarray(factor @ factor.T * solution.covariance.scale)
 
 
 def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
@@ -132,7 +126,7 @@ def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
 
 
 def estimates_of(solution: Solution) -> Estimates:
-    equation = solution.form.equation(solution)
+    equation = solution.function.equation(solution)
     columns = (column.tolist() for column in tests_of(solution))
     return Estimates(
         model=solution.text,
@@ -142,9 +136,16 @@ def estimates_of(solution: Solution) -> Estimates:
         x0=equation.x0,
         mean_response=solution.sums.mean,
         weighted=solution.row_filter.weights is not None,
-        errors=solution.robust.name if solution.robust else "classical",
+        estimator=solution.estimator.name,
+        errors=solution.covariance.name,
         coefficients=tuple(map(Coefficient, solution.names, *columns)),
-        notes=(*solution.notes, *equation.notes, *undefined_notes(solution)),
+        notes=(
+            *solution.notes,
+            *solution.covariance.notes,
+            *equation.notes,
+            *undefined_notes(solution),
+        ),
         converged=solution.converged,
-        **measures_of(solution)._asdict(),
+        is_line=not math.isnan(solution.slope),
+        **vars(measures_of(solution)),
     )

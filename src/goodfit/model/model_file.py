@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from goodfit.data.writing import atomic_write
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Option
+from goodfit.model.migrations import migrate
 from goodfit.model.serialization import from_data, to_data
 from goodfit.model.solution import Solution
 
@@ -35,7 +36,7 @@ def read_model(path: str | os.PathLike[str]) -> Solution:
             f"'{path}' is not JSON, so it is not a saved model, or is damaged. {_AGAIN}"
         ) from None
     if not isinstance(data, dict) or data.get("format") != FORMAT:
-        raise GoodfitError(f"'{path}' is not a saved model. Write one with save() or --save.")
+        raise GoodfitError(f"'{path}' is not a saved model. Write one with ", Option("save"), ".")
     version = data.get("version")
     if isinstance(version, int) and version > VERSION:
         raise GoodfitError(
@@ -44,17 +45,12 @@ def read_model(path: str | os.PathLike[str]) -> Solution:
         )
     try:
         if data.pop("checksum") == _checksum(data):
-            return from_data(_migrate(data))
+            return from_data(migrate(data))
+    except GoodfitError:  # its estimator or basis is not one of this installation's
+        raise
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         pass
     raise GoodfitError(f"'{path}' is damaged: its content is not what was saved. {_AGAIN}")
-
-
-def _migrate(data: dict[str, Any]) -> dict[str, Any]:
-    """A model of any released version, in the present one."""
-    if data["version"] == 1:
-        data = data | {"version": 2, "readings": {}}
-    return data
 
 
 def _checksum(data: dict[str, Any]) -> str:

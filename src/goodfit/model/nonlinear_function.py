@@ -4,31 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from goodfit.design.rows import Rows
+from goodfit.design.schema import Schema
+from goodfit.design.serialization import Data, expression_from
 from goodfit.formula.derivatives import program_of
-from goodfit.formula.syntax import Expr
-from goodfit.model.solution import Equation, Solution
-from goodfit.numerics.arrays import Flags, Floats
+from goodfit.formula.syntax import Expr, deparse
+from goodfit.model.saved_values import array_from, number_from
+from goodfit.model.solution import MEAN_FUNCTIONS, Equation, MeanFunction, Solution
+from goodfit.numerics.arrays import Floats
 from goodfit.reducers.matrix import Matrix
 
 
 @dataclass(frozen=True, eq=False)
-class NonlinearFunction:
+class NonlinearFunction(MeanFunction):
     """`expression` at `values` of its `parameters`; its other names are columns.
 
     A curve's parameters are working ones, on a standardised x. `written` is the equation in the
-    reported letters. For a log fit, `logged` is set, and the Jacobian is that of ln ŷ.
+    reported letters.
     """
+
+    name = "nonlinear"
 
     expression: Expr
     parameters: tuple[str, ...]
     values: Floats
     written: Equation
-    logged: bool = False
     baseline: float = 0.0
 
     def at(self, rows: Rows) -> tuple[Floats, Callable[[], Matrix]]:
@@ -41,15 +45,43 @@ class NonlinearFunction:
         def derive() -> Matrix:
             with np.errstate(all="ignore"):
                 slopes = stack_columns(program.run(program.slopes, self.values, inputs), rows.size)
-                return Matrix.of(zero_nonfinite(slopes / fitted if self.logged else slopes))
+                return Matrix.of(zero_nonfinite(slopes))
 
         return fitted, derive
 
-    def undetermined(self, jacobian: Matrix) -> Flags | None:
-        return None
-
     def equation(self, solution: Solution) -> Equation:
         return self.written
+
+    def to_data(self) -> Data:
+        return {
+            "expression": deparse(self.expression),
+            "parameters": self.parameters,
+            "values": self.values,
+            "baseline": self.baseline,
+            "equation": self.written.text,
+            "x0": self.written.x0,
+            "equation_notes": self.written.notes,
+        }
+
+    @classmethod
+    def from_data(cls, data: Data, schema: Schema, rank: int) -> Self:
+        return cls(
+            expression=expression_from(data["expression"], schema),
+            parameters=tuple(data["parameters"]),
+            values=array_from(data["values"], len(data["parameters"])),
+            written=Equation(
+                data["equation"], number_from(data["x0"]), tuple(data["equation_notes"])
+            ),
+            baseline=data["baseline"],
+        )
+
+
+MEAN_FUNCTIONS.add(NonlinearFunction.name, NonlinearFunction)
+
+
+def as_nonlinear(solution: Solution) -> NonlinearFunction | None:
+    """The solution's function, if it is an expression in named parameters."""
+    return solution.function if isinstance(solution.function, NonlinearFunction) else None
 
 
 def stack_columns(columns: Sequence[Any], *shape: int) -> Floats:

@@ -16,8 +16,9 @@ from goodfit.data.source import Source
 from goodfit.design.row_filter import OnRows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.estimator import Working
 from goodfit.model.solution import Solution
+from goodfit.model.spec import ModelSpec
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Adapted, Fold, State, Sum, Together
@@ -31,39 +32,65 @@ _SAME = 1e-9
 
 
 class Residuals:
-    """One block's usable rows under a solution. `scaled` is the residual times √weight."""
+    """One block's usable rows under a solution.
+
+    `residual` is on the scale of the left side, and `scaled` is it times the root of the user's
+    weight. The `working` residuals and `root_weights` are those of the estimator's last
+    least-squares step, which for least squares itself are the same.
+    """
 
     def __init__(self, solution: Solution, rows: Rows) -> None:
         self.solution, self.rows = solution, rows
         self.observed: Floats = rows.values(solution.response.expression)
-        form = solution.form
-        self._above_baseline, self._derive = form.at(rows)
-        if isinstance(form, LinearPredictor) and form.precise_residuals:
-            self.residual = form.precise_residuals.of(rows)
+        self._above_baseline, self._derive = solution.function.at(rows)
+        if solution.estimator.link_name == "identity":
+            self.residual = solution.function.residuals(rows, self.observed, self._above_baseline)
         else:
-            self.residual = self.observed - form.baseline
-            self.residual -= self._above_baseline
-        self.root_weights = None if rows.weights is None else np.sqrt(rows.weights)
-        self.scaled = self.weighted(self.residual)
+            self.residual = self.observed - self.fitted
+        self.prior_roots = None if rows.weights is None else np.sqrt(rows.weights)
+        self.scaled = _times(self.residual, self.prior_roots)
         self.squares = float(np.dot(self.scaled, self.scaled))
         if not solution.sums.ss_res:
             self.scaled = self.residual = np.zeros(rows.size)
         self._jacobian: Matrix | None = None
         self._leverage: Floats | None = None
+        self._working: Working | None = None
 
-    def weighted(self, values: Floats) -> Floats:
-        return values if self.root_weights is None else values * self.root_weights
+    @property
+    def linear_predictor(self) -> Floats:
+        return self._above_baseline + self.solution.function.baseline
 
     @property
     def fitted(self) -> Floats:
-        return self._above_baseline + self.solution.form.baseline
+        return self.solution.estimator.inverse_link(self.linear_predictor)
 
     @property
-    def minimised(self) -> Floats:
-        """The weighted residuals whose squares the fit minimised: of ln y, for a log fit."""
-        if self.solution.log_scale is None:
+    def working(self) -> Working:
+        if self._working is None:
+            if self.solution.supports("least_squares"):  # which spares the fitted values
+                self._working = Working(self.residual, self.prior_roots)
+            else:
+                self._working = self.solution.estimator.working(
+                    self.observed, self.fitted, self.residual, self.prior_roots
+                )
+            if not self.solution.sums.ss_res:
+                self._working = self._working._replace(residual=self.residual)
+        return self._working
+
+    @property
+    def root_weights(self) -> Floats | None:
+        return self.working.root_weights
+
+    def weighted(self, values: Floats) -> Floats:
+        """Times the roots of the working weights."""
+        return _times(values, self.root_weights)
+
+    @property
+    def weighted_working(self) -> Floats:
+        """The residuals whose squares the last step minimised: Pearson's, for a GLM."""
+        if self.solution.supports("least_squares"):
             return self.scaled
-        return self.weighted(np.log(self.observed / self.fitted) * bool(self.solution.sums.ss_res))
+        return self.weighted(self.working.residual)
 
     @property
     def jacobian(self) -> Matrix:
@@ -89,12 +116,16 @@ class Residuals:
     @property
     def standardised(self) -> Floats:
         """R's `rstandard`: NaN for a row of leverage 1, and for an exact fit."""
-        variance = self.solution.error_variance or np.nan
-        return self.minimised / np.sqrt(slack(self.leverage) * variance)
+        variance = self.solution.dispersion or np.nan
+        return self.weighted_working / np.sqrt(slack(self.leverage) * variance)
 
     def cooks_distance(self, standardised: Floats) -> Floats:
         leverage = self.leverage
         return standardised**2 * leverage / (slack(leverage) * (self.solution.sums.rank or np.nan))
+
+
+def _times(values: Floats, factors: Floats | None) -> Floats:
+    return values if factors is None else values * factors
 
 
 def whitened_runs(solution: Solution, jacobian: Matrix) -> Iterator[tuple[slice, Floats]]:
@@ -135,11 +166,14 @@ class _Mapped(Generic[Mapped]):
 class FittedModel:
     """A solution with the rows that it was fitted to. Every scan checks that they are unchanged.
 
+    `table` is the data as it was before this choice of rows, from which to fit it again.
     `also` names more columns for the blocks to hold; `rows.of(rows.block.columns[name])` gets one.
     """
 
     solution: Solution
     source: Source
+    spec: ModelSpec
+    table: Source
 
     def fold(self, fold: Fold[Residuals, State], also: Sequence[str] = ()) -> State:
         """`fold.step` is never given a block without usable rows."""

@@ -7,7 +7,6 @@ and a change to what is written needs a new version and a migration.
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -18,22 +17,21 @@ from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
 from goodfit.design.serialization import (
     Data,
-    design_from_data,
-    design_to_data,
-    expression_from,
     expression_text,
 )
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import deparse
-from goodfit.model.linear_predictor import LinearPredictor
-from goodfit.model.nonlinear_function import NonlinearFunction
-from goodfit.model.solution import Equation, LogScale, MeanFunction, Robust, Solution, Sums
-from goodfit.numerics.arrays import Floats
+from goodfit.model.covariance import Covariance
+from goodfit.model.estimator import ESTIMATORS
+from goodfit.model.saved_values import array_from, number_from
+from goodfit.model.solution import MEAN_FUNCTIONS, Solution
+from goodfit.model.sums import Sums
 from goodfit.results.record import plain
 
 _COUNTS = ("n", "n_dropped", "rank", "df_model")
 _AMOUNTS = ("weight", "log_weights", "mean", "ss_res", "ss_reg", "ss_tot", "ss_model", "rounding")
 _FLAGS = ("additive", "through_origin")
+_COVARIANCE = ("name", "df", "scale", "root", "f", "notes")
 _READING = (
     *("form", "missing", "missing_as_level", "decimal", "is_fixed", "unit", "percent"),
     *("order", "first_year", "times", "spellings"),
@@ -43,7 +41,7 @@ _GIVEN_BY_ROW = True
 
 
 def to_data(solution: Solution) -> Data:
-    weights, robust = solution.row_filter.weights, solution.robust
+    weights, errors = solution.row_filter.weights, solution.errors
     data = {
         "model": solution.text,
         "kind": solution.kind,
@@ -60,13 +58,12 @@ def to_data(solution: Solution) -> Data:
         "whitener": solution.whitener,
         "sums": {name: getattr(solution.sums, name) for name in (*_COUNTS, *_AMOUNTS, *_FLAGS)},
         "slope": solution.slope,
-        "r2_log": solution.r2_log,
-        "robust": robust and {"name": robust.name, "root": robust.root, "f": robust.f},
-        "log_scale": (logs := solution.log_scale)
-        and {"variance": logs.variance, "exponentiated": logs.exponentiated},
+        "measures": solution.own_measures,
+        "estimator": {"name": solution.estimator.name, "state": solution.estimator.to_data()},
+        "errors": errors and {key: getattr(errors, key) for key in _COVARIANCE},
         "converged": solution.converged,
         "notes": solution.notes,
-        "form": _form_data(solution.form),
+        "form": {"type": solution.function.name} | solution.function.to_data(),
         "readings": {
             name: {key: getattr(reading, key) for key in _READING}
             for name, reading in solution.readings.items()
@@ -78,9 +75,9 @@ def to_data(solution: Solution) -> Data:
 def from_data(data: Data) -> Solution:
     predictors = {each["name"]: ColumnType(each["kind"]) for each in data["predictors"]}
     schema = Schema(tuple(predictors), tuple(predictors.items()))
-    stated, weights, robust = data["sums"], data["weights"], data["robust"]
+    stated, weights, estimator = data["sums"], data["weights"], data["estimator"]
     sums: Data = {name: int(stated[name]) for name in _COUNTS}
-    sums |= {name: _number(stated[name]) for name in _AMOUNTS}
+    sums |= {name: number_from(stated[name]) for name in _AMOUNTS}
     sums |= {name: bool(stated[name]) for name in _FLAGS}
     rank = sums["rank"]
     return Solution(
@@ -97,21 +94,19 @@ def from_data(data: Data) -> Solution:
             if weights is _GIVEN_BY_ROW
             else weights and parse_expression(weights),
         ),
-        form=_form(data["form"], schema, rank),
+        estimator=ESTIMATORS.require(estimator["name"]).from_data(estimator["state"]),
+        function=MEAN_FUNCTIONS.require(data["form"]["type"]).from_data(data["form"], schema, rank),
         names=tuple(data["terms"]),
-        estimates=_array(data["estimates"], len(data["terms"])),
-        root=_array(data["root"], len(data["terms"]), rank),
-        whitener=_array(data["whitener"], len(data["whitener"]), rank),
+        estimates=array_from(data["estimates"], len(data["terms"])),
+        root=array_from(data["root"], len(data["terms"]), rank),
+        whitener=array_from(data["whitener"], len(data["whitener"]), rank),
         sums=Sums(**sums),
         notes=tuple(data["notes"]),
-        slope=_number(data["slope"]),
-        r2_log=_number(data["r2_log"]),
-        log_scale=(logs := data["log_scale"])
-        and LogScale(_number(logs["variance"]), tuple(logs["exponentiated"])),
+        slope=number_from(data["slope"]),
+        own_measures={name: number_from(value) for name, value in data["measures"].items()},
+        errors=data["errors"] and _covariance(data["errors"], rank),
         converged=data["converged"],
         readings={name: _reading(each) for name, each in data["readings"].items()},
-        robust=robust
-        and Robust(robust["name"], _array(robust["root"], rank, rank), _number(robust["f"])),
     )
 
 
@@ -121,60 +116,13 @@ def _reading(data: Data) -> Reading:
     return Reading(**fields)
 
 
-def _form_data(form: MeanFunction) -> Data:
-    if isinstance(form, NonlinearFunction):
-        return {
-            "type": "nonlinear",
-            "expression": deparse(form.expression),
-            "parameters": form.parameters,
-            "values": form.values,
-            "logged": form.logged,
-            "baseline": form.baseline,
-            "equation": form.written.text,
-            "x0": form.written.x0,
-            "equation_notes": form.written.notes,
-        }
-    assert isinstance(form, LinearPredictor)
-    return {
-        "type": "linear",
-        "design": design_to_data(form.design),
-        "shifts": form.shifts,
-        "coefficients": form.coefficients,
-        "baseline": form.baseline,
-        "triangle": form.triangle,
-        "effects": form.effects,
-        "kept": form.kept,
-        "descending": form.descending,
-    }
-
-
-def _form(data: Data, schema: Schema, rank: int) -> MeanFunction:
-    if data["type"] == "nonlinear":
-        return NonlinearFunction(
-            expression=expression_from(data["expression"], schema),
-            parameters=tuple(data["parameters"]),
-            values=_array(data["values"], len(data["parameters"])),
-            written=Equation(data["equation"], _number(data["x0"]), tuple(data["equation_notes"])),
-            logged=data["logged"],
-            baseline=data["baseline"],
-        )
-    design = design_from_data(data["design"], schema)
-    size = len(design.names)
-    return LinearPredictor(
-        design=design,
-        shifts=_array(data["shifts"], size),
-        coefficients=_array(data["coefficients"], size),
-        baseline=data["baseline"],
-        triangle=_array(data["triangle"], rank, size),
-        effects=_array(data["effects"], rank),
-        kept=_array(data["kept"], size) != 0,
-        descending=data["descending"],
+def _covariance(data: Data, rank: int) -> Covariance:
+    root = data["root"]
+    return Covariance(
+        name=data["name"],
+        df=math.inf if data["df"] is None else data["df"],
+        scale=number_from(data["scale"]),
+        root=None if root is None else array_from(root, rank, -1),
+        f=number_from(data["f"]),
+        notes=tuple(data["notes"]),
     )
-
-
-def _number(value: float | None) -> float:
-    return math.nan if value is None else float(value)
-
-
-def _array(values: list[Any], *shape: int) -> Floats:
-    return np.array(values, dtype=np.float64).reshape(shape)

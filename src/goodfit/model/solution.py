@@ -1,25 +1,29 @@
-"""A Solution: what every kind of fit shares, and all that judging needs."""
+"""A Solution: what every kind of fit shares, and all that inference and diagnostics need."""
 
 from __future__ import annotations
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
-
-import numpy as np
+from functools import cached_property
+from typing import ClassVar, NamedTuple, Self
 
 from goodfit.data.readings import Reading
 from goodfit.data.source import ColumnType
 from goodfit.design.model_frame import Response
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.rows import Rows
+from goodfit.design.schema import Schema
+from goodfit.design.serialization import Data
+from goodfit.model.covariance import Covariance
+from goodfit.model.estimator import Capability, Estimator
+from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.distributions import t_multiplier
 from goodfit.reducers.matrix import Matrix
+from goodfit.registry import Registry
 from goodfit.results.summary import ModelKind
-
-# A spread below this share of the values' own size is their rounding.
-EXACT = 1e-15
 
 
 class Equation(NamedTuple):
@@ -28,80 +32,53 @@ class Equation(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-class MeanFunction(Protocol):
-    """The fitted function. It is picklable."""
+class MeanFunction(ABC):
+    """The fitted function on the scale of the estimator's link: the linear predictor.
 
-    @property
-    def baseline(self) -> float:
-        """A constant near the response. Residuals keep their digits by being taken about it."""
+    It is picklable, and is saved under its `name` in MEAN_FUNCTIONS. `baseline` is a constant near
+    the function's values, about which residuals are taken so that they keep their digits.
+    """
 
+    name: ClassVar[str]
+    baseline: float
+
+    @abstractmethod
     def at(self, rows: Rows) -> tuple[Floats, Callable[[], Matrix]]:
-        """The fitted values less the baseline, and a call that gives the Jacobian."""
+        """The values less the baseline, and a call that gives the Jacobian."""
+
+    @abstractmethod
+    def equation(self, solution: Solution) -> Equation: ...
+
+    @abstractmethod
+    def to_data(self) -> Data: ...
+
+    @classmethod
+    @abstractmethod
+    def from_data(cls, data: Data, schema: Schema, rank: int) -> Self: ...
+
+    def residuals(self, rows: Rows, observed: Floats, above_baseline: Floats) -> Floats:
+        """Observed less fitted, under the identity link."""
+        residuals = observed - self.baseline
+        residuals -= above_baseline
+        return residuals
 
     def undetermined(self, jacobian: Matrix) -> Flags | None:
         """The rows whose prediction depends on a coefficient that has no estimate."""
-
-    def equation(self, solution: Solution) -> Equation: ...
-
-
-class Sums(NamedTuple):
-    """Sums of squares are weighted. `ss_reg` is Σw(ŷ − ȳ)².
-
-    F tests `ss_model` on `df_model` degrees of freedom; it is NaN where there is no such test.
-    `additive` says that SSreg + SSres = SStot by construction. `rounding` bounds the norm of
-    the error in residuals that are computed again from the Form.
-    """
-
-    n: int
-    n_dropped: int
-    rank: int
-    weight: float
-    log_weights: float
-    mean: float
-    ss_res: float
-    ss_reg: float
-    ss_tot: float
-    ss_model: float
-    df_model: int
-    additive: bool
-    through_origin: bool
-    rounding: float
-
-    @property
-    def df_resid(self) -> int:
-        return self.n - self.rank
-
-    @property
-    def raw_squares(self) -> float:
-        """Σwy²"""
-        return self.ss_tot + self.weight * self.mean**2
-
-    @property
-    def variance(self) -> float:
-        return self.ss_res / self.df_resid if self.df_resid else math.nan
+        return None
 
 
-class Robust(NamedTuple):
-    """A sandwich estimate: the whitened coefficients have covariance `root @ root.T`."""
-
-    name: str
-    root: Floats
-    f: float
-
-
-class LogScale(NamedTuple):
-    """A log fit's residual variance on ln y, and which coefficients are exp() of the line's."""
-
-    variance: float
-    exponentiated: tuple[bool, ...]
+MEAN_FUNCTIONS = Registry[type[MeanFunction]]("goodfit.estimators", "function", "functions")
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """With J the Form's Jacobian and W the weights, √W·J·whitener has `rank` orthonormal columns.
+    """With J the function's Jacobian and W the working weights, √W·J·whitener is orthonormal.
 
-    `root` has a row for each of `names`: their covariance is σ²·root·rootᵀ. A coefficient with no
-    estimate is NaN in both. `slope` is set for a straight line, to give r its sign.
+    The coefficients of those `rank` columns are the whitened ones. `root` has a row for each of
+    `names`, which gives that estimate as a combination of them; a coefficient with no estimate is
+    NaN in both. `slope` is set for a straight line, to give r its sign. `own_measures` are the
+    estimator's, by their names in Measures. `errors` is None unless other than classical ones
+    were chosen.
     """
 
     text: str
@@ -110,7 +87,8 @@ class Solution:
     predictors: dict[str, ColumnType]
     ranges: dict[str, tuple[float, float]]
     row_filter: RowFilter
-    form: MeanFunction
+    estimator: Estimator
+    function: MeanFunction
     names: tuple[str, ...]
     estimates: Floats
     root: Floats
@@ -118,24 +96,27 @@ class Solution:
     sums: Sums
     notes: tuple[str, ...]
     slope: float = math.nan
-    r2_log: float = math.nan
-    robust: Robust | None = None
-    log_scale: LogScale | None = None
+    own_measures: dict[str, float] = field(default_factory=dict)
+    errors: Covariance | None = None
     converged: bool = True
     readings: dict[str, Reading] = field(default_factory=dict)
 
+    @cached_property
+    def covariance(self) -> Covariance:
+        return self.errors or self.estimator.covariance(self.sums)
+
     @property
-    def error_variance(self) -> float:
-        """σ² on the scale that was fitted: that of ln y for a log fit."""
-        return self.sums.variance if self.log_scale is None else self.log_scale.variance
+    def dispersion(self) -> float:
+        """σ², on the scale of the link."""
+        return self.estimator.dispersion(self.sums)
 
-    def variances(self, whitened: Floats) -> Floats:
-        """The variance of each row's combination of the whitened coefficients."""
-        spread = whitened if self.robust is None else whitened @ self.robust.root
-        variances: Floats = np.add.reduce(spread * spread, axis=1)
-        return variances if self.robust else variances * self.error_variance
+    def quantile(self, level: float) -> float:
+        """How many standard errors a two-sided interval reaches each way."""
+        return t_multiplier(level, self.covariance.df)
 
+    def supports(self, capability: Capability) -> bool:
+        return capability in self.estimator.supports
 
-def zero_if_rounding(squares: float, raw_squares: float) -> float:
-    """A sum of squares, or 0 if it is only the rounding of values with these raw squares."""
-    return squares if squares > EXACT**2 * raw_squares else 0.0
+    def mean_at(self, rows: Rows) -> Floats:
+        """The fitted values, on the scale of the left side."""
+        return self.estimator.inverse_link(self.function.at(rows)[0] + self.function.baseline)

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from goodfit.data.source import Source
-from goodfit.errors import counted, listed
-from goodfit.metrics.press import has_leverage, predicted_r2_of
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.errors import Note, counted, listed
+from goodfit.metrics.press import predicted_r2_of
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import NAN, measures_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
@@ -25,19 +24,19 @@ _CLOSE_AICC = 2.0
 
 
 class Entrant(NamedTuple):
-    """A saved model has no source."""
+    """A saved model has no rows, and so no `fitted`."""
 
     label: str
     solution: Solution
-    source: Source | None
+    fitted: FittedModel | None
 
 
 def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
     rows, notes = list(map(_row, entrants)), list(notes)
     for number, (_, solution, _) in enumerate(entrants, 1):
         if not solution.converged:
-            notes.append(f"Model {number}: {solution.notes[0]}")
-    fits = [FittedModel(each.solution, each.source) for each in entrants if each.source is not None]
+            notes.append(Note(f"Model {number}: ", solution.notes[0]))
+    fits = [each.fitted for each in entrants if each.fitted is not None]
     if obstacle := _obstacle(fits, len(entrants)):
         notes.append(f"There is no F test and no ranking by AICc: {obstacle}")
         return Comparison(tuple(rows), False, NAN, NAN, (), tuple(notes))
@@ -57,13 +56,13 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
                 continue
             rows[later], sentence = _f_test(fits, rows, small, large)
             conclusions.append(sentence)
-            if not isinstance(fits[large].solution.form, LinearPredictor):
+            if as_linear(fits[large].solution) is None:
                 notes.append(f"Model {large + 1} is not linear, so its F test is approximate.")
             break
         else:
             notes.append(_why_untested(fits, later))
     tests = [row for row in rows if row.against]
-    if tests and any(fit.solution.robust for fit in fits):
+    if tests and any(fit.solution.errors for fit in fits):
         notes.append("The F tests assume constant variance; they ignore the robust errors.")
     if len(rows) > 2 or not tests:
         conclusions += _aicc_conclusions(rows)
@@ -84,7 +83,7 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
 
 
 def _row(entrant: Entrant) -> ComparedModel:
-    label, solution, source = entrant
+    label, solution, fitted = entrant
     measures = measures_of(solution)
     return ComparedModel(
         model=label,
@@ -93,7 +92,7 @@ def _row(entrant: Entrant) -> ComparedModel:
         df_resid=measures.df_resid,
         r2=measures.r2,
         adj_r2=measures.adj_r2,
-        predicted_r2=NAN if source is None else predicted_r2_of(FittedModel(solution, source)),
+        predicted_r2=NAN if fitted is None else predicted_r2_of(fitted),
         rse=measures.rse,
         ss_res=measures.ss_res,
         aic=measures.aic,
@@ -112,7 +111,7 @@ def _obstacle(fits: Sequence[FittedModel], count: int) -> str:
 
 
 def _least_squares(fit: FittedModel) -> bool:
-    return has_leverage(fit.solution) and fit.solution.log_scale is None
+    return fit.solution.supports("least_squares")
 
 
 def _why_untested(fits: Sequence[FittedModel], at: int) -> str:
@@ -159,8 +158,8 @@ def _f_test(
 
 def _added_terms(small: Solution, large: Solution, df: int) -> str:
     if small.kind == large.kind == "formula" and set(small.names) <= set(large.names):
-        known, form = set(small.names), large.form
-        if isinstance(form, LinearPredictor) and known >= set(large.names[: form.design.intercept]):
+        known, form = set(small.names), as_linear(large)
+        if form and known >= set(large.names[: form.design.intercept]):
             terms = form.design.terms
             return listed(
                 t.label for t in terms if any(large.names[c] not in known for c in t.columns)

@@ -8,38 +8,34 @@ from typing import Any
 
 import numpy as np
 
-from goodfit.data.source import Source
 from goodfit.data.views import only_rows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, counted
-from goodfit.formula.syntax import Expr, deparse
+from goodfit.estimators.dispatch import ERROR_OPTIONS, solve
 from goodfit.metrics.pairs import Pairs, PairSource
 from goodfit.metrics.score import Scoring, SumPairs
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model_selection.kfold import Folds, OutsideFold, folds_for
 from goodfit.model_selection.linear_cv import downdate_folds
 from goodfit.results.scores import Score
 
-# `solve_model`, with all but its source, weights and exclude already given.
-Solver = Callable[..., tuple[Solution, Source]]
-
 _USUAL_FOLDS = 10
 
 
-def cross_validate(fitted: FittedModel, solver: Solver | None, k: Any, seed: Any) -> Score:
-    """A linear model needs no refitting, and does without `solver`."""
+def cross_validate(fitted: FittedModel, k: Any, seed: Any) -> Score:
+    """Linear least squares needs no refitting."""
     solution = fitted.solution
     folds = folds_for(fitted, min(_USUAL_FOLDS, solution.sums.n) if k is None else k, seed)
     notes: list[str] = []
     pairing: Callable[[Rows], Pairs]
-    if isinstance(solution.form, LinearPredictor) or solver is None:
+    if solution.supports("least_squares") and as_linear(solution):
         pairing = downdate_folds(fitted, folds)
         cause = "the other folds do not determine the prediction, as when one holds all of a level"
     else:
-        pairing = _refit_folds(fitted, folds, solver, notes)
-        cause = "the curve that is fitted to the other folds has no value there"
+        pairing = _refit_folds(fitted, folds, notes)
+        cause = "the model that is fitted to the other folds has no value there"
     pairs = PairSource(fitted.source, solution.row_filter, pairing)
     scoring = Scoring(solution.response.label, "held-out", solution.row_filter.weights is not None)
     score = next(scoring.scores(pairs.fold(SumPairs())))
@@ -69,30 +65,25 @@ class _Refitted:
     def __call__(self, rows: Rows) -> Pairs:
         folds, predicted = self.folds.of(rows.numbers()), np.empty(rows.size)
         for fold in np.unique(folds).tolist():
-            form, held = self.solutions[fold].form, np.flatnonzero(folds == fold)
-            predicted[held] = form.at(rows.take(held))[0] + form.baseline
+            held = np.flatnonzero(folds == fold)
+            predicted[held] = self.solutions[fold].mean_at(rows.take(held))
         observed = rows.values(self.solutions[0].response.expression)
         pairs = Pairs(observed, predicted, predicted - observed, rows.weights)
         return pairs.only(np.isfinite(predicted))
 
 
-def _refit_folds(fitted: FittedModel, folds: Folds, solver: Solver, notes: list[str]) -> _Refitted:
-    row_filter, solutions = fitted.solution.row_filter, []
-    # The fit's own copies, since the caller may have edited or used up the originals.
-    weights = row_filter.weights
-    copies = {
-        "exclude": row_filter.exclude,
-        "weights": deparse(weights) if isinstance(weights, Expr) else weights,
-    }
+def _refit_folds(fitted: FittedModel, folds: Folds, notes: list[str]) -> _Refitted:
+    spec, solutions = fitted.spec.with_changes(dict.fromkeys(ERROR_OPTIONS)), []
     for fold in range(folds.count):
         try:
             solutions.append(
-                solver(only_rows(fitted.source, OutsideFold(folds, fold)), **copies)[0]
+                solve(spec, only_rows(fitted.source, OutsideFold(folds, fold))).solution
             )
         except GoodfitError as error:
             raise GoodfitError(
                 f"The model cannot be fitted without fold {fold + 1} of {folds.count}; more folds "
-                f"would leave it more rows. {error}"
+                "would leave it more rows. ",
+                error.note,
             ) from None
     if astray := sum(not solution.converged for solution in solutions):
         notes.append(f"The fit did not converge in {astray} of the {folds.count} folds.")

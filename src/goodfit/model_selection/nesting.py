@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from goodfit.formula.derivatives import program_of
-from goodfit.model.nonlinear_function import NonlinearFunction
+from goodfit.model.nonlinear_function import NonlinearFunction, as_nonlinear
 from goodfit.model.residuals import FittedModel, Residuals
-from goodfit.model.solution import EXACT
+from goodfit.model.sums import EXACT
 from goodfit.model_selection.same_rows import Run, in_step, weights_of
 from goodfit.numerics.arrays import Floats
 
@@ -24,8 +24,8 @@ def contains(large: FittedModel, small: FittedModel) -> bool:
     """The two share their rows, response and weights."""
     if _spans(large, small):
         return True
-    form = large.solution.form
-    return isinstance(form, NonlinearFunction) and _reaches(form, large, small)
+    form = as_nonlinear(large.solution)
+    return form is not None and _reaches(form, large, small)
 
 
 @dataclass(frozen=True, eq=False)

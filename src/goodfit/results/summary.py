@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from goodfit.results.measures import Measures
 from goodfit.results.record import Record
 
 ModelKind = Literal["formula", "curve", "equation"]
@@ -23,8 +24,8 @@ class Coefficient:
     ci_high: float
 
 
-@dataclass(frozen=True, repr=False)
-class Estimates(Record):
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Estimates(Record, Measures):
     """All that a fit knows without another look at its rows. What is undefined is NaN.
 
     `r2_uncentered` is set for a fit through the origin, `r2_log` for a log fit, and `x0` where
@@ -36,33 +37,15 @@ class Estimates(Record):
     kind: ModelKind
     response: str
     equation: str
-    n: int
-    n_dropped: int
-    df_model: int
-    df_resid: int
-    r2: float
-    adj_r2: float
-    r: float
-    rse: float
-    rmse: float
-    ss_res: float
-    ss_reg: float
-    ss_tot: float
-    f: float
-    f_p: float
-    aic: float
-    aicc: float
-    bic: float
-    r2_uncentered: float
-    adj_r2_uncentered: float
-    r2_log: float
     x0: float
     mean_response: float
     weighted: bool
-    errors: str  # "classical", or "HC0" to "HC3"
+    estimator: str
+    errors: str
     coefficients: tuple[Coefficient, ...]
     notes: tuple[str, ...]
     converged: bool = True
+    is_line: bool = field(default=False, metadata={"data": False})
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from goodfit.design.design_matrix import Design, Term
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.errors import joined
 from goodfit.formula.syntax import names_in, quoted
 from goodfit.inference.column_space import centre_columns, constant_columns
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
 from goodfit.results.adequacy import Check, CheckStatus
@@ -23,10 +23,12 @@ _NAMED = 5
 
 class Collinearity(Criterion[None]):
     name, reads_rows = "collinearity", False
+    precedence = 7
+    is_test = False
 
     def judge(self, state: None) -> Check:
-        form = self.case.solution.form
-        if not isinstance(form, LinearPredictor):
+        form = as_linear(self.case.solution)
+        if form is None:
             return self.not_applicable("Variance inflation is defined for linear models only.")
         design = form.design
         if len(design.terms) < 2 or len(self.case.solution.predictors) < 2:
@@ -124,3 +126,6 @@ def _redundant(form: LinearPredictor, varying: Floats) -> list[str]:
     )
     terms = ((term, list(term.columns)) for term in form.design.terms if len(term.variables) == 1)
     return [term.label for term, at in terms if varies[at].any() and not form.kept[at].any()]
+
+
+CHECKS.add(Collinearity.name, Collinearity, place=8)

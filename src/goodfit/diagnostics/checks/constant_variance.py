@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, grade, p_text
 from goodfit.errors import joined
 from goodfit.model.residuals import whitened_runs
@@ -40,6 +40,9 @@ class Spreads(NamedTuple):
 
 class ConstantVariance(Criterion[Spreads]):
     name = "constant_variance"
+    precedence = 2
+    called = "The uneven spread"
+    explains = ("influence", "normality", "scaled_residuals")
 
     def gather(self, look: CheckBlock) -> Spreads:
         columns = np.ones((3, look.size))
@@ -92,7 +95,7 @@ class ConstantVariance(Criterion[Spreads]):
             test += f"; by the residuals' sizes, {p_text(deciding)}" * (p >= LEVEL)
             said = f"The spread is uneven ({test}){self._where(state, trends, overall - df)}."
             advice = self._advice()
-            if self.case.solution.robust:
+            if self.case.solution.errors:
                 status = "warn"
         elif p < 0.05:
             reason = TOO_SMALL if deciding < LEVEL else CHANCE
@@ -118,7 +121,7 @@ class ConstantVariance(Criterion[Spreads]):
         axis = self.case.axes[best]
         above, below = (self.case.sigma * math.sqrt(max(s[1], 0) / s[0]) for s in (high, low))
         kind = "residual" if self.case.solution.row_filter.weights is None else "weighted residual"
-        logged = self.case.solution.log_scale is not None
+        logged = self.case.solution.estimator.link_name == "log"
         kind += f" of ln {self.case.response}" * logged
         split = significant(
             math.exp(axis.centre) if logged and not best else axis.centre, 12 if best else 4
@@ -131,12 +134,12 @@ class ConstantVariance(Criterion[Spreads]):
 
     def _advice(self) -> str:
         solution = self.case.solution
-        if solution.robust:
+        if solution.errors:
             return (
-                f"The {solution.robust.name} standard errors allow for this, but prediction "
+                f"The {solution.errors.name} standard errors allow for this, but prediction "
                 "intervals do not. For those, try weights."
             )
-        if solution.log_scale:
+        if solution.estimator.link_name == "log":
             return "Try the curve without log_fit, or weights."
         weights = "weights" if solution.row_filter.weights is None else "other weights"
         positive = solution.ranges.get(self.case.response, (0, 0))[0] > 0
@@ -157,3 +160,6 @@ def _explained_squares(state: Spreads) -> tuple[int, Floats]:
     if (outside := n - inside[0, 0]) > _ROUNDING * n:  # the model has no constant of its own
         df, explained = df + 1, explained + (state.own[0] - inside[0]) ** 2 / outside
     return df, np.maximum(explained, 0)
+
+
+CHECKS.add(ConstantVariance.name, ConstantVariance, place=4)

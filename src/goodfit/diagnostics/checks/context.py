@@ -13,12 +13,13 @@ from goodfit.design.design_matrix import Design
 from goodfit.design.rows import Rows
 from goodfit.diagnostics.checks.grading import OUTLIER_LEVEL
 from goodfit.formula.syntax import Expr, Name, quoted
-from goodfit.model.linear_predictor import LinearPredictor
-from goodfit.model.measures import Measures, measures_of
+from goodfit.model.linear_predictor import design_of
+from goodfit.model.measures import measures_of
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import t_multiplier
+from goodfit.results.measures import Measures
 
 _SAMPLE_ROWS = 2048
 # An iterative fit to exact data stops with residuals of about this share of SStot.
@@ -53,25 +54,24 @@ class CheckContext:
         cls, fitted: FittedModel, judged: FittedModel, field: str, order: str | None
     ) -> CheckContext:
         solution, sums = judged.solution, judged.solution.sums
-        if isinstance(solution.form, LinearPredictor):
-            named = [(base.label, base.expression) for base in solution.form.design.bases]
+        if design := design_of(solution):
+            named = [(base.label, base.expression) for base in design.bases]
         else:
             numbers = (name for name in solution.predictors if name in solution.ranges)
             named = [(quoted(name), Name(name)) for name in numbers]
         sample = judged.sample(_SAMPLE_ROWS)
         spread = math.sqrt(max(sums.ss_reg, 1e-20 * sums.ss_res) / sums.weight) or 1.0
         first = PredictorAxis("", None, sums.mean, spread)
-        if solution.log_scale:
-            first = PredictorAxis(
-                "", None, float(np.log(sample.fitted).sum()) / (sample.rows.size or 1), 1
-            )
+        if solution.estimator.link_name != "identity":
+            centre = float(sample.linear_predictor.sum()) / (sample.rows.size or 1)
+            first = PredictorAxis("", None, centre, 1)
         axes = (first, *(_axis(solution, sample.rows, *each) for each in named))
         return cls(solution, measures_of(fitted.solution), judged is not fitted, field, order, axes)
 
     @property
     def sigma(self) -> float:
         """The RSE on the scale that was fitted."""
-        return math.sqrt(self.solution.error_variance)
+        return math.sqrt(self.solution.dispersion)
 
     @property
     def response(self) -> str:
@@ -79,8 +79,7 @@ class CheckContext:
 
     @property
     def design(self) -> Design | None:
-        form = self.solution.form
-        return form.design if isinstance(form, LinearPredictor) else None
+        return design_of(self.solution)
 
     @property
     def is_exact(self) -> bool:
@@ -113,11 +112,11 @@ class CheckBlock:
 
     def __init__(self, case: CheckContext, block: Residuals) -> None:
         self.block, self.size = block, block.rows.size
-        self.errors: Floats = block.minimised / case.sigma
+        self.errors: Floats = block.weighted_working / case.sigma
         self.standardised = block.standardised
         self.outlying: Flags = np.abs(self.standardised) > case.outlier_bound
         self.axes = np.empty((len(case.axes), self.size))
-        fitted = np.log(block.fitted) if case.solution.log_scale else block.fitted
+        fitted = block.linear_predictor
         for row, axis in zip(self.axes, case.axes, strict=True):
             values = fitted if axis.expression is None else block.rows.values(axis.expression)
             np.subtract(values, axis.centre, out=row)

@@ -9,21 +9,33 @@ from typing import Any, ClassVar, Generic
 
 from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
 from goodfit.reducers.fold import State
+from goodfit.registry import Registry
 from goodfit.results.adequacy import Check, CheckStatus
 
 
 class Criterion(ABC, Generic[State]):
     """A check gathers a state from each block, joins these in row order, and judges the whole.
 
-    One that needs no rows has `reads_rows` false, and judges None.
+    One that needs no rows has `reads_rows` false, and judges None. A subclass in this package
+    adds itself to CHECKS. Of several faults, the one of least `precedence` is taken for the cause.
+    It is `called` so when it `explains` another check's fault. A test that finds nothing on a
+    handful of rows has shown nothing.
     """
 
     name: ClassVar[str]
     reads_rows: ClassVar[bool] = True
+    is_test: ClassVar[bool] = True
+    precedence: ClassVar[float] = math.inf
+    called: ClassVar[str] = ""
+    explains: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, case: CheckContext) -> None:
         self.case = case
         self.sums = case.solution.sums
+
+    def obstacle(self) -> str:
+        """Why it does not apply to this fit; empty if it does."""
+        return ""
 
     def gather(self, look: CheckBlock) -> State | None:
         return None
@@ -54,3 +66,6 @@ class Criterion(ABC, Generic[State]):
 
     def not_applicable(self, reason: str) -> Check:
         return Check(self.name, "not_applicable", math.nan, math.nan, reason)
+
+
+CHECKS = Registry[type[Criterion[Any]]]("goodfit.diagnostics.checks", "check", "checks")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.numerics.digits import percent, significant
 from goodfit.numerics.distributions import beta_quantile
 from goodfit.results.adequacy import Check, CheckStatus
@@ -42,6 +42,8 @@ _ROUNDING = 1e-12
 
 class Explained(Criterion[None]):
     name, reads_rows = "r2", False
+    precedence = 9
+    is_test = False
 
     def judge(self, state: None) -> Check:
         case, sums, r2 = self.case, self.sums, self.case.measures.r2
@@ -84,3 +86,6 @@ class Explained(Criterion[None]):
         if r2 >= scale.enough:
             return word, "pass", ""
         return word, "warn", "For closer predictions, look for other predictors."
+
+
+CHECKS.add(Explained.name, Explained, place=0)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, grade, p_text
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
@@ -33,6 +33,9 @@ class Succession(NamedTuple):
 
 class Independence(Criterion[Succession]):
     name = "independence"
+    precedence = 5
+    called = "The drift over time"
+    explains = ("linearity", "lack_of_fit", "constant_variance")
 
     @property
     def _small(self) -> bool:
@@ -152,3 +155,6 @@ def _runs(steps: Steps) -> tuple[int, float, float]:
     variance = (expected - 1) * (expected - 2) / (n - 1)
     p = chi2_upper((runs - expected) ** 2 / variance, 1) if variance > 0 else math.nan
     return runs, expected, p
+
+
+CHECKS.add(Independence.name, Independence, place=6)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import (
     BEYOND_DOUBT,
     SHARE_THAT_MATTERS,
@@ -52,6 +52,9 @@ class Extremes(NamedTuple):
 
 class Influence(Criterion[Extremes]):
     name = "influence"
+    precedence = 3
+    called = "An outlier"
+    explains = ("linearity", "constant_variance", "normality")
 
     def gather(self, look: CheckBlock) -> Extremes:
         block, leverage = look.block, look.block.leverage
@@ -178,3 +181,6 @@ class Influence(Criterion[Extremes]):
             f"{named} {verb} {what} (leverage {significant(deciding[0].size, 4)}): the model "
             f"follows it whatever its {self.case.response} is, and no other row can confirm it."
         )
+
+
+CHECKS.add(Influence.name, Influence, place=7)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import (
     CHANCE,
     LEVEL,
@@ -29,6 +29,17 @@ _IDENTICAL = 1e-20
 
 class LackOfFit(Criterion[Repeats]):
     name = "lack_of_fit"
+    precedence = 1
+    called = "The lack of fit"
+    explains = (
+        "linearity",
+        "constant_variance",
+        "influence",
+        "normality",
+        "independence",
+        "scaled_residuals",
+        "r2",
+    )
 
     def gather(self, look: CheckBlock) -> Repeats:
         rows = look.block.rows
@@ -81,3 +92,6 @@ class LackOfFit(Criterion[Repeats]):
         details = {"deciding_p": p, "share": share, "df_lack": df_lack, "df_pure": df_pure}
         fault = "the model misses by more than repeated measurements differ"
         return self.found(status, f, p, said, fault, advice, details)
+
+
+CHECKS.add(LackOfFit.name, LackOfFit, place=3)

@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit.design.contrasts import INTERCEPT
 from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import (
     CHANCE,
     LEVEL,
@@ -68,6 +68,17 @@ class Products(NamedTuple):
 
 class Linearity(Criterion[Products]):
     name = "linearity"
+    precedence = 0
+    called = "The wrong shape"
+    explains = (
+        "lack_of_fit",
+        "constant_variance",
+        "influence",
+        "normality",
+        "independence",
+        "scaled_residuals",
+        "r2",
+    )
 
     def __init__(self, case: CheckContext) -> None:
         super().__init__(case)
@@ -201,3 +212,6 @@ def _probes(case: CheckContext) -> list[Probe]:
         pairs = ((a, b) for a, b in combinations(sources, 2) if not sources[a] & sources[b])
         probes += [Probe(a, (1,), partner=b) for a, b in pairs]
     return probes
+
+
+CHECKS.add(Linearity.name, Linearity, place=2)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import (
     CHANCE,
     LEVEL,
@@ -37,6 +37,9 @@ class ResidualMoments(NamedTuple):
 
 class Normality(Criterion[ResidualMoments]):
     name = "normality"
+    precedence = 4
+    called = "The shape of the residuals"
+    explains = ("influence", "scaled_residuals")
 
     def gather(self, look: CheckBlock) -> ResidualMoments:
         free = look.block.leverage < 1  # the others' residuals are 0 by construction
@@ -116,3 +119,6 @@ def _shape(powers: Floats) -> tuple[float, float]:
 def _size(skewness: float, kurtosis: float) -> float:
     """1 where a departure starts to matter."""
     return max(abs(skewness) / _SKEWED, kurtosis / _HEAVY, kurtosis / _TWO_HUMPS)
+
+
+CHECKS.add(Normality.name, Normality, place=5)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.metrics.press import misses
 from goodfit.model.measures import r_squared
 from goodfit.numerics.digits import significant
@@ -29,6 +29,10 @@ class Misses(NamedTuple):
 
 class Overfitting(Criterion[Misses]):
     name = "overfitting"
+    precedence = 6
+    called = "Having too many terms"
+    explains = ("collinearity",)
+    is_test = False
 
     def gather(self, look: CheckBlock) -> Misses:
         squares = misses(look.block) ** 2
@@ -73,3 +77,6 @@ class Overfitting(Criterion[Misses]):
 def _beside(honest: float, r2: float) -> str:
     digits = 3 + (min(int(-math.log10(1 - r2)), 12) if 0.99 < r2 < 1 else 0)
     return f"{significant(honest, digits)} beside an R² of {significant(r2, digits)}"
+
+
+CHECKS.add(Overfitting.name, Overfitting, place=9)

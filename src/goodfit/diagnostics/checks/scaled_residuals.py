@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import Criterion
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import grade
 from goodfit.numerics.digits import percent
 from goodfit.numerics.distributions import binomial_upper
@@ -19,6 +19,8 @@ _OUTSIDE_THAT_MATTERS = 0.08
 
 class ScaledResiduals(Criterion[int]):
     name = "scaled_residuals"
+    precedence = 8
+    is_test = False
 
     def gather(self, look: CheckBlock) -> int:
         return int(np.count_nonzero(np.abs(look.errors) > 2))
@@ -45,3 +47,6 @@ class ScaledResiduals(Criterion[int]):
             said += f" With so few points left over it cannot fail: at most {most} can lie outside."
         fault = "too many residuals are large"
         return self.found(status, share, p, said, fault, advice, {"within": n - state})
+
+
+CHECKS.add(ScaledResiduals.name, ScaledResiduals, place=1)

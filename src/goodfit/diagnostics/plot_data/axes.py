@@ -13,7 +13,7 @@ from goodfit.design.schema import FACTOR_CALLS
 from goodfit.errors import RowError
 from goodfit.formula.syntax import Call, Expr, Name, bare, names_in
 from goodfit.inference.predict import Predicted, predictor_for
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.linear_predictor import design_of
 from goodfit.model.residuals import Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
@@ -70,8 +70,8 @@ class Abscissa:
 
 
 def abscissa_of(solution: Solution) -> Abscissa:
-    form = solution.form
-    factors = form.design.factors if isinstance(form, LinearPredictor) else ()
+    design = design_of(solution)
+    factors = () if design is None else design.factors
     # A test such as I(x > 3) leaves x a number; anything else that is a factor has set levels.
     factors = tuple(f for f in factors if f.kind != "boolean" or _column_of(f) is not None)
     grouping = names_in(*(factor.expression for factor in factors))

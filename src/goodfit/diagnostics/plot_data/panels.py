@@ -67,7 +67,7 @@ def _coordinates(block: Residuals) -> PointColumns:
     return {
         "row": block.rows.numbers(),
         "fitted": block.fitted,
-        "residual": block.minimised,
+        "residual": block.weighted_working,
         "standardised": standardised,
         "root": root,
         # In the same order as the residuals, but one wild row leaves the bins of the rest narrow.

@@ -17,7 +17,8 @@ from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Binary, Call, Expr, Name, Number
 from goodfit.model.equation_text import ALL_DIGITS, TEXTBOOK_DIGITS, origin_note
-from goodfit.model.solution import Equation, Sums
+from goodfit.model.solution import Equation
+from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats
 
 # From working values, and u = shift + scale·x, to the letters and their derivatives by the values.

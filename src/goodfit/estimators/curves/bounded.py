@@ -11,7 +11,7 @@ from goodfit.estimators.curves.axis import Origin, UnitAxis, framed_as, in_x
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.nls import fit_expression
 from goodfit.estimators.solvers.bounds import StartAndBounds
-from goodfit.model.nonlinear_function import NonlinearFunction
+from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.solution import Solution
 
 
@@ -49,14 +49,16 @@ def as_equation(
     start = {own[letter]: value for letter, value in hints.start.items()}
     bounds = {own[letter]: pair for letter, pair in hints.bounds.items()}
     solution = fit_expression(
-        data.setting, expression, shown, names, StartAndBounds(start, bounds), thorough
+        data.setting,
+        expression,
+        shown,
+        names,
+        StartAndBounds(start, bounds),
+        thorough,
+        family.letters,
     )
-    form = solution.form
-    assert isinstance(form, NonlinearFunction)
+    form = as_nonlinear(solution)
+    assert form is not None
     equation = framed_as(form.written.text, data, UnitAxis.of(data, logged), frame)
-    notes = solution.notes
-    if names != family.letters:
-        for letter, name in own.items():
-            notes = tuple(note.replace(f"'{name}'", f"'{letter}'") for note in notes)
     form = replace(form, written=equation)
-    return replace(solution, names=family.letters, form=form, notes=notes)
+    return replace(solution, function=form)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,29 +14,31 @@ from goodfit.data.source import Source
 from goodfit.design.bases.orthogonal import SomeDistinct
 from goodfit.design.model_frame import ModelFrame, build_model_frame
 from goodfit.design.row_filter import fold_rows
-from goodfit.errors import GoodfitError, RowError
+from goodfit.errors import GoodfitError, Note, Option, RowError
 from goodfit.estimators.curves.binning import bin_means
 from goodfit.estimators.nls_solution import NonlinearProblem
-from goodfit.estimators.ols import solve
+from goodfit.estimators.ols import solve_formula
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.estimators.solvers.subsample import Points, Subsample
-from goodfit.formula.parser import ParsedModel, parse_expression, parse_model
+from goodfit.formula.parser import parse_expression, parse_model
 from goodfit.formula.syntax import Expr, bare, names_in
+from goodfit.model.estimator import Estimator
 from goodfit.model.solution import Solution
+from goodfit.model.spec import ModelSpec
+
+NOT_POSITIVE = "not_positive"  # the kind of error for an x of 0 or less
 
 
 class CurveData:
     """One response and one predictor. The families of a ranking share it, and its first pass."""
 
-    def __init__(
-        self, model: ParsedModel, source: Source, weights: Any, where: Any, exclude: Any
-    ) -> None:
-        if model.is_equation:
+    def __init__(self, model: ModelSpec, source: Source, estimator: Estimator) -> None:
+        if model.parsed.is_equation:
             raise GoodfitError(
                 "A curve from the menu goes with a formula, such as 'y ~ x'. An equation, with =, "
                 "is a curve already."
             )
-        self.line: ModelFrame = build_model_frame(model, source, weights, where, exclude)
+        self.line: ModelFrame = model.model_frame(source)
         spec, design = self.line, self.line.design
         powers = [strip.powers for strip in design.strips]
         plain = powers == [(), ((0, 1),)] and not (design.factors or design.bases[0].recurrence)
@@ -55,6 +58,7 @@ class CurveData:
             spec.row_filter,
             spec.source,
             spec.notes,
+            estimator,
         )
 
     @cached_property
@@ -83,7 +87,7 @@ class CurveData:
             text = f"{left} ~ {terms}".format(x=x, y=spec.response.label)
             made = build_model_frame(parse_model(text), spec.source)
             spec = replace(spec, response=made.response, design=made.design)
-        return solve(spec)
+        return solve_formula(spec, self.setting.estimator)
 
     @property
     def lacks_logarithm(self) -> bool:
@@ -99,24 +103,47 @@ class CurveData:
         if (found := len(fold_rows(setting.source, setting.row_filter, fold)[1])) < needed:
             raise self.too_few_values(family, found)
 
-    def too_few_values(self, family: Curve, distinct: int) -> GoodfitError:
+    def too_few_values(self, curve: Curve, distinct: int) -> GoodfitError:
         return GoodfitError(
-            f"The {family.name} curve needs at least {len(family.letters)} different values of "
-            f"{self.label}, and the data has {distinct:,}. Add data, or choose a simpler curve."
+            f"The {curve.name} curve needs at least {len(curve.letters)} different values of "
+            f"{self.label}, and the data has {distinct:,}.",
+            " Add data, or choose a simpler curve.",
         )
 
-    def not_positive(self, family: Curve, error: RowError) -> RowError:
-        remedy = f"The {family.name} curve needs {self.label} above 0. Leave out the other rows"
-        return RowError(error.problem, error.row, f"{remedy} with where or exclude.", error.place)
+    def not_positive(self, curve: Curve, error: RowError) -> RowError:
+        remedy = Note(
+            f"The {curve.name} curve needs {self.label} above 0.",
+            " Leave out the other rows with ",
+            Option("where"),
+            " or ",
+            Option("exclude"),
+            ".",
+        )
+        problem = Note(error.problem, kind=NOT_POSITIVE)
+        return RowError(problem, error.row, remedy, error.place)
+
+
+class LogLine(NamedTuple):
+    """A curve fitted as a line in ln y, with what a LogFit holds."""
+
+    solution: Solution
+    variance: float
+    exponentiated: tuple[bool, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Curve(ABC):
-    """`form` is in x and the letters; `place` orders the menu."""
+    """`form` is an expression in x and the parameters, and `place` orders the menu."""
+
+    has_log_fit: ClassVar[bool] = False
 
     name: str
     form: str
-    place: int
+    place: float = math.inf
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
 
     @cached_property
     def letters(self) -> tuple[str, ...]:
@@ -127,7 +154,8 @@ class Curve(ABC):
     @abstractmethod
     def fit(self, data: CurveData, hints: StartAndBounds) -> Solution: ...
 
-    def fit_log(self, data: CurveData) -> Solution:
+    def fit_log_line(self, data: CurveData) -> LogLine:
         raise GoodfitError(
-            f"log_fit is for the exponential and power curves, not for {self.name}. Leave it out."
+            Option("log_fit"),
+            f" is for the exponential and power curves, not for {self.name}. Leave it out.",
         )

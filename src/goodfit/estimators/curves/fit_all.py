@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from goodfit.errors import GoodfitError
-from goodfit.estimators.curves.curve import CurveData
-from goodfit.estimators.curves.menu import menu
+from goodfit.errors import GoodfitError, Note, RowError
+from goodfit.estimators.curves.curve import NOT_POSITIVE, CurveData
+from goodfit.estimators.curves.menu import CURVES
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.model.solution import Solution
 
@@ -16,24 +16,30 @@ def fit_all_curves(data: CurveData) -> tuple[dict[str, Solution], dict[str, str]
             f"{data.setting.response.label} is constant, so there is no variation for one curve "
             "to explain better than another."
         )
-    solutions, failures = {}, {}
-    for name, family in menu().items():
+    solutions: dict[str, Solution] = {}
+    failures: dict[str, GoodfitError] = {}
+    for name, family in CURVES.items():
         try:
             solution = family.fit(data, StartAndBounds({}, {}))
         except GoodfitError as error:
-            failures[name] = str(error)
+            failures[name] = error
             continue
         if solution.converged:
             solutions[name] = solution
         else:
-            failures[name] = solution.notes[0]
+            failures[name] = GoodfitError(solution.notes[0])
     if not solutions:
-        raise GoodfitError(next(iter(failures.values())))
-    return solutions, {name: _cause(name, message) for name, message in failures.items()}
+        raise next(iter(failures.values()))
+    return solutions, {name: _cause(error) for name, error in failures.items()}
 
 
-def _cause(name: str, message: str) -> str:
-    """One sentence, without the remedies, which are for someone who asked for this curve."""
-    before, needs, after = message.partition(f"The {name} curve needs ")
-    cause = f"It needs {after}" if needs else before.replace(" to one answer:", ":")
-    return cause.partition(". ")[0].removesuffix(".") + "."
+def _cause(error: GoodfitError) -> str:
+    """A curve's refusal gives its cause as its first part. The remedies after it are left out."""
+    if isinstance(error, RowError):
+        is_domain = error.note.kind == NOT_POSITIVE
+        return (
+            str(Note(error.remedy).parts[0])
+            if is_domain
+            else f"{error.problem} in row {error.row}."
+        )
+    return str(error.note.parts[0])

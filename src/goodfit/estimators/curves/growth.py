@@ -9,19 +9,21 @@ from functools import partial
 
 import numpy as np
 
-from goodfit.errors import RowError
+from goodfit.errors import Note, Option, RowError
 from goodfit.estimators.curves.axis import PrintedCurve, UnitAxis, express_curve, sums_at
-from goodfit.estimators.curves.curve import CurveData
+from goodfit.estimators.curves.curve import CurveData, LogLine
 from goodfit.estimators.curves.nonlinear import NonlinearCurve, SearchData, WorkingForm, valleys
 from goodfit.estimators.expression_text import fitted_at
 from goodfit.estimators.nls_solution import ParameterErrors, solution_of
 from goodfit.estimators.solvers.variable_projection import Trial
 from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.formula.syntax import children
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import r_squared
 from goodfit.model.nonlinear_function import NonlinearFunction
-from goodfit.model.solution import LogScale, Solution, Sums
+from goodfit.model.solution import Solution
+from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats
 
 _RATES = np.concatenate([np.linspace(0, 4, 9), np.geomspace(5, 1e5, 32)])
@@ -59,6 +61,8 @@ def _to_parameters(
 
 @dataclass(frozen=True, kw_only=True)
 class GrowthCurve(NonlinearCurve):
+    has_log_fit = True
+
     def remarks(self, data: CurveData, ground: SearchData, trials: list[Trial]) -> list[str]:
         if ground.points.y.min() <= 0:
             return []
@@ -70,21 +74,25 @@ class GrowthCurve(NonlinearCurve):
         sums = line.sums._replace(mean=totals.mean, ss_tot=totals.ss_tot)
         text = self._written(data, ground.axis, values, sums).equation.text
         r2 = r_squared(line.sums.ss_res, line.sums.ss_tot)
-        return [
+        if math.isnan(r2):
+            return []
+        said = (
             f"This is least squares on {data.setting.response.label}. Calculators and Excel fit "
             f"its logarithm instead, and get {text}, with R² {r2:.6g} on that scale. For their "
-            "fit, use log_fit (--log-fit)."
-        ] * (not math.isnan(r2))
+            "fit, use "
+        )
+        return [Note(said, Option("log_fit", True), ".", kind="calculator_fit")]
 
     @np.errstate(all="ignore")
-    def fit_log(self, data: CurveData) -> Solution:
+    def fit_log_line(self, data: CurveData) -> LogLine:
         axis, gathered, label = self.axis(data), data.gathered, data.setting.response.label
         try:
             line, values, whitener = self._line(data, axis)
         except RowError as error:
-            remedy = (
-                f"log_fit takes the logarithm of {label}, which must be above 0. Without log_fit, "
-                "the curve is fitted to any values."
+            remedy = Note(
+                Option("log_fit"),
+                f" takes the logarithm of {label}, which must be above 0. Without it, the curve "
+                "is fitted to any values.",
             )
             raise RowError(error.problem, error.row, remedy, error.place) from None
         expression, names, sums = sums_at(_ON_LOGS, values, data, axis)
@@ -94,21 +102,22 @@ class GrowthCurve(NonlinearCurve):
             f"The line was fitted to ln {label}, as calculators do, and the standard errors and "
             f"intervals come from it. R² and the residuals are on the scale of {label}."
         )
-        form = NonlinearFunction(expression, names, values, equation, logged=True)
+        (exponent,) = children(expression)
+        function = NonlinearFunction(exponent, names, values, equation)
         errors = ParameterErrors(whitener, letters.slopes @ whitener)
-        return replace(
-            solution_of(data.setting, gathered, form, letters, errors, sums, (note,)),
-            r2_log=r_squared(line.sums.ss_res, line.sums.ss_tot),
-            log_scale=LogScale(line.sums.variance, (True, not self.logged)),
+        solution = replace(
+            solution_of(data.setting, gathered, function, letters, errors, sums, (note,)),
+            own_measures={"r2_log": r_squared(line.sums.ss_res, line.sums.ss_tot)},
         )
+        return LogLine(solution, line.sums.variance, (True, not self.logged))
 
     def _line(self, data: CurveData, axis: UnitAxis) -> tuple[Solution, Floats, Floats]:
         """The regression of ln y, and its coefficients and whitener as those of p + k·u."""
         line = data.regression("log({x})" if self.logged else "{x}", left="log({y})")
         if line.sums.rank < 2:
             raise data.too_few_values(self, 1)
-        form = line.form
-        assert isinstance(form, LinearPredictor)
+        form = as_linear(line)
+        assert form is not None
         first = math.log(axis.low) if self.logged else axis.low
         change = np.array([[1, first - form.shifts[1]], [0, axis.span]])
         return line, change @ form.coefficients + [form.baseline, 0], change @ line.whitener

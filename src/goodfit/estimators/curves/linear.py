@@ -12,7 +12,7 @@ from goodfit.estimators.curves.axis import Origin
 from goodfit.estimators.curves.bounded import within_bounds
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.solvers.bounds import StartAndBounds
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.solution import Solution
 
 
@@ -33,8 +33,9 @@ class LinearCurve(Curve):
             raise
         if solution.sums.rank < len(self.letters):
             raise data.too_few_values(self, solution.sums.rank)
-        assert isinstance(solution.form, LinearPredictor)
-        form = replace(solution.form, descending=self.descending)
+        linear = as_linear(solution)
+        assert linear is not None
+        form = replace(linear, descending=self.descending)
         estimates, root, frame = solution.estimates, solution.root, Origin()
         if form.design.bases[0].origin and not math.isnan(x0 := form.equation(solution).x0):
             estimates, root, frame = form.unshifted[1], solution.whitener.copy(), Origin(x0)
@@ -43,7 +44,7 @@ class LinearCurve(Curve):
         lettered = replace(
             solution,
             kind="curve",
-            form=form,
+            function=form,
             names=self.letters,
             estimates=estimates[order],
             root=root[order],

@@ -1,7 +1,7 @@
 """Fits a linear model to all the groups at once, and says which need a fit of their own.
 
 The small matrices tell how many digits each group lost. A second pass, on columns made nearly
-orthogonal by the first, wins back a moderate loss. What is left is for `linear.solve`: groups
+orthogonal by the first, wins back a moderate loss. What is left is for a fit of their own: groups
 with a redundant column, an exact fit, no rows to spare or a bad value.
 """
 
@@ -24,6 +24,7 @@ from goodfit.errors import RowError
 from goodfit.estimators.grouped.moments import FaultyGroups, GroupMoments, shifts_of
 from goodfit.estimators.grouped.table import GroupFits
 from goodfit.estimators.solvers.normal_equations import GramColumns
+from goodfit.model.measures import adjust_r2, r_squared, share_explained
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.numerics.batched import amplification_of_each, factorise_each, product_of_each
 from goodfit.numerics.distributions import t_two_sided
@@ -155,10 +156,8 @@ def _fill(columns: GramColumns, found: _Factors, fits: GroupFits) -> Flags:
     response = columns.response_index
     weight, above_shift = products[0, 0], products[0, response] / products[0, 0]
     ss_tot = products[response, response] - weight * above_shift**2
-    r2 = 1 - ss_res / ss_tot
-    if not columns.spares:
-        ss_reg = (effects[1:] ** 2).sum(axis=0)
-        r2 = ss_reg / (ss_reg + ss_res)
+    ss_reg = (effects[1:] ** 2).sum(axis=0)
+    r2 = r_squared(ss_res, ss_tot) if columns.spares else share_explained(ss_reg, ss_reg + ss_res)
     # An estimate that is only rounding is left to a precise fit, which gives 0 for it.
     reach = variances * products[target, target]
     reach[0] += shifts[-1] ** 2
@@ -166,9 +165,9 @@ def _fill(columns: GramColumns, found: _Factors, fits: GroupFits) -> Flags:
     raw_squares = ss_tot + weight * (found.shifts[response] + above_shift) ** 2
     sound &= ss_tot * _UNSHIFTED > raw_squares
 
-    measures = {"r2": r2, "adj_r2": 1 - (1 - r2) * (found.n - 1) / df, "rse": np.sqrt(ss_res / df)}
+    measures = {"r2": r2, "adj_r2": adjust_r2(r2, found.n - 1, df), "rse": np.sqrt(ss_res / df)}
     if not design.spans_constant:
-        measures["r2_uncentered"] = 1 - ss_res / raw_squares
+        measures["r2_uncentered"] = r_squared(ss_res, raw_squares)
         # Columns that add up to a constant make the model one with an intercept.
         spanned = np.einsum("ig,ijg->jg", products[0, columns.fitted], found.inverse[:, :-1])
         sound &= (weight - (spanned**2).sum(axis=0)) * _TWO_PASSES > weight

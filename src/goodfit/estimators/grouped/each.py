@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,58 +15,54 @@ from goodfit.design.group_tables import GroupTable, groups_of
 from goodfit.design.grouping import GroupSizes, grouping_of
 from goodfit.design.model_frame import ModelFrame, build_model_frame, mentions_of
 from goodfit.design.row_filter import RowFilter
-from goodfit.errors import GoodfitError, RowError
-from goodfit.estimators.dispatch import solve_model
+from goodfit.errors import GoodfitError, RowError, kind_of
+from goodfit.estimators.dispatch import estimator_for, solve
 from goodfit.estimators.grouped.batched import fit_at_once
 from goodfit.estimators.grouped.table import GroupFits
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import Call, Dot, names_in, quoted, walk
-from goodfit.model.linear_predictor import LinearPredictor
-from goodfit.model.residuals import FittedModel
+from goodfit.model.linear_predictor import design_of
 from goodfit.model.solution import Solution
+from goodfit.model.spec import ModelSpec
 from goodfit.reducers.block import Block
 
 # The dropped rows have a column of their own, and a calculator's answer is no warning.
-_UNWANTED_NOTE = re.compile(r"[\d,]+ rows? (dropped|left out) |This is least squares on ")
+_UNWANTED_NOTES = ("rows_left_out", "calculator_fit")
+_BATCHED_OPTIONS = {"weights", "where", "exclude", "id"}
 
 
-def without_keys(model: ParsedModel, keys: Sequence[str], source: Source) -> ParsedModel:
+def without_keys(text: str, keys: Sequence[str], source: Source) -> str:
     """A dot stands for the other columns, and not for those that name the groups."""
+    model = parse_model(text)
     if not _has_dot(model):
-        return model
+        return text
     mentioned = set(map(source.find, names_in(model.left, model.right)))
-    return parse_model(" - ".join([model.text, *(quoted(k) for k in keys if k not in mentioned)]))
+    return " - ".join([text, *(quoted(key) for key in keys if key not in mentioned)])
 
 
 def fit_each(
-    model: ParsedModel,
-    source: Source,
-    keys: Sequence[str],
-    how: Mapping[str, Any],
-    weights: Any,
-    where: Any,
-    exclude: Any,
-    adjust: Callable[[FittedModel], Solution] | None = None,
+    spec: ModelSpec, source: Source, keys: Sequence[str]
 ) -> tuple[dict[str, list[Any]], GroupFits]:
-    """The groups' keys and their fits. `how` holds the options of a curve or an equation."""
-    options = RowFilter(()).restrict(source, weights, where, exclude)
+    """The groups' keys and their fits."""
+    model, options = spec.parsed, spec.row_filter(source)
+    is_plain = estimator_for(spec).supports >= {"least_squares"}
     source = options.view_of(source)
-    spec = None
-    if model.is_equation or _learns_from_rows(model):
+    frame = None
+    if not is_plain or model.is_equation or _learns_from_rows(model):
         names = mentions_of(model, source)
         found = (name for name in map(source.find, names) if name is not None)
         used = RowFilter.of({name: source.column_type(name) for name in found})
     else:
         # A bad value is its own group's fault, so it must not stop this look at the whole table.
-        spec = build_model_frame(
-            model, EditedSource(source, without_infinities), None, where, options.exclude
+        frame = build_model_frame(
+            model, EditedSource(source, without_infinities), None, spec.where, options.exclude
         )
-        used = spec.row_filter
+        used = frame.row_filter
     row_filter = replace(options, numbers=used.numbers, texts=used.texts)
     grouping = grouping_of(source, keys, row_filter)
     fits, done = GroupFits.blank(grouping.size), np.zeros(grouping.size, dtype=bool)
-    if spec is not None and not how and adjust is None:
-        whole: ModelFrame = replace(spec, row_filter=row_filter, source=source)
+    if frame is not None and spec.given().keys() <= _BATCHED_OPTIONS:
+        whole: ModelFrame = replace(frame, row_filter=row_filter, source=source)
         done, none_dropped = fit_at_once(whole, grouping, fits)
         if none_dropped and done.all():
             return grouping.labels(), fits
@@ -75,21 +70,24 @@ def fit_each(
     seen, sizes = source.fold(GroupSizes(grouping), grouping.reads)
     row_filter.confirm(row_filter.nothing()._replace(seen=seen, used=seen))
     listed_weights = row_filter.weights if isinstance(row_filter.weights, np.ndarray) else None
-    shared = () if spec is None else spec.notes
-    for group in groups_of(source, grouping, ~done, sizes, row_filter.reads):
+    shared = () if frame is None else frame.notes
+    reads = tuple(dict.fromkeys((*row_filter.reads, *spec.other_columns(source))))
+    each = replace(spec, where=None, exclude=None)
+    for group in groups_of(source, grouping, ~done, sizes, reads):
         if listed_weights is not None:
             weights = listed_weights if group.numbers is None else listed_weights[group.numbers - 1]
+            each = replace(each, weights=weights)
         try:
-            solution, kept = solve_model(model, group.source, weights=weights, **how)
-            solution = solution if adjust is None else adjust(FittedModel(solution, kept))
+            solution = solve(each, group.source).solution
         except GoodfitError as error:
             named = _renumber(error, group, source)
             fits.refuse(group.code, named, _complete_rows(group, row_filter))
             if fits.failures == grouping.size:
-                raise GoodfitError(f"No group could be fitted. {named}") from None
+                raise GoodfitError("No group could be fitted. ", named.note) from None
         else:
-            own = (n for n in solution.notes if n not in shared and not _UNWANTED_NOTE.match(n))
-            fits.record(group.code, solution, [*own, *_other_references(solution, spec)])
+            notes = (*solution.notes, *solution.covariance.notes)
+            own = (n for n in notes if n not in shared and kind_of(n) not in _UNWANTED_NOTES)
+            fits.record(group.code, solution, [*own, *_other_references(solution, frame)])
     fits.n_dropped[:] = sizes - fits.n
     return grouping.labels(), fits
 
@@ -106,9 +104,9 @@ def _learns_from_rows(model: ParsedModel) -> bool:
 
 def _other_references(solution: Solution, whole: ModelFrame | None) -> list[str]:
     """A group that lacks the reference level gives the other levels' estimates a new meaning."""
-    if whole is None or not isinstance(solution.form, LinearPredictor):
+    design = design_of(solution)
+    if whole is None or design is None:
         return []
-    design = solution.form.design
     contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
     return [
         f"The levels of '{own.label}' are measured against '{own.levels[0]}' here, since no row "

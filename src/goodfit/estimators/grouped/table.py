@@ -20,14 +20,14 @@ PER_TERM = ("estimate", "std_error", "p")
 class GroupFits:
     """Filled in as the groups are fitted. `terms` holds, for each, PER_TERM by group.
 
-    `measures` gains `r2_log`, `r2_uncentered` or `x0` once any group has one.
+    `measures` gains `r2_uncentered`, `x0` or an estimator's own once any group has one.
     """
 
     n: Integers
     n_dropped: Integers
     measures: dict[str, Floats]
     terms: dict[str, Floats] = field(default_factory=dict)
-    notes: dict[int, str] = field(default_factory=dict)
+    notes: dict[int, list[str]] = field(default_factory=dict)
     failures: int = 0
 
     @classmethod
@@ -46,20 +46,20 @@ class GroupFits:
         return self.terms[name]
 
     def record(self, group: int, solution: Solution, notes: list[str]) -> None:
-        measures, tests = measures_of(solution)._asdict(), tests_of(solution)._asdict()
+        measures, tests = dict(vars(measures_of(solution))), tests_of(solution)._asdict()
         self.n[group] = solution.sums.n
         if solution.kind != "formula":
             # A curve's coefficients may be about an origin, and mean nothing without it.
-            measures["x0"] = solution.form.equation(solution).x0
-        for name in (*MEASURES, "r2_uncentered", "r2_log", "x0"):
+            measures["x0"] = solution.function.equation(solution).x0
+        for name in (*MEASURES, "r2_uncentered", *solution.own_measures, "x0"):
             if not math.isnan(value := measures.get(name, math.nan)):
                 self.measure(name)[group] = value
         for index, name in enumerate(solution.names):
             self.term(name)[:, group] = [tests[each][index] for each in PER_TERM]
-        if said := " ".join([*notes, *undefined_notes(solution, aicc=False)]):
+        if said := [*notes, *undefined_notes(solution, aicc=False)]:
             self.notes[group] = said
 
     def refuse(self, group: int, error: GoodfitError, rows: int) -> None:
         self.n[group] = rows
-        self.notes[group] = " ".join(str(error).split())
+        self.notes[group] = [error.note]
         self.failures += 1

@@ -17,7 +17,7 @@ from goodfit.estimators.solvers.subsample import Points, Subsample
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.syntax import Expr
 from goodfit.model.nonlinear_function import zero_nonfinite
-from goodfit.model.solution import EXACT
+from goodfit.model.sums import EXACT
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
 

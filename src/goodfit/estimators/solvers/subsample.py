@@ -15,7 +15,7 @@ from goodfit.design.rows import Rows, Tally
 from goodfit.estimators.solvers.normal_equations import sum_of_logs
 from goodfit.estimators.solvers.wls import check_magnitudes
 from goodfit.formula.syntax import Expr
-from goodfit.model.solution import zero_if_rounding
+from goodfit.model.sums import zero_if_rounding
 from goodfit.numerics.arrays import Floats, Integers
 
 HELD_ROWS = 16_384

@@ -22,7 +22,7 @@ from goodfit.errors import GoodfitError, counted
 from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold
 from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
 from goodfit.estimators.solvers.redundancy import MOST_SUSPECTS, CombinationNorms
-from goodfit.model.solution import zero_if_rounding
+from goodfit.model.sums import zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.double_double import ALL_SLICES, to_double
 from goodfit.numerics.triangular import (

@@ -7,17 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from goodfit.errors import GoodfitError, listed
-from goodfit.metrics.press import has_leverage
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.covariance import COVARIANCES, Covariance, CovarianceKind
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.residuals import FittedModel, Residuals, leverage_of, slack
-from goodfit.model.solution import Robust, Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
 
-# The power of 1 − leverage that divides each residual.
-_LEVERAGE_POWERS = {"HC0": 0.0, "HC1": 0.0, "HC2": 0.5, "HC3": 1.0}
-KINDS = ("classical", *_LEVERAGE_POWERS)
 _SINGULAR = 1e-12
 _MOST_SPREAD = 1e5  # between the variances that one pass sums together
 _FULL_LEVERAGE = (
@@ -38,7 +33,7 @@ class _Meat:
         return np.zeros((self.rank, self.rank))
 
     def step(self, block: Residuals) -> Floats:
-        meat, residuals = self.empty(), block.minimised
+        meat, residuals = self.empty(), block.weighted_working
         for part, whitened in block.whitened():
             scale = residuals[part]
             whitened *= scale / slack(leverage_of(whitened)) ** self.power if self.power else scale
@@ -49,33 +44,50 @@ class _Meat:
         return left + right
 
 
-def with_errors(fitted: FittedModel, kind: str) -> Solution:
-    name = {each.casefold(): each for each in KINDS}.get(str(kind).casefold())
-    if name is None:
-        raise GoodfitError(f"There are no {kind!r} errors. The choices are {listed(KINDS)}.")
-    solution, sums = fitted.solution, fitted.solution.sums
-    notes = tuple(note for note in solution.notes if note != _FULL_LEVERAGE)
-    if name == "classical":
-        return replace(solution, robust=None, notes=notes)
-    if not has_leverage(solution):
-        raise GoodfitError(
-            "This line is not least squares, so it has no standard errors to adjust."
-        )
-    fold = _Meat(sums.rank, _LEVERAGE_POWERS[name])
-    meat = fitted.fold(fold)
-    if not sums.df_resid or np.isnan(meat).any():
-        notes += (_FULL_LEVERAGE,) * bool(sums.df_resid)
-        return replace(solution, robust=Robust(name, meat * np.nan, math.nan), notes=notes)
-    values, axes = np.linalg.eigh(meat)
-    if (values * _MOST_SPREAD < values.max(initial=0)).any():
+@dataclass(frozen=True)
+class Heteroskedastic(CovarianceKind):
+    """Each residual is divided by 1 − leverage to this `power`."""
+
+    name: str
+    power: float = 0.0
+    corrects_df: bool = False
+
+    def estimate(self, fitted: FittedModel) -> Covariance:
+        solution = fitted.solution
+        solution.estimator.require("sandwich")
+        df = solution.estimator.covariance(solution.sums).df
+        root = self._root(fitted)
+        if not solution.sums.df_resid:
+            return Covariance(self.name, df, root=root * np.nan)
+        if np.isnan(root).any():
+            return Covariance(self.name, df, root=root, notes=(_FULL_LEVERAGE,))
+        if self.corrects_df:
+            root *= math.sqrt(solution.sums.n / solution.sums.df_resid)
+        return Covariance(self.name, df, root=root, f=_wald_f(fitted, root))
+
+    def _root(self, fitted: FittedModel) -> Floats:
+        fold = _Meat(fitted.solution.sums.rank, self.power)
+        meat = fitted.fold(fold)
+        if np.isnan(meat).any():
+            return meat * np.nan
+        values, axes = np.linalg.eigh(meat)
+        if not (values * _MOST_SPREAD < values.max(initial=0)).any():
+            return np.asarray(axes * np.sqrt(values))
         # The large variances have rounded the small ones away. Along the axes they do not mix.
         axes = axes[:, ::-1]
-        root = axes @ _graded_root(fitted.fold(replace(fold, axes=axes)))
-    else:
-        root = axes * np.sqrt(values)
-    if name == "HC1":
-        root *= math.sqrt(sums.n / sums.df_resid)
-    return replace(solution, robust=Robust(name, root, _wald_f(fitted, root)), notes=notes)
+        return np.asarray(axes @ _graded_root(fitted.fold(replace(fold, axes=axes))))
+
+
+for _place, _kind in enumerate(
+    [
+        Heteroskedastic("HC0"),
+        Heteroskedastic("HC1", corrects_df=True),
+        Heteroskedastic("HC2", 0.5),
+        Heteroskedastic("HC3", 1.0),
+    ],
+    start=1,
+):
+    COVARIANCES.add(_kind.name, _kind, _place)
 
 
 def _graded_root(products: Floats) -> Floats:
@@ -107,10 +119,10 @@ class _Coordinates:
 
 def _wald_f(fitted: FittedModel, root: Floats) -> float:
     """The robust test that the model does no better than a constant, or than zero."""
-    form, sums, df = fitted.solution.form, fitted.solution.sums, fitted.solution.sums.df_model
+    form, sums, df = as_linear(fitted.solution), fitted.solution.sums, fitted.solution.sums.df_model
     if not df or math.isnan(sums.ss_model):
         return math.nan
-    if isinstance(form, LinearPredictor) and (form.design.intercept or sums.through_origin):
+    if form and (form.design.intercept or sums.through_origin):
         tested = slice(int(form.design.intercept), None)
         effects, root = form.effects[tested], root[tested]
     elif sums.through_origin:
@@ -120,7 +132,7 @@ def _wald_f(fitted: FittedModel, root: Floats) -> float:
         # The constant is a combination of the columns, such as all the levels of a factor.
         constant, effects = fitted.fold(_Coordinates())
         across = np.linalg.svd(constant[None])[2][1:]
-        effects = form.effects if isinstance(form, LinearPredictor) else effects
+        effects = form.effects if form else effects
         effects, root = across @ effects, across @ root
     vectors, spreads, _ = np.linalg.svd(root, full_matrices=False)
     # A direction that only rows without residuals decide has their rounding for its spread.

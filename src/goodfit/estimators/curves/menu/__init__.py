@@ -1,33 +1,32 @@
-"""The menu of curves. A module here adds to it by listing its families in `CURVES`."""
+"""The menu of curves. A module in this package adds its own to CURVES."""
 
 from __future__ import annotations
 
-import pkgutil
-from functools import cache
-from importlib import import_module
-from typing import Any
+from goodfit.data.source import Source
+from goodfit.estimators.curves.curve import Curve, CurveData
+from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.model.estimator import Estimator
+from goodfit.model.solution import Solution
+from goodfit.model.spec import ModelSpec
+from goodfit.registry import Registry
 
-from goodfit.errors import GoodfitError, suggestion
-from goodfit.estimators.curves.curve import Curve
-
-
-@cache
-def menu() -> dict[str, Curve]:
-    modules = (import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__))
-    families = [family for module in modules for family in module.CURVES]
-    return {each.name: each for each in sorted(families, key=lambda each: each.place)}
+CURVES = Registry[Curve](__name__, "curve", "curves")
 
 
-def is_curve(name: str) -> bool:
-    return _key(name) in menu()
+def add_curves(*curves: Curve) -> None:
+    for curve in curves:
+        CURVES.add(curve.name, curve, curve.place)
 
 
-def _key(name: Any) -> str:
-    return "_".join(str(name).casefold().replace("-", " ").split())
+def prepare_curve(
+    spec: ModelSpec, source: Source, estimator: Estimator
+) -> tuple[Curve, CurveData, StartAndBounds]:
+    hints = StartAndBounds.of(spec.start, spec.bounds)
+    curve = CURVES.require(spec.curve)
+    hints.confirm(curve.letters)
+    return curve, CurveData(spec, source, estimator), hints
 
 
-def curve_named(name: Any) -> Curve:
-    key = _key(name)
-    if key not in menu():
-        raise GoodfitError(f"There is no curve {name!r}. {suggestion(key, menu(), 'curves')}")
-    return menu()[key]
+def solve_curve(spec: ModelSpec, source: Source, estimator: Estimator) -> tuple[Solution, Source]:
+    curve, data, hints = prepare_curve(spec, source, estimator)
+    return curve.fit(data, hints), data.setting.source

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from goodfit.estimators.curves.menu import add_curves
 from goodfit.estimators.curves.nonlinear import NonlinearCurve, SearchData, WorkingForm
 from goodfit.numerics.arrays import Floats
 
@@ -98,4 +99,4 @@ def _family(name: str, place: int, lifted: bool) -> NonlinearCurve:
     return NonlinearCurve(name=name, form=form, place=place, shapes=(s_shaped, one_sided))
 
 
-CURVES = (_family("logistic", 40, lifted=False), _family("logistic_d", 41, lifted=True))
+add_curves(_family("logistic", 40, lifted=False), _family("logistic_d", 41, lifted=True))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -11,8 +11,10 @@ import numpy as np
 from goodfit.errors import GoodfitError
 from goodfit.estimators.curves.axis import UnitAxis, express_curve, sums_at
 from goodfit.estimators.curves.curve import Curve, CurveData
+from goodfit.estimators.curves.menu import add_curves
 from goodfit.estimators.curves.order_statistics import Among, X, Y, order_statistics, runs_of
 from goodfit.estimators.expression_text import fitted_at
+from goodfit.estimators.median_median import MedianMedian
 from goodfit.estimators.nls_solution import ParameterErrors, solution_of
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.formula.derivatives import program_of
@@ -40,7 +42,8 @@ def _groups(data: CurveData) -> list[tuple[Among, int]]:
     if not cuts:
         raise GoodfitError(
             f"The median_median line needs three groups of {data.label}, and there are too few "
-            "different values to make them. Add data, or use the linear curve."
+            "different values to make them.",
+            " Add data, or use the linear curve.",
         )
     first, second = min(
         cuts,
@@ -64,7 +67,11 @@ def _to_parameters(
 
 
 @dataclass(frozen=True, kw_only=True)
-class _MedianMedian(Curve):
+class _MedianMedianLine(Curve):
+    @property
+    def title(self) -> str:
+        return "Median-median"
+
     @np.errstate(all="ignore")
     def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
         if data.setting.row_filter.weights is not None or hints.bounds:
@@ -96,7 +103,10 @@ class _MedianMedian(Curve):
         )
         form = NonlinearFunction(expression, names, values, equation)
         errors = ParameterErrors(np.full((2, 2), np.nan), np.full((2, 2), np.nan))
-        return solution_of(data.setting, gathered, form, letters, errors, sums, (note,))
+        solution = solution_of(data.setting, gathered, form, letters, errors, sums, (note,))
+        return replace(solution, estimator=MedianMedian())
 
 
-CURVES = (_MedianMedian(name="median_median", form="m*x + b", place=60),)
+add_curves(
+    _MedianMedianLine(name="median_median", form="m*x + b", place=60),
+)

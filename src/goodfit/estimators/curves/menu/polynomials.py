@@ -1,8 +1,9 @@
 """Lines and polynomials, highest power first."""
 
 from goodfit.estimators.curves.linear import LinearCurve
+from goodfit.estimators.curves.menu import add_curves
 
-CURVES = tuple(
+_CURVES = tuple(
     LinearCurve(
         name=name,
         form=form,
@@ -17,3 +18,4 @@ CURVES = tuple(
         (4, "quartic", "a*x^4 + b*x^3 + c*x^2 + d*x + e"),
     )
 )
+add_curves(*_CURVES)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.curves.axis import Origin
 from goodfit.estimators.curves.bounded import as_equation
 from goodfit.estimators.curves.curve import CurveData
 from goodfit.estimators.curves.growth import GrowthCurve, shapes_for
+from goodfit.estimators.curves.menu import add_curves
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.model.solution import Solution
 
@@ -26,11 +27,18 @@ class _Power(GrowthCurve):
         if solution.estimates[1] < _FLAT:
             raise GoodfitError(
                 f"Where {data.label} is 0, a power curve needs b above 0, and these rows do not "
-                "grow away from the origin. Leave out the rows at 0 with where or exclude."
+                "grow away from the origin.",
+                " Leave out the rows at 0 with ",
+                Option("where"),
+                " or ",
+                Option("exclude"),
+                ".",
             )
         return solution
 
 
 _SHAPES = shapes_for(lambda rate: (rate, 1.0))
 
-CURVES = (_Power(name="power", form="a*x^b", place=20, shapes=_SHAPES, logged=True),)
+add_curves(
+    _Power(name="power", form="a*x^b", place=20, shapes=_SHAPES, logged=True),
+)

@@ -9,6 +9,7 @@ import numpy as np
 
 from goodfit.errors import GoodfitError
 from goodfit.estimators.curves.curve import CurveData
+from goodfit.estimators.curves.menu import add_curves
 from goodfit.estimators.curves.nonlinear import NonlinearCurve, SearchData, WorkingForm
 from goodfit.estimators.curves.periodogram import MOST_CYCLES, STEP, candidate_frequencies
 from goodfit.estimators.solvers.subsample import HELD_ROWS
@@ -105,7 +106,7 @@ class _Sinusoid(NonlinearCurve):
         ]
 
 
-CURVES = (
+add_curves(
     _Sinusoid(
         name="sinusoidal",
         form="a*sin(b*x + c) + d",

@@ -5,22 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 
 from goodfit.diagnostics.checks.context import CheckContext
+from goodfit.diagnostics.checks.criterion import CHECKS
 from goodfit.results.adequacy import Check
 
-# In the order of their claim to be the cause: what each is called, and what it can set off.
-_SHAPE = ("constant_variance", "influence", "normality", "independence", "scaled_residuals", "r2")
-_CAUSES = {
-    "linearity": ("The wrong shape", ("lack_of_fit", *_SHAPE)),
-    "lack_of_fit": ("The lack of fit", ("linearity", *_SHAPE)),
-    "constant_variance": ("The uneven spread", ("influence", "normality", "scaled_residuals")),
-    "influence": ("An outlier", ("linearity", "constant_variance", "normality")),
-    "normality": ("The shape of the residuals", ("influence", "scaled_residuals")),
-    "independence": ("The drift over time", ("linearity", "lack_of_fit", "constant_variance")),
-    "overfitting": ("Having too many terms", ("collinearity",)),
-    "collinearity": ("", ()),
-    "scaled_residuals": ("", ()),
-    "r2": ("", ()),
-}
 _STILL_RELATED = 1.4
 _ENOUGH_FOR_A_SHAPE = 30
 
@@ -29,9 +16,9 @@ def by_cause(faults: list[Check], case: CheckContext) -> list[Check]:
     """The root cause first. What it could have set off is told to wait for it."""
     if len(faults) < 2:
         return faults
-    faults = sorted(faults, key=lambda check: list(_CAUSES).index(check.name))
+    faults = sorted(faults, key=lambda check: CHECKS[check.name].precedence)
     root = _root({check.name: check for check in faults}, case)
-    called, effects = _CAUSES[root.name]
+    called, effects = CHECKS[root.name].called, CHECKS[root.name].explains
     if root.name == "influence" and not root.details["outliers"]:
         effects = ()
     wait = f"{called} can cause this too, so deal with that first."

@@ -7,41 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from goodfit.data.source import Source
-from goodfit.diagnostics.checks.causes import by_cause
-from goodfit.diagnostics.checks.collinearity import Collinearity
-from goodfit.diagnostics.checks.constant_variance import ConstantVariance
+from goodfit.diagnostics.causes import by_cause
 from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
-from goodfit.diagnostics.checks.criterion import Criterion
-from goodfit.diagnostics.checks.explained import LOW, SCALES, Explained
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
+from goodfit.diagnostics.checks.explained import LOW, SCALES
 from goodfit.diagnostics.checks.grading import sentence
-from goodfit.diagnostics.checks.independence import Independence
-from goodfit.diagnostics.checks.influence import Influence
-from goodfit.diagnostics.checks.lack_of_fit import LackOfFit
-from goodfit.diagnostics.checks.linearity import Linearity
-from goodfit.diagnostics.checks.normality import Normality
-from goodfit.diagnostics.checks.overfitting import Overfitting
-from goodfit.diagnostics.checks.scaled_residuals import ScaledResiduals
-from goodfit.diagnostics.checks.stand_in import least_squares_line
 from goodfit.errors import GoodfitError, counted, suggestion
-from goodfit.metrics.press import has_leverage
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
 from goodfit.results.adequacy import Adequacy, Check, Verdict
 
-CRITERIA: tuple[type[Criterion[Any]], ...] = (
-    Explained,
-    ScaledResiduals,
-    Linearity,
-    LackOfFit,
-    ConstantVariance,
-    Normality,
-    Independence,
-    Influence,
-    Collinearity,
-    Overfitting,
-)
 FEWEST_ROWS, _FEWEST_DF = 8, 2
-_TESTS = ("linearity", "lack_of_fit", "constant_variance", "normality", "independence", "influence")
 
 States = tuple[Any, ...]
 
@@ -72,7 +48,8 @@ def adequacy_of(fitted: FittedModel, field: str, order: str | None) -> Adequacy:
             f"There is no field '{field}'. {suggestion(str(field), SCALES, 'fields')}"
         )
     order = None if order is None else _time_column(fitted.source, order)
-    judged = fitted if has_leverage(fitted.solution) else least_squares_line(fitted)
+    fitted.solution.estimator.require("checks")
+    judged, scale_note = fitted.solution.estimator.for_checks(fitted)
     case, sums = CheckContext.of(fitted, judged, field, order), fitted.solution.sums
     checks = _run_checks(judged, case)
     too_few = sums.n < FEWEST_ROWS or sums.df_resid < _FEWEST_DF
@@ -99,21 +76,19 @@ def adequacy_of(fitted: FittedModel, field: str, order: str | None) -> Adequacy:
             replace(check, message=f"{check.message} {check.advice}") if check.advice else check
             for check in checks
         ),
-        notes=_notes(case),
+        notes=_notes(case, scale_note),
     )
 
 
 def _title(solution: Solution) -> str:
     """A curve's text is only `y ~ x`, which does not say which curve it is."""
-    return solution.form.equation(solution).text if solution.kind == "curve" else solution.text
+    return solution.function.equation(solution).text if solution.kind == "curve" else solution.text
 
 
-def _notes(case: CheckContext) -> tuple[str, ...]:
+def _notes(case: CheckContext, scale_note: str) -> tuple[str, ...]:
     notes = list(case.solution.notes)
-    if case.stands_in:
-        notes.append("The residuals judged here are those of the least-squares line.")
-    elif case.solution.log_scale:
-        notes.append(f"These checks judge the residuals of ln {case.response}, which was fitted.")
+    if scale_note:
+        notes.append(scale_note)
     elif case.design is None and case.solution.sums.rank:
         notes.append("The model is not linear, so the checks' p values are approximate.")
     return tuple(notes)
@@ -129,8 +104,10 @@ def _time_column(source: Source, order: object) -> str:
 
 
 def _run_checks(fitted: FittedModel, case: CheckContext) -> list[Check]:
-    criteria = [kind(case) for kind in CRITERIA]
-    reading = tuple(criterion for criterion in criteria if criterion.reads_rows)
+    criteria = [kind(case) for kind in CHECKS.values()]
+    reading = tuple(
+        criterion for criterion in criteria if criterion.reads_rows and not criterion.obstacle()
+    )
     obstacle = ""
     if case.solution.sums.df_resid < _FEWEST_DF:
         obstacle = "Too few rows are left over for this check."
@@ -141,8 +118,8 @@ def _run_checks(fitted: FittedModel, case: CheckContext) -> list[Check]:
         gathered = fitted.fold(_Scan(case, reading), [case.order] if case.order else [])
         states = dict(zip(reading, gathered, strict=True))
     return [
-        each.not_applicable(obstacle)
-        if obstacle and each.reads_rows
+        each.not_applicable(reason)
+        if (reason := each.obstacle() or (obstacle if each.reads_rows else ""))
         else each.judge(states.get(each))
         for each in criteria
     ]
@@ -154,7 +131,7 @@ def _inconclusive(check: Check) -> Check:
         return check
     if check.name == "overfitting":  # its figure is still worth reading
         return replace(check, status="not_applicable")
-    if check.name not in _TESTS:
+    if not CHECKS[check.name].is_test:
         return check
     return replace(check, status="not_applicable", message="There are too few points to tell.")
 

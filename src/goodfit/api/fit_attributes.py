@@ -1,0 +1,404 @@
+"""What a Fit knows and does without its rows, as a loaded model does too."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import fields
+from functools import cached_property
+from operator import attrgetter
+from typing import TYPE_CHECKING, Literal, overload
+
+from numpy.typing import ArrayLike
+
+from goodfit.api.inputs import NewData, new_rows, numbers_in
+from goodfit.api.tables import Path, deliver, frame_of, term_frame
+from goodfit.data.identity import FileIdentity
+from goodfit.errors import GoodfitError
+from goodfit.model.measures import estimates_of, measures_of, r2_of, tests_of, vcov_of
+from goodfit.model.solution import Solution
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.distributions import checked_level
+from goodfit.results.measures import Measures
+from goodfit.results.record import Record
+from goodfit.results.summary import Estimates
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from goodfit.results.anova import Anova
+
+    _WithMeasures = Measures
+else:
+    _WithMeasures = object  # the measures become properties, at the end of this module
+
+Interval = Literal["confidence", "prediction"]
+Predictors = Literal["observed", "normal"]
+
+# Saving to one of these is a slip, which could replace the data.
+_TABLE_ENDINGS = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".parquet", ".arrow", ".feather")
+
+
+class FitAttributes(Record, _WithMeasures):
+    _solution: Solution
+    _inputs: frozenset[FileIdentity]  # the files that it came from, which no output may replace
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"A Fit cannot be changed, so '{name}' cannot be set.")
+
+    @cached_property
+    def _measures(self) -> Measures:
+        return measures_of(self._solution)
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        """Every attribute, as one frozen record.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).estimates.coefficients[1].term
+        'x'
+        """
+        return estimates_of(self._solution)
+
+    @property
+    def coef(self) -> dict[str, float]:
+        """The estimates by term. A redundant term's is NaN.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).coef["x"], 6)
+        1.1
+        """
+        return dict(zip(self._solution.names, self._solution.estimates.tolist(), strict=True))
+
+    @property
+    def coefficients(self) -> pl.DataFrame:
+        """The coefficient table, with 95% confidence intervals.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).coefficients.columns
+        ['term', 'estimate', 'std_error', 't', 'p', 'ci_low', 'ci_high']
+        """
+        return term_frame(self._solution.names, tests_of(self._solution)._asdict())
+
+    @property
+    def vcov(self) -> Floats:
+        """The coefficients' covariance matrix under the fit's errors, in the order of `coef`.
+
+        The row and column of a term with no estimate are NaN.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).vcov.round(3).tolist()
+        [[2.025, -0.675], [-0.675, 0.27]]
+        """
+        return vcov_of(self._solution)
+
+    @property
+    def predictors(self) -> dict[str, str]:
+        """The columns that `predict` needs, and what each holds: "number", "text" and so on.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).predictors
+        {'x': 'number'}
+        """
+        return {name: column.kind for name, column in self._solution.predictors.items()}
+
+    @property
+    def equation(self) -> str:
+        """The fitted function, with enough digits to reproduce the fit.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3], [3, 5, 7]).equation
+        'y = 1 + 2*x'
+        """
+        return self.estimates.equation
+
+    @property
+    def x0(self) -> float:
+        """The origin that the equation is written about, or NaN if it needs none.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([2021, 2022, 2023], [80, 40, 20], curve="exponential").x0
+        2021.0
+        """
+        return self.estimates.x0
+
+    @property
+    def converged(self) -> bool:
+        """False if a search ended without settling every parameter. The first note says which.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).converged
+        True
+        """
+        return self._solution.converged
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was dropped, assumed or left undefined, one sentence each.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4, None], [1, 3, 2, 5, 6]).notes
+        ("1 row dropped for missing values: 1 in 'x'.",)
+        """
+        return self.estimates.notes
+
+    def to_dict(self) -> dict[str, object]:
+        """Every attribute as strict JSON data, in which what is undefined is None.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).to_dict()["n"]
+        4
+        """
+        return self.estimates.to_dict()
+
+    def confint(self, level: float = 0.95) -> pl.DataFrame:
+        """The coefficients' confidence intervals.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        polars.DataFrame
+            `term low high`.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).confint(0.9)["high"][1], 4)
+        2.6173
+        """
+        tests = tests_of(self._solution, checked_level(level))
+        return term_frame(self._solution.names, {"low": tests.ci_low, "high": tests.ci_high})
+
+    def anova(self, type: Literal[1, 2] = 1) -> Anova:
+        """The analysis of variance table.
+
+        Parameters
+        ----------
+        type : {1, 2}
+            Type 1 adds the terms in turn, as R does. Type 2 adds each after all those that do not
+            contain it, as `car::Anova` does.
+
+        Returns
+        -------
+        Anova
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).anova().rows[0].f, 4)
+        4.4815
+        """
+        from goodfit.inference.anova import anova_of
+
+        return anova_of(self._solution, type)
+
+    def r2_interval(
+        self, level: float = 0.95, predictors: Predictors = "observed"
+    ) -> tuple[float, float]:
+        """Confidence interval for the true R², ρ² = V/(V + σ²), with equal tails.
+
+        V is the variance of the true mean response, and σ² that of the errors, which are taken
+        to be independent and normal.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level, between 0 and 1.
+        predictors : {"observed", "normal"}
+            With "observed", V is over the rows that were fitted, with divisor n. The interval
+            inverts the noncentral F distribution, and is exact for any predictors, factors
+            included. With "normal", V is over a multivariate normal population from which the
+            rows were drawn, and the interval is exact only for such a sample.
+
+        Returns
+        -------
+        low, high : float
+            Both are 0 if R² is less than chance would usually give, and NaN if R² is undefined
+            or there are no residual degrees of freedom.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> fit = gf.fit_xy([1, 2, 3, 4, 5, 6], [1, 3, 2, 5, 4, 7])
+        >>> [round(limit, 3) for limit in fit.r2_interval()]
+        [0.043, 0.894]
+        """
+        from goodfit.metrics.r2_interval import r2_interval
+
+        return r2_interval(self._solution, level, predictors)
+
+    def r2_shares(self) -> dict[str, float]:
+        """What each term adds to R², averaged over every order of the terms (LMG).
+
+        Returns
+        -------
+        dict
+            The shares by term, which sum to R².
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).r2_shares()["x"], 4)
+        0.6914
+        """
+        from goodfit.metrics.shares import r2_shares
+
+        return r2_shares(self._solution)
+
+    @overload
+    def predict(
+        self,
+        new: NewData,
+        interval: Interval | None = None,
+        level: float = 0.95,
+        *,
+        to: None = None,
+    ) -> pl.DataFrame: ...
+    @overload
+    def predict(
+        self, new: NewData, interval: Interval | None = None, level: float = 0.95, *, to: Path
+    ) -> None: ...
+    def predict(
+        self,
+        new: NewData,
+        interval: Interval | None = None,
+        level: float = 0.95,
+        *,
+        to: Path | None = None,
+    ) -> pl.DataFrame | None:
+        """Predict the response for new rows.
+
+        Parameters
+        ----------
+        new : table, dict, number or list
+            The predictors. A number or a list serves for a model of one.
+        interval : {"confidence", "prediction"}, optional
+            Limits for the mean, or for one new observation.
+        level : float
+            The confidence level, between 0 and 1.
+        to : path, optional
+            Stream the table to this file instead of returning it.
+
+        Returns
+        -------
+        polars.DataFrame
+            `predicted`, any `low high`, and `extrapolated`, with one row for each new row. It is
+            null where a value is missing or the data did not determine the answer.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).predict([2, 10])["extrapolated"].to_list()
+        [False, True]
+        """
+        source = new_rows(new, list(self._solution.predictors))
+        batches = self.prediction_batches(source, interval, level)
+        return deliver(batches, to, self._inputs | source.input_files)
+
+    def prediction_batches(
+        self, new: NewData, interval: Interval | None = None, level: float = 0.95
+    ) -> Iterator[pl.DataFrame]:
+        """`predict` in pieces, for tables larger than memory. It takes the same parameters.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> fit = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5])
+        >>> [len(part) for part in fit.prediction_batches([2, 10])]
+        [2]
+        """
+        from goodfit.inference.predict import predictions, predictor_for, read_like_fitted
+
+        source = read_like_fitted(self._solution, new_rows(new, list(self._solution.predictors)))
+        predictor = predictor_for(self._solution, source, interval, level)
+        return (frame_of(part._asdict()) for part in predictions(predictor, source))
+
+    def invert(
+        self, y: ArrayLike, interval: Interval = "prediction", level: float = 0.95
+    ) -> pl.DataFrame:
+        """Each x, in or near the data, at which a curve of one predictor reaches `y`.
+
+        Parameters
+        ----------
+        y : number or list
+            One that is not reached gets a row of nulls.
+        interval : {"prediction", "confidence"}
+            The limits hold the x that are consistent with one new reading `y`, or with a mean `y`.
+        level : float
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        polars.DataFrame
+            `y x low high extrapolated`.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).invert(3.3)["x"][0], 6)
+        3.0
+        """
+        from goodfit.inference.invert import invert
+
+        return frame_of(invert(self._solution, numbers_in(y), interval, level))
+
+    def save(self, path: Path) -> None:
+        """Write the model, with none of its rows, as JSON that `goodfit.load` opens.
+
+        Parameters
+        ----------
+        path : path
+            It is written atomically, and never over a file that was read.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).save("line.json")
+        >>> gf.load("line.json").n
+        4
+        """
+        from goodfit.data.writing import protect_inputs
+        from goodfit.model.model_file import write_model
+
+        protect_inputs(path, self._inputs)
+        if (ending := os.path.splitext(path)[1].lower()) in _TABLE_ENDINGS:
+            raise GoodfitError(
+                f"A saved model is JSON, not a '{ending}' table. Give a name that ends in .json."
+            )
+        write_model(self._solution, path)
+
+
+def _add_measures() -> None:
+    # Loops ask for R² alone, so it does not wait for the other measures.
+    getters = {"r2": lambda fit: r2_of(fit._solution.sums)}
+    for measure in fields(Measures):
+        getter = getters.get(measure.name) or attrgetter(f"_measures.{measure.name}")
+        doc = measure.metadata["doc"].replace("{name}", measure.name)
+        setattr(FitAttributes, measure.name, property(getter, doc=doc))
+
+
+_add_measures()

@@ -1,0 +1,47 @@
+"""The types of the keywords that several public functions share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict
+
+from goodfit.model.spec import BoundsByName, ColumnNames, Weights
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# A path, a dict of columns, or a frame of any library, which has no type in common with the others.
+TableLike: TypeAlias = object
+AxesLike: TypeAlias = "Axes | Sequence[Axes] | None"
+Errors = Literal["classical", "HC0", "HC1", "HC2", "HC3"]
+Method = Literal["least_squares"]
+CurveName = Literal[
+    "linear", "quadratic", "cubic", "quartic", "exponential", "power", "logarithmic",
+    "logistic", "logistic_d", "sinusoidal", "median_median",
+]  # fmt: skip
+ScienceField = Literal["general", "science", "social"]
+FigureKind = Literal["fit", "residuals_vs_mean", "squares", "diagnostics", "shares"]
+
+
+class ErrorOptions(TypedDict, total=False):
+    cluster: ColumnNames
+    order: str | None
+    lags: int | None
+
+
+class ModelOptions(ErrorOptions, total=False):
+    """The keywords of `goodfit.fit`."""
+
+    weights: Weights
+    where: str | None
+    exclude: Iterable[int] | None
+    curve: CurveName | None
+    log_fit: bool
+    start: Mapping[str, float] | None
+    bounds: BoundsByName | None
+    method: Method | None
+    family: str | None
+    link: str | None
+    absorb: ColumnNames
+    errors: Errors | None
+    id: str | None

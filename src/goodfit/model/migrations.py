@@ -1,0 +1,31 @@
+"""A saved model of any released format version, brought to the present one."""
+
+from __future__ import annotations
+
+from goodfit.design.serialization import Data
+from goodfit.formula.parser import parse_expression
+from goodfit.formula.syntax import children, deparse
+
+
+def migrate(data: Data) -> Data:
+    return _from_version_1(data) if data["version"] == 1 else data
+
+
+def _from_version_1(old: Data) -> Data:
+    """Version 1 named no estimator, and held a log fit's curve rather than its line in ln y."""
+    form, robust, sums = dict(old["form"]), old["robust"], old["sums"]
+    estimator: Data = {"name": "least_squares", "state": {}}
+    if old["log_scale"]:
+        estimator = {"name": "log", "state": old["log_scale"]}
+        (exponent,) = children(parse_expression(form["expression"]))
+        form["expression"] = deparse(exponent)
+    elif any(None in row for row in old["whitener"]):
+        estimator = {"name": "median_median", "state": {}}
+    return old | {
+        "version": 2,
+        "form": form,
+        "estimator": estimator,
+        "measures": {"r2_log": old["r2_log"]},
+        "errors": robust and robust | {"df": sums["n"] - sums["rank"], "scale": 1.0, "notes": []},
+        "readings": {},
+    }

@@ -1,0 +1,86 @@
+"""ModelSpec: a model's text and every option, as one value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import TypeAlias
+
+from numpy.typing import ArrayLike
+
+from goodfit.data.source import Source
+from goodfit.design.model_frame import ModelFrame, build_model_frame
+from goodfit.design.row_filter import RowFilter
+from goodfit.errors import GoodfitError, suggestion
+from goodfit.formula.parser import ParsedModel, parse_model
+
+Weights: TypeAlias = "str | ArrayLike | None"
+ColumnNames: TypeAlias = "str | Iterable[str] | None"
+BoundsByName: TypeAlias = Mapping[str, tuple[float | None, float | None]]
+
+
+@dataclass(frozen=True, eq=False)
+class ModelSpec:
+    """Fits, refits, groups, folds and remedies all pass this. `goodfit.fit` describes each field.
+
+    An Estimator or a CovarianceKind declares which of the options it takes.
+    """
+
+    model: str
+    weights: Weights = None
+    where: str | None = None
+    exclude: Iterable[int] | None = None
+    curve: str | None = None
+    log_fit: bool = False
+    start: Mapping[str, float] | None = None
+    bounds: BoundsByName | None = None
+    method: str | None = None
+    family: str | None = None
+    link: str | None = None
+    absorb: ColumnNames = None
+    errors: str | None = None
+    cluster: ColumnNames = None
+    order: str | None = None
+    lags: int | None = None
+    id: str | None = None
+
+    @property
+    def parsed(self) -> ParsedModel:
+        return parse_model(self.model)
+
+    def given(self) -> dict[str, object]:
+        """The options that are not at their defaults."""
+        options = vars(self).items()
+        return {k: v for k, v in options if v is not None and v is not False and k != "model"}
+
+    def with_changes(self, changes: Mapping[str, object]) -> ModelSpec:
+        for name in changes.keys() - KEYWORDS:
+            hint = suggestion(name, KEYWORDS, "keywords")
+            raise GoodfitError(f"There is no keyword '{name}'. {hint}")
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    def other_columns(self, source: Source) -> tuple[str, ...]:
+        """The columns that the options name, apart from those in `weights` and `where`."""
+        names = (n for key in _COLUMN_OPTIONS for n in column_names(getattr(self, key)))
+        return tuple(dict.fromkeys(filter(None, map(source.find, names))))
+
+    def row_filter(self, source: Source, columns: RowFilter | None = None) -> RowFilter:
+        """The filter for a model's `columns`, with this choice of rows and weights."""
+        return (columns or RowFilter(())).restrict(source, self.weights, self.where, self.exclude)
+
+    def model_frame(self, source: Source) -> ModelFrame:
+        return build_model_frame(self.parsed, source, self.weights, self.where, self.exclude)
+
+
+KEYWORDS = tuple(field.name for field in fields(ModelSpec))
+_COLUMN_OPTIONS = ("absorb", "cluster", "order", "id")
+
+
+def column_names(given: ColumnNames) -> tuple[str, ...]:
+    """From one name or several."""
+    if given is None:
+        return ()
+    names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    if not all(isinstance(name, str) for name in names):
+        raise GoodfitError(f"{given!r} is not a column's name, or a list of names.")
+    return names
