@@ -44,7 +44,7 @@ def test_a_line_by_hand():
         ("y ~ x + offset(x^2)", {}, "offset"),
         ("y ~ x", {"curve": "exponential"}, "not linear"),
         ("y ~ x", {"curve": "exponential", "log_fit": True}, "ln y"),
-        ("y ~ x", {"curve": "median_median"}, "not by least squares"),
+        ("y ~ x", {"curve": "median_median"}, "not least squares"),
         ("y = 30 - 2*x", {}, "nothing was fitted"),
     ],
 )

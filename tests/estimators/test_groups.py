@@ -48,8 +48,8 @@ def assert_as_if_alone(model, frame, rel=1e-9, **options):
 @pytest.fixture
 def refits(monkeypatch):
     """The groups that were fitted one at a time."""
-    calls, solve = [], groups.solve_model
-    monkeypatch.setattr(groups, "solve_model", lambda *a, **k: calls.append(1) or solve(*a, **k))
+    calls, solve = [], groups.solve
+    monkeypatch.setattr(groups, "solve", lambda *a, **k: calls.append(1) or solve(*a, **k))
     return calls
 
 

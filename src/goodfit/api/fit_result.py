@@ -126,7 +126,7 @@ class Fit(FitAttributes):
         >>> import goodfit as gf
         >>> fit = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).with_errors("HC0")
         >>> round(fit.coefficients["std_error"][1], 4)
-        0.2293
+        0.2379
         """
         return Fit(refit(self._fitted, {"errors": str(kind), **options}), self._inputs)
 
@@ -186,8 +186,8 @@ class Fit(FitAttributes):
         Examples
         --------
         >>> import goodfit as gf
-        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).explain().totals.ss_tot, 6)
-        8.75
+        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).explain().r2, 6)
+        0.691429
         """
         from goodfit.diagnostics.explanation import explanation_of
 

@@ -122,7 +122,7 @@ def _covariance(data: Data, rank: int) -> Covariance:
         name=data["name"],
         df=math.inf if data["df"] is None else data["df"],
         scale=number_from(data["scale"]),
-        root=None if root is None else array_from(root, rank, -1),
+        root=None if root is None else array_from(root, rank, len(root[0]) if root else 0),
         f=number_from(data["f"]),
         notes=tuple(data["notes"]),
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from goodfit.errors import GoodfitError, counted
+from goodfit.errors import GoodfitError, Option, counted
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block
@@ -53,11 +53,12 @@ def folds_for(fitted: FittedModel, k: Any, seed: Any) -> Folds:
     n = fitted.solution.sums.n
     if not isinstance(k, Integral) or not 2 <= int(k) <= n:
         raise GoodfitError(
-            f"k is {k!r}, and the fit has {counted(n, 'row')}. Give a whole number of folds, from "
-            "2 up to the number of rows."
+            Option("k"),
+            f" is {k!r}, and the fit has {counted(n, 'row')}. Give a whole number of folds, from "
+            "2 up to the number of rows.",
         )
     if not isinstance(seed, Integral):
-        raise GoodfitError(f"seed is {seed!r}. Give a whole number.")
+        raise GoodfitError(Option("seed"), f" is {seed!r}. Give a whole number.")
     count, key = int(k), int(splitmix64(np.array([int(seed) % 2**64], np.uint64), 1)[0])
     if n > DEALT_ROWS:
         if n < count * _FEWEST_PER_FOLD:

@@ -21,6 +21,12 @@ class Check:
 
     If the check is flagged, `fault` says why in a few words, and `rows` are the rows to blame.
     `details` has its other numbers; docs/checks.md lists them.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).check()["r2"].statistic, 4)
+    0.6914
     """
 
     name: str
@@ -43,6 +49,12 @@ class Adequacy(Record):
     """`summary` gives the verdict's reason. `cause` names the check behind it, which comes first.
 
     `adequacy["linearity"]` is one check.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).check().verdict
+    'too_few_points'
     """
 
     model: str

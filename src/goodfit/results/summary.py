@@ -31,6 +31,12 @@ class Estimates(Record, Measures):
     `r2_uncentered` is set for a fit through the origin, `r2_log` for a log fit, and `x0` where
     the equation is written about an origin. `r` has the slope's sign for a line, and is the
     multiple correlation otherwise. F is on `df_model` and `df_resid` degrees of freedom.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).estimates.errors
+    'classical'
     """
 
     model: str
@@ -54,6 +60,12 @@ class Summary(Record):
 
     `residual_quantiles` is the minimum, the quartiles and the maximum. With five residual degrees
     of freedom or fewer R lists every residual, and `residuals` holds them by row number.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).summary().residuals[3], 6)
+    -1.3
     """
 
     estimates: Estimates
