@@ -60,3 +60,19 @@ def test_quotes_tell_whether_na_is_a_level():
     assert values(upload('[{"g": "EU"}, {"g": "NA"}, {"g": null}]'))["g"] == ["EU", "NA", None]
     with pytest.raises(GoodfitError, match=r"missing=\['NA'\]"):
         values(upload('"g","x"\n"EU","1"\n"NA","2"\n'))
+
+
+@pytest.mark.parametrize(
+    "codes", [("-9999", "-9998"), ("-9999", "-8888"), ("999", "998"), ("99", "98")]
+)
+def test_one_code_does_not_hide_another(codes):
+    cells = ["1", codes[0], "5", codes[1], "3"]
+    for known, code in enumerate(codes):
+        with pytest.raises(GoodfitError, match=f"has {code}, far from"):
+            column(*cells, missing=codes[:known])
+    assert column(*cells, missing=codes) == [1, None, 5, None, 3]
+
+
+def test_every_merged_spelling_is_noted():
+    said = notes(upload("g\nclay\nclay\nCLAY\nsand\nsand\nSand\n"))
+    assert "'CLAY' was read as 'clay' and 'Sand' was read as 'sand'" in said

@@ -174,3 +174,7 @@ def test_a_stored_number_is_not_taken_for_thousands_beside_a_typed_comma():
 def test_a_list_of_numpy_times_in_nanoseconds_is_in_seconds():
     moments = list(np.array(["1970-01-02", "1970-01-03"], "datetime64[ns]"))
     assert values({"t": moments}) == {"t": [86_400, 172_800]}
+
+
+def test_json_lines_with_bare_returns():
+    assert values(upload('{"x": 1}\r{"x": 2}\r')) == {"x": [1, 2]}

@@ -159,3 +159,25 @@ def test_files_as_they_come(shared, file, x, y, n, r2):
     pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
     assert pairs.shape[1] == n
     assert np.corrcoef(pairs)[0, 1] ** 2 == pytest.approx(r2, abs=5e-7)
+
+
+def test_a_numbered_id_is_not_dropped_as_a_comment():
+    text = "id,x\n#1,1\n2,2\n3,3\n4,4\n"
+    with pytest.raises(GoodfitError, match="Line 2 begins with '#1'"):
+        values(upload(text), "x")
+    assert values(upload(text, as_text=("id",)))["id"] == ["#1", "2", "3", "4"]
+    assert values(upload(text.replace("#", "# ")))["x"] == [2, 3, 4]
+
+
+def test_a_narrow_first_table_is_no_title():
+    text = "g,x\na,2\nb,3\nc,4\n\ng,x,y\na,1,12\nb,2,13\nc,3,16\nd,4,1\n"
+    with pytest.raises(GoodfitError, match="two tables"):
+        values(upload(text))
+    assert [values(upload(text, table=n))["x"] for n in (1, 2)] == [[2, 3, 4], [1, 2, 3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("x\n500 g\n700 g\n", [500, 700]), ("x\n1970-01-02 12:00\n", [129_600])]
+)
+def test_one_column_whose_cells_hold_a_space(text, expected):
+    assert values(upload(text)) == {"x": expected}

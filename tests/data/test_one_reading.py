@@ -106,12 +106,12 @@ def test_a_total_in_each_large_file(tmp_path, monkeypatch, local_workers, label,
     assert left_out == {place + 1, len(lines) + place + 1}
 
 
-@pytest.mark.parametrize("choice", [{"exclude": [902]}, {"where": "x != 77"}])
+@pytest.mark.parametrize("choice", [{"exclude": [902]}, {"where": "x != 70"}])
 @pytest.mark.parametrize("scheduler", [None, "local"])
 def test_a_bad_cell_in_a_row_left_out(tmp_path, monkeypatch, local_workers, choice, scheduler):
     stream_small_files(monkeypatch)
     (tmp_path / "1.csv").write_text("\n".join(["g,x,y", *ROWS, ""]))
-    (tmp_path / "2.csv").write_text("\n".join(["g,x,y", *ROWS[:301], "a,77,oops", *ROWS, ""]))
+    (tmp_path / "2.csv").write_text("\n".join(["g,x,y", *ROWS[:301], "a,70,oops", *ROWS, ""]))
     table = gf.read(tmp_path / "*.csv", scheduler=scheduler)
     assert gf.fit("y ~ x", table, **choice).summary().to_dict()["n"] == 1_501
     for other in ({}, {"exclude": [901]}, {"where": "y > 0"}):
@@ -151,3 +151,30 @@ def test_long_ids_stay_apart_in_every_chunk(monkeypatch):
         fit = gf.fit("y ~ factor(id)", source, exclude=[1])
         assert fit.coef == pytest.approx({"(Intercept)": 1, f"factor(id){ids[1]}": 10})
         assert gf.fit("y ~ 1", source, where=f"id == {ids[1]}").n == 750
+
+
+@pytest.mark.parametrize("scheduler", [None, "local"])
+def test_files_with_unlike_rows_of_units(tmp_path, local_workers, scheduler):
+    (tmp_path / "1.csv").write_text("x,y,z\ns,kg,m\n1,2,1\n2,4,1\n3,7,2\n")
+    (tmp_path / "2.csv").write_text("x,y,z\ns,kg,cm\n4,8,300\n5,9,400\n6,12,200\n")
+    table = gf.read(tmp_path / "*.csv", scheduler=scheduler)
+    assert gf.fit("y ~ x", table).n == 6
+    with pytest.raises(GoodfitError, match="'z' is in 'm' in the first file, but in 'cm'"):
+        gf.fit("y ~ z", table)
+
+
+@pytest.mark.parametrize("names", ["12", "21"])
+@pytest.mark.parametrize("scheduler", [None, "local"])
+def test_files_whose_separators_suggest_unlike_marks(tmp_path, local_workers, names, scheduler):
+    (tmp_path / f"{names[0]}.csv").write_text("x,y\n1.5,2\n2.25,4\n3.5,7\n")
+    (tmp_path / f"{names[1]}.csv").write_text("x;y\n4,125;8\n5,250;11\n6,375;12\n")
+    with pytest.raises(RowError, match="'4,125', which is ambiguous"):
+        gf.fit("y ~ x", gf.read(tmp_path / "*.csv", scheduler=scheduler))
+
+
+@pytest.mark.parametrize("scheduler", [None, "local"])
+def test_a_bad_cell_in_the_column_of_a_condition(tmp_path, local_workers, scheduler):
+    (tmp_path / "1.csv").write_text("\n".join(["g,x,y", *ROWS, ""]))
+    (tmp_path / "2.csv").write_text("\n".join(["g,x,y", *ROWS, "a,oops,1", *ROWS, ""]))
+    with pytest.raises(RowError, match="'oops' in row 1201"):
+        gf.fit("y ~ x", gf.read(tmp_path / "*.csv", scheduler=scheduler), where="x > 1")

@@ -157,7 +157,7 @@ def _from_objects(name: str, given: list[object]) -> Column:
         return column
     clocks = {id(v.tzinfo): v.tzinfo for v in values if isinstance(v, datetime)}
     zones = set(map(_zone, clocks.values()))
-    return _in_zone(column, zones.pop()) if len(zones) == 1 else column
+    return _in_zone(column, zones.pop()) if len(zones) == 1 and any(clocks.values()) else column
 
 
 def _zone(rules: tzinfo | None) -> TimeZone | None:
@@ -169,7 +169,7 @@ def _zone(rules: tzinfo | None) -> TimeZone | None:
 
 
 def _in_zone(column: Column, zone: TimeZone | None) -> Column:
-    return Column(column.type._replace(zone=zone), column.values)
+    return Column(column.type._replace(zone=zone, is_aware=True), column.values)
 
 
 def _to_python(value: object) -> object:

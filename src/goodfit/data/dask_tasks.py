@@ -12,6 +12,7 @@ from goodfit.data.frames import open_frame
 from goodfit.data.source import ColumnType, Source
 from goodfit.data.threads import Result, tuned
 from goodfit.errors import GoodfitError, RowError
+from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.fold import Pass, State
 
@@ -122,7 +123,8 @@ class Merge:
 
 
 def count_rows(partition: Partition) -> int:
-    return sum(partition.map(_size, []))
+    """No column is read, so that no cell is refused before its row has a number."""
+    return sum(partition.inner.sparing(_no_rows, ()).map(_size, []))
 
 
 def fold_rows(pass_: Pass[State], partition: Partition) -> State:
@@ -139,6 +141,10 @@ def sample_rows(rows: int, partition: Partition) -> Block:
 
 def written_rows(columns: Sequence[str], partition: Partition) -> list[Any]:
     return list(partition.inner.written([partition.inner.require(name) for name in columns]))
+
+
+def _no_rows(block: Block) -> Flags:
+    return np.zeros(block.size, dtype=bool)
 
 
 def _size(block: Block) -> int:

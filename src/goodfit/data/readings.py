@@ -35,8 +35,10 @@ class Reading:
     first_year: int | None = None
     times: str | None = None
     spellings: tuple[tuple[str, str], ...] = ()
+    needs_offset: bool = False  # a time with no offset from UTC is refused
     # These change no value, so two readings that differ only here are equal.
     is_fixed: bool = field(default=False, compare=False)  # the decimal mark or spellings are known
+    is_new_data: bool = field(default=False, compare=False)  # for a fitted model to predict
     is_tidy: bool = field(default=True, compare=False)  # parsing as floats is worth a try
 
     @property

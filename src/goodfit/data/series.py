@@ -37,7 +37,7 @@ def type_of(dtype: pl.DataType) -> ColumnType:
     if isinstance(dtype, pl.Date):
         return ColumnType("date")
     if isinstance(dtype, pl.Datetime):
-        return ColumnType("datetime", zone=_zone(dtype.time_zone))
+        return ColumnType("datetime", zone=_zone(dtype.time_zone), is_aware=bool(dtype.time_zone))
     return ColumnType("other")
 
 

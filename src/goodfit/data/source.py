@@ -43,11 +43,13 @@ class ColumnType(NamedTuple):
     """`text` comes in blocks as Labels, `other` not at all, and the rest as numbers.
 
     `zone` is where a `datetime` column's clock is. Its values count from UTC all the same.
+    `is_aware` tells times that are known to be in UTC or a zone from naive ones.
     """
 
     kind: Kind
     declared_levels: tuple[str, ...] | None = None
     zone: TimeZone | None = None
+    is_aware: bool = False
 
 
 class UnusableColumn(GoodfitError):

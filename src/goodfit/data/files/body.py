@@ -9,6 +9,7 @@ from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import BLANK, MARK, VALUE, WORDS, shape_of
 from goodfit.data.files.summary_labels import statistic_of_label
 from goodfit.data.files.table import NotesByTopic, Row, quote_cell
+from goodfit.data.source import find_column
 from goodfit.errors import GoodfitError, counted
 
 _RULE = re.compile(
@@ -52,6 +53,7 @@ class Layout:
     """Rows of `width` cells start after line `after`. `value_columns` hold numbers or dates.
 
     `header` is the header's cells as they are written, and `names` has one for each column.
+    `units` is the row of units below it, if any. `as_text` is the reader's option.
     """
 
     after: int
@@ -61,6 +63,8 @@ class Layout:
     line_word: str
     header: list[str]
     names: list[str]
+    units: list[str]
+    as_text: tuple[str, ...]
 
     def body(self, rows: list[Row], is_last: bool, notes: NotesByTopic) -> list[Row]:
         """The rows of data, each of the full width. `is_last` if the table ends with these."""
@@ -74,7 +78,7 @@ class Layout:
             if is_blank(cells) and not (self.width == 1 and cells == [""]):
                 if body:
                     notes[None, "empty"] = "Empty rows were skipped, and are not numbered."
-            elif cells[0].startswith("#") and self._is_comment(cells):
+            elif cells[0].startswith("#") and self._is_comment(row):
                 self._note(notes, "comments", "Comments were skipped", row)
             elif len(cells) == self.width:
                 body.append(row)
@@ -88,11 +92,23 @@ class Layout:
             return True
         return any(shape_of(cells[at : at + 1]) == VALUE for at in self.value_columns)
 
-    def _is_comment(self, cells: list[str]) -> bool:
-        is_misplaced = (
-            0 in self.value_columns and shape_of(cells[:1]) == WORDS and cells[0][-1] != "!"
-        )
-        return is_comment(cells, self.width) or is_misplaced or (self.is_spaced and cells[0] == "#")
+    def _is_comment(self, row: Row) -> bool:
+        cells, name = row.cells, next(iter(self.names), "") or "V1"
+        if is_comment(cells, self.width) or (self.is_spaced and cells[0] == "#"):
+            return True
+        is_misplaced = 0 in self.value_columns and shape_of(cells[:1]) == WORDS
+        if not is_misplaced or cells[0][-1] == "!" or find_column(name, self.as_text):
+            return False
+        if cells[0][1:].isdecimal() and not self.is_spaced:
+            raise GoodfitError(
+                f"{self.line_word.capitalize()} {row.line} begins with {quote_cell(cells[0])}, so "
+                "it may be a comment or a row of data. If it is a comment, put a space after the "
+                "#; if it is data, use ",
+                reader_option("as_text", [name]),
+                ".",
+                kind="comment",
+            )
+        return True
 
     def _refuse_second_table(self, rows: list[Row]) -> None:
         """Its header repeats the first, or follows a gap and has words where values should be."""

@@ -16,7 +16,7 @@ from goodfit.data.files.file_set import FileSet, ParsedPiece
 from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
 from goodfit.data.progress import reporting
 from goodfit.data.readings import WRITTEN, Reading
-from goodfit.data.source import ColumnType, Excluded
+from goodfit.data.source import ColumnType, Excluded, Kind
 from goodfit.data.streamed import Stream, StreamedSource
 from goodfit.data.threads import Result
 from goodfit.errors import GoodfitError, Note, RowError, listed
@@ -48,8 +48,10 @@ class CellSource(StreamedSource):
         self._original, self._has_spared = self, False
 
     def column_type(self, name: str) -> ColumnType:
-        form = self.interpretation.readings([name])[name].form
-        return ColumnType("number" if form == "clock" else "text" if form == "written" else form)
+        reading = self.interpretation.readings([name])[name]
+        form = reading.form
+        kind: Kind = "number" if form == "clock" else "text" if form == "written" else form
+        return ColumnType(kind, is_aware=reading.needs_offset)
 
     def sparing(self, left_out: Callable[[Block], Flags], needs: Sequence[str]) -> CellSource:
         view = copy(self)

@@ -14,6 +14,7 @@ from goodfit.data.files.options import DATE_ORDERS, ReaderOptions
 from goodfit.data.files.text_columns import TextConverter
 from goodfit.data.files.time_columns import ClockConverter, DateConverter, impossible_orders
 from goodfit.data.readings import MULTIPLIERS, CellKind, Reading, clean_cell
+from goodfit.errors import GoodfitError, Option
 
 _CONVERTERS: dict[CellKind, type[Converter]] = {
     "number": NumberConverter,
@@ -48,6 +49,8 @@ def initial_reading(
         missing_as_level=options.missing_as_level or bool(earlier and earlier.missing_as_level),
         percent=options.percent or (earlier and earlier.percent) or None,
         first_year=options.first_year or (earlier and earlier.first_year) or None,
+        needs_offset=bool(earlier and earlier.needs_offset),
+        is_new_data=earlier is not None,
     )
     if earlier and earlier.form == "text":
         return replace(blank, spellings=earlier.spellings, is_fixed=True)
@@ -65,23 +68,39 @@ def initial_reading(
     numbers = {cell: number for cell in filled if (number := parse_number(cell))}
     unit = _shared_unit(numbers, filled)
     numbers = {c: n for c, n in numbers.items() if n.unit in ("", unit) or is_symbol(n.unit)}
-    if prevail(numbers):
-        if earlier and unit and (earlier.unit or unit in ("%", *MULTIPLIERS)):
-            unit = earlier.unit
+    dated_form = earlier.form if earlier and earlier.form in ("date", "datetime") else None
+    if prevail(numbers) and not dated_form:
+        if earlier:
+            unit = _fitted_unit(unit, blank.percent, earlier)
         decimal = options.decimal or _proven_decimal(numbers.values())
         is_tidy = not unit and len(filled) + ("" in cells) == len(cells)
         fixed = replace(blank, decimal=decimal or ".", is_fixed=bool(decimal))
         return replace(fixed, form="number", unit=unit, is_tidy=is_tidy)
     moments = {cell: moment for cell in filled if (moment := parse_time(cell))}
+    dated = [moment for moment in moments.values() if moment.days]
+    order = options.dates or _proven_order(dated)
+    if dated_form:  # a bare number may count from any epoch, so it is refused
+        return replace(blank, form=dated_form, order=order)
     if not prevail(moments):
         return blank
-    dated = [moment for moment in moments.values() if moment.days]
     if 2 * len(dated) < len(moments):
         return replace(blank, form="clock", times=options.times)
     form: CellKind = "date" if all(moment.seconds is None for moment in dated) else "datetime"
-    if earlier and earlier.form in ("date", "datetime"):
-        form = earlier.form
-    return replace(blank, form=form, order=options.dates or _proven_order(dated))
+    return replace(blank, form=form, order=order)
+
+
+def _fitted_unit(unit: str, percent: str | None, earlier: Reading) -> str:
+    """The unit that new data must have: the fitted one, wherever another would change the scale."""
+    if earlier.unit == "%" and (percent == "fraction") != (earlier.percent == "fraction"):
+        raise GoodfitError(
+            f"The model was fitted with 5% read as {5 if percent == 'fraction' else 0.05}. Write "
+            "the new values on that scale, and leave out ",
+            Option("percent", function="gf.read"),
+            ".",
+            kind="percent_scale",
+        )
+    is_scaled = {unit, earlier.unit} & {"%", *MULTIPLIERS}
+    return earlier.unit if is_scaled or (unit and earlier.unit) else unit
 
 
 def _shared_unit(numbers: Mapping[str, ParsedNumber], filled: Collection[str]) -> str:

@@ -55,6 +55,7 @@ class ParsedTime(NamedTuple):
     is_month: bool = False
     has_two_parts: bool = False
     proves: str | None = None
+    has_offset: bool = False  # from UTC
 
 
 def days_since_epoch(day: date) -> int:
@@ -64,7 +65,7 @@ def days_since_epoch(day: date) -> int:
 def parse_time(text: str, first_year: int = FIRST_YEAR) -> ParsedTime | None:
     if len(text) > _LONGEST:
         return None
-    seconds = None
+    seconds, has_offset = None, False
     if ":" in text:
         if duration := _DURATION.fullmatch(text):
             return _duration(*duration.groups(""))
@@ -72,10 +73,13 @@ def parse_time(text: str, first_year: int = FIRST_YEAR) -> ParsedTime | None:
         if clock is None or int(clock[1]) > 24:
             return None
         text, seconds = text[: clock.start()], _seconds(clock)
+        has_offset = bool(clock[5]) or clock[0].upper().endswith(("Z", "UTC", "GMT"))
         if not text:
             return ParsedTime({}, seconds, proves="h:mm")
     moment = _date_in(_WEEKDAY.sub("", text), first_year)
-    return moment._replace(seconds=seconds) if moment and moment.days else None
+    return (
+        moment._replace(seconds=seconds, has_offset=has_offset) if moment and moment.days else None
+    )
 
 
 def _duration(sign: str, first: str, second: str, third: str, fraction: str) -> ParsedTime:

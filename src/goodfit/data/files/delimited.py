@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from goodfit.data.files.chunks import ChunkedTable
-from goodfit.data.files.header import detect_layout, index_columns_of, positions_of
+from goodfit.data.files.header import detect_layout, index_columns_of, positions_of, units_of
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.files.splitting import detect_separator, split_line, split_rows
 from goodfit.data.files.table import ColumnCells, ColumnReadings, NotesByTopic, Row
@@ -29,7 +29,7 @@ class DelimitedTable(ChunkedTable):
         rows = split_rows(self._mark_na(text), self.separator, lines.start)
         if text[:5].lstrip('"').lower().startswith("sep="):
             rows = rows[1:]
-        self._layout, notes = detect_layout(rows, options.header, self.separator)
+        self._layout, notes = detect_layout(rows, options, self.separator)
         self.notes |= notes
         if not self._head.is_last:  # it may end among the titles of a second table
             while len(rows) > 1 and not self._layout.is_data(rows[-1].cells):
@@ -38,6 +38,7 @@ class DelimitedTable(ChunkedTable):
         if self._head.is_last:
             self._head_rows = body
         self.positions = positions_of(self._layout, body, self.notes)
+        self.units = units_of(self._layout, self.positions)
         self.index_columns = index_columns_of(self._layout, self.positions)
 
     def _mark_na(self, text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property, partial
 from itertools import islice
@@ -23,6 +23,7 @@ from goodfit.data.files.table import (
     NotesByTopic,
     Piece,
     Row,
+    quote_cell,
 )
 from goodfit.data.readings import WRITTEN
 from goodfit.data.source import UnusableColumn, find_column
@@ -45,6 +46,7 @@ class ParsedPiece(NamedTuple):
     may_hold_total: bool
     place_of: Callable[[int], str]
     share: float
+    separator: str
 
 
 class FileSet:
@@ -76,6 +78,21 @@ class FileSet:
     def notes(self) -> NotesByTopic:
         """Those that are known before any row is read."""
         return self._name_file_in_notes(self.first.notes, self.contents[0])
+
+    @cached_property
+    def refusals(self) -> dict[str, str]:
+        """Why each of some columns cannot be used: a fault in the first file, or unlike units."""
+        refusals = dict(self.first.refusals)
+        files = zip(self.contents, self._tables(), strict=True) if self.first.units else ()
+        for content, table in files:
+            for name, unit in self.first.units.items():
+                if (other := table.units.get(_own_name(name, table) or "", unit)) != unit:
+                    refusals.setdefault(
+                        name,
+                        f"Column '{name}' is in {quote_cell(unit)} in the first file, but in "
+                        f"{quote_cell(other)} in '{content.name}'. Convert them to one unit.",
+                    )
+        return refusals
 
     def pieces(
         self, wanted: ColumnReadings, read_ahead: bool = True
@@ -112,7 +129,7 @@ class FileSet:
 
     def first_filled_cells(self, name: str) -> list[str]:
         """The leading cells; or if all are missing, as many from the first one that is not."""
-        _check_usable(name, self.first)
+        _check_usable(name, self.refusals)
         cells, missing = self.leading_cells(name), self.options.missing
         if len(cells) < self.leading_size or any(is_filled(cell, missing) for cell in cells):
             return cells
@@ -168,7 +185,7 @@ class FileSet:
         for index, (content, table) in enumerate(zip(self.contents, self._tables(), strict=True)):
             own = {name: _own_name(name, table) for name in wanted}
             for name in wanted:
-                _check_usable(own[name], table)
+                _check_usable(own[name], table.refusals)
                 if (
                     own[name] is None
                     and not table.omits_missing
@@ -217,12 +234,13 @@ class FileSet:
             piece.may_hold_total,
             lambda index: f"{word} {line_of(index)}{where}",
             share,
+            table.separator,
         )
 
 
-def _check_usable(name: str | None, table: CellTable) -> None:
-    if name is not None and name in table.refusals:
-        raise UnusableColumn(table.refusals[name])
+def _check_usable(name: str | None, refusals: Mapping[str, str]) -> None:
+    if name is not None and name in refusals:
+        raise UnusableColumn(refusals[name])
 
 
 def _own_name(name: str, table: CellTable) -> str | None:

@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 
 from goodfit import limits
 from goodfit.data.files.body import Layout, is_blank, is_comment
-from goodfit.data.files.options import reader_option
+from goodfit.data.files.options import ReaderOptions, reader_option
 from goodfit.data.files.shapes import BLANK, VALUE, WORDS, shape_of
 from goodfit.data.files.splitting import SPACES
 from goodfit.data.files.table import NotesByTopic, Row
@@ -47,10 +47,10 @@ class _LeadingRows:
 
 
 def detect_layout(
-    rows: list[Row], header: int | None, separator: str, line_word: str = "line"
+    rows: list[Row], options: ReaderOptions, separator: str, line_word: str = "line"
 ) -> tuple[Layout, NotesByTopic]:
     """The layout has no names if the table has no header."""
-    is_spaced = separator == SPACES
+    is_spaced, header = separator == SPACES, options.header
     top = _leading_rows(
         _without_comments([row for row in rows if not is_blank(row.cells)], is_spaced)
     )
@@ -99,7 +99,10 @@ def detect_layout(
             "Check that it has one row on each line."
         )
     cells = written.cells if written else [""] * (width + 1)
-    return Layout(after, width, top.value_columns, is_spaced, line_word, cells, names), notes
+    units = top.rows[named + 1].cells if named is not None and first > named + 1 else []
+    return Layout(
+        after, width, top.value_columns, is_spaced, line_word, cells, names, units, options.as_text
+    ), notes
 
 
 def _without_comments(rows: list[Row], is_spaced: bool) -> list[Row]:
@@ -133,15 +136,24 @@ def _leading_rows(rows: list[Row]) -> _LeadingRows:
 
 
 def _end_of_first_table(rows: list[Row], shapes: list[str]) -> int:
-    """Words after a gap end a table that has its names and some rows, whatever follows."""
-    width = count = 0
-    for index, shape in enumerate(shapes):
-        if VALUE not in shape:
-            if count > 1 and rows[index].line > rows[index - 1].line + 1:
-                return index
-            width, count = len(shape) if count < 2 else width, count if count > 1 else 0
-        elif len(shape) == width and (shape[0] == VALUE or len(shape.rstrip(BLANK)) > 2):
-            count += 1
+    """Words after a gap end a table that has its names and some rows, whatever follows.
+
+    Rows such as "Rate, 10" are a title's settings, unless their header shares a name with the next.
+    """
+    names: list[str] = []
+    data_rows = setting_rows = 0
+    for index, (row, shape) in enumerate(zip(rows, shapes, strict=True)):
+        if VALUE in shape:
+            if len(shape) == len(names):
+                is_setting = shape[0] != VALUE and len(shape.rstrip(BLANK)) <= 2
+                setting_rows += is_setting
+                data_rows += not is_setting
+            continue
+        shares_name = setting_rows > 1 and any(cell and cell in names for cell in row.cells)
+        if (data_rows > 1 or shares_name) and row.line > rows[index - 1].line + 1:
+            return index
+        if data_rows < 2:
+            names, data_rows, setting_rows = row.cells, 0, 0
     return len(rows)
 
 
@@ -303,6 +315,12 @@ def positions_of(layout: Layout, rows: list[Row], notes: NotesByTopic) -> dict[s
         if names and name != given:
             notes[name, "name"] = "the file repeats the name or gives none, so one was made."
     return positions
+
+
+def units_of(layout: Layout, positions: dict[str, int]) -> dict[str, str]:
+    cells = dict(enumerate(clean_cell(cell) for cell in layout.units))
+    units = {name: cells.get(position, "") for name, position in positions.items()}
+    return {name: unit.strip("()[]") for name, unit in units.items() if unit and _is_unit(unit)}
 
 
 def index_columns_of(layout: Layout, positions: dict[str, int]) -> frozenset[str]:

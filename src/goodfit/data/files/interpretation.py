@@ -7,7 +7,7 @@ again. So a cell's value never depends on the chunk, file or worker that it fall
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 
@@ -16,11 +16,14 @@ from goodfit.data.files.converting import Evidence
 from goodfit.data.files.file_set import FileSet, ParsedPiece
 from goodfit.data.files.number_columns import NumberEvidence
 from goodfit.data.files.numbers import parse_number
+from goodfit.data.files.summary_labels import has_total_label
 from goodfit.data.files.table import ColumnCells, ColumnReadings, NotesByTopic, labels_from
 from goodfit.data.files.totals import TotalRows, find_totals
 from goodfit.data.readings import WRITTEN, Reading, clean_cell
 from goodfit.data.source import find_column, no_such_column
 from goodfit.errors import GoodfitError
+
+_USUAL_DECIMAL = {";": ",", ",": "."}  # by separator
 
 
 @dataclass(frozen=True)
@@ -30,18 +33,24 @@ class ScanFindings:
     evidence: Mapping[str, Evidence] = field(default_factory=dict)
     notes: NotesByTopic = field(default_factory=dict)
     may_hold_total: bool = False
+    separators: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, parsed: ParsedPiece) -> ScanFindings:
         evidence = {name: column.evidence for name, column in parsed.columns.items()}
-        return cls(evidence, parsed.notes, parsed.may_hold_total)
+        return cls(evidence, parsed.notes, parsed.may_hold_total, frozenset([parsed.separator]))
 
     def merge(self, later: ScanFindings) -> ScanFindings:
         evidence = dict(later.evidence)
         for name, own in self.evidence.items():
             evidence[name] = own.merge(evidence[name]) if name in evidence else own
         notes = self.notes | {key: n for key, n in later.notes.items() if key not in self.notes}
-        return ScanFindings(evidence, notes, self.may_hold_total or later.may_hold_total)
+        return ScanFindings(
+            evidence,
+            notes,
+            self.may_hold_total or later.may_hold_total,
+            self.separators | later.separators,
+        )
 
 
 Gather = Callable[[ColumnReadings], ScanFindings]
@@ -69,6 +78,7 @@ class Interpretation:
         self._readings: dict[str, Reading] = {}
         self._first_evidence: dict[str, Evidence] = {}
         self._settled: set[str] = set()
+        self._separators = frozenset([files.first.separator])
         self.totals: TotalRows | None = TotalRows() if files.options.keep_totals else None
         self.notes = files.notes
 
@@ -104,10 +114,12 @@ class Interpretation:
         if not self._revise(used, findings):
             return False
         if self.totals is None:
-            self.totals = self._find_totals() if findings.may_hold_total else TotalRows()
+            is_suspect = findings.may_hold_total or has_total_label(self._leading_cells)
+            self.totals = self._find_totals() if is_suspect else TotalRows()
         return totals == self.total_rows
 
     def _revise(self, used: ColumnReadings, findings: ScanFindings) -> bool:
+        self._separators = findings.separators
         decided = {
             name: self._decide(name, self._with_first_scan(name, findings.evidence[name]), True)
             for name in used
@@ -138,7 +150,7 @@ class Interpretation:
 
     @property
     def _usable_names(self) -> list[str]:
-        return [name for name in self._files.names if name not in self._files.first.refusals]
+        return [name for name in self._files.names if name not in self._files.refusals]
 
     def _initial_reading(self, name: str) -> Reading:
         if name not in self._given:
@@ -161,11 +173,19 @@ class Interpretation:
 
     def _decide(self, name: str, evidence: Evidence, is_whole: bool) -> Reading:
         given, fallback = self._initial_reading(name), self._earlier.get(name)
-        is_open = isinstance(evidence, NumberEvidence) and evidence.is_open
-        if is_open and not given.is_fixed and not (fallback and fallback.is_fixed):
-            assert isinstance(evidence, NumberEvidence)
+        if not isinstance(evidence, NumberEvidence) or self._files.options.decimal:
+            return evidence.decide(given, fallback)
+        is_open = evidence.is_open and not given.is_fixed
+        is_inherited = is_open and fallback is not None and fallback.is_fixed
+        if is_open and not is_inherited:
             fallback = self._as_other_columns(evidence, is_whole)
-        return evidence.decide(given, fallback)
+        reading = evidence.decide(given, fallback)
+        # Another file's decimal mark does not overrule what this file's separator suggests.
+        if is_inherited or len(self._separators) > 1:
+            suggested = {_USUAL_DECIMAL.get(separator) for separator in self._separators}
+            if suggested & evidence.doubtful - {reading.decimal}:
+                return replace(reading, is_ambiguous=True)
+        return reading
 
     def _as_other_columns(self, evidence: NumberEvidence, is_whole: bool) -> Reading:
         """For a column of 1,234 or 1.234 that does not prove its own decimal mark."""
@@ -180,10 +200,14 @@ class Interpretation:
         # Semicolons come with decimal commas.
         return Reading("number", is_ambiguous=separator == ";")
 
+    @property
+    def _leading_cells(self) -> Iterator[str]:
+        return (cell for name in self._files.names for cell in self._files.leading_cells(name))
+
     @cached_property
     def _leading_marks(self) -> set[str]:
         """The decimal marks that the leading rows prove."""
-        cells = {cell for name in self._files.names for cell in self._files.leading_cells(name)}
+        cells = set(self._leading_cells)
         numbers = (parse_number(clean_cell(cell)) for cell in cells if "." in cell or "," in cell)
         return {number.proves for number in numbers if number and number.proves}
 

@@ -34,7 +34,7 @@ Records = list[tuple[int, dict[str, str]]]
 
 def json_table(file: TextFile, start: str) -> CellTable:
     """`start` is the file's first text, which tells one document from one on each line."""
-    first, _, rest = start.strip().partition("\n")
+    first, _, rest = start.strip().replace("\r", "\n").partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return _LinesTable(file)
     text = _NOT_JSON.sub("", file.whole(limits.UNSTREAMED_BYTES, _ADVICE))

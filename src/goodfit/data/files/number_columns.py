@@ -20,8 +20,15 @@ from goodfit.reducers.long_integers import has_long, with_digits
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _OTHER_MARK = {".": ",", ",": "."}
-_NINES = [10.0**digits - 1 for digits in range(2, 10)] + [99.9, 999.9, 9999.9, 99.99, 999.99]
-_CODES = frozenset([*_NINES, *(-code for code in _NINES), -999.25, -32767.0, -32768.0])
+# Surveys pair 99 with 98, 97, 88 and 77 for the kinds of non-response.
+_SURVEY_CODES = [
+    float(digit * length + last)
+    for length in range(1, 9)
+    for digit, last in ("99", "98", "97", "88", "77")
+]
+_POSITIVE_CODES = [*_SURVEY_CODES, 99.9, 999.9, 9999.9, 99.99, 999.99]
+_CODES = frozenset([*_POSITIVE_CODES, *(-c for c in _POSITIVE_CODES), -999.25, -32767.0, -32768.0])
+_SUSPECT_ALONE = -999  # a code this low is asked about even with no other value to compare
 _DATE_NAME = re.compile(r"(\b|_)(date|datum|fecha)(\b|_)", re.IGNORECASE)
 _TRAILING_ZERO = re.compile(r"\.\d\d0(?!\d)")
 _EXAMINED_VALUES = 200
@@ -59,10 +66,9 @@ class NumberEvidence:
 
     def add_range(self, values: Floats) -> None:
         low, high = _extremes(values)
-        if low in _CODES or high in _CODES:
-            is_code = np.isin(values, list(_CODES))
-            self.codes = set(np.unique(values[is_code]).tolist())
-            low, high = _extremes(values[~is_code])
+        while codes := _CODES & {low, high}:
+            self.codes |= codes
+            low, high = _extremes(values := values[~np.isin(values, list(codes))])
         self.low, self.high = low, high
 
     def merge(self, other: NumberEvidence) -> NumberEvidence:
@@ -112,10 +118,12 @@ class NumberEvidence:
 
     def _far_code(self) -> float | None:
         spread = self.high - self.low
+        if self.low > self.high:
+            return min((code for code in self.codes if code <= _SUSPECT_ALONE), default=None)
         if not math.isfinite(spread):
             return None
         size = max(abs(self.low), abs(self.high))
-        for code in sorted(self.codes, key=abs, reverse=True):
+        for code in sorted(self.codes, key=lambda code: (-abs(code), code)):
             below, above = self.low - code, code - self.high
             if code < 0 and (self.low >= 0 or below > max(2 * spread, size / 2)):
                 return code
@@ -197,6 +205,17 @@ class NumberConverter(ValueConverter):
         if unit == "%" and percent == "fraction" and usual in ("", "%"):
             self.note("unit", "percentages were read as fractions: 5% is 0.05.")
             return value / 100
+        if self.reading.is_new_data and (unit, usual, percent) == ("", "%", None) and value:
+            raise UnreadableCell(
+                f"Column '{self.name}' had percentages when the model was fitted, but has "
+                f"{quote_cell(text)}",
+                Note(
+                    "Write it with a % sign, or if 5 means 5%, use ",
+                    reader_option("percent", "number"),
+                    ".",
+                ),
+                kind="percent_scale",
+            )
         if {unit, usual} == {"%", ""} and value and percent is None:
             among = "percentages" if usual else "plain numbers"
             raise UnreadableCell(

@@ -117,7 +117,8 @@ def _likely_type(reading: Reading) -> pl.DataType | None:
     """Until the decimal mark is known, only whole numbers can be parsed with no look at them."""
     if reading.form != "number" or not reading.is_tidy or not reading.takes_bare_numbers:
         return None
-    return pl.Float64() if reading.is_fixed and reading.decimal == "." else pl.Int64()
+    has_point = reading.is_fixed and reading.decimal == "." and not reading.is_ambiguous
+    return pl.Float64() if has_point else pl.Int64()
 
 
 def _has_lost_digits(series: pl.Series) -> bool:
@@ -222,7 +223,7 @@ def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
             )
             cell = pl.when(cell.str.contains(_WITH_COMMA)).then(pointed)
         value = cell.cast(pl.Float64, strict=False)
-    elif reading.form == "datetime" and not reading.missing:
+    elif reading.form == "datetime" and not (reading.missing or reading.needs_offset):
         text = cell.str.replace("T", " ", literal=True).str.strip_suffix("Z")
         time = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
         value = pl.when(cell.str.contains(_ISO)).then(time.to_physical() / 1e6)

@@ -13,6 +13,8 @@ from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 from goodfit import limits
+from goodfit.data.files.dates import parse_time
+from goodfit.data.files.numbers import parse_number
 from goodfit.data.files.shapes import VALUE, shape_of
 from goodfit.data.files.table import Row
 from goodfit.errors import GoodfitError
@@ -95,6 +97,12 @@ def detect_separator(text: str) -> str:
     return best if scores.get(best, 0) > 0 else _NO_SEPARATOR
 
 
+def _is_one_value(words: list[str]) -> bool:
+    """Such as 2024-03-26 12:00, or 500 g."""
+    number = parse_number(text := " ".join(words))
+    return bool(number.unit if number else parse_time(text))
+
+
 def _separator_score(lines: list[str], separator: str) -> float:
     rows: list[list[str]] = []
     with suppress(csv.Error):
@@ -117,6 +125,8 @@ def _separator_score(lines: list[str], separator: str) -> float:
     score = len(regular) / len(data) * (1.01 + sum(worth) / len(worth))
     has_header = any(len(row) == width and VALUE not in shapes[i] for i, row in enumerate(rows))
     if separator == SPACES:
+        if not has_header and len(rows[0]) == 1 and all(_is_one_value(rows[i]) for i in regular):
+            return 0.0
         # Spaces also occur within cells, so they need a stronger case.
         return score * 0.65 * (1.3 if has_header else 1) if 1 in worth else 0.0
     return score * (1.3 if has_header else 1)

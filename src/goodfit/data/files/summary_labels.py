@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 
 from goodfit.data.files.numbers import parse_number
 from goodfit.data.files.shapes import BLANK, WORDS, shape_of
@@ -25,14 +26,16 @@ _LABEL = re.compile(
     "(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items()) + r")\.?:?",
     re.IGNORECASE,
 )
+# Too common as data to count as labels, unless they stand beside one of those above.
+MINOR_LABEL = re.compile(r"(n|range|%? ?(cv|rsd) ?(%|\(%\))?)\.?:?", re.IGNORECASE)
 _NEIGHBOURS = 20
 LARGEST_SHARE = 0.49  # in 1, 2, 4, 8, each value is nearly the sum of those before it
 
 
 def may_be_total(rows: Iterable[list[str]]) -> bool:
-    """Whether the first of these rows has a total's label, or dwarfs its neighbours."""
+    """Whether these rows, from one end of a file inwards, are worth checking for a total."""
     cells, *neighbours = list(islice(rows, _NEIGHBOURS)) or [[]]
-    if any(map(statistic_of_label, cells)):
+    if any(map(statistic_of_label, cells)) or has_total_label(chain.from_iterable(neighbours)):
         return True
     shape = shape_of(cells)
     if WORDS not in shape and BLANK not in shape:
@@ -45,6 +48,13 @@ def may_be_total(rows: Iterable[list[str]]) -> bool:
     ]
     is_largest = 2 * sum(share < 1 for share in shares) >= len(shares)
     return is_largest and sum(share < LARGEST_SHARE for share in shares) > 1
+
+
+def has_total_label(cells: Iterable[str]) -> bool:
+    """Whether a cell says Total, or just one says Mean. Repeated, that is likelier a level."""
+    words = Counter(cell for cell in cells if cell[-1:] not in "0123456789" or " " in cell)
+    labels = ((statistic_of_label(cell), count) for cell, count in words.items())
+    return any(label == "sum" or (label == "mean" and count == 1) for label, count in labels)
 
 
 def statistic_of_label(cell: str) -> str:

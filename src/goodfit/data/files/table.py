@@ -57,6 +57,7 @@ class CellTable(ABC):
     notes: NotesByTopic
     index_columns: frozenset[str] = frozenset()
     refusals: Mapping[str, str] = {}  # why each of some columns cannot be used
+    units: Mapping[str, str] = {}  # from a row of units below the header
     separator = ""
     line_word = "line"
     quotes_text = False  # so a bare NA is certainly missing

@@ -15,7 +15,7 @@ from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import VALUE, WORDS, shape_of
 from goodfit.data.files.table import ColumnCells, quote_cell
 from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
-from goodfit.errors import Note
+from goodfit.errors import Note, joined
 from goodfit.reducers.block import Labels
 
 _BLANK_LEVEL = "(blank)"
@@ -87,7 +87,8 @@ def _are_codes(levels: Iterable[str]) -> bool:
 class TextConverter(Converter):
     def convert(self, cells: ColumnCells) -> ConvertedColumn:
         assert cells.unread is not None
-        reading, spellings = self.reading, dict(self.reading.spellings)
+        reading = self.reading
+        usual = {_normalise(level).casefold(): level for _, level in reading.spellings}
         tally = np.bincount(cells.unread.codes, minlength=len(cells.unread.levels)).tolist()
         counts: Counter[str] = Counter()
         levels: dict[str, int] = {}
@@ -101,11 +102,10 @@ class TextConverter(Converter):
                 continue
             if text and text != "NA":
                 counts[text] += tally[code]
-            if text in spellings:
-                self.note(
-                    "spellings", f"{quote_cell(text)} was read as {quote_cell(spellings[text])}."
-                )
-            level = spellings.get(text, text) or _BLANK_LEVEL
+            level = usual.get(_normalise(text).casefold(), text) if usual else text
+            if level != text and "spellings" not in self.notes:
+                self._note_spellings(dict(reading.spellings) | {text: level})
+            level = level or _BLANK_LEVEL
             lookup.append(levels.setdefault(level, len(levels)))
         self._note_doubts(list(levels))
         bad = None
@@ -113,6 +113,10 @@ class TextConverter(Converter):
             bad = BadCells(np.isin(cells.unread.codes, bare_na), self._on_na)
         values = Labels(np.array([*lookup, -1], np.int32)[cells.unread.codes], tuple(levels))
         return ConvertedColumn(values, LevelEvidence(_unless_too_many(counts), bool(bare_na)), bad)
+
+    def _note_spellings(self, spellings: dict[str, str]) -> None:
+        pairs = (f"{quote_cell(a)} was read as {quote_cell(b)}" for a, b in spellings.items())
+        self.note("spellings", f"{joined(pairs)}.")
 
     def _doubts_na(self, cells: ColumnCells) -> bool:
         reading = self.reading

@@ -68,6 +68,13 @@ class DateConverter(ValueConverter):
         moment = parse_time(text, first_year or FIRST_YEAR)
         if moment is None or not moment.days:
             return None
+        if self.reading.needs_offset and not moment.has_offset:
+            raise UnreadableCell(
+                f"Column '{self.name}' had a time zone when the model was fitted, but has "
+                f"{quote_cell(text)}",
+                "Give each time its offset from UTC, as in 2024-01-31T12:00+01:00.",
+                kind="time_zone",
+            )
         self._evidence.ruled_out |= impossible_orders(moment)
         self._evidence.has_dots |= moment.mark == "."
         days = moment.days[""] if "" in moment.days else self._in_order(text, moment)

@@ -1,6 +1,6 @@
 """Finds the rows that summarise the others, which would dominate any fit.
 
-A table's first or last row raises the suspicion, and a scan of every column then settles it.
+Rows near a file's ends raise the suspicion, and a scan of every column then settles it.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import IntEnum
 from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
@@ -17,9 +18,9 @@ import numpy as np
 
 from goodfit.data.files.file_set import ParsedPiece
 from goodfit.data.files.options import reader_option
-from goodfit.data.files.summary_labels import LARGEST_SHARE, statistic_of_label
+from goodfit.data.files.summary_labels import LARGEST_SHARE, MINOR_LABEL, statistic_of_label
 from goodfit.errors import Note, joined
-from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.arrays import Flags, Floats, Numbers
 from goodfit.reducers.block import Labels
 
 _MOST_LABELLED = 2_000  # in one file; a label that more rows have is a level
@@ -57,6 +58,12 @@ def _name_rows(rows: Sequence[int]) -> str:
     return f"{'Row' if len(rows) == 1 else 'Rows'} {joined(f'{row:,}' for row in rows)}"
 
 
+class _Match(IntEnum):
+    """How well a row's values bear out its label. A WEAK match could be chance."""
+
+    NONE, WEAK, STRONG = range(3)
+
+
 @dataclass(frozen=True)
 class _Moments:
     """Of each column of some rows, without the missing values."""
@@ -90,8 +97,8 @@ class _Moments:
             np.maximum(self.high, other.high),
         )
 
-    def summarised_by(self, row: Floats, statistic: str) -> bool:
-        """Whether most of the row is this statistic of these rows, to the digits that it shows."""
+    def match(self, row: Floats, statistic: str) -> _Match:
+        """Whether the row is this statistic of these rows, to the digits that it shows."""
         half_unit = np.array([_last_digit(value) / 2 for value in row.tolist()]) * (1 + 1e-9)
         # Each part may have been rounded too, unless they add up to a whole number.
         slack = half_unit * np.where(self.total % 1 == 0, 1, 1 + np.sqrt(self.count))
@@ -106,11 +113,23 @@ class _Moments:
             "max": [self.high],
             "count": [self.count],
         }
-        matches = [abs(row - value) <= half_unit for value in candidates.get(statistic, ())]
-        matches += [is_sum] if statistic in ("sum", "whole") else []
         # A column such as the year, which the row only repeats, is no evidence either way.
         telling = np.where((self.low == self.high) & (row == self.low), np.nan, row)
-        return any(_is_most(match & (self.count > 1), telling) for match in matches)
+        is_usable = ~np.isnan(telling) & (self.count > 1)
+        is_sum &= is_usable
+        if statistic == "sum":  # nor is a rate, whose overall value lies among the others
+            is_rate = ~is_sum & (self.low <= row) & (row <= self.high)
+            if (is_sum & (abs(row) > np.maximum(abs(self.low), abs(self.high)))).any():
+                telling = np.where(is_rate, np.nan, telling)
+        if statistic in ("sum", "whole") and _is_most(is_sum, telling):
+            return _Match.STRONG
+        matches = (abs(row - value) <= half_unit for value in candidates.get(statistic, ()))
+        agreeing = max((int(np.sum(match & is_usable)) for match in matches), default=0)
+        filled = int(np.sum(~np.isnan(telling)))
+        if statistic in ("mean", "whole"):  # some of the means may be weighted
+            is_proven = agreeing >= max(min(filled, 2), filled / 2, 1)
+            return _Match.STRONG if is_proven else _Match.NONE
+        return _Match(min(agreeing, 2)) if agreeing == filled else _Match.NONE
 
     def summed_by(self, row: Floats) -> bool:
         """The stricter test for a row with no label."""
@@ -149,9 +168,11 @@ def find_totals(pieces: Iterable[tuple[int, ParsedPiece]]) -> TotalRows:
     rows: list[int] = []
     doubtful: list[int] = []
     with np.errstate(all="ignore"):
-        for _, own in groupby(pieces, key=lambda piece: piece[1].file):
-            runs = _file_runs(own)
-            found = _labelled_totals(runs) | _unlabelled_totals(runs)
+        files = [_file_runs(own) for _, own in groupby(pieces, key=lambda piece: piece[1].file)]
+        data = [run for runs in files for run in runs if not run.statistic]
+        grand = _pool_runs(data) if data else None
+        for runs in files:
+            found = _labelled_totals(runs, grand) | _unlabelled_totals(runs)
             rows += sorted(found)
             labelled = [run for run in runs if run.statistic]
             if len(labelled) == 1 and labelled[0].statistic == "sum":
@@ -179,7 +200,10 @@ def _runs(start: int, parsed: ParsedPiece) -> Iterator[_RowRun]:
     for column in columns:
         if isinstance(column, Labels):
             named = np.array(list(map(statistic_of_label, column.levels)), dtype=object)
-            statistics = np.where(statistics == "", named[column.codes], statistics)
+            labels = named[column.codes]
+            if parsed.may_hold_total:
+                _mark_minor_labels(column, labels)
+            statistics = np.where(statistics == "", labels, statistics)
     done = 0
     for index in sorted({0, parsed.size - 1, *np.flatnonzero(statistics != "").tolist()}):
         if index > done:
@@ -190,27 +214,37 @@ def _runs(start: int, parsed: ParsedPiece) -> Iterator[_RowRun]:
         done = index + 1
 
 
-def _labelled_totals(runs: list[_RowRun]) -> set[int]:
-    """A labelled row may summarise all the data, or the group of rows above or below it."""
+def _mark_minor_labels(column: Labels, labels: Numbers) -> None:
+    """Add n, CV and the like to `labels`, where they are in a footer with a Mean or Total."""
+    start = len(labels)
+    while start and (
+        labels[start - 1] or MINOR_LABEL.fullmatch(column.levels[column.codes[start - 1]].strip())
+    ):
+        start -= 1
+    if any(labels[start:]):
+        labels[start:] = [label or f"minor {at}" for at, label in enumerate(labels[start:])]
+
+
+def _labelled_totals(runs: list[_RowRun], grand: _Moments | None) -> set[int]:
+    """A labelled row may summarise the group above or below it, its file, or all the files."""
+    if not any(run.statistic for run in runs):
+        return set()
     groups = [list(own) for _, own in groupby(runs, lambda run: bool(run.statistic))]
     parts = [None if own[0].statistic else _pool_runs(own) for own in groups]
-    if not any(parts):
-        return set()
-    whole = _pool_runs([run for run in runs if not run.statistic])
-    proven = [
-        run
-        for index, own in enumerate(groups)
-        for run in own
-        if run.statistic
-        and any(
-            part.summarised_by(run.values, run.statistic)
-            for part in (*parts[max(index - 1, 0) : index + 2], whole)
-            if part
-        )
-    ]
+    whole = _pool_runs([run for run in runs if not run.statistic]) if any(parts) else None
+    proven: list[_RowRun] = []
+    for index, own in enumerate(groups):
+        scopes = list(filter(None, (*parts[max(index - 1, 0) : index + 2], whole, grand)))
+        matches = [
+            (run, match)
+            for run in own
+            if run.statistic and scopes
+            if (match := max(scope.match(run.values, run.statistic) for scope in scopes))
+        ]
+        proven += (run for run, match in matches if match is _Match.STRONG or len(matches) > 1)
     labelled, agreeing = (Counter(run.statistic for run in each) for each in (runs, proven))
     found = {r.row for r in proven if agreeing[r.statistic] >= _AGREEING * labelled[r.statistic]}
-    # A median cannot be checked in one scan, so the rows beside it vouch for it.
+    # A median or a minor label is not checked, so the rows beside it vouch for it.
     if found & {run.row for run in groups[-1]}:
         found |= {run.row for run in groups[-1] if labelled[run.statistic] == 1}
     return found

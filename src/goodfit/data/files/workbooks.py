@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVis
 
 from goodfit import limits
 from goodfit.data.files.content import FileContent, UnreadableFile, too_large
-from goodfit.data.files.header import detect_layout, index_columns_of, positions_of
+from goodfit.data.files.header import detect_layout, index_columns_of, positions_of, units_of
 from goodfit.data.files.numbers import disambiguate_point, is_missing_mark
 from goodfit.data.files.office import WORKBOOK, ZIP, document_kind
 from goodfit.data.files.options import ReaderOptions, reader_option
@@ -58,7 +58,7 @@ def workbook_table(content: FileContent, options: ReaderOptions) -> CellTable:
 
 def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: range) -> CellTable:
     rows = [Row(row.line, row.cells.copy()) for row in sheet.rows if row.line in lines]
-    layout, notes = detect_layout(rows, options.header, "", "sheet row")
+    layout, notes = detect_layout(rows, options, "", "sheet row")
     if options.sheet is None and sheet_count > 1:
         notes[None, "sheet"] = Note(
             f"Read sheet {sheet.number} of {sheet_count}. To choose another, give its name or "
@@ -69,6 +69,7 @@ def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: ra
     body = layout.body(rows, True, notes)
     table = WholeTable(positions_of(layout, body, notes), body, notes)
     table.index_columns = index_columns_of(layout, table.positions)
+    table.units = units_of(layout, table.positions)
     table.line_word = layout.line_word
     table.refusals = _mark_faults(sheet, table, notes, options)
     _fill_merged(body, sheet.merged)
