@@ -1,13 +1,10 @@
 """What the server answers to each kind of question."""
 
 import json
-import re
-from importlib.resources import files
 
 import pytest
 
 from goodfit import limits
-from goodfit.estimators.curves.menu import menu
 from goodfit.web import jobs
 from goodfit.web.scene import r2_text
 
@@ -138,12 +135,6 @@ def test_r2_is_never_rounded_to_a_perfect_fit(r2, text):
     assert r2_text(r2) == text
 
 
-def test_the_page_offers_every_curve():
-    script = (files("goodfit.web") / "static" / "chooser.js").read_text(encoding="utf-8")
-    offered = re.findall(r"(\w+): ", re.search(r"CURVES = \{(.*?)\}", script, re.DOTALL)[1])
-    assert sorted(offered) == sorted(menu())
-
-
 def test_predictions_read_their_boxes_as_cells():
     cells = table(D | {"g": ["007", "b", "b", "b"]})
     answer = ask("predict", cells, predictors=[2], inputs={"g": "007"})
@@ -212,3 +203,20 @@ def test_an_unfinished_table_is_explained(cells, said):
 )
 def test_a_malformed_request_is_refused(body):
     assert jobs.run("fit", body, {}).status == 400
+
+
+def test_errors_reach_the_library():
+    assert "HC3 robust" in ask("panel", table(D), topic="summary", errors="HC3")["html"]
+    assert 'errors="HC3"' in ask("panel", table(D), topic="python", errors="HC3")["code"]
+
+
+def test_advice_names_the_controls_of_the_page():
+    unclear = read(b"day,y\n01/02/2024,1\n03/04/2024,2\n05/06/2024,4\n")
+    said = json.dumps(unclear.get("error") or unclear["notes"])
+    assert "'Dates' as " in said and "gf.read" not in said and "--" not in said
+
+
+def test_groups_keep_their_colours_against_the_fitted_values():
+    cells = table(D | {"g": "abba", "z": [1, 2, 2, 7]})
+    picture = ask("fit", cells, curve="formula", formula="y ~ x + z + g")["picture"]
+    assert (picture["levels"], picture["group"]) == (["a", "b"], [0, 1, 1, 0])

@@ -9,6 +9,7 @@ import httpx
 import pytest
 from command_line import invoke
 
+from goodfit.estimators.curves.menu import CURVES
 from goodfit.web.bounded import WorkLimits
 from goodfit.web.serving import address_of, listen, server_for
 
@@ -111,3 +112,15 @@ def test_a_request_that_takes_too_long_is_stopped():
             line.sendall(head.encode())
             assert line.recv(12) == b"HTTP/1.1 504"
         assert client.get("/").status_code == 200
+
+
+def test_the_menu_of_curves_is_the_registry(client):
+    CURVES.add("newcomer", CURVES["power"])
+    try:
+        reply, names = client.get("/curves.js"), list(CURVES)
+    finally:
+        CURVES.remove("newcomer")
+    menu = json.loads(reply.text.removeprefix("export const CURVES = ").rstrip(";\n"))
+    assert list(menu) == names
+    assert menu["newcomer"] == {"title": "Power", "hasLogFit": True}
+    assert menu["linear"] == {"title": CURVES["linear"].title, "hasLogFit": False}

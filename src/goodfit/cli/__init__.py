@@ -18,9 +18,9 @@ from goodfit.cli.flags import spell_flag
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.render.spelling import spelling
 
-GATE_FAILED, BAD_INPUT, OUR_FAULT = 1, 2, 70
+GATE_FAILED, BAD_INPUT, INTERNAL_ERROR = 1, 2, 70
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
-INTERRUPTED, READER_LEFT = 130, 141
+INTERRUPTED, BROKEN_PIPE = 130, 141
 # Between double quotes a shell runs what is in backticks, which leaves a gap in the model.
 _SHELL_QUOTES = "In a shell, a model with backticks goes in single quotes: '`like this` ~ x'."
 
@@ -50,7 +50,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         """Every way of stopping becomes an exit status, and at most a short message."""
         try:
-            with waiting.attended(), console.warnings_as_notes():
+            with waiting.progress_and_signals(), console.warnings_as_notes():
                 return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, click.Abort):
             raise
@@ -58,7 +58,7 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             console.abandon_stdout()
-            ctx.exit(READER_LEFT)
+            ctx.exit(BROKEN_PIPE)
         except GoodfitError as error:
             console.say("Error: ", error.note)
             if error.note.kind == "backticks":
@@ -76,7 +76,7 @@ class _Commands(click.Group):
                 f"Error: This is a fault in goodfit ({type(error).__name__}: {error}). "
                 "Set GOODFIT_TRACEBACK=1 to see where it happened."
             )
-            ctx.exit(OUR_FAULT)
+            ctx.exit(INTERNAL_ERROR)
         sys.exit(BAD_INPUT)
 
 

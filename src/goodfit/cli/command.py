@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from goodfit.data.writing import reserve_output
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+Callback = Callable[..., Any]
 
 # In the order of the help, after the command's own options.
 MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (
@@ -22,6 +30,27 @@ MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (
 def list_under(section: str, parameter: click.Parameter) -> None:
     """Puts an option in a section of the help, unless it has one."""
     vars(parameter).setdefault("section", section)
+
+
+class _RegistryOption(click.Option):
+    """Its registry is imported only for the help and for completion. The library checks a value."""
+
+    def __init__(self, declarations: Sequence[str], registry: str, **settings: Any) -> None:
+        super().__init__(declarations, **settings)
+        self._registry, self._template = registry, self.help or ""
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        self.help = self._template.format(names=", ".join(resolve_name(self._registry)))
+        return super().get_help_record(ctx)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        names = click.Choice(list(resolve_name(self._registry)))
+        return names.shell_complete(ctx, self, incomplete)
+
+
+def registry_option(flag: str, registry: str, help: str) -> Callable[[Callback], Callback]:
+    """An option that names a member of the registry `module:NAME`. `help` lists them at {names}."""
+    return click.option(flag, cls=_RegistryOption, registry=registry, metavar="NAME", help=help)
 
 
 class Command(click.Command):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,6 +13,7 @@ from goodfit.render.document import DocumentTable
 from goodfit.render.meaning import plain_name
 
 if TYPE_CHECKING:
+    from goodfit.api.fit_attributes import Interval
     from goodfit.api.fit_result import Fit
 
 invert_option = click.option(
@@ -25,8 +26,8 @@ invert_option = click.option(
 
 
 def inversions(
-    fit: Fit, targets: list[float], interval: str | None, level: float
-) -> tuple[DocumentTable, list[dict[str, Any]]]:
+    fit: Fit, targets: list[float], interval: Interval | None, level: float
+) -> tuple[DocumentTable, list[dict[str, object]]]:
     """A table to read, and its rows for JSON."""
     from goodfit.render.tables import frame_table
 

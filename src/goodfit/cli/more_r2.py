@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from goodfit.cli import values
 from goodfit.cli.command import MORE
-from goodfit.cli.options import option_group
+from goodfit.cli.options import OptionGroup
 from goodfit.numerics.digits import percent, significant
 from goodfit.render.dispatch import document_of
 from goodfit.render.document import DocumentTable, Element, Lines
 from goodfit.render.numbers import number_column, text_column
 
 if TYPE_CHECKING:
+    from goodfit.api.fit_attributes import Predictors
     from goodfit.api.fit_result import Fit
 
 _TARGETS = {
@@ -28,7 +29,7 @@ _TARGETS = {
 class MoreR2:
     predicted_r2: bool
     r2_interval: bool
-    predictors: str | None
+    predictors: Predictors | None
     r2_shares: bool
     cross_validate: int | None
     seed: int | None
@@ -42,7 +43,7 @@ class MoreR2:
     def __bool__(self) -> bool:
         return any([self.predicted_r2, self.r2_interval, self.r2_shares, self.cross_validate])
 
-    def add(self, fit: Fit, level: float, blocks: list[Element], keys: dict[str, Any]) -> None:
+    def add(self, fit: Fit, level: float, blocks: list[Element], keys: dict[str, object]) -> None:
         """What was asked for: blocks to read, and the same under keys of the JSON."""
         lines = []
         if self.predicted_r2:
@@ -70,22 +71,24 @@ class MoreR2:
             blocks += document_of(score)
 
 
-more_r2_options = option_group(
+more_r2_options = OptionGroup(
     "more",
     MoreR2,
     MORE,
-    click.option("--predicted-r2", is_flag=True, help="Add R² with each row left out in turn."),
-    click.option("--r2-interval", is_flag=True, help="Add a confidence interval for R²."),
-    click.option(
-        "--predictors",
-        type=values.Word(*_TARGETS),
-        help="Take them as observed (the default) or as a normal sample, for --r2-interval.",
-    ),
-    click.option("--r2-shares", is_flag=True, help="Add each term's share of R²."),
-    click.option(
-        "--cross-validate", type=int, metavar="K", help="Add the score over K held-out folds."
-    ),
-    click.option("--seed", type=int, help="Picks the folds. The default is 0."),
+    [
+        click.option("--predicted-r2", is_flag=True, help="Add R² with each row left out in turn."),
+        click.option("--r2-interval", is_flag=True, help="Add a confidence interval for R²."),
+        click.option(
+            "--predictors",
+            type=values.WordChoice(*_TARGETS),
+            help="Take them as observed (the default) or as a normal sample, for --r2-interval.",
+        ),
+        click.option("--r2-shares", is_flag=True, help="Add each term's share of R²."),
+        click.option(
+            "--cross-validate", type=int, metavar="K", help="Add the score over K held-out folds."
+        ),
+        click.option("--seed", type=int, help="Picks the folds. The default is 0."),
+    ],
 )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -34,7 +34,7 @@ class Output:
             raise click.UsageError("Give --json or --format, not both.")
 
     def emit(
-        self, record: Record, blocks: Document = (), keys: Mapping[str, Any] | None = None
+        self, record: Record, blocks: Document = (), keys: Mapping[str, object] | None = None
     ) -> None:
         """Prints a record. What options add to it comes as `blocks` to read and `keys` for JSON."""
         if self.as_json:
@@ -42,7 +42,7 @@ class Output:
         else:
             self.emit_document([*document_of(record), *blocks])
 
-    def emit_json(self, data: Any) -> None:
+    def emit_json(self, data: object) -> None:
         import json
 
         console.write([json.dumps(respell(plain(data)), indent=2, allow_nan=False), "\n"], "json")
@@ -51,7 +51,9 @@ class Output:
         style = self.style or "text"
         console.write([render_document(document, style), "\n"], style)
         if self.style == "csv":
-            _mention(note for block in document if isinstance(block, Notes) for note in block.items)
+            _print_notes(
+                note for block in document if isinstance(block, Notes) for note in block.items
+            )
 
     def emit_frames(self, frames: Frames, to: str | None = None, notes: Iterable[str] = ()) -> None:
         """Streams a table to stdout, or to a file whose ending names its format."""
@@ -65,10 +67,10 @@ class Output:
             raise click.UsageError("With -o the file's ending sets the format: give only -o.")
         else:
             write_frames(frames, to)
-        _mention(notes)
+        _print_notes(notes)
 
 
-def _mention(notes: Iterable[str]) -> None:
+def _print_notes(notes: Iterable[str]) -> None:
     """Notes go to stderr where stdout must hold a table and nothing else."""
     for note in notes:
         console.say("Note: ", note)

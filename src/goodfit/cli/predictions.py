@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,11 +16,12 @@ from goodfit.render.meaning import plain_name
 from goodfit.render.numbers import text_column
 
 if TYPE_CHECKING:
+    from goodfit.api.fit_attributes import Interval
     from goodfit.api.fit_result import Fit
 
 GivenPoints = list[str] | dict[str, list[str]]
 
-_READERS: dict[str, tuple[Callable[[str], Any], str]] = {
+_READERS: dict[str, tuple[Callable[[str], object], str]] = {
     "number": (values.finite, "a finite number"),
     "boolean": (lambda text: bool(["false", "true"].index(text.lower())), "true or false"),
     "date": (date.fromisoformat, "a date such as 2024-03-31"),
@@ -37,8 +38,8 @@ at_option = click.option(
 
 
 def predictions(
-    fit: Fit, at: GivenPoints, interval: str | None, level: float
-) -> tuple[DocumentTable, list[dict[str, Any]]]:
+    fit: Fit, at: GivenPoints, interval: Interval | None, level: float
+) -> tuple[DocumentTable, list[dict[str, object]]]:
     """A table to read, and its rows for JSON."""
     from goodfit.render.tables import frame_table
 
@@ -46,7 +47,10 @@ def predictions(
     kinds = fit.predictors
     if isinstance(at, dict) and not fit.estimates.weighted and (extra := typed.keys() - kinds):
         raise GoodfitError(f"--at names {listed(sorted(extra))}, which the model does not use.")
-    new = {name: [_value(name, kinds.get(name), t) for t in texts] for name, texts in typed.items()}
+    new = {
+        name: [_parse_value(name, kinds.get(name), t) for t in texts]
+        for name, texts in typed.items()
+    }
     frame = fit.predict(new, interval=interval, level=level)
     caption = f"Predicted {plain_name(fit.estimates.response)}"
     caption += f", with {percent(level, 6)} {interval} intervals:" if interval else ":"
@@ -62,7 +66,7 @@ def predictions(
 
 def extrapolation_column(outside: list[bool], unreached: list[bool]) -> TableColumn:
     remarks = [
-        "not reached in or near the data" if never else "outside the fitted range" * beyond
+        "not reached in or near the data" if never else "outside the fitted range" if beyond else ""
         for beyond, never in zip(outside, unreached, strict=True)
     ]
     return TableColumn(
@@ -84,7 +88,7 @@ def _by_predictor(at: GivenPoints, predictors: list[str]) -> dict[str, list[str]
     return typed
 
 
-def _value(name: str, kind: str | None, text: str) -> Any:
+def _parse_value(name: str, kind: str | None, text: str) -> object:
     """A level stays as typed, so that 007 is not 7. A name that is no predictor may be a weight."""
     if kind == "text":
         return text
@@ -97,5 +101,5 @@ def _value(name: str, kind: str | None, text: str) -> Any:
         raise GoodfitError(f"--at gives '{text}' for '{name}', which takes {expected}.") from None
 
 
-def _for_json(value: Any) -> Any:
+def _for_json(value: object) -> object:
     return value.isoformat() if isinstance(value, date) else value

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from goodfit.data.source import Source
 
 _MOST_EXCLUDED = 10_000_000
-# Commas part the items, except between quotes or backticks.
+# Commas separate the items, except between quotes or backticks.
 _ITEM = re.compile(r"""(?:"[^"]*"|`[^`]*`|[^,])+""")
 
 
-class Word(click.Choice):  # type: ignore[type-arg]
+class WordChoice(click.Choice):  # type: ignore[type-arg]
     """One of some words, typed in any case and shown in the help as they are spelled here."""
 
     def __init__(self, *words: str) -> None:
@@ -33,9 +33,9 @@ def items(texts: Sequence[str]) -> list[str]:
 
 
 def column_names(texts: Sequence[str], source: Source) -> list[str]:
-    """Commas part the names, except in a column's own name or a function's arguments."""
-    parted = ([text] if source.find(text) or "(" in text else items([text]) for text in texts)
-    return [name for names in parted for name in names]
+    """Commas separate the names, except in a column's own name or a function's arguments."""
+    groups = ([text] if source.find(text) or "(" in text else items([text]) for text in texts)
+    return [name for names in groups for name in names]
 
 
 def number(text: str) -> float:
@@ -95,7 +95,7 @@ def points(
     A name with one value is held at it. Repeating the option adds more rows.
     """
     if not any("=" in text for text in texts):
-        return [_unquoted(item) for item in items(texts)] or None
+        return [_unquote(item) for item in items(texts)] or None
     columns: dict[str, list[str]] = {}
     name = ""
     for item in items(texts):
@@ -103,7 +103,7 @@ def points(
             name, item = _pair(item, "x=12")
         elif not name:
             raise click.BadParameter(f"{item!r} has no name. Write it as x={item}.")
-        columns.setdefault(name, []).append(_unquoted(item))
+        columns.setdefault(name, []).append(_unquote(item))
     count = max(map(len, columns.values()))
     if any(len(column) not in (1, count) for column in columns.values()):
         raise click.BadParameter(f"Give each name either one value or {count}.")
@@ -118,10 +118,10 @@ def _pair(item: str, example: str) -> tuple[str, str]:
     match = re.fullmatch(r"""("[^"]+"|`[^`]+`|[^=]+?)\s*=\s*(.+)""", item)
     if not match:
         raise click.BadParameter(f"{item!r} is not a name and a value, such as {example}.")
-    return _unquoted(match[1]), match[2]
+    return _unquote(match[1]), match[2]
 
 
-def _unquoted(text: str) -> str:
+def _unquote(text: str) -> str:
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'`" else text
 
 

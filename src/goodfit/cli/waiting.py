@@ -1,4 +1,4 @@
-"""What the user sees while work is long, and how the work stops when told to."""
+"""The progress bar, and the handling of signals that stop the work."""
 
 from __future__ import annotations
 
@@ -7,17 +7,20 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from goodfit.data.progress import Progress, listening
+
+if TYPE_CHECKING:
+    import rich.progress
 
 _QUIET_SECONDS = 0.7  # a scan that ends sooner shows nothing
 _STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
 
 
 @contextmanager
-def attended() -> Iterator[None]:
-    """A progress bar if stderr is a terminal; and signals unwind, so that drafts are removed."""
+def progress_and_signals() -> Iterator[None]:
+    """Shows progress on a terminal. Stop signals raise SystemExit, so partial files are removed."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread():
             for stop in _STOP_SIGNALS:
@@ -25,7 +28,7 @@ def attended() -> Iterator[None]:
                     signal.signal(stop, lambda number, _: sys.exit(128 + number))
                     stack.callback(signal.signal, stop, signal.SIG_DFL)
         if sys.stderr is not None and sys.stderr.isatty():
-            bar = _Bar()
+            bar = _ProgressBar()
             stack.callback(bar.hide)
             stack.enter_context(listening(bar.update))
         yield
@@ -33,20 +36,20 @@ def attended() -> Iterator[None]:
 
 def hide_for_output() -> None:
     """Rows that stream to the terminal are progress enough, and a bar would garble them."""
-    if _Bar.current and sys.stdout is not None and sys.stdout.isatty():
-        _Bar.current.silence()
+    if _ProgressBar.current and sys.stdout is not None and sys.stdout.isatty():
+        _ProgressBar.current.silence()
 
 
-class _Bar:
-    current: _Bar | None = None
+class _ProgressBar:
+    current: _ProgressBar | None = None
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._latest = Progress(0, None)
         self._timer: threading.Timer | None = None
-        self._display: Any = None
+        self._display: rich.progress.Progress | None = None
         self._is_silenced = False
-        _Bar.current = self
+        _ProgressBar.current = self
 
     def update(self, progress: Progress) -> None:
         with self._lock:
@@ -93,6 +96,7 @@ class _Bar:
                 self._display.start()
 
     def _draw(self) -> None:
+        assert self._display is not None
         rows, share, _ = self._latest
         self._display.update(
             self._display.task_ids[0],

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import mimetypes
 from functools import partial
 
@@ -28,11 +29,22 @@ def create_app(port: int, bounds: WorkLimits) -> Starlette:
     routes = [
         *work,
         Route("/records.css", _records_stylesheet),
+        Route("/curves.js", _curves_module),
         Mount("/", StaticFiles(packages=[("goodfit.web", "static")], html=True)),
     ]
     return Starlette(
         routes=routes, middleware=[Middleware(OwnPageOnly, port=port)], lifespan=workers
     )
+
+
+def _curves_module(_request: Request) -> Response:
+    """The menu of curves, for the page to import. It is not async, so it runs in a thread."""
+    from goodfit.estimators.curves.menu import CURVES
+
+    menu = {
+        name: {"title": each.title, "hasLogFit": each.has_log_fit} for name, each in CURVES.items()
+    }
+    return Response(f"export const CURVES = {json.dumps(menu)};\n", media_type="text/javascript")
 
 
 async def _records_stylesheet(_request: Request) -> Response:

@@ -50,7 +50,7 @@ async def answer(request: Request, job: str, bounds: WorkLimits) -> Response:
         with anyio.fail_after(bounds.seconds):
             body = await _body(request, bounds.size)
             if body is not None:
-                return await _while_wanted(request, job, body)
+                return await _run_until_disconnect(request, job, body)
     except TimeoutError:
         return refusal(
             504,
@@ -72,7 +72,7 @@ async def _body(request: Request, most: int) -> bytes | None:
     return b"".join(parts) if size <= most else None
 
 
-async def _while_wanted(request: Request, job: str, body: bytes) -> Response:
+async def _run_until_disconnect(request: Request, job: str, body: bytes) -> Response:
     """The page hangs up on slow work that it no longer needs, and that stops the work."""
     response = Response(status_code=400)
     async with anyio.create_task_group() as tasks:

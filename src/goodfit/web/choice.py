@@ -10,27 +10,24 @@ import goodfit as gf
 from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
+from goodfit.estimators.curves.menu import CURVES
 from goodfit.formula.syntax import quoted
 from goodfit.results.ranking import CurveRanking
-from goodfit.web.grid import kind_of, table_of
+from goodfit.web.grid import column_kind, table_of
 from goodfit.web.question import Question
-
-_HAVE_LOG_FITS = ("exponential", "power")
 
 
 @dataclass(frozen=True)
 class FitCall:
-    """The arguments of `gf.fit`."""
+    """The arguments of `gf.fit`. `options` are its keywords, as hashable pairs."""
 
     table: Table
     model: str
-    curve: str | None = None
-    log_fit: bool = False
+    options: tuple[tuple[str, str | bool], ...]
 
     @property
     def keywords(self) -> dict[str, Any]:
-        given = {"curve": self.curve, "log_fit": self.log_fit}
-        return {name: value for name, value in given.items() if value}
+        return {name: value for name, value in self.options if value}
 
     @cached_property
     def fit(self) -> Fit:
@@ -39,14 +36,14 @@ class FitCall:
 
 def call_for(question: Question) -> FitCall:
     table = table_of(question.names, question.rows)
-    if question.curve == "formula":
-        return _call(table, question.formula)
-    model = picked_model(question)
-    if not takes_curves(question):
-        return _call(table, model)
-    curve = ranking(table, model).rows[0].model if question.curve == "best" else question.curve
-    log_fit = question.log_fit and question.curve in _HAVE_LOG_FITS
-    return _call(table, model, curve, log_fit)
+    model = question.formula if question.curve == "formula" else picked_model(question)
+    keywords: dict[str, str | bool] = {"method": question.method, "errors": question.errors}
+    if question.curve == "best" and takes_curves(question):
+        keywords["curve"] = ranking(table, model).rows[0].model
+    elif question.curve != "formula" and takes_curves(question):
+        keywords["curve"] = question.curve
+        keywords["log_fit"] = question.log_fit and CURVES.require(question.curve).has_log_fit
+    return _cached_call(table, model, tuple(keywords.items()))
 
 
 def picked_model(question: Question) -> str:
@@ -61,7 +58,7 @@ def picked_model(question: Question) -> str:
 def takes_curves(question: Question) -> bool:
     """The menu of curves is for one predictor that can lie along an axis."""
     table = table_of(question.names, question.rows)
-    kinds = [kind_of(table, question.names[at]) for at in question.predictors]
+    kinds = [column_kind(table, question.names[at]) for at in question.predictors]
     return len(kinds) == 1 and kinds[0] not in ("text", "boolean")
 
 
@@ -71,4 +68,4 @@ def ranking(table: Table, model: str) -> CurveRanking:
 
 
 # Moving the user's own line or opening a panel asks again about the same fit.
-_call = lru_cache(maxsize=2)(FitCall)
+_cached_call = lru_cache(maxsize=2)(FitCall)

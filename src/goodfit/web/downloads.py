@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import io
+from typing import Literal, cast
 
 import polars as pl
 
+from goodfit.api.keywords import FigureKind
 from goodfit.errors import GoodfitError
 from goodfit.render.formats import csv
 from goodfit.web.choice import call_for
@@ -30,4 +32,6 @@ def file_for(question: Question) -> Reply:
     kind, _, ending = question.topic.partition(".")
     if ending not in _FIGURE_TYPES:
         raise GoodfitError(f"There is no download '{question.topic}'.")
-    return Reply(call.fit.image(kind, ending), _FIGURE_TYPES[ending])
+    # `image` refuses an unknown kind.
+    image = call.fit.image(cast(FigureKind, kind), cast(Literal["png", "svg"], ending))
+    return Reply(image, _FIGURE_TYPES[ending])

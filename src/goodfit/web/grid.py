@@ -5,16 +5,18 @@ from __future__ import annotations
 import io
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import goodfit as gf
 from goodfit import limits
 from goodfit.api.reading import Table
+from goodfit.data.source import Kind
 from goodfit.design.factors import python_numbers
 from goodfit.errors import GoodfitError, counted
 from goodfit.reducers.block import Labels
@@ -58,37 +60,40 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
-def kind_of(table: Table, name: str) -> str:
+def column_kind(table: Table, name: str) -> Kind:
     return table.source.column_type(name).kind
 
 
-def arrays_of(table: Table, names: Sequence[str]) -> list[Any]:
+def arrays_of(table: Table, names: Sequence[str]) -> list[NDArray[Any]]:
     """Whole columns: floats with NaN for a missing value, or texts with None."""
     return [column.real for column in _exact_arrays(table, names)]
 
 
-def _exact_arrays(table: Table, names: Sequence[str]) -> list[Any]:
+def _exact_arrays(table: Table, names: Sequence[str]) -> list[NDArray[Any]]:
     columns = list(dict.fromkeys(names))
     blocks = list(table.source.map(lambda block: block.columns, columns))
 
-    def array(part: Any) -> Any:
+    def array(part: Labels | NDArray[Any]) -> NDArray[Any]:
         if isinstance(part, Labels):
             return np.array([*part.levels, None], dtype=object)[part.codes]
         return np.array(python_numbers(part)) if part.dtype == np.float32 else widen(part)
 
-    return [np.concatenate([array(block[name]) for block in blocks] or [[]]) for name in names]
+    return [
+        np.concatenate([array(block[name]) for block in blocks] or [np.empty(0)]) for name in names
+    ]
 
 
-def values_of(table: Table, name: str) -> list[Any]:
+def values_of(table: Table, name: str) -> list[object]:
     """A column as Python's own numbers, texts, dates or booleans, with None for a missing one."""
     values = _exact_arrays(table, [name])[0].tolist()
-    convert: Any = {
+    converters: dict[Kind, Callable[..., object]] = {
         "text": str,
         "number": _number,
         "boolean": bool,
         "date": lambda days: (_EPOCH + timedelta(days=days)).date(),
         "datetime": lambda seconds: _EPOCH + timedelta(seconds=seconds),
-    }[kind_of(table, name)]
+    }
+    convert = converters[column_kind(table, name)]
     return [None if value is None or value != value else convert(value) for value in values]
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.render.dispatch import document_of, html_fragment
@@ -15,7 +14,7 @@ from goodfit.web.python_code import python_for
 from goodfit.web.question import Question
 
 
-def panel(question: Question) -> dict[str, Any]:
+def panel(question: Question) -> dict[str, object]:
     if question.topic == "python":
         return python_for(call_for(question))
     if question.topic not in _PANELS:

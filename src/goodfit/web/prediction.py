@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
 
+from goodfit.api.fit_attributes import Interval
 from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
 from goodfit.errors import GoodfitError
@@ -14,10 +14,13 @@ from goodfit.render.dispatch import html_fragment
 from goodfit.render.document import Element, Heading, Paragraph
 from goodfit.render.meaning import plain_name
 from goodfit.web.choice import call_for
-from goodfit.web.grid import arrays_of, kind_of, read_cells
+from goodfit.web.grid import arrays_of, column_kind, read_cells
 from goodfit.web.question import Question
 
-_SUBJECTS = {"prediction": "One new observation", "confidence": "The average of many"}
+_SUBJECTS: dict[Interval, str] = {
+    "prediction": "One new observation",
+    "confidence": "The average of many",
+}
 _OUTSIDE = "This lies outside the data, where the model has not been tested."
 _WANTED = {
     "number": "a number",
@@ -32,11 +35,11 @@ def is_invertible(fit: Fit) -> bool:
     return list(fit.predictors.values()) == ["number"]
 
 
-def answers(question: Question) -> dict[str, Any]:
+def answers(question: Question) -> dict[str, object]:
     """Each of the two has its own `html` or `error`."""
     fit = call_for(question).fit
 
-    def answer(blocks: Callable[[Fit, Question], Iterator[Element]]) -> dict[str, Any]:
+    def answer(blocks: Callable[[Fit, Question], Iterator[Element]]) -> dict[str, object]:
         try:
             return {"html": html_fragment(list(blocks(fit, question)))}
         except GoodfitError as error:
@@ -51,7 +54,7 @@ def _read_boxes(texts: dict[str, str], kinds: dict[str, str]) -> Table:
     levels = [name for name, kind in kinds.items() if kind == "text"]
     table = read_cells(tuple(kinds), [tuple(texts.get(name, "") for name in kinds)], levels)
     for name, kind in kinds.items():
-        value = arrays_of(table, [name])[0][0] if kind_of(table, name) == kind else None
+        value = arrays_of(table, [name])[0][0] if column_kind(table, name) == kind else None
         if value is None or value != value:
             raise GoodfitError(f"For '{name}', give {_WANTED[kind]}.")
     return table
@@ -65,7 +68,7 @@ def _predict(fit: Fit, question: Question) -> Iterator[Element]:
     yield Heading(f"{plain_name(fit.estimates.response)} ≈ {significant(point['predicted'])}")
     for interval, subject in _SUBJECTS.items():
         with suppress(GoodfitError):  # Not every kind of fit has intervals.
-            if limits := _between(fit.predict(new, interval).row(0, named=True)):
+            if limits := _describe_limits(fit.predict(new, interval).row(0, named=True)):
                 yield Paragraph(f"{subject} should lie {limits} (95% {interval} interval).")
     if point["extrapolated"]:
         yield Paragraph(_OUTSIDE)
@@ -81,13 +84,13 @@ def _invert(fit: Fit, question: Question) -> Iterator[Element]:
             yield Paragraph("The curve does not reach that value in or near the data.")
             continue
         yield Heading(f"{name} ≈ {significant(point['x'])}")
-        if limits := _between(point):
+        if limits := _describe_limits(point):
             yield Paragraph(f"For one new observation, it should lie {limits} (95% interval).")
         if point["extrapolated"]:
             yield Paragraph(_OUTSIDE)
 
 
-def _between(point: dict[str, Any]) -> str:
+def _describe_limits(point: dict[str, float | None]) -> str:
     low, high = point["low"], point["high"]
     if low is None or high is None:
         return ""

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import json
 import math
-from typing import Any
 
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import names_in
 from goodfit.web.choice import FitCall
-from goodfit.web.grid import kind_of, values_of
+from goodfit.web.grid import column_kind, values_of
 
 DATA_FILE = "table.parquet"
 _MOST_WRITTEN_OUT = 2_000
 _LINE_LENGTH = 88
 
 
-def python_for(call: FitCall) -> dict[str, Any]:
+def python_for(call: FitCall) -> dict[str, object]:
     """A small table is written into the code. A large one is read from a file, a download."""
     columns = used_columns(call)
     needs_file = sum(map(len, columns.values())) > _MOST_WRITTEN_OUT
@@ -24,7 +23,7 @@ def python_for(call: FitCall) -> dict[str, Any]:
     if needs_file:
         lines.append(f"data = gf.read({_literal(DATA_FILE)})")
     else:
-        if any(kind_of(call.table, name).startswith("date") for name in columns):
+        if any(column_kind(call.table, name).startswith("date") for name in columns):
             lines[:0] = ["import datetime", ""]
         lines += ["data = {", *(_entry(*column) for column in columns.items()), "}"]
     keywords = "".join(f", {name}={_literal(value)}" for name, value in call.keywords.items())
@@ -36,7 +35,7 @@ def python_for(call: FitCall) -> dict[str, Any]:
     return {"code": "\n".join(lines) + "\n", "needs_file": needs_file}
 
 
-def used_columns(call: FitCall) -> dict[str, list[Any]]:
+def used_columns(call: FitCall) -> dict[str, list[object]]:
     """In the table's order, on which `y ~ .` depends."""
     parsed = parse_model(call.model)
     mentioned = map(call.table.source.find, names_in(parsed.left, parsed.right))
@@ -44,7 +43,7 @@ def used_columns(call: FitCall) -> dict[str, list[Any]]:
     return {name: values_of(call.table, name) for name in call.table.names if name in used}
 
 
-def _entry(name: str, values: list[Any]) -> str:
+def _entry(name: str, values: list[object]) -> str:
     items = list(map(_literal, values))
     if len(line := f"    {_literal(name)}: [{', '.join(items)}],") <= _LINE_LENGTH:
         return line
@@ -53,7 +52,7 @@ def _entry(name: str, values: list[Any]) -> str:
     return "\n".join([f"    {_literal(name)}: [", *rows, "    ],"])
 
 
-def _literal(value: Any) -> str:
+def _literal(value: object) -> str:
     if isinstance(value, str) and value.isprintable():
         return json.dumps(value, ensure_ascii=False)  # repr, but in double quotes
     is_infinite = isinstance(value, float) and math.isinf(value)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from goodfit.errors import GoodfitError
 
@@ -19,11 +19,12 @@ class BadRequest(GoodfitError):
 
 @dataclass(frozen=True)
 class Question:
-    """`curve` is a family's name, "best", or "formula" for the text in `formula`.
+    """`curve` is a curve's name, "best", or "formula" for the text in `formula`.
 
     `response` and `predictors` are positions among `names`. `span` is the range of x on show,
     `own_line` is x₁, y₁, x₂, y₂, and `topic` names a panel or a download. `inputs` are the
-    values to predict at, and `target` is a response whose x is wanted.
+    values to predict at, and `target` is a response whose x is wanted. `log_fit`, `method` and
+    `errors` are the keywords of `gf.fit`.
     """
 
     names: CellTexts
@@ -32,6 +33,8 @@ class Question:
     predictors: tuple[int, ...]
     curve: str
     log_fit: bool
+    method: str
+    errors: str
     formula: str
     span: tuple[float, ...]
     own_line: tuple[float, ...]
@@ -42,50 +45,53 @@ class Question:
 
 def question_of(body: bytes) -> Question:
     try:
-        given = _one(dict, json.loads(body, parse_int=float))
-        names = _several(str, given["names"])
-        rows = tuple(_several(str, row) for row in _one(list, given["rows"]))
+        given = _expect(dict, json.loads(body, parse_int=float))
+        names = _expect_list(str, given["names"])
+        rows = tuple(_expect_list(str, row) for row in _expect(list, given["rows"]))
         positions = range(len(names))
-        inputs = _one(dict, given.get("inputs", {}))
-        _several(str, list(inputs.values()))
+        inputs = _expect(dict, given.get("inputs", {}))
+        _expect_list(str, list(inputs.values()))
         if any(len(row) != len(names) for row in rows):
             raise ValueError("the rows differ in length")
-        if not (predictors := _one(list, given.get("predictors", [0]))):
+        if not (predictors := _expect(list, given.get("predictors", [0]))):
             raise ValueError("there is no predictor")
         return Question(
             names,
             rows,
             positions.index(given.get("response", len(names) - 1)),
             tuple(map(positions.index, predictors)),
-            _one(str, given.get("curve", "linear")),
-            _one(bool, given.get("log_fit", False)),
-            _one(str, given.get("formula", "")),
+            _expect(str, given.get("curve", "linear")),
+            _expect(bool, given.get("log_fit", False)),
+            _expect(str, given.get("method", "")),
+            _expect(str, given.get("errors", "")),
+            _expect(str, given.get("formula", "")),
             _numbers(given.get("span"), 2),
             _numbers(given.get("own_line"), 4),
-            _one(str, given.get("topic", "")),
+            _expect(str, given.get("topic", "")),
             inputs,
-            _one(str, given.get("target", "")),
+            _expect(str, given.get("target", "")),
         )
     except (ValueError, KeyError, RecursionError) as error:
         raise BadRequest(f"The request cannot be read ({error}). Reload the page.") from None
 
 
-def _one(kind: type[Field], value: Any) -> Field:
+def _expect(kind: type[Field], value: object) -> Field:
     if not isinstance(value, kind):
         raise ValueError(f"{type(value).__name__} in place of {kind.__name__}")
     return value
 
 
-def _several(kind: type[Field], values: Any) -> tuple[Field, ...]:
-    if not set(map(type, _one(list, values))) <= {kind}:
+def _expect_list(kind: type[Field], values: object) -> tuple[Field, ...]:
+    items = _expect(list, values)
+    if not set(map(type, items)) <= {kind}:
         raise ValueError(f"a list holds something other than {kind.__name__}")
-    return tuple(values)
+    return tuple(items)
 
 
-def _numbers(values: Any, count: int) -> tuple[float, ...]:
+def _numbers(values: object, count: int) -> tuple[float, ...]:
     if values is None:
         return ()
-    numbers = _several(float, values)
+    numbers = _expect_list(float, values)
     if len(numbers) != count or not all(map(math.isfinite, numbers)):
         raise ValueError(f"{count} finite numbers are needed")
     return numbers

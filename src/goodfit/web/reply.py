@@ -16,12 +16,12 @@ class Reply(NamedTuple):
     status: int = 200
 
 
-def json_reply(data: Any, status: int = 200) -> Reply:
+def json_reply(data: object, status: int = 200) -> Reply:
     text = json.dumps(respell(data), allow_nan=False, separators=(",", ":"), default=_plain)
     return Reply(text.encode(), "application/json", status)
 
 
-def _plain(value: Any) -> Any:
-    """An array with no gap in it need not be walked, which would take as long as the fit."""
-    is_whole = hasattr(value, "dtype") and (abs(value) < math.inf).all()
-    return value.tolist() if is_whole else plain(value)
+def _plain(value: Any) -> object:
+    """An all-finite NumPy array skips `plain`, whose loop would take as long as the fit."""
+    is_finite = hasattr(value, "dtype") and (abs(value) < math.inf).all()
+    return value.tolist() if is_finite else plain(value)

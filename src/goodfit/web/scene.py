@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
@@ -16,27 +15,29 @@ from goodfit.formula.syntax import quoted
 from goodfit.model.equation_text import signed_sum
 from goodfit.numerics.digits import significant
 from goodfit.render.meaning import meaning
+from goodfit.results.scores import Score
 from goodfit.web.choice import call_for, picked_model, takes_curves
 from goodfit.web.controls import describe_error
-from goodfit.web.grid import kind_of, table_of
-from goodfit.web.picture import Picture, picture_of, points_alone
+from goodfit.web.grid import column_kind, table_of
+from goodfit.web.picture import PagePlot, plot_of_fit, plot_without_fit
 from goodfit.web.prediction import is_invertible
 from goodfit.web.question import Question
 
 
-def scene_of(question: Question) -> dict[str, Any]:
+def scene_of(question: Question) -> dict[str, object]:
     """A model that cannot be fitted is an ordinary state of the page: it has an `error`."""
-    scene: dict[str, Any] = {"takes_curves": True, "suggestions": _suggestions(question)}
+    scene: dict[str, object] = {"takes_curves": True, "suggestions": _suggestions(question)}
     try:
         scene["takes_curves"] = takes_curves(question)
         with suppress(GoodfitError):
             scene["picked_model"] = picked_model(question)
         call = call_for(question)
-        picture = picture_of(call.fit, call.table, question.span)
+        curve = call.keywords.get("curve")
+        picture = plot_of_fit(call.fit, call.table, question.span)
         scene |= {
-            "picture": picture.drawn(),
-            "curve": call.curve,
-            "result": _result(call.fit, call.curve),
+            "picture": picture.to_dict(),
+            "curve": curve,
+            "result": _result(call.fit, curve),
             "verdict": _verdict(call.fit),
             "invertible": picture.y_axis.label if is_invertible(call.fit) else None,
             "inputs": [_input(question, name) for name in call.fit.predictors],
@@ -64,12 +65,12 @@ def _suggestions(question: Question) -> list[str]:
     return [f"{y} ~ {x} + {x}^2", f"{y} = a*{x}^b + c"]
 
 
-def _sum_of_squares(value: float) -> dict[str, Any]:
+def _sum_of_squares(value: float) -> dict[str, object]:
     text = f"{value:,.0f}" if 1e4 <= value < 1e10 else significant(value, 5)
     return {"value": value, "text": text}
 
 
-def _result(fit: Fit, curve: str | None) -> dict[str, Any]:
+def _result(fit: Fit, curve: object) -> dict[str, object]:
     facts = {"Points": f"{fit.n:,}", "Adjusted R²": r2_text(fit.adj_r2)}
     if not math.isnan(fit.r2_log):
         facts["Calculator's R²"] = r2_text(fit.r2_log)
@@ -90,26 +91,27 @@ def _result(fit: Fit, curve: str | None) -> dict[str, Any]:
     }
 
 
-def _verdict(fit: Fit) -> dict[str, Any]:
+def _verdict(fit: Fit) -> dict[str, object]:
     adequacy = fit.check()
     return {"name": adequacy.verdict, "text": adequacy.summary}
 
 
-def _input(question: Question, name: str) -> dict[str, Any]:
+def _input(question: Question, name: str) -> dict[str, object]:
     """A box for a prediction: its label, and the levels to choose from if it takes text."""
     table, at = table_of(question.names, question.rows), question.names.index(name)
     cells = (row[at].strip() for row in question.rows)
-    if kind_of(table, name) == "text":
+    if column_kind(table, name) == "text":
         return {"name": name, "levels": sorted(set(cells) - {"", "NA"})}
     return {"name": name, "example": next(filter(None, cells), "")}
 
 
-def _own_line(picture: Picture, ends: Sequence[float]) -> dict[str, Any] | None:
+def _own_line(picture: PagePlot, ends: Sequence[float]) -> dict[str, object] | None:
     x1, y1, x2, y2 = ends
     if x1 == x2:
         return None
     slope = (y2 - y1) / (x2 - x1)
-    score = gf.score(picture.y, y1 + slope * (picture.x - x1))
+    score = gf.score(picture.points["y"], y1 + slope * (picture.points["x"] - x1))
+    assert isinstance(score, Score)
     terms = [(slope, quoted(picture.x_axis.label)), (y1 - slope * x1, "")]
     # Far from zero, as in years, the intercept cancels most of the digits.
     digits = 4 + int(np.log10(max(1, abs(x1 / (x2 - x1)))))
@@ -121,10 +123,10 @@ def _own_line(picture: Picture, ends: Sequence[float]) -> dict[str, Any] | None:
     }
 
 
-def _without_a_fit(question: Question) -> dict[str, Any] | None:
+def _without_a_fit(question: Question) -> dict[str, object] | None:
     with suppress(GoodfitError):
         if len(question.predictors) == 1 and question.response not in question.predictors:
             names = (question.names[at] for at in (*question.predictors, question.response))
-            picture = points_alone(table_of(question.names, question.rows), *names)
-            return picture.drawn() if picture else None
+            picture = plot_without_fit(table_of(question.names, question.rows), *names)
+            return picture.to_dict() if picture else None
     return None

@@ -12,6 +12,7 @@ from goodfit.errors import GoodfitError
 from goodfit.web.controls import NO_MARK
 from goodfit.web.grid import check_size, values_of
 
+_TEXT_OPTIONS = ("sheet", "decimal", "separator", "dates", "times", "percent")
 _ROW_NAMES = "Unnamed: 0"
 
 
@@ -21,19 +22,16 @@ class _Upload(io.BytesIO):
     name: str
 
 
-def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
+def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, object]:
     """Values come back in one plain spelling, so that they read the same once others are added."""
     upload = _Upload(data)
     upload.name = options.get("name", "the pasted text")
     mark = options.get("missing") or None
+    # `gf.read` checks each value.
+    choices: dict[str, Any] = {name: options.get(name) or None for name in _TEXT_OPTIONS}
     table = gf.read(
         upload,
-        sheet=options.get("sheet") or None,
-        decimal=options.get("decimal") or None,
-        separator=options.get("separator") or None,
-        dates=options.get("dates") or None,
-        times=options.get("times") or None,
-        percent=options.get("percent") or None,
+        **choices,
         missing=[] if mark == NO_MARK else mark,
         header=_whole_number(options, "header", "the line that holds the names (0 if none does)"),
         table=_whole_number(options, "table", "the table"),
@@ -61,7 +59,7 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, Any]:
         _cells(
             values_of(table, column.name)
             if column.name in readable
-            else _written(table, column.name)
+            else _cells_as_written(table, column.name)
         )
         for column in usable
     ]
@@ -86,9 +84,9 @@ def _whole_number(options: Mapping[str, str], name: str, what: str) -> int | Non
     return int(text) if text else None
 
 
-def _written(table: Table, name: str) -> list[Any]:
+def _cells_as_written(table: Table, name: str) -> list[object]:
     return [cell for frame in table.source.written([name]) for cell in frame.to_series()]
 
 
-def _cells(values: list[Any]) -> list[str]:
+def _cells(values: list[object]) -> list[str]:
     return ["" if value is None else str(value) for value in values]

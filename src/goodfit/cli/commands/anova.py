@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 import click
 
 from goodfit.cli.command import Command
@@ -19,7 +21,7 @@ from goodfit.cli.output import Output
     help="1 (the default) adds the terms in turn; 2 tests each one after the others.",
 )
 @output_options
-def command(model: ModelRequest, kind: int, output: Output) -> None:
+def command(model: ModelRequest, kind: Literal[1, 2], output: Output) -> None:
     """Print the analysis of variance: how much each term explains, with its F test.
 
     \b

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
 from goodfit.cli import GATE_FAILED, values
@@ -9,9 +11,12 @@ from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options, output_options
 from goodfit.cli.output import Output
 
+if TYPE_CHECKING:
+    from goodfit.api.keywords import ScienceField
+
 field_option = click.option(
     "--field",
-    type=values.Word("general", "science", "social"),
+    type=values.WordChoice("general", "science", "social"),
     default="general",
     help="Whose standards to rate R² by. The default is general.",
 )
@@ -29,7 +34,7 @@ order_option = click.option(
 @click.option("--strict", is_flag=True, help="Exit with status 1 unless the verdict is adequate.")
 @output_options
 def command(
-    model: ModelRequest, field: str, order: str | None, strict: bool, output: Output
+    model: ModelRequest, field: ScienceField, order: str | None, strict: bool, output: Output
 ) -> None:
     """Give one verdict on a model, then each check with its number and what to try next.
 

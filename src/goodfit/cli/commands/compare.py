@@ -7,7 +7,7 @@ import click
 import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import Command
-from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
+from goodfit.cli.options import DataFile, Keywords, file_options, output_options, row_options
 from goodfit.cli.output import Output
 
 
@@ -31,7 +31,7 @@ def command(
     models: tuple[str, ...],
     on: str | None,
     start: dict[str, float] | None,
-    rows: RowChoice,
+    rows: Keywords,
     output: Output,
 ) -> None:
     """Fit each MODEL to the rows of FILE that they all can use, and compare them.
@@ -47,4 +47,4 @@ def command(
     """
     if len(models) < 2:
         raise click.UsageError("Give two models or more, each in its own quotes.")
-    output.emit(gf.compare(*models, data=file.open(), on=on, start=start, **rows.keywords()))
+    output.emit(gf.compare(*models, data=file.open(), on=on, start=start, **rows))

@@ -6,7 +6,7 @@ import click
 
 import goodfit as gf
 from goodfit.cli.command import Command
-from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
+from goodfit.cli.options import DataFile, Keywords, file_options, output_options, row_options
 from goodfit.cli.output import Output
 
 
@@ -15,7 +15,7 @@ from goodfit.cli.output import Output
 @click.argument("text", metavar="[MODEL]", required=False)
 @row_options
 @output_options
-def command(file: DataFile, text: str | None, rows: RowChoice, output: Output) -> None:
+def command(file: DataFile, text: str | None, rows: Keywords, output: Output) -> None:
     """Fit every curve that applies, and order them by AICc, which charges for each coefficient.
 
     \b
@@ -23,4 +23,4 @@ def command(file: DataFile, text: str | None, rows: RowChoice, output: Output) -
       goodfit curves points.csv
       goodfit curves plants.csv "height ~ water" --where "water > 0"
     """
-    output.emit(gf.rank_curves(text, file.open(), **rows.keywords()))
+    output.emit(gf.rank_curves(text, file.open(), **rows))

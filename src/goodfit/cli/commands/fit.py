@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -23,6 +23,7 @@ from goodfit.numerics.digits import percent
 from goodfit.render.document import DocumentTable, Element
 
 if TYPE_CHECKING:
+    from goodfit.api.fit_attributes import Interval
     from goodfit.api.fit_result import Fit
 
 
@@ -41,7 +42,7 @@ def command(
     model: ModelRequest,
     at: GivenPoints | None,
     invert: list[float],
-    interval: str | None,
+    interval: Interval | None,
     confint: bool,
     level: float,
     save: str | None,
@@ -79,7 +80,7 @@ def command(
     fit = model.fit()
     # What options add to the output: blocks to read, and the same under keys of the JSON.
     blocks: list[Element] = []
-    keys: dict[str, Any] = {}
+    keys: dict[str, object] = {}
     if confint:
         table, keys["confint"] = _confidence_limits(fit, level)
         blocks.append(table)
@@ -96,7 +97,7 @@ def command(
     output.emit(fit if output.as_json or output.style == "csv" else fit.summary(), blocks, keys)
 
 
-def _confidence_limits(fit: Fit, level: float) -> tuple[DocumentTable, list[dict[str, Any]]]:
+def _confidence_limits(fit: Fit, level: float) -> tuple[DocumentTable, list[dict[str, object]]]:
     from goodfit.render.tables import frame_table
 
     frame = fit.confint(level)

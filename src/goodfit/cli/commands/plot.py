@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 import click
 
@@ -11,12 +12,17 @@ from goodfit.cli import values
 from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options
 
+if TYPE_CHECKING:
+    from goodfit.api.keywords import FigureKind
+
 
 @click.command("plot", cls=Command, short_help="Draw the fit, its squares or its diagnostics.")
 @model_options
 @click.option(
     "--kind",
-    type=values.Word("fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "curves"),
+    type=values.WordChoice(
+        "fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "curves"
+    ),
     default="fit",
     show_default=True,
     help="Which figure to draw.",
@@ -25,7 +31,7 @@ from goodfit.cli.options import ModelRequest, model_options
     "-o", "--output", "to", metavar="PATH", required=True, help="A .png, .svg or .pdf file."
 )
 @click.option("--dpi", type=float, default=200, show_default=True, help="Dots per inch.")
-def command(model: ModelRequest, kind: str, to: str, dpi: float) -> None:
+def command(model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, dpi: float) -> None:
     """Fit MODEL to the table in FILE, and draw it.
 
     \b
@@ -48,8 +54,8 @@ def command(model: ModelRequest, kind: str, to: str, dpi: float) -> None:
     ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
     if kind != "curves":
         figure = model.fit().plot(kind)
-    elif model.keywords() == model.rows.keywords() and not model.errors:
-        figure = gf.rank_curves(model.text, model.file.open(), **model.rows.keywords()).plot()
+    elif model.keywords == model.rows:
+        figure = gf.rank_curves(model.text, model.file.open(), **model.rows).plot()
     else:
         raise click.UsageError("--kind curves tries every curve, so it takes no options for one.")
     with atomic_write(to) as file:

@@ -25,6 +25,8 @@ from goodfit.errors import GoodfitError, counted
 if TYPE_CHECKING:
     import polars as pl
 
+    from goodfit.api.fit_attributes import Interval
+
 
 @click.command("predict", cls=Command, short_help="Predict each row of a table from a saved model.")
 @click.argument("saved", metavar="MODEL.json")
@@ -38,7 +40,7 @@ def command(
     saved: str,
     file: DataFile,
     keep: tuple[str, ...],
-    interval: str | None,
+    interval: Interval | None,
     level: float,
     to: str | None,
     output: Output,

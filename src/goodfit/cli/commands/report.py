@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import click
 
 from goodfit.cli import console
 from goodfit.cli.command import Command
 from goodfit.cli.commands.check import field_option, order_option
 from goodfit.cli.options import ModelRequest, model_options
+
+if TYPE_CHECKING:
+    from goodfit.api.keywords import ScienceField
 
 
 @click.command(
@@ -20,7 +25,9 @@ from goodfit.cli.options import ModelRequest, model_options
 @click.option("--title", metavar="TEXT", help="The report's title. The default is the model.")
 @field_option
 @order_option
-def command(model: ModelRequest, to: str, title: str | None, field: str, order: str | None) -> None:
+def command(
+    model: ModelRequest, to: str, title: str | None, field: ScienceField, order: str | None
+) -> None:
     """Fit MODEL to the table in FILE, and write a report that works offline and prints well.
 
     It has the verdict, the equation, figures, the summary, the ANOVA, the checks and the working.

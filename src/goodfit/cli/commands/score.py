@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
 
 import click
 
 import goodfit as gf
 from goodfit.cli import GATE_FAILED, console
 from goodfit.cli.command import Command
-from goodfit.cli.options import DataFile, RowChoice, file_options, output_options, row_options
+from goodfit.cli.options import DataFile, Keywords, file_options, output_options, row_options
 from goodfit.cli.output import Output
 from goodfit.cli.values import column_names
 from goodfit.errors import counted
-
-if TYPE_CHECKING:
-    from goodfit.results.scores import Score, Scores
+from goodfit.results.scores import Score, Scores
 
 _MOST_NAMED = 10
 
@@ -48,7 +45,7 @@ def command(
     n_predictors: int | None,
     by: tuple[str, ...],
     min_r2: float | None,
-    rows: RowChoice,
+    rows: Keywords,
     output: Output,
 ) -> None:
     """Score the predictions in FILE against what was observed.
@@ -65,18 +62,18 @@ def command(
     if min_r2 is not None and not -math.inf < min_r2 <= 1:
         raise click.UsageError("--min-r2 is a number up to 1, such as 0.8.")
     data = file.open()
-    beaten: str | float | None = baseline
+    reference: str | float | None = baseline
     if baseline is not None and baseline not in data.source.names:
         with suppress(ValueError):
-            beaten = float(baseline)
+            reference = float(baseline)
     result = gf.score(
         column_names(observed, data.source),
         column_names((*predicted, *more), data.source),
         data,
         n_predictors=n_predictors,
-        baseline=beaten,
+        baseline=reference,
         by=column_names(by, data.source) or None,
-        **rows.keywords(),
+        **rows,
     )
     output.emit(result)
     if min_r2 is not None and (failures := _gate_failures(result, min_r2)):
@@ -90,7 +87,7 @@ def command(
 def _gate_failures(result: Score | Scores, min_r2: float) -> list[str]:
     from goodfit.metrics.score_columns import missing_predictions
 
-    scores: Any = getattr(result, "rows", (result,))
+    scores = result.rows if isinstance(result, Scores) else (result,)
     failures = []
     for score, missing in zip(scores, missing_predictions(scores), strict=True):
         keys = (f"{k} is {'missing' if v is None else v}" for k, v in score.group.items())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,8 @@ LEVEL_WIDTH = 0.6
 _CURVE_POINTS = 300
 _LEVEL = 0.95
 
+_NewRows = dict[str, Floats | list[str | float]]
+
 
 class Trace(NamedTuple):
     """The fitted function at `x`, with its bands. `group` counts the levels from 0."""
@@ -39,7 +41,7 @@ class Trace(NamedTuple):
 class Abscissa:
     """A predictor's values, a factor's levels, the fitted values, or the rows' numbers.
 
-    Along a `column`, each level of `factor` has its own curve.
+    Along a `column`, each level of `factor` has its own curve. Elsewhere it labels the points.
     """
 
     along: Literal["column", "levels", "fitted", "row"]
@@ -76,8 +78,10 @@ def abscissa_of(solution: Solution) -> Abscissa:
     factors = tuple(f for f in factors if f.kind != "boolean" or _column_of(f) is not None)
     grouping = names_in(*(factor.expression for factor in factors))
     numbers = [name for name in solution.predictors if name not in grouping]
-    if len(numbers) > 1 or len(factors) > 1 or not set(numbers) <= set(solution.ranges):
+    if len(factors) > 1:
         return Abscissa("fitted")
+    if len(numbers) > 1 or not set(numbers) <= set(solution.ranges):
+        return Abscissa("fitted", "", factors[0] if factors else None)
     if not factors:
         return Abscissa("column", numbers[0]) if numbers else Abscissa("row")
     factor = factors[0]
@@ -93,7 +97,7 @@ def traces_of(solution: Solution, abscissa: Abscissa, seen: PointColumns) -> tup
         ends = np.array([seen["x"].min(), seen["x"].max()])
         return (Trace(ends, ends),)
     traces = []
-    for group, level in enumerate(abscissa.levels or [""]):
+    for group in range(len(abscissa.levels) or 1):
         own = seen["x"][seen["group"] == group] if abscissa.levels else seen["x"]
         if abscissa.along == "levels":
             x = group + LEVEL_WIDTH * np.array([-0.5, 0.5])
@@ -102,15 +106,24 @@ def traces_of(solution: Solution, abscissa: Abscissa, seen: PointColumns) -> tup
             # Evenly, and again where the rows are: doses may crowd one end of the range.
             steps = np.linspace(0, 1, _CURVE_POINTS)
             x = np.union1d(np.linspace(own.min(), own.max(), len(steps)), np.quantile(own, steps))
-        columns: dict[str, Any] = {abscissa.column: x} if abscissa.column else {}
-        if abscissa.factor is not None:
-            value = _value_of(level, abscissa.factor)
-            columns[str(_column_of(abscissa.factor))] = [value] * len(x)
-        traces.append(trace_at(solution, x, columns)._replace(group=group))
+        traces.append(trace_at(solution, x, _new_rows(abscissa, x, group))._replace(group=group))
     return tuple(traces)
 
 
-def trace_at(solution: Solution, x: Floats, columns: dict[str, Any]) -> Trace:
+def group_trace(solution: Solution, abscissa: Abscissa, x: Floats, group: int) -> Trace:
+    """One group's curve, without bands. It is an error if the model is undefined at some x."""
+    return Trace(x, _predict(solution, _new_rows(abscissa, x, group), None).predicted, group=group)
+
+
+def _new_rows(abscissa: Abscissa, x: Floats, group: int) -> _NewRows:
+    columns: _NewRows = {abscissa.column: x} if abscissa.column else {}
+    if abscissa.factor is not None:
+        value = _value_of(abscissa.levels[group], abscissa.factor)
+        columns[str(_column_of(abscissa.factor))] = [value] * len(x)
+    return columns
+
+
+def trace_at(solution: Solution, x: Floats, columns: _NewRows) -> Trace:
     """A band is left out where it has no width, or where a new row's weight is unknown."""
     weights = solution.row_filter.weights
     weighable = weights is None or (
@@ -125,19 +138,23 @@ def trace_at(solution: Solution, x: Floats, columns: dict[str, Any]) -> Trace:
     return Trace(x, y, bands.get("confidence"), bands.get("prediction"))
 
 
-def _predict_at(solution: Solution, columns: dict[str, Any], interval: str | None) -> Predicted:
+def _predict_at(solution: Solution, columns: _NewRows, interval: str | None) -> Predicted:
     """NaN wherever the function is undefined between the data, as 1/x is at 0."""
     columns = {k: v.copy() for k, v in columns.items()}
     while True:
-        source = MemorySource.of(columns)
         try:
-            predictor = predictor_for(solution, source, interval, _LEVEL)
-            return predictor.on(source.block(source.names, 0, source.size))
+            return _predict(solution, columns, interval)
         except RowError as error:
             first = next(iter(columns.values()))
             if not isinstance(first, np.ndarray) or np.isnan(first[error.row - 1]):
                 raise
             first[error.row - 1] = np.nan
+
+
+def _predict(solution: Solution, columns: _NewRows, interval: str | None) -> Predicted:
+    source = MemorySource.of(columns)
+    predictor = predictor_for(solution, source, interval, _LEVEL)
+    return predictor.on(source.block(source.names, 0, source.size))
 
 
 def _column_of(factor: Factor) -> str | None:

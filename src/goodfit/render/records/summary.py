@@ -128,8 +128,7 @@ def _r_squared(fit: Estimates) -> Iterator[str]:
         yield uncentred + "  (about 0, as in R)"
     if not math.isnan(fit.r2_log):
         yield f"R-squared of the log fit:  {r.format_alone(fit.r2_log)}  (as calculators report it)"
-    is_line = fit.kind == "curve" and [row.term for row in fit.coefficients] == ["m", "b"]
-    if is_line and not math.isnan(fit.r):
+    if fit.kind == "curve" and fit.is_line and not math.isnan(fit.r):
         yield f"Correlation r:  {r.format_alone(fit.r)}"
 
 

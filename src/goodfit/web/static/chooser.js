@@ -1,22 +1,9 @@
 // The choice of columns, and of a curve or a formula.
 
+import { CURVES } from "./curves.js"; // written by the server
 import { $, $$, element, keep, say, whenChanged } from "./dom.js";
 import { change, edit, reframed, state, watch } from "./state.js";
 
-export const CURVES = {
-  linear: "Line",
-  quadratic: "Quadratic",
-  exponential: "Exponential",
-  cubic: "Cubic",
-  quartic: "Quartic",
-  power: "Power",
-  logarithmic: "Logarithmic",
-  logistic: "Logistic",
-  logistic_d: "Logistic + d",
-  sinusoidal: "Sinusoidal",
-  median_median: "Median-median",
-};
-const HAVE_LOG_FITS = ["exponential", "power"];
 const TYPING_PAUSE_MS = 250; // a formula is wrong for most of the time that it is being typed
 
 const more = $("#more-curves");
@@ -78,7 +65,7 @@ function draw() {
   more.disabled = !scene.takes_curves;
   more.value = [...more.options].some((option) => option.value === curve) ? curve : "";
   more.classList.toggle("chosen", more.value !== "");
-  $("#log-fit-switch").hidden = !HAVE_LOG_FITS.includes(curve);
+  $("#log-fit-switch").hidden = !CURVES[curve]?.hasLogFit;
   $("#log-fit").checked = state.logFit;
 }
 
@@ -96,9 +83,9 @@ export function showChoices(latest) {
 }
 
 export function startChooser() {
-  const others = Object.entries(CURVES).filter(([name]) => !$(`[data-curve=${name}]`));
+  const others = Object.entries(CURVES).filter(([name]) => !$(`[data-curve="${name}"]`));
   more.append(element("option", { value: "", hidden: "" }, "More"));
-  more.append(...others.map(([value, title]) => element("option", { value }, title)));
+  more.append(...others.map(([value, { title }]) => element("option", { value }, title)));
   more.onchange = () => chooseCurve(more.value);
   for (const button of $$("[data-curve]")) button.onclick = () => chooseCurve(button.dataset.curve);
   $("#response").onchange = ({ target }) => pickColumn(state.response, Number(target.value));

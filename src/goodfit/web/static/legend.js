@@ -1,6 +1,6 @@
 // What surrounds the plot: its legend, the choice of what to measure from, and the hint.
 
-import { CURVES } from "./chooser.js";
+import { CURVES } from "./curves.js";
 import { $, $$, assign, element, say } from "./dom.js";
 import { hasOwnLine, isCloud, isMovable, measure, plot } from "./plot.js";
 import { change, state } from "./state.js";
@@ -46,7 +46,7 @@ function startOwnLine() {
 export function showLegend() {
   if (!plot.scene) return;
   const { result, own_line, curve, picture } = plot.scene;
-  const name = CURVES[curve] ?? "Model";
+  const name = CURVES[curve]?.title ?? "Model";
   const entries = [];
   if (result && !plot.isStale) {
     entries.push(entry("from-curve", state.curve === "best" ? `Best: ${name}` : name, result.r2));
