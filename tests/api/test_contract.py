@@ -20,10 +20,15 @@ MODELS = {
     "least_squares": ("y ~ x + g", {"weights": "w"}, 9),
     "log": ("y ~ x", {"curve": "exponential", "log_fit": True}, 9),
     "median_median": ("y ~ x", {"curve": "median_median"}, 9),
+    "glm": ("count ~ x + g", {"family": "poisson"}, 7),
+    "robust": ("y ~ x + g", {"method": "robust"}, 5),
+    "absorb": ("y ~ x", {"absorb": "unit", "weights": "w"}, 8),
 }
 ERRORS = {
     "classical": {},
     **{f"HC{number}": {} for number in range(4)},
+    "cluster": {"cluster": "unit"},
+    "HAC": {"order": "time", "lags": 3},
 }
 
 

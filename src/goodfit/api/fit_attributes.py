@@ -16,6 +16,7 @@ from goodfit.api.tables import Path, deliver, frame_of, term_frame
 from goodfit.data.identity import FileIdentity
 from goodfit.errors import GoodfitError
 from goodfit.model.measures import estimates_of, measures_of, r2_of, tests_of, vcov_of
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.distributions import checked_level
@@ -41,6 +42,7 @@ _TABLE_ENDINGS = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".parquet", ".arrow",
 
 class FitAttributes(Record, _WithMeasures):
     _solution: Solution
+    _model: FittedModel | None  # with its rows, which a loaded model lacks
     _inputs: frozenset[FileIdentity]  # the files that it came from, which no output may replace
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -214,7 +216,7 @@ class FitAttributes(Record, _WithMeasures):
         """
         from goodfit.inference.anova import anova_of
 
-        return anova_of(self._solution, type)
+        return anova_of(self._solution, type, self._model)
 
     def r2_interval(
         self, level: float = 0.95, predictors: Predictors = "observed"

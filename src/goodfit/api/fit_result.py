@@ -40,8 +40,6 @@ class Fit(FitAttributes):
     (0.691429, 4)
     """
 
-    _model: FittedModel | None
-
     def __init__(
         self, model: FittedModel | Solution, inputs: frozenset[FileIdentity] = frozenset()
     ) -> None:

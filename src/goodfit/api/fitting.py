@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 
 from goodfit.api.fit_result import Fit
 from goodfit.api.inputs import model_text, predictor_columns, require_model_first
-from goodfit.api.keywords import CurveName, Errors, Method, ModelOptions, TableLike
+from goodfit.api.keywords import (
+    CurveName,
+    Errors,
+    FamilyName,
+    LinkName,
+    Method,
+    ModelOptions,
+    TableLike,
+)
 from goodfit.api.respelling import offering_respelling
 from goodfit.data.opening import open_source
 from goodfit.estimators.dispatch import solve
@@ -29,8 +37,8 @@ def fit(
     start: Mapping[str, float] | None = None,
     bounds: BoundsByName | None = None,
     method: Method | None = None,
-    family: str | None = None,
-    link: str | None = None,
+    family: FamilyName | None = None,
+    link: LinkName | None = None,
     absorb: ColumnNames = None,
     errors: Errors | None = None,
     cluster: ColumnNames = None,
@@ -61,10 +69,25 @@ def fit(
         Starting values for a curve or an equation, which seldom needs them.
     bounds : dict, optional
         (low, high) for a parameter, with None for an open side.
-    method : str, optional
-        The estimator, if not least squares.
-    errors : {"classical", "HC0", "HC1", "HC2", "HC3"}, optional
-        The standard errors. The HC kinds allow for an uneven spread.
+    method : {"least_squares", "robust"}, optional
+        "robust" is MM-estimation, which outliers cannot sway.
+    family : {"binomial", "poisson", "quasipoisson", "negative_binomial", "gamma"}, optional
+        Fit a generalised linear model, for yes/no outcomes, counts or positive amounts.
+    link : str, optional
+        The family's link, if not R's default.
+    absorb : str or list of str, optional
+        Factors whose levels each get an intercept that is not reported, as in `y ~ x | firm`.
+    errors : {"classical", "HC0", "HC1", "HC2", "HC3", "cluster", "HAC"}, optional
+        The standard errors. The HC kinds allow for an uneven spread, "cluster" for rows that are
+        alike within units, and "HAC" for rows that are alike in time.
+    cluster : str or list of str, optional
+        The column that names the units, or two.
+    order : str, optional
+        For HAC errors, the column of times. By default the rows are in order.
+    lags : int, optional
+        For HAC errors, Newey and West's number of lags.
+    id : str, optional
+        A column that names the rows in messages and tables.
 
     Returns
     -------

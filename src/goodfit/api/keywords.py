@@ -13,8 +13,12 @@ if TYPE_CHECKING:
 # A path, a dict of columns, or a frame of any library, which has no type in common with the others.
 TableLike: TypeAlias = object
 AxesLike: TypeAlias = "Axes | Sequence[Axes] | None"
-Errors = Literal["classical", "HC0", "HC1", "HC2", "HC3"]
-Method = Literal["least_squares"]
+Errors = Literal["classical", "HC0", "HC1", "HC2", "HC3", "cluster", "HAC"]
+Method = Literal["least_squares", "robust"]
+FamilyName = Literal[
+    "gaussian", "binomial", "poisson", "quasipoisson", "negative_binomial", "gamma"
+]
+LinkName = Literal["identity", "log", "logit", "probit", "cloglog", "cauchit", "inverse", "sqrt"]
 CurveName = Literal[
     "linear", "quadratic", "cubic", "quartic", "exponential", "power", "logarithmic",
     "logistic", "logistic_d", "sinusoidal", "median_median",
@@ -40,8 +44,8 @@ class ModelOptions(ErrorOptions, total=False):
     start: Mapping[str, float] | None
     bounds: BoundsByName | None
     method: Method | None
-    family: str | None
-    link: str | None
+    family: FamilyName | None
+    link: LinkName | None
     absorb: ColumnNames
     errors: Errors | None
     id: str | None

@@ -58,7 +58,7 @@ def _page(
             figures["shares"] = plotter.image("shares", "svg", _DPI)
     sections = [
         Section("Summary", document_of(summary_of(fitted, estimates))),
-        Section("ANOVA", _or_refusal(lambda: anova_of(fitted.solution, 1))),
+        Section("ANOVA", _or_refusal(lambda: anova_of(fitted.solution, 1, fitted))),
         Section("Checks", document_of(adequacy)),
         Section(
             "The working", _or_refusal(lambda: explanation_of(fitted, estimates, _EXPLAINED_ROWS))

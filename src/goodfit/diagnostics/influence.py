@@ -16,4 +16,4 @@ def row_columns(block: Residuals) -> dict[str, Numbers]:
         "std_residual": standardised,
         "leverage": block.leverage,
         "cooks_d": block.cooks_distance(standardised),
-    }
+    } | block.solution.estimator.row_columns(block)

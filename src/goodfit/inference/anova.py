@@ -12,6 +12,7 @@ from goodfit.errors import GoodfitError, Option, listed
 from goodfit.inference.column_space import aliased_columns, dependence_floors, spanning_columns
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.measures import undefined_notes
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model.sums import zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
@@ -19,12 +20,14 @@ from goodfit.numerics.distributions import f_upper
 from goodfit.results.anova import Anova, AnovaRow
 
 
-def anova_of(solution: Solution, type: int) -> Anova:
+def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -> Anova:
     if type not in (1, 2):
         raise GoodfitError(
             Option("type"), f" is {type!r}. It is 1 (terms in turn) or 2 (each term last)."
         )
     solution.estimator.require("anova")
+    if own := solution.estimator.anova(solution, fitted, type):
+        return own
     form, sums = as_linear(solution), solution.sums
     notes = undefined_notes(solution, aicc=False)
     if form:

@@ -17,9 +17,10 @@ from goodfit.model.spec import ModelSpec
 from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats
 from goodfit.registry import Registry
+from goodfit.results.anova import Anova
 
 if TYPE_CHECKING:
-    from goodfit.model.residuals import FittedModel
+    from goodfit.model.residuals import FittedModel, Residuals
     from goodfit.model.solution import Solution
 
 Capability = Literal[
@@ -44,6 +45,15 @@ class Working(NamedTuple):
 
     residual: Floats
     root_weights: Floats | None
+
+
+class NestedTest(NamedTuple):
+    """`name` is "F" or "chi2"."""
+
+    name: str
+    statistic: float
+    df: int
+    p: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +85,11 @@ class Estimator(ABC):
                 f"{_NEEDS[capability]}, and this is {self.title}. Use a least-squares fit for it.",
                 kind="unsupported",
             )
+
+    @property
+    def distribution(self) -> str:
+        """What it assumes of y: "normal", "heavy_tailed", or the name of a family."""
+        return "normal"
 
     @property
     def link_name(self) -> str:
@@ -130,6 +145,18 @@ class Estimator(ABC):
         """For one new observation of each weight. `variances` are the linear predictor's."""
         total = variances + solution.dispersion / weights
         return self.mean_limits(linear_predictor, solution.quantile(level) * np.sqrt(total))
+
+    def anova(self, solution: Solution, fitted: FittedModel | None, type: int) -> Anova | None:
+        """Its own table, in place of the usual one. A loaded model has no `fitted`."""
+        return None
+
+    def nested_test(self, small: Solution, large: Solution) -> NestedTest | None:
+        """Its own test of a model within a larger one, which is this estimator's."""
+        return None
+
+    def row_columns(self, block: Residuals) -> dict[str, Floats]:
+        """Columns that it adds to, or replaces in, the table of rows."""
+        return {}
 
     def for_checks(self, fitted: FittedModel) -> tuple[FittedModel, str]:
         """The fit whose residuals the checks judge, and a note if they are not y's own."""

@@ -9,6 +9,10 @@ from typing import Any
 _LINE = "gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5])"
 _ORIGIN = "gf.fit_xy([1, 2, 3], [11, 12, 13], intercept=False)"
 _LOG = 'gf.fit_xy(range(1, 7), [15, 37, 52, 59, 83, 92], curve="exponential", log_fit=True)'
+_TWO_UNITS = (
+    'gf.fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5], "g": [1, 1, 2, 2]}, absorb="g")'
+)
+_ROBUST = 'gf.fit_xy(range(8), [0, 1, 2, 3, 40, 5, 6, 7], method="robust")'
 
 
 def measure(definition: str, example: float, fit: str = _LINE, default: Any = MISSING) -> Any:
@@ -56,3 +60,9 @@ class Measures:
         "The adjusted form of `r2_uncentered`, on n degrees of freedom.", 0.8519, _ORIGIN
     )
     r2_log: float = measure("R² on the scale of ln y, for a log fit.", 0.8797, _LOG, math.nan)
+    r2_within: float = measure(
+        "With `absorb`, R² of what the absorbed factors leave.", 0.9615, _TWO_UNITS, math.nan
+    )
+    r2_robust: float = measure(
+        "For a robust fit, R² with each row weighted as it is there.", 1.0, _ROBUST, math.nan
+    )
