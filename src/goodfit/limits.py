@@ -6,6 +6,7 @@ TERMS = 5_000
 DESIGN_COLUMNS = 5_000
 COLUMNS_BEYOND_ROWS = 1_000  # of a model with more coefficients than rows
 POLYNOMIAL_DEGREE = 20
+SPLINE_DF = 200
 PARAMETERS = 100  # of a typed equation
 SHARED_TERMS = 20  # r2_shares tries every subset
 FOLD_CELLS = 30_000_000  # cross-validation's folds times the square of the coefficients

@@ -10,9 +10,11 @@ from goodfit.formula.syntax import deparse
 
 X = np.array([0.2, 0.45, 0.9])
 OPERATORS = ["a - -b*x", "a/(b + x)", "(a + x)^b", "(a*x)^2 + b^3", "(7*a + x) %% b", "+a*(x > b)"]
+ARGUMENTS = {1: "a*x + b/3", 2: "a*x + b/3, a*b", 3: "x > a, a*x + b/3, b^x"}
+CALLS = [f"{name}({ARGUMENTS[len(each.arguments)]})" for name, each in FUNCTIONS.items()]
 
 
-@pytest.mark.parametrize("text", [*(f"{name}(a*x + b/3)" for name in FUNCTIONS), *OPERATORS])
+@pytest.mark.parametrize("text", [*CALLS, *OPERATORS])
 def test_derivatives_agree_with_differences(text):
     node, values = parse_expression(text), {"a": 0.6, "b": 0.7}
     program = Program(node, ("a", "b"))

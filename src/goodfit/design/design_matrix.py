@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
@@ -12,29 +12,35 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.design.bases.orthogonal import Recurrence
+from goodfit.design.basis import Basis
 from goodfit.design.factors import Factor
 from goodfit.design.rows import Rows
 from goodfit.formula.syntax import Expr, Name
 from goodfit.numerics.arrays import Integers
-from goodfit.numerics.double_double import DoubleDouble
+from goodfit.numerics.double_double import DoubleDouble, Reals
 from goodfit.reducers.matrix import Coded
 
-# BLAS on a few indicator columns is quicker than summing by code.
+# A group of up to this many columns is dense: BLAS on a few indicators beats summing by level.
+# A wider one is coded: it is held as each row's column number and value.
 _WIDEST_EXPANDED = 8
 
 
 @dataclass(frozen=True)
 class BaseVariable:
-    """A quantity whose powers, or with `recurrence` whose orthogonal polynomials, are columns.
+    """A quantity whose powers about `origin` are columns of the design.
 
-    Powers are taken about `origin`.
+    With a `basis`, the columns are the basis's, and a degree is a column's number, from 1.
     """
 
     label: str
     expression: Expr
     origin: float = 0.0
-    recurrence: Recurrence | None = None
+    basis: Basis | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its columns are plain powers."""
+        return self.basis is None
 
 
 class ColumnGroup(NamedTuple):
@@ -50,6 +56,8 @@ class ColumnGroup(NamedTuple):
 
 
 class Term(NamedTuple):
+    """A term of the formula: the indexes of its variables, and of its columns."""
+
     label: str
     variables: tuple[int, ...]
     columns: tuple[int, ...]
@@ -95,9 +103,14 @@ class Design:
         """In rising order, although strips interleave, as those of `poly(x, 2):g` do."""
         return np.array(sorted(c for strip in self.dense_strips for c in strip.columns), np.intp)
 
+    @property
+    def _first_slope(self) -> int:
+        """The index of the first column, and of the first group, after the intercept."""
+        return 1 if self.intercept else 0
+
     @cached_property
     def _dense_rows(self) -> dict[int, int]:
-        after_intercept = self.dense_columns[self.intercept :].tolist()
+        after_intercept = self.dense_columns[self._first_slope :].tolist()
         return {column: row for row, column in enumerate(after_intercept)}
 
     @cached_property
@@ -107,7 +120,7 @@ class Design:
         for powers, factors, columns in self.dense_strips:
             if len(powers) == 1 and powers[0][1] == 1 and not factors:
                 base = self.bases[powers[0][0]]
-                if isinstance(base.expression, Name) and not (base.origin or base.recurrence):
+                if isinstance(base.expression, Name) and not (base.origin or base.basis):
                     names[columns[0]] = base.expression.name
         return tuple(map(names.get, self._dense_rows))
 
@@ -122,8 +135,17 @@ class Design:
 
     @cached_property
     def spans_constant(self) -> bool:
-        """Whether the coding alone says so: an intercept, or every level of a factor."""
+        """Whether there is an intercept, or a factor with a column for every level."""
         return any(not s.powers and not any(skip for _, skip in s.factors) for s in self.strips)
+
+    def spanned_degree(self, base: int) -> int:
+        """The highest degree of polynomial in a base that the model's numeric terms span."""
+        alone = {strip.powers[0] for strip in self.strips if len(strip.powers) == 1}
+        degree = 0
+        while (base, degree + 1) in alone:
+            degree += 1
+        basis = self.bases[base].basis
+        return degree if basis is None else min(degree, basis.spanned_degree)
 
     def cells(self, strip: ColumnGroup) -> Iterator[tuple[str, ...]]:
         """The levels that each of a strip's columns stands for; the first factor runs fastest."""
@@ -131,16 +153,22 @@ class Design:
         return (cell[::-1] for cell in product(*reversed(levels)))
 
     def fill(self, rows: Rows, dense: Any, precise: bool = False) -> tuple[Coded, ...]:
-        """Write the dense columns after the intercept into `dense`, and give the coded ones."""
-        parts = _Parts(self, rows, DoubleDouble if precise else lambda values: values)
-        for strip in self.dense_strips[self.intercept :]:
+        """Write the dense columns after the intercept into `dense`, and give the coded ones.
+
+        `dense` is a DoubleDouble if `precise`, and otherwise an array.
+        """
+        parts = _BlockColumns(self, rows, precise)
+        for strip in self.dense_strips[self._first_slope :]:
             values = parts.values(strip)
             codes = parts.codes(strip) if strip.factors else None
             for code, column in enumerate(strip.columns, 1):
-                chosen = None if codes is None else codes == code
-                dense[self._dense_rows[column]] = (
-                    values if chosen is None else chosen if values is None else values * chosen
-                )
+                row = self._dense_rows[column]
+                if values is None:
+                    dense[row] = codes == code
+                elif codes is None:
+                    dense[row] = values
+                else:
+                    dense[row] = values * (codes == code)
         return tuple(
             Coded(parts.codes(strip), parts.values(strip), np.array(strip.columns))
             for strip in self.coded_strips
@@ -152,30 +180,39 @@ def kept_levels(factor: Factor, skip: int) -> tuple[str, ...]:
     return factor.levels[skip:] or factor.levels
 
 
-class _Parts:
+class _BlockColumns:
     """The powers and codes of one block, each worked out once."""
 
-    def __init__(self, design: Design, rows: Rows, lift: Callable[[Any], Any]) -> None:
-        self._design, self._rows, self._lift = design, rows, lift
-        self._powers: dict[int, list[Any]] = {}
+    def __init__(self, design: Design, rows: Rows, precise: bool) -> None:
+        self._design, self._rows, self._precise = design, rows, precise
+        self._powers: dict[int, list[Reals]] = {}
         self._codes: dict[int, Integers] = {}
 
-    def values(self, strip: ColumnGroup) -> Any:
+    def values(self, strip: ColumnGroup) -> Reals | None:
+        """The product of its powers. None stands for 1."""
         powers = [self._power(index, degree) for index, degree in strip.powers]
         return reduce(mul, powers) if powers else None
 
-    def _power(self, index: int, degree: int) -> Any:
+    def _power(self, index: int, degree: int) -> Reals:
         if index not in self._powers:
-            base = self._design.bases[index]
-            x = self._lift(self._rows.values(base.expression))
-            x = x - base.origin if base.origin else x
-            self._powers[index] = base.recurrence.columns(x) if base.recurrence else [x]
+            self._powers[index] = self._first_columns(self._design.bases[index])
         powers = self._powers[index]
         while len(powers) < degree:
             powers.append(powers[-1] * powers[0])
         return powers[degree - 1]
 
+    def _first_columns(self, base: BaseVariable) -> list[Reals]:
+        """All the columns of a basis, or else the first power."""
+        x = self._rows.values(base.expression)
+        if base.basis and self._precise:
+            return list(base.basis.precise_columns(DoubleDouble(x)))
+        if base.basis:
+            return list(base.basis.columns(x))
+        first: Reals = DoubleDouble(x) if self._precise else x
+        return [first - base.origin if base.origin else first]
+
     def codes(self, strip: ColumnGroup) -> Integers:
+        """Each row's column within the group, from 1; 0 for a row at a skipped level."""
         factors = self._design.factors
         for index, _ in strip.factors:
             if index not in self._codes:
@@ -186,4 +223,4 @@ class _Parts:
         widths = [len(kept_levels(factors[index], skip)) for index, skip in strip.factors]
         places = [self._codes[index] - skip for index, skip in strip.factors]
         cell = 1 + sum(place * prod(widths[:k]) for k, place in enumerate(places))
-        return cell * (reduce(np.minimum, places) >= 0)
+        return np.where(reduce(np.minimum, places) >= 0, cell, 0)

@@ -10,21 +10,23 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from goodfit import limits
 from goodfit.data.source import Kind, Source, TimeZone
+from goodfit.design.intervals import Intervals
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, RowError, listed
-from goodfit.formula.syntax import Expr
+from goodfit.formula.parser import parse_expression
+from goodfit.formula.syntax import Binary, Expr, Text, Unary, bare, children
 from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.reducers.block import Block, Labels
 from goodfit.reducers.long_integers import exact_number, is_long, widen
 
-_NARROW_RANGE = 2048
+_NARROW_RANGE = 2048  # whole numbers within this span are coded by subtraction, without a sort
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# Text is taken for mistyped measurements if this share of at least this many levels are numbers.
 _NUMERIC_SHARE, _MANY_LEVELS = 0.8, 5
 
 
@@ -52,6 +54,16 @@ class Factor:
             raise rows.error(at, problem, f"The model knows only {listed(self.levels)}.")
         return codes
 
+    def condition(self, level: str) -> Expr:
+        """The test that a row has this level."""
+        subject = bare(self.expression)
+        if intervals := Intervals.of(subject):
+            return intervals.condition(children(subject)[0], level)
+        if self.kind == "boolean":
+            return subject if level == "TRUE" else Unary("!", subject)
+        value = parse_expression(level) if self.kind == "number" else Text(level)
+        return Binary("==", subject, value)
+
     @cached_property
     def _positions(self) -> dict[str, int]:
         codes = {level: code for code, level in enumerate(self.levels)}
@@ -64,6 +76,8 @@ class Factor:
             levels = list(self.levels or ("FALSE", "TRUE"))
         elif self.levels:
             levels = [level for level in self.levels if level in present]
+        elif intervals := Intervals.of(bare(self.expression)):
+            levels = [level for level in intervals.labels if level in present]
         elif self.zone:  # the clocks may have gone back
             levels = sorted(present, key=datetime.fromisoformat)
         else:
@@ -111,7 +125,7 @@ def _factorize(values: Numbers) -> tuple[Numbers, Integers]:
     return np.unique(values, return_inverse=True)
 
 
-def python_numbers(values: Numbers) -> list[Any]:
+def python_numbers(values: Numbers) -> list[float]:
     """The numbers as they were written: a float32 0.1 is 0.1, and a long integer is an int."""
     if is_long(values):
         return [exact_number(pair) for pair in values.tolist()]
@@ -188,9 +202,9 @@ def looks_numeric(levels: Iterable[str]) -> bool:
     return len(numeric) >= _MANY_LEVELS and _NUMERIC_SHARE <= sum(numeric) / len(numeric) < 1
 
 
-def first_word(source: Source, column: str, remedy: str) -> RowError | None:
+def non_number_error(source: Source, column: str, remedy: str) -> RowError | None:
     """The error that names the first value of a text column that is not a number."""
-    for found in source.map(_FirstWord(column), [column]):
+    for found in source.map(_FirstNonNumber(column), [column]):
         if found:
             problem = f"Column '{column}' should hold numbers, but has '{found[1]}'"
             return source.locate_error(RowError(problem, found[0], remedy))
@@ -198,11 +212,12 @@ def first_word(source: Source, column: str, remedy: str) -> RowError | None:
 
 
 @dataclass(frozen=True)
-class _FirstWord:
+class _FirstNonNumber:
     column: str
 
     def __call__(self, block: Block) -> tuple[int, str] | None:
-        labels: Any = block.columns[self.column]
+        labels = block.columns[self.column]
+        assert isinstance(labels, Labels)
         words = np.array([*(not is_number(level) for level in labels.levels), False])[labels.codes]
         for at in np.flatnonzero(words)[:1]:
             return int(block.row_numbers()[at]), labels.levels[labels.codes[at]]

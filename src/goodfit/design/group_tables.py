@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block, Labels, Values
 
 HELD_CELLS = 8_000_000
+_BOOKKEEPING_COLUMNS = 2  # each row's group and its number
 
 
 class GroupTable(NamedTuple):
@@ -50,7 +51,7 @@ def groups_of(
     source: Source, grouping: Grouping, wanted: Flags, sizes: Integers, columns: Sequence[str]
 ) -> Iterator[GroupTable]:
     """The `wanted` groups, with one scan for each batch of them that fits in memory."""
-    most = HELD_CELLS // (len(columns) + 2)
+    most = HELD_CELLS // (len(columns) + _BOOKKEEPING_COLUMNS)
     for code in np.flatnonzero(wanted & (sizes > most)).tolist():
         alone = InGroups(grouping, np.arange(grouping.size) == code)
         yield GroupTable(code, only_rows(source, alone, grouping.reads), None)
@@ -83,12 +84,13 @@ def _collect_in_memory(source: Source, gather: _CollectGroups) -> Iterator[Group
         yield GroupTable(int(codes[start]), table, numbers[start:stop])
 
 
-def _concatenate(parts: Sequence[Any]) -> Values:
-    if not isinstance(parts[0], Labels):
-        return concatenate_exactly(parts)
+def _concatenate(parts: Sequence[Values]) -> Values:
+    if numbers := [part for part in parts if not isinstance(part, Labels)]:
+        return concatenate_exactly(numbers)
     levels: dict[str, int] = {}
     codes = []
     for part in parts:
+        assert isinstance(part, Labels)
         lookup = [*(levels.setdefault(level, len(levels)) for level in part.levels), -1]
         codes.append(np.array(lookup, np.int32).take(part.codes))
     return Labels(np.concatenate(codes), tuple(levels))

@@ -6,14 +6,13 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from goodfit.data.source import Source
 from goodfit.design.keys import Key, KeyValues, distinct, key_of
 from goodfit.design.row_filter import RowFilter
-from goodfit.errors import GoodfitError, listed
+from goodfit.errors import GoodfitError, Option, listed
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Adapted, Together
@@ -60,7 +59,7 @@ class Grouping:
         kept = chosen_rows(self.chosen, block)
         return kept, self.codes(block, kept)
 
-    def labels(self) -> dict[str, list[Any]]:
+    def labels(self) -> dict[str, list[object]]:
         """Each key's value for each group; None where it is missing."""
         if self.cells is None:
             return {self.keys[0].name: self.keys[0].labels()}
@@ -71,10 +70,15 @@ class Grouping:
         }
 
 
-def key_names(by: Any, source: Source) -> tuple[str, ...]:
+def key_names(by: object, source: Source) -> tuple[str, ...]:
     names = [by] if isinstance(by, str) else list(by) if isinstance(by, Iterable) else []
     if not names or not all(isinstance(name, str) for name in names):
-        raise GoodfitError("by is the name of a column, or a list of names, such as by='store'.")
+        raise GoodfitError(
+            Option("by"),
+            " is the name of a column, or a list of names, such as ",
+            Option("by", "store"),
+            ".",
+        )
     found = tuple(dict.fromkeys(map(source.require, names)))
     if unusable := [name for name in found if source.column_type(name).kind == "other"]:
         raise GoodfitError(f"{listed(unusable)} cannot name groups. Use numbers, text or dates.")
@@ -82,18 +86,20 @@ def key_names(by: Any, source: Source) -> tuple[str, ...]:
 
 
 def grouping_of(source: Source, names: Sequence[str], row_filter: RowFilter) -> Grouping:
-    """One look at the keys, and a second if there are several."""
+    """One pass finds each key's values, and a second their combinations if there are several."""
     chosen = RowFilter((), where=row_filter.where, exclude=row_filter.exclude)
     reads = tuple(dict.fromkeys((*names, *chosen.reads)))
-    finding = Together(tuple(KeyValues(name) for name in names))
-    found = source.fold(Adapted(partial(_only_chosen, chosen), finding), reads)
+    key_values = Together(tuple(KeyValues(name) for name in names))
+    found = source.fold(Adapted(partial(_only_chosen, chosen), key_values), reads)
     keys = tuple(
         key_of(name, source.column_type(name), values)
         for name, values in zip(names, found, strict=True)
     )
     grouping = Grouping(keys, chosen)
     if not grouping.size:
-        raise GoodfitError("No rows are left to group: the table is empty, or where keeps none.")
+        raise GoodfitError(
+            "No rows are left to group: the table is empty, or ", Option("where"), " keeps none."
+        )
     if len(keys) == 1:
         return grouping
     if math.prod(key.size for key in keys) >= 2**63:
@@ -114,6 +120,8 @@ def _only_chosen(chosen: RowFilter, block: Block) -> Block:
 
 @dataclass(frozen=True)
 class _Cells:
+    """Finds the combinations of keys that occur."""
+
     grouping: Grouping
 
     def empty(self) -> Integers:

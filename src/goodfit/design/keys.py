@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from goodfit.data.source import ColumnType
 from goodfit.design.factors import local_time, python_numbers, sorted_levels
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Flags, Integers, Numbers
-from goodfit.reducers.block import Block, Labels
+from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.long_integers import is_long, widen
 
 # Whole numbers within this span are looked up in a table, which beats sorting or searching.
@@ -30,16 +30,19 @@ class _Levels(NamedTuple):
         return list(compress(self.levels, self.present[1:].tolist()))
 
 
+_KeyState = _Levels | Numbers | None
+
+
 @dataclass(frozen=True)
 class KeyValues:
     """Finds a column's distinct values."""
 
     name: str
 
-    def empty(self) -> Any:
+    def empty(self) -> _KeyState:
         return None
 
-    def step(self, block: Block) -> Any:
+    def step(self, block: Block) -> _KeyState:
         values = block.columns[self.name]
         if not isinstance(values, Labels):
             return distinct(values)
@@ -47,11 +50,12 @@ class KeyValues:
         present[np.add(values.codes, 1, dtype=np.intp)] = True
         return _Levels(values.levels, present)
 
-    def merge(self, left: Any, right: Any) -> Any:
+    def merge(self, left: _KeyState, right: _KeyState) -> _KeyState:
         if left is None or right is None:
             return right if left is None else left
-        if not isinstance(left, _Levels):
+        if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
             return distinct(concatenate_exactly([left, right]))
+        assert isinstance(left, _Levels) and isinstance(right, _Levels)
         if left.levels is right.levels:
             return _Levels(left.levels, left.present | right.present)
         levels = tuple({*left.used(), *right.used()})
@@ -61,7 +65,7 @@ class KeyValues:
 
 @dataclass(frozen=True, eq=False)
 class NumberKey:
-    """`values` is sorted, with NaN last."""
+    """`values` is sorted, with NaN last. `table` maps a value less the least to its code."""
 
     name: str
     type: ColumnType
@@ -72,13 +76,14 @@ class NumberKey:
     def size(self) -> int:
         return len(self.values)
 
-    def codes(self, column: Any) -> Integers:
+    def codes(self, column: Values) -> Integers:
+        assert not isinstance(column, Labels)
         if self.table is None:
             return np.searchsorted(self.values, widen(column) if is_long(self.values) else column)
-        codes: Integers = self.table.take(_above(column, self.values[0]))
+        codes: Integers = self.table.take(_offsets_from(column, self.values[0]))
         return codes
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         values = self.values[~np.isnan(self.values)]
         missing = [None] * (self.size - len(values))
         kind, zone = self.type.kind, self.type.zone
@@ -94,7 +99,7 @@ class NumberKey:
             values.dtype.kind == "f" and ((abs(values) < 2**53) & (values == values.round())).all()
         ):
             values = values.astype(np.int64)
-        labels = python_numbers(values)
+        labels: list[object] = [*python_numbers(values)]
         if is_long(values) and float in map(type, labels):  # no type of number holds them all
             labels = list(map(str, labels))
         return [*labels, *missing]
@@ -105,27 +110,30 @@ class TextKey:
     name: str
     positions: dict[str | None, int]
     # The blocks of a table in memory share their levels, so one lookup serves them all.
-    _latest: list[tuple[Any, Any]] = field(default_factory=lambda: [(None, None)])
+    _latest: list[tuple[tuple[str, ...] | None, Integers]] = field(
+        default_factory=lambda: [(None, np.empty(0, np.intp))]
+    )
 
     @property
     def size(self) -> int:
         return len(self.positions)
 
-    def codes(self, column: Any) -> Integers:
+    def codes(self, column: Values) -> Integers:
+        assert isinstance(column, Labels)
         levels, lookup = self._latest[0]
         if levels is not column.levels:
             lookup = np.array([self.positions.get(level, 0) for level in (*column.levels, None)])
             self._latest[0] = column.levels, lookup
-        return lookup.take(column.codes)  # type: ignore[no-any-return]
+        return lookup.take(column.codes)
 
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[object]:
         return list(self.positions)
 
 
 Key = NumberKey | TextKey
 
 
-def key_of(name: str, column_type: ColumnType, found: Any) -> Key:
+def key_of(name: str, column_type: ColumnType, found: _KeyState) -> Key:
     """From the state of KeyValues. Text is in its declared order, or sorted as a factor is."""
     if found is None:
         return TextKey(name, {})
@@ -138,7 +146,9 @@ def key_of(name: str, column_type: ColumnType, found: Any) -> Key:
     if found.dtype.kind == "f" and any(float(f"{v:.15g}") != v for v in found[abs(found) >= 2**53]):
         raise GoodfitError(
             f"'{name}' holds numbers too long to tell apart, so groups might be merged. Give it as "
-            "text (in a file: as_text, or --as-text)."
+            "text (in a file: ",
+            Option("as_text", function="gf.read"),
+            ").",
         )
     table = None
     if (offsets := _whole_offsets(found)) is not None:
@@ -174,10 +184,10 @@ def _whole_offsets(values: Numbers) -> Integers | None:
     if not values.max().item() - low.item() < _TABLE_SPAN:
         return None
     whole = values.dtype.kind != "f" or (values == values.round()).all()
-    return _above(values, low) if whole else None
+    return _offsets_from(values, low) if whole else None
 
 
-def _above(values: Numbers, low: Any) -> Integers:
+def _offsets_from(values: Numbers, low: np.generic) -> Integers:
     if values.dtype.itemsize < 8:
         values = values.astype(np.float64 if values.dtype.kind == "f" else np.int64)
     return (values - low).astype(np.intp, copy=False)  # type: ignore[no-any-return]

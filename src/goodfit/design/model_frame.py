@@ -7,24 +7,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
-from typing import Any
 
 from goodfit.data.source import TIME_UNITS, ColumnType, Source
-from goodfit.design.bases.orthogonal import learn_recurrence, with_scales
+from goodfit.design.basis import is_basis_call, write_out_bases
+from goodfit.design.basis_input import BasisInput
 from goodfit.design.contrasts import Variable, build_design, check_width
 from goodfit.design.design_matrix import BaseVariable, Design
 from goodfit.design.factors import (
     Factor,
     LevelCounts,
     TooManyLevels,
-    first_word,
     is_number,
     looks_numeric,
+    non_number_error,
 )
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.schema import Schema, TextAsNumberError
 from goodfit.design.variables import Power, is_single_number, label_of, variable_of
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Note
 from goodfit.formula.parser import ParsedModel, summands
 from goodfit.formula.syntax import (
     Binary,
@@ -40,7 +40,7 @@ from goodfit.formula.syntax import (
 from goodfit.formula.terms import expand
 from goodfit.reducers.fold import Together
 
-_FEWEST_IDS = 20
+_FEWEST_IDS = 20  # with this many levels of one row each, a factor is taken for a row ID
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Response:
 
 @dataclass(frozen=True, eq=False)
 class ModelFrame:
-    """A linear model, ready to fit. `source` is the one to keep."""
+    """A linear model, ready to fit. Later passes should read `source`, which may be a cache."""
 
     text: str
     response: Response
@@ -64,7 +64,7 @@ class ModelFrame:
 
 @dataclass(frozen=True, eq=False)
 class _FormulaPlan:
-    """What the formula and the columns' types settle, before any row is read."""
+    """What the formula and the columns' types determine, before any row is read."""
 
     response: Response
     terms: tuple[tuple[int, ...], ...]
@@ -78,14 +78,25 @@ class _FormulaPlan:
 
     @cached_property
     def design(self) -> Design:
+        """Only for a plan that needs no data."""
         return build_design(
-            self.terms, self.variables, self.intercept, self.offset, lambda p: BaseVariable(*p[:2])
+            self.terms,
+            self.variables,
+            self.intercept,
+            self.offset,
+            lambda power: BaseVariable(power.label, power.expression),
         )
 
 
 def build_model_frame(
-    model: ParsedModel, source: Source, weights: Any = None, where: Any = None, exclude: Any = None
+    model: ParsedModel,
+    source: Source,
+    weights: object = None,
+    where: object = None,
+    exclude: object = None,
 ) -> ModelFrame:
+    if model.absorbed:
+        raise _cannot_absorb(model)
     try:
         plan = _plan(model, Schema.of(source, mentions_of(model, source)))
         row_filter = plan.row_filter.restrict(source, weights, where, exclude)
@@ -98,10 +109,26 @@ def build_model_frame(
         if plan.needs_data
         else (plan.response, plan.design)
     )
+    # A model that makes many columns of few is given shorter blocks.
     if (width := len(design.dense_columns)) > 2 * len(row_filter.reads):
         row_filter = replace(row_filter, width=width)
     return ModelFrame(
         model.text, response, design, plan.predictors, row_filter, source, (*dict.fromkeys(notes),)
+    )
+
+
+def _cannot_absorb(model: ParsedModel) -> GoodfitError:
+    terms = " + ".join(f"factor({label_of(node)})" for node in model.absorbed)
+    problem = f"This fit cannot absorb the factors after the bar. Add them as terms: + {terms}."
+    span = model.absorbed[0].span[0], model.absorbed[-1].span[1]
+    return SpotError(Note(problem, kind="absorbed"), span).pointing(model.text)
+
+
+def learns_from_rows(model: ParsedModel) -> bool:
+    """Whether other rows could give a coefficient of the same name another meaning."""
+    return any(
+        is_basis_call(node) or (isinstance(node, Call) and node.function == "relevel")
+        for node in (*walk(model.left), *walk(model.right))
     )
 
 
@@ -117,7 +144,7 @@ def _locate_error(error: SpotError, text: str, source: Source) -> GoodfitError:
     """Point into `text` at a fault, or name the value where text stands for numbers."""
     if isinstance(error, TextAsNumberError):
         remedy = "Correct it, or choose a column of numbers."
-        if named := first_word(source, error.column, remedy):
+        if named := non_number_error(source, error.column, remedy):
             return named
     return error.pointing(text)
 
@@ -143,7 +170,7 @@ def mentions_of(model: ParsedModel, source: Source) -> tuple[str, ...]:
 @lru_cache(maxsize=256)
 def _mentions(model: ParsedModel) -> tuple[tuple[str, ...], bool]:
     has_dot = any(isinstance(node, Dot) for node in walk(model.right))
-    return names_in(model.left, model.right), has_dot
+    return names_in(model.left, model.right, *model.absorbed), has_dot
 
 
 @lru_cache(maxsize=64)
@@ -171,7 +198,6 @@ def _plan(model: ParsedModel, schema: Schema) -> _FormulaPlan:
 
     predictors = {name: schema.types[name] for name in names_in(*nodes.values(), *offsets)}
     types = predictors | {name: schema.types[name] for name in observed}
-    calls = {n.function for n in (*walk(left), *walk(right)) if isinstance(n, Call)}
     has_factor = any(isinstance(each, Factor) for each in variables.values())
     return _FormulaPlan(
         response,
@@ -182,54 +208,51 @@ def _plan(model: ParsedModel, schema: Schema) -> _FormulaPlan:
         predictors,
         RowFilter.of(types),
         (*notes, *time_notes(types)),
-        needs_data=has_factor or bool(calls & {"scale", "poly"}),
+        needs_data=has_factor or learns_from_rows(model),
     )
 
 
 def _learn_design(
     plan: _FormulaPlan, source: Source, row_filter: RowFilter, notes: list[str]
 ) -> tuple[Response, Design]:
-    def written(node: Expr) -> Expr:
-        return with_scales(node, source, notes)
+    def write_out(node: Expr) -> Expr:
+        return write_out_bases(node, source, notes)
 
     def base_of(power: Power) -> BaseVariable:
-        expression = written(power.expression)
-        if not power.orthogonal:
-            return BaseVariable(power.label, expression)
-        label = f"poly({power.label}, {power.orthogonal})"
-        recurrence = learn_recurrence(source, expression, power.orthogonal, label)
-        return BaseVariable(power.label, expression, recurrence=recurrence)
+        expression = write_out(power.expression)
+        basis = power.basis and power.basis.learn(BasisInput(source, expression))
+        return BaseVariable(power.label, expression, basis=basis)
 
     variables = dict(plan.variables)
     factors = {
-        index: replace(each, expression=written(each.expression))
+        index: replace(each, expression=write_out(each.expression))
         for index, each in variables.items()
         if isinstance(each, Factor)
     }
     if factors:
-        counting = Together(tuple(map(LevelCounts, factors.values())))
+        level_counts = Together(tuple(map(LevelCounts, factors.values())))
         try:
-            _, counts = fold_rows(source, row_filter, counting)
+            _, counts = fold_rows(source, row_filter, level_counts)
         except TooManyLevels as stopped:
             factor, levels = stopped.args
-            _vet(factor, levels, source, notes)
+            _check_factor(factor, levels, source, notes)
             check_width(len(levels), factor.label)
             raise
         for (index, factor), levels in zip(factors.items(), counts, strict=True):
-            _vet(factor, levels, source, notes)
+            _check_factor(factor, levels, source, notes)
             variables[index] = factor.learn(levels)
-    offset = plan.offset and written(plan.offset)
-    response = Response(plan.response.label, written(plan.response.expression))
+    offset = plan.offset and write_out(plan.offset)
+    response = Response(plan.response.label, write_out(plan.response.expression))
     return response, build_design(plan.terms, variables, plan.intercept, offset, base_of)
 
 
-def _vet(factor: Factor, levels: Counter[str], source: Source, notes: list[str]) -> None:
+def _check_factor(factor: Factor, levels: Counter[str], source: Source, notes: list[str]) -> None:
     """Catch text that was never meant as a factor."""
     column = factor.expression
     if isinstance(column, Name) and factor.label == label_of(column) and factor.kind == "text":
         remedy = f"Correct it, or write factor({factor.label}) if these are categories."
         if not factor.levels and looks_numeric(levels):
-            raise first_word(source, column.name, remedy) or GoodfitError(remedy)
+            raise non_number_error(source, column.name, remedy) or GoodfitError(remedy)
         if not factor.levels and all(map(is_number, levels)):
             notes.append(f"'{column.name}' holds numbers stored as text, so it is a factor.")
     if len(levels) >= _FEWEST_IDS and max(levels.values()) == 1:

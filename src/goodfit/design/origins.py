@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.double_double import DoubleDouble, Reals, to_double_double
 
 _Powers = tuple[tuple[int, int], ...]
+# Some cells of a group, the design's columns that are part of them, and the sign of that part.
+_Placement = tuple[slice | Integers, list[int] | Integers, int]
 
 
 class _Addend(NamedTuple):
@@ -40,9 +42,7 @@ def is_expandable(design: Design, base: int) -> bool:
     )
 
 
-def _placements(
-    design: Design, powers: _Powers, factors: _Powers
-) -> list[tuple[Any, Any, int]] | None:
+def _placements(design: Design, powers: _Powers, factors: _Powers) -> list[_Placement] | None:
     """Which of a strip's cells each of the design's columns is part of, and with what sign."""
     for strip in design.strips_by_powers.get(powers, ()):
         if strip.factors == factors:
@@ -50,7 +50,7 @@ def _placements(
     if (addends := _addends(design, powers, factors)) is None:
         return None
     strides = np.cumprod([1, *_widths(design, factors)])
-    placements = []
+    placements: list[_Placement] = []
     for levels, columns, sign in addends:
         cells = np.zeros_like(columns)
         for (factor, skip), stride in zip(factors, strides, strict=False):
@@ -93,18 +93,19 @@ def _widths(design: Design, factors: _Powers) -> list[int]:
 
 @lru_cache(maxsize=64)
 def movable_bases(design: Design) -> tuple[int, ...]:
-    """The bases that gain from an origin. With an intercept, a lone one is shifted as a column."""
+    """The bases to centre. Beside an intercept, the solver itself centres a lone linear term."""
     compound = {
         index
         for powers, factors, _ in design.strips
         for index, degree in powers
         if degree > 1 or factors or len(powers) > 1 or not design.intercept
     }
-    plain = (index for index in sorted(compound) if not design.bases[index].recurrence)
+    plain = (index for index in sorted(compound) if design.bases[index].is_plain)
     return tuple(index for index in plain if is_expandable(design, index))
 
 
 def about_origins(design: Design, sample: Rows) -> Design:
+    """The design with each movable base centred near its mean in `sample`."""
     bases = list(design.bases)
     for index in movable_bases(design):
         origin = round_centre(sample.values(bases[index].expression))
@@ -116,10 +117,15 @@ def round_centre(values: Floats) -> float:
     """A round number near the middle of `values`, and 0 if that is near enough."""
     if not len(values):
         return 0.0
-    reach = float(np.abs(values).max()) or 1.0
-    centre, spread = reach * float((values / reach).mean()), reach * float((values / reach).std())
-    if abs(centre) <= spread / 2 or not spread:
-        return float(values[0]) if not spread else 0.0
+    largest = float(np.abs(values).max()) or 1.0
+    centre, spread = (
+        largest * float((values / largest).mean()),
+        largest * float((values / largest).std()),
+    )
+    if not spread:
+        return float(values[0])
+    if abs(centre) <= spread / 2:
+        return 0.0
     return round(centre, -math.floor(math.log10(spread)))
 
 
@@ -144,10 +150,10 @@ def expand_about_zero(
     Row k of `table` gives the base's kth polynomial in those powers.
     """
     result = values.copy()
-    holding = [(strip, dict(strip.powers)[base]) for strip in design.strips_by_base.get(base, ())]
-    for strip, degree in holding:
+    with_base = [(strip, dict(strip.powers)[base]) for strip in design.strips_by_base.get(base, ())]
+    for strip, degree in with_base:
         result[list(strip.columns)] = values[list(strip.columns)] * table[degree, degree]
-    for strip, degree in holding:
+    for strip, degree in with_base:
         for lower in range(degree):
             terms = values[list(strip.columns)] * table[degree, lower]
             powers = _lower_power(strip.powers, base, lower)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any, Generic
+from typing import Generic
 
 import numpy as np
 
@@ -17,16 +17,16 @@ from goodfit.data.threads import rows_per_block
 from goodfit.design.evaluation import LEAVE_OUT, evaluate, is_missing, why_undefined
 from goodfit.design.rows import Rows, Tally
 from goodfit.design.schema import Schema
-from goodfit.errors import GoodfitError, RowError, counted
+from goodfit.errors import GoodfitError, Note, Option, RowError, counted
 from goodfit.formula.parser import parse_expression, pointing_into
-from goodfit.formula.syntax import Call, Expr, Name, SpotError, names_in, walk
+from goodfit.formula.syntax import Expr, Name, SpotError, names_in
 from goodfit.numerics.arrays import Flags, Floats, Integers, empty_aligned
-from goodfit.reducers.block import Block
+from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.fold import Fold, State
 from goodfit.reducers.long_integers import LONG
 
-# In a long block, a glance for gaps is cheaper than gathering the rows twice.
-_LONG, _GLANCE = 100_000, 400
+# In a long block, checking the first rows for missing values is cheaper than copying it twice.
+_LONG_BLOCK, _FIRST_ROWS = 100_000, 400
 _BAD_WEIGHT = "A weight is an inverse variance: a finite number, 0 or more."
 
 
@@ -51,12 +51,14 @@ class RowFilter:
         texts = tuple(name for name, each in types.items() if each.kind == "text")
         return cls(tuple(name for name in types if name not in texts), texts)
 
-    def restrict(self, source: Source, weights: Any, where: Any, exclude: Any) -> RowFilter:
+    def restrict(
+        self, source: Source, weights: object, where: object, exclude: object
+    ) -> RowFilter:
         """With the user's options, checked against `source`."""
         if weights is None and where is None and exclude is None:
             return self
         if where is not None and not isinstance(where, str):
-            raise GoodfitError("where is a condition in text, such as 'x > 0'.")
+            raise GoodfitError(Option("where"), " is a condition in text, such as 'x > 0'.")
         return replace(
             self,
             weights=None if weights is None else _weights(weights, source),
@@ -65,7 +67,7 @@ class RowFilter:
         )
 
     def view_of(self, source: Source) -> Source:
-        """`source` for a model with this row_filter: a bad cell in a row left out is no error."""
+        """`source` for a model with this filter: a bad cell in a row left out is no error."""
         if (self.exclude is not None and len(self.exclude)) or isinstance(self.weights, np.ndarray):
             source = source.in_fixed_order(across_runs=True)
         if self.where is None and self.exclude is None:
@@ -82,6 +84,7 @@ class RowFilter:
         )
 
     def nothing(self) -> Tally:
+        """The tally of no rows."""
         return Tally(0, 0, np.full(len(self.numbers), np.inf), np.full(len(self.numbers), -np.inf))
 
     def pieces(self, block: Block) -> list[Block]:
@@ -93,18 +96,22 @@ class RowFilter:
 
     def rows(self, block: Block) -> Rows:
         plain = self.weights is None and self.where is None and self.exclude is None
-        if not plain or block.totals or (block.size >= _LONG and self._starts_with_gaps(block)):
-            return self._sift(block, self.numbers)
-        # Most blocks are whole, and the ranges, which are needed anyway, show it.
-        rows = self._gather(block, None)
+        if (
+            not plain
+            or block.totals
+            or (block.size >= _LONG_BLOCK and self._starts_with_gaps(block))
+        ):
+            return self._filter_rows(block, self.numbers)
+        # Most blocks have no missing value, which the columns' ranges show at no extra cost.
+        rows = self._copy_rows(block, None)
         bounds = zip(self.numbers, rows.tally.low.tolist(), rows.tally.high.tolist(), strict=True)
-        suspects = [name for name, low, high in bounds if not -math.inf < low <= high < math.inf]
-        if suspects or any(rows.columns[name].codes.min(initial=0) < 0 for name in self.texts):
-            return self._sift(block, suspects)
+        incomplete = [name for name, low, high in bounds if not -math.inf < low <= high < math.inf]
+        if incomplete or any(_lacks_a_label(rows.columns[name]) for name in self.texts):
+            return self._filter_rows(block, incomplete)
         return rows
 
     def _starts_with_gaps(self, block: Block) -> bool:
-        return any(is_missing(block.columns[name][:_GLANCE]).any() for name in self.numbers)
+        return any(is_missing(block.columns[name][:_FIRST_ROWS]).any() for name in self.numbers)
 
     def ranges(self, tally: Tally) -> dict[str, tuple[float, float]]:
         bounds = zip(tally.low.tolist(), tally.high.tolist(), strict=True)
@@ -116,24 +123,25 @@ class RowFilter:
             raise _unequal_weights(len(self.weights))
         if self.exclude is not None and self.exclude.max(initial=0) > tally.seen:
             raise GoodfitError(
-                f"exclude names row {self.exclude.max()}, but the table has "
-                f"{counted(tally.seen, 'row')}."
+                Option("exclude"),
+                f" names row {self.exclude.max()}, but the table has {counted(tally.seen, 'row')}.",
             )
         if not tally.seen:
             raise GoodfitError("The table has no rows, so there is nothing to fit.")
         if not tally.used:
-            raise GoodfitError(" ".join(["No rows are left to fit.", *tally.notes()]))
+            raise GoodfitError("No rows are left to fit.", *(Note(" ", n) for n in tally.notes()))
 
-    def _gather(self, block: Block, kept: Integers | None) -> Rows:
+    def _copy_rows(self, block: Block, kept: Integers | None) -> Rows:
         size = block.size if kept is None else len(kept)
         table = empty_aligned(len(self.numbers) + 1, size)
         table[0] = 1
         numbers = table[1:]
-        columns: dict[str, Any] = {}
+        columns: dict[str, Values] = {}
         converted = []
         for index, name in enumerate(self.numbers):
             columns[name] = row = numbers[index]
-            column: Any = block.columns[name]
+            column = block.columns[name]
+            assert not isinstance(column, Labels)
             if column.dtype != np.float64:
                 converted.append((index, name, column.dtype.kind))
             if kept is not None and column.dtype == np.float64 and column.flags.contiguous:
@@ -150,43 +158,43 @@ class RowFilter:
                 rows.unlike_float64 += (name,)
         return rows
 
-    def _sift(self, block: Block, suspects: Iterable[str]) -> Rows:
-        sieve = _Sieve(block)
+    def _filter_rows(self, block: Block, incomplete: Iterable[str]) -> Rows:
+        mask = _RowMask(block)
         excluded = filtered = weightless = totals = 0
         if self.exclude is not None:
-            excluded = sieve.drop(np.isin(block.row_numbers(), self.exclude))
+            excluded = mask.drop(np.isin(block.row_numbers(), self.exclude))
         if block.totals:
-            totals = sieve.drop(np.isin(block.row_numbers(), block.totals))
+            totals = mask.drop(np.isin(block.row_numbers(), block.totals))
         if self.where is not None:
-            holds = sieve.optional(self.where)
-            filtered = sieve.drop(holds == 0)
-        for name in (*suspects, *self.texts):
-            sieve.blame(name, is_missing(block.columns[name]))
+            holds = mask.option_values(self.where)
+            filtered = mask.drop(holds == 0)
+        for name in (*incomplete, *self.texts):
+            mask.mark_missing(name, is_missing(block.columns[name]))
         weights = None
         if isinstance(self.weights, np.ndarray):
             if len(weights := self.weights[block.span]) < block.size:
                 raise _unequal_weights(len(self.weights))
-            sieve.blame("weights", np.isnan(weights))
+            mask.mark_missing("weights", np.isnan(weights))
         elif self.weights is not None:
-            weights = sieve.optional(self.weights)
-        missing = sieve.drop(sieve.missing)
+            weights = mask.option_values(self.weights)
+        missing = mask.drop(mask.missing)
         if (
             weights is not None
             and not 0 < weights.min(initial=1) <= weights.max(initial=1) < np.inf
         ):
             bad = (weights < 0) | (weights == np.inf)
-            sieve.refuse(bad, lambda at: (f"The weight is {weights[at]:g}", _BAD_WEIGHT))
-            weightless = sieve.drop(weights == 0)
+            mask.refuse(bad, lambda at: (f"The weight is {weights[at]:g}", _BAD_WEIGHT))
+            weightless = mask.drop(weights == 0)
 
-        kept = None if sieve.live.all() else np.flatnonzero(sieve.live)
-        rows = self._gather(block, kept)
+        kept = None if mask.kept.all() else np.flatnonzero(mask.kept)
+        rows = self._copy_rows(block, kept)
         rows.weights = None if weights is None else rows.of(weights)
-        _, used, low, high, *_ = rows.tally
+        used, low, high = rows.tally.used, rows.tally.low, rows.tally.high
         for index in np.flatnonzero((low == -np.inf) | (high == np.inf))[:1]:
-            at = int(np.isinf(rows.table[index + 1]).argmax())
+            at = int(np.isinf(rows.values(Name(self.numbers[index]))).argmax())
             raise rows.error(at, f"Column '{self.numbers[index]}' is infinite", LEAVE_OUT)
         counts = (excluded, filtered, missing, weightless, totals)
-        rows.tally = Tally(block.size, used, low, high, *counts, tuple(sieve.blamed.items()))
+        rows.tally = Tally(block.size, used, low, high, *counts, tuple(mask.missing_in.items()))
         return rows
 
 
@@ -204,33 +212,33 @@ class _LeftOut:
         return left_out
 
 
-class _Sieve:
-    """The rows of a block that are still in play."""
+class _RowMask:
+    """The rows of a block that are still kept, and those found to have a missing value."""
 
     def __init__(self, block: Block) -> None:
         self.block = block
-        self.live = np.ones(block.size, dtype=bool)
+        self.kept = np.ones(block.size, dtype=bool)
         self.missing = np.zeros(block.size, dtype=bool)
-        self.blamed: dict[str, int] = {}
+        self.missing_in: dict[str, int] = {}
 
     def drop(self, rows: Flags) -> int:
-        count = int(np.count_nonzero(rows & self.live))
+        count = int(np.count_nonzero(rows & self.kept))
         if count:
-            self.live &= ~rows
+            self.kept &= ~rows
         return count
 
-    def blame(self, column: str, rows: Flags) -> None:
-        if rows.any() and (count := int(np.count_nonzero(rows & self.live))):
+    def mark_missing(self, column: str, rows: Flags) -> None:
+        if rows.any() and (count := int(np.count_nonzero(rows & self.kept))):
             self.missing |= rows
-            self.blamed[column] = count
+            self.missing_in[column] = count
 
-    def optional(self, node: Expr) -> Floats:
-        """An option's values. Unknown for want of a value is missing; otherwise it is an error."""
+    def option_values(self, node: Expr) -> Floats:
+        """A result that is NaN because an input is missing marks the row; any other is an error."""
         columns = self.block.columns
         values = np.broadcast_to(evaluate(node, columns), self.block.size)
         if not (finite := np.isfinite(values)).all():
             for name in names_in(node):
-                self.blame(name, np.isnan(values) & is_missing(columns[name]))
+                self.mark_missing(name, np.isnan(values) & is_missing(columns[name]))
             if not isinstance(node, Name):
                 self.refuse(
                     ~finite & ~self.missing,
@@ -239,7 +247,7 @@ class _Sieve:
         return values
 
     def refuse(self, rows: Flags, describe: Callable[[int], tuple[str, str]]) -> None:
-        for at in np.flatnonzero(rows & self.live)[:1]:
+        for at in np.flatnonzero(rows & self.kept)[:1]:
             problem, remedy = describe(int(at))
             raise RowError(problem, int(self.block.row_numbers()[at]), remedy)
 
@@ -255,9 +263,9 @@ class OnRows(Generic[State]):
         return self.row_filter.nothing(), self.fold.empty()
 
     def step(self, block: Block) -> tuple[Tally, State]:
-        return reduce(self.merge, map(self._on, self.row_filter.pieces(block)))
+        return reduce(self.merge, map(self._step_piece, self.row_filter.pieces(block)))
 
-    def _on(self, block: Block) -> tuple[Tally, State]:
+    def _step_piece(self, block: Block) -> tuple[Tally, State]:
         rows = self.row_filter.rows(block)
         return rows.tally, self.fold.step(rows) if rows.size else self.fold.empty()
 
@@ -273,6 +281,10 @@ def fold_rows(
     return tally, state
 
 
+def _lacks_a_label(column: Values) -> bool:
+    return isinstance(column, Labels) and bool(column.codes.min(initial=0) < 0)
+
+
 def _unequal_weights(count: int) -> GoodfitError:
     return GoodfitError(f"There are {count:,} weights. Give exactly one for each row of the table.")
 
@@ -280,30 +292,31 @@ def _unequal_weights(count: int) -> GoodfitError:
 def option_expression(text: str, source: Source, condition: bool = False) -> Expr:
     column = source.find(text)
     node = parse_expression(text) if column is None else Name(column)
-    schema = Schema.of(source, names_in(node))
+    schema = replace(Schema.of(source, names_in(node)), sees_missing=True)
     with pointing_into(text):
         checked = schema.number(schema.resolve(node))
         if condition and schema.checked(checked)[1] != "boolean":
-            raise SpotError("where needs a condition, such as x > 0.", node.span)
-        for part in walk(node):
-            if isinstance(part, Call) and part.function == "scale":
-                raise SpotError("scale() belongs in the model, not in an option.", part.span)
+            raise SpotError(Note(Option("where"), " needs a condition, such as x > 0."), node.span)
     return checked
 
 
-def _weights(weights: Any, source: Source) -> Expr | Floats:
+def _weights(weights: object, source: Source) -> Expr | Floats:
     if isinstance(weights, str):
         return option_expression(weights, source)
     if (index := index_of(weights)) is not None:
         shared_index({"data": source.pandas_index(), "weights": index})
     column = column_of("weights", weights)
     if column.type.kind not in ("number", "boolean"):
-        raise GoodfitError("weights is a column's name, an expression, or one number for each row.")
+        raise GoodfitError(
+            Option("weights"), " is a column's name, an expression, or one number for each row."
+        )
     return np.array(np.asarray(column.values[:]).real, dtype=np.float64)
 
 
-def _row_numbers(exclude: Any) -> Integers:
+def _row_numbers(exclude: object) -> Integers:
     rows = np.array(list(exclude) if isinstance(exclude, Iterable) else [exclude])
     if rows.size and (rows.dtype.kind not in "iu" or rows.ndim > 1 or rows.min() < 1):
-        raise GoodfitError("exclude lists rows by their numbers, counted from 1, such as [7, 12].")
+        raise GoodfitError(
+            Option("exclude"), " lists rows by their numbers, counted from 1, such as [7, 12]."
+        )
     return np.unique(rows).astype(np.int64)

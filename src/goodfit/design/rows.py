@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from goodfit.design.evaluation import evaluate_exactly, why_undefined
+from goodfit.design.evaluation import as_numbers, evaluate_exactly, why_undefined
 from goodfit.errors import Note, Option, RowError, counted
 from goodfit.formula.syntax import Expr, Name, names_in
-from goodfit.numerics.arrays import Floats, Integers
+from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.long_integers import widen
+
+_Column = TypeVar("_Column", bound=Values)
 
 
 class Tally(NamedTuple):
@@ -77,7 +79,7 @@ class Rows:
     block: Block
     kept: Integers | None
     table: Floats
-    columns: dict[str, Any]
+    columns: dict[str, Values]
     weights: Floats | None
     tally: Tally
     strict: bool = True  # whether a value outside a function's domain is an error
@@ -89,38 +91,42 @@ class Rows:
 
     def numbers(self) -> Integers:
         """The rows as the user counts them."""
-        return self.of(self.block.row_numbers())  # type: ignore[no-any-return]
+        return self.of(self.block.row_numbers())
 
-    def of(self, values: Values) -> Any:
+    def of(self, values: _Column) -> _Column:
         """The usable rows' part of any column of the block."""
-        return values if self.kept is None else values[self.kept]
+        return values if self.kept is None else cast("_Column", values[self.kept])
 
-    def values(self, node: Expr) -> Any:
-        """A checked expression on each row. A value that is not finite is an error."""
+    def values(self, node: Expr) -> Floats:
+        """A checked numeric expression on each row. A value that is not finite is an error."""
         if isinstance(node, Name):
-            return self.columns[node.name]
-        values = self.exact_values(node)
-        return values if isinstance(values, Labels) else values.real
+            return as_numbers(self.columns[node.name])
+        return as_numbers(self.exact_values(node)).real
 
-    def exact_values(self, node: Expr) -> Any:
-        """As `values`, for telling values apart: long integers and narrow floats stay so."""
+    def exact_values(self, node: Expr) -> Values:
+        """Any checked expression, for telling values apart: long integers and float32 stay so."""
         if isinstance(node, Name):
             return self._exact_column(node.name)
         values = evaluate_exactly(node, {name: self._exact_column(name) for name in names_in(node)})
         if isinstance(values, Labels):
-            return Labels(np.broadcast_to(values.codes, self.size), values.levels)
+            codes = np.broadcast_to(values.codes, self.size)
+            self._require_defined(node, codes >= 0)
+            return Labels(codes, values.levels)
         values = values if values.shape == (self.size,) else np.full(self.size, values)
-        if self.strict and not (finite := np.isfinite(values)).all():
-            index = int(finite.argmin())
-            row = {name: column[index : index + 1] for name, column in self.columns.items()}
-            problem, remedy = why_undefined(node, row)
-            raise self.error(index, problem, remedy)
+        if self.strict:
+            self._require_defined(node, np.isfinite(values))
         return values
 
-    def _exact_column(self, name: str) -> Any:
+    def _require_defined(self, node: Expr, is_defined: Flags) -> None:
+        if not is_defined.all():
+            index = int(is_defined.argmin())
+            row = {name: self._exact_column(name)[index : index + 1] for name in names_in(node)}
+            raise self.error(index, *why_undefined(node, row))
+
+    def _exact_column(self, name: str) -> Values:
         if name not in self.unlike_float64:
             return self.columns[name]
-        column = self.of(self.block.columns[name])
+        column = as_numbers(self.of(self.block.columns[name]))
         return column if column.dtype.kind == "f" else widen(column)
 
     def pieces(self, most: int) -> Iterator[Rows]:

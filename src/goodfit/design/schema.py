@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 from goodfit.data.source import (
     TIME_UNITS,
@@ -17,8 +17,11 @@ from goodfit.data.source import (
     find_column,
     no_such_column,
 )
-from goodfit.errors import suggestion
-from goodfit.formula.functions import FUNCTIONS
+from goodfit.design.basis import BASES, InlineBasis, is_basis_call, read_basis
+from goodfit.errors import Note, suggestion
+from goodfit.formula.arguments import CONSTANTS, arguments_of, items_of
+from goodfit.formula.equivalents import equivalent_of
+from goodfit.formula.functions import COMPARISONS, EXTREMES, FUNCTIONS
 from goodfit.formula.syntax import (
     Binary,
     Call,
@@ -32,14 +35,13 @@ from goodfit.formula.syntax import (
     Text,
     Unary,
     bare,
-    deparse,
     names_in,
+    walk,
     with_children,
 )
 
 FACTOR_CALLS = ("factor", "as.factor", "C", "relevel")
-_TERM_CALLS = (*FACTOR_CALLS, "poly", "offset")
-_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_TERM_CALLS = (*FACTOR_CALLS, "offset")
 
 
 class TextAsNumberError(SpotError):
@@ -54,12 +56,14 @@ class TextAsNumberError(SpotError):
 class Schema:
     """A table's names, and the types of those that a model mentions.
 
-    `dot` is the columns that a `.` may stand for.
+    `dot` is the columns that a `.` may stand for. `sees_missing` is true for an option such
+    as `where`, which is evaluated before the rows with missing values are dropped.
     """
 
     names: tuple[str, ...]
     mentioned: tuple[tuple[str, ColumnType], ...]
     dot: tuple[str, ...] = ()
+    sees_missing: bool = False
 
     @classmethod
     def of(cls, source: Source, mentions: tuple[str, ...]) -> Schema:
@@ -75,6 +79,8 @@ class Schema:
         """`node` with each name spelt as its column is. Names in `free` are left as they are."""
         if isinstance(node, Binary) and node.operator in ("==", "!="):
             self._refuse_bare_level(node.left, node.right, free)
+        if isinstance(node, Call):
+            _refuse_foreign_call(node)
         if not isinstance(node, Name):
             return with_children(node, lambda child: self.resolve(child, free))
         if node.name in free or node.name in self.types:
@@ -83,8 +89,8 @@ class Schema:
             return replace(node, name=column)
         if node.name in ("T", "F"):
             return Logical(node.name == "T", span=node.span)
-        if node.name in ("pi", "π"):
-            return Call("pi", (), span=node.span)
+        if (constant := node.name.replace("π", "pi")) in CONSTANTS:
+            return Call(constant, (), span=node.span)
         raise SpotError(no_such_column(node.name, self.names), node.span)
 
     def _refuse_bare_level(self, left: Expr, right: Expr, free: Collection[str]) -> None:
@@ -132,7 +138,7 @@ class Schema:
             case Group(inner) | Call("I", (inner,)):
                 inner, kind = self.checked(inner)
                 return with_children(node, lambda _: inner), kind
-            case Binary(operator) if operator in (*_COMPARISONS, "%in%"):
+            case Binary(operator) if operator in (*COMPARISONS, "%in%"):
                 return self._comparison(node), "boolean"
             case Binary(":") | Dot():
                 mark = "':'" if isinstance(node, Binary) else "'.'"
@@ -146,24 +152,65 @@ class Schema:
     def _call(self, node: Call) -> tuple[Expr, Kind]:
         if node.function == "pi" and not node.arguments:
             return Number(math.pi), "number"
+        if node.function == "Inf":
+            raise SpotError("Inf belongs among the breaks of cut(), not here.", node.span)
         if node.function == "is.na":
             return Call("is.na", (self.checked(arguments_of(node, "x")["x"])[0],)), "boolean"
-        if node.function == "scale":
-            given = arguments_of(node, "x", "center", "scale")
-            flags = (Logical(flag_of(given, name, True)) for name in ("center", "scale"))
-            return Call("scale", (self.number(given["x"]), *flags)), "number"
         if node.function == "log" and len(node.arguments) == 2:
             given = arguments_of(node, "x", "base")
             above, below = (Call("log", (self.number(given[k]),)) for k in ("x", "base"))
             return Binary("/", above, below), "number"
+        if node.function == "ifelse":
+            return self._ifelse(node)
+        if node.function in EXTREMES:
+            return self._extreme(node), "number"
         if node.function in FUNCTIONS:
-            return Call(node.function, (self.number(arguments_of(node, "x")["x"]),)), "number"
-        spot = (node.span[0], node.span[0] + len(node.function))
-        if node.function in _TERM_CALLS:
+            names = FUNCTIONS[node.function].arguments
+            given = arguments_of(node, *names, required=len(names))
+            operands = tuple(self.number(given[name]) for name in names)
+            is_power = node.function == "pow"
+            return Binary("^", *operands) if is_power else Call(node.function, operands), "number"
+        if is_basis_call(node):
+            basis, x = read_basis(node)
+            if isinstance(basis, InlineBasis):
+                return self._inline_basis(node, basis, x), basis.kind
+        if node.function in _TERM_CALLS or is_basis_call(node):
             problem = f"{node.function}() makes a whole term on the right side of a formula"
-            raise SpotError(f"{problem}, and cannot be used here.", spot)
-        hint = suggestion(node.function, [*FUNCTIONS, "scale", *_TERM_CALLS], "functions")
-        raise SpotError(f"There is no function '{node.function}'. {hint}", spot)
+            raise SpotError(f"{problem}, and cannot be used here.", _name_span(node))
+        hint = suggestion(node.function, [*FUNCTIONS, *BASES, *_TERM_CALLS], "functions")
+        raise SpotError(f"There is no function '{node.function}'. {hint}", _name_span(node))
+
+    def _inline_basis(self, call: Call, basis: InlineBasis, x: Expr) -> Expr:
+        checked = self.number(x)
+        if basis.is_learnt:
+            return basis.write_out(checked)
+        if self.sees_missing:
+            raise SpotError(f"{basis.name}() belongs in the model, not in an option.", call.span)
+        return with_children(call, lambda argument: checked if argument is x else argument)
+
+    def _ifelse(self, node: Call) -> tuple[Expr, Kind]:
+        given = arguments_of(node, "test", "yes", "no", required=3)
+        for part in () if self.sees_missing else walk(given["test"]):
+            if isinstance(part, Call) and part.function == "is.na":
+                problem = (
+                    "Rows with a missing value are dropped before a model's terms are computed"
+                )
+                raise SpotError(f"{problem}. Fill the gaps in the column first.", part.span)
+        (yes, yes_kind), (no, no_kind) = self.checked(given["yes"]), self.checked(given["no"])
+        if (yes_kind == "text") != (no_kind == "text"):
+            raise SpotError("ifelse gives text in both cases, or a number in both.", node.span)
+        keeps_kind = yes_kind == no_kind and yes_kind in ("text", "boolean")
+        call = Call("ifelse", (self.number(given["test"]), yes, no))
+        return call, yes_kind if keeps_kind else "number"
+
+    def _extreme(self, node: Call) -> Expr:
+        if len(node.arguments) < 2 or any(node.keywords):
+            raise SpotError(
+                f"{node.function}(a, b) compares two or more values in each row. For a whole "
+                "column's extreme, write the number itself.",
+                node.span,
+            )
+        return reduce(lambda a, b: Call(node.function, (a, b)), map(self.number, node.arguments))
 
     def _comparison(self, node: Binary) -> Expr:
         if node.operator == "%in%":
@@ -182,36 +229,28 @@ class Schema:
 
     def _match_kind(self, side: Expr, kind: Kind, wanted: Kind, whole: Binary) -> Expr:
         if isinstance(side, Text) and wanted in TIME_UNITS:
-            return _moment(side, wanted, self.zone_of(whole.left) or self.zone_of(whole.right))
+            return _parse_time(side, wanted, self.zone_of(whole.left) or self.zone_of(whole.right))
         if (kind == "text") != (wanted == "text"):
             problem = "This compares text with a number. Text goes in quotes, and numbers do not."
             raise SpotError(problem, whole.span)
         return side
 
 
-def arguments_of(call: Call, *names: str) -> dict[str, Expr]:
-    """The arguments by name, matched as R does. The first name is required."""
-    pairs = list(zip(call.keywords, call.arguments, strict=True))
-    given = {keyword: value for keyword, value in pairs if keyword}
-    unfilled = [name for name in names if name not in given]
-    given.update(zip(unfilled, (value for keyword, value in pairs if not keyword), strict=False))
-    if len(given) < len(pairs) or names[0] not in given or given.keys() - names:
-        raise SpotError(f"Call this as {call.function}({', '.join(names)}).", call.span)
-    return given
+def _name_span(call: Call) -> tuple[int, int]:
+    return call.span[0], call.span[0] + len(call.function)
 
 
-def flag_of(given: dict[str, Expr], name: str, default: bool) -> bool:
-    flag = given.get(name, Logical(default))
-    if not isinstance(flag, Logical):
-        raise SpotError(f"{name} is TRUE or FALSE, not {deparse(flag)}.", flag.span)
-    return flag.value
+def _refuse_foreign_call(call: Call) -> None:
+    """Answer another package's function with its equivalent, before its arguments are read."""
+    name, span = call.function, _name_span(call)
+    match call:
+        case Call("C", (_, Name(contrast) as argument)):  # as in C(g, Sum)
+            name, span = contrast, argument.span
+    if (remedy := equivalent_of(name)) and not is_basis_call(call):
+        raise SpotError(Note(f"There is no function '{name}'. ", remedy), span)
 
 
-def items_of(node: Expr) -> tuple[Expr, ...]:
-    return node.arguments if isinstance(node, Call) and node.function == "c" else (node,)
-
-
-def _moment(text: Text, kind: Kind, zone: TimeZone | None) -> Number:
+def _parse_time(text: Text, kind: Kind, zone: TimeZone | None) -> Number:
     """A time with no offset is on the column's own clock."""
     try:
         moment = datetime.fromisoformat(text.value)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from goodfit.design.bases.orthogonal import Recurrence
+from goodfit.design.basis import BASES
 from goodfit.design.design_matrix import BaseVariable, ColumnGroup, Design, Term
 from goodfit.design.factors import Factor
 from goodfit.design.schema import Schema
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Expr, deparse
 
-Data = dict[str, Any]
+Data = dict[str, Any]  # as the json module gives it
 
 
 def design_to_data(design: Design) -> Data:
@@ -32,13 +32,8 @@ def design_to_data(design: Design) -> Data:
                 "label": base.label,
                 "expression": deparse(base.expression),
                 "origin": base.origin,
-                "orthogonal": (poly := base.recurrence)
-                and {
-                    "centre": poly.centre,
-                    "spread": poly.spread,
-                    "alphas": poly.alphas,
-                    "squares": poly.squares,
-                },
+                "basis": base.basis
+                and {"name": base.basis.name, "constants": base.basis.to_data()},
             }
             for base in design.bases
         ],
@@ -56,11 +51,11 @@ def design_to_data(design: Design) -> Data:
 
 def design_from_data(data: Data, schema: Schema) -> Design:
     def base(each: Data) -> BaseVariable:
-        recurrence = (poly := each["orthogonal"]) and Recurrence(
-            poly["centre"], poly["spread"], tuple(poly["alphas"]), tuple(poly["squares"])
+        basis = (saved := each["basis"]) and BASES.require(saved["name"]).from_data(
+            saved["constants"]
         )
         return BaseVariable(
-            each["label"], expression_from(each["expression"], schema), each["origin"], recurrence
+            each["label"], expression_from(each["expression"], schema), each["origin"], basis
         )
 
     def pairs(listed: list[list[int]]) -> tuple[tuple[int, int], ...]:
@@ -85,6 +80,17 @@ def design_from_data(data: Data, schema: Schema) -> Design:
         intercept=data["intercept"],
         offset=data["offset"] and expression_from(data["offset"], schema),
     )
+
+
+def migrate_design(data: Data) -> Data:
+    """A design of format version 1, whose only basis was `poly`, in the present format."""
+
+    def base(each: Data) -> Data:
+        poly = each["orthogonal"]
+        basis = poly and {"name": "poly", "constants": poly | {"degree": len(poly["alphas"])}}
+        return {key: each[key] for key in ("label", "expression", "origin")} | {"basis": basis}
+
+    return data | {"bases": [base(each) for each in data["bases"]]}
 
 
 def expression_text(node: Expr | None) -> str | None:

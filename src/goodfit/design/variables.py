@@ -1,4 +1,4 @@
-"""What each variable of a formula is: a factor, or numbers made of powers."""
+"""What each variable of a formula is: a factor, or numeric columns."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from goodfit import limits
+from goodfit.design.basis import Basis, InlineBasis, is_basis_call, read_basis
 from goodfit.design.factors import Factor, level_text
-from goodfit.design.schema import FACTOR_CALLS, Schema, arguments_of, flag_of, items_of
+from goodfit.design.schema import FACTOR_CALLS, Schema
+from goodfit.formula.arguments import CONSTANTS, arguments_of, items_of
 from goodfit.formula.syntax import (
     Binary,
     Call,
@@ -21,16 +23,17 @@ from goodfit.formula.syntax import (
     bare,
     deparse,
     names_in,
+    with_children,
 )
 
 
 class Power(NamedTuple):
-    """`orthogonal` is the degree of the `poly` that this belongs to, or 0 for a plain power."""
+    """A power of an expression, or with `basis` that basis's column number `degree`, from 1."""
 
     label: str
     expression: Expr
     degree: int = 1
-    orthogonal: int = 0
+    basis: Basis | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,13 @@ class Numeric:
 
 
 def label_of(node: Expr) -> str:
-    return deparse(node).replace("pi()", "pi")
+    return deparse(_name_constants(node))
+
+
+def _name_constants(node: Expr) -> Expr:
+    if isinstance(node, Call) and node.function in CONSTANTS and not node.arguments:
+        return Name(node.function)
+    return with_children(node, _name_constants)
 
 
 def variable_of(node: Expr, schema: Schema) -> Factor | Numeric:
@@ -53,8 +62,10 @@ def variable_of(node: Expr, schema: Schema) -> Factor | Numeric:
         raise SpotError(f"This term uses no column. {hint}".strip(), node.span)
     if isinstance(node, Binary) and node.operator == "|":
         raise SpotError("goodfit has no random effects. Add the group as a factor.", node.span)
-    if isinstance(node, Call) and node.function == "poly":
-        return _polynomial(node, label, schema)
+    if is_basis_call(node):
+        basis, x = read_basis(node)
+        if not isinstance(basis, InlineBasis):
+            return _basis_columns(basis, _power(x, schema), label)
     is_call = isinstance(node, Call) and node.function in FACTOR_CALLS
     if is_call or schema.checked(node)[1] in ("text", "boolean"):
         return _factor(node, label, schema)
@@ -82,19 +93,9 @@ def _power(node: Expr, schema: Schema) -> Power:
     return Power(f"({label})" if isinstance(node, (Binary, Unary)) else label, schema.number(node))
 
 
-def _polynomial(call: Call, label: str, schema: Schema) -> Numeric:
-    given = arguments_of(call, "x", "degree", "raw")
-    degree = given.get("degree", Number(1))
-    if not isinstance(degree, Number) or degree.value not in range(1, limits.POLYNOMIAL_DEGREE + 1):
-        problem = f"The degree of poly is a whole number from 1 to {limits.POLYNOMIAL_DEGREE}."
-        raise SpotError(problem, degree.span)
-    top = int(degree.value)
-    power = _power(given["x"], schema)
-    if not flag_of(given, "raw", False):
-        power = power._replace(orthogonal=top)
-    columns = (
-        (f"{label}{k if top > 1 else ''}", (power._replace(degree=k),)) for k in range(1, top + 1)
-    )
+def _basis_columns(basis: Basis, x: Power, label: str) -> Numeric:
+    x = x if basis.is_plain_powers else x._replace(basis=basis)
+    columns = ((name, (x._replace(degree=k),)) for k, name in enumerate(basis.names(label), 1))
     return Numeric(label, tuple(columns))
 
 
@@ -113,10 +114,9 @@ def _factor(node: Expr, label: str, schema: Schema) -> Factor:
     if "ref" not in given:
         raise SpotError('Name the reference level, as in relevel(g, ref = "b").', node.span)
     reference = given["ref"]
-    by_position = isinstance(reference, Number) and reference.value.is_integer()
-    return replace(
-        factor, reference=int(_level(reference)[:18]) if by_position else _level(reference)
-    )
+    if isinstance(reference, Number) and reference.value.is_integer():  # a position, as in R
+        return replace(factor, reference=int(_level(reference)))
+    return replace(factor, reference=_level(reference))
 
 
 def _level(node: Expr) -> str:

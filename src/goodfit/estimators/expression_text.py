@@ -24,7 +24,7 @@ def substitute(node: Expr, meanings: Mapping[str, Expr]) -> Expr:
 
 
 def fitted_at(program: Program, values: Floats, points: Points) -> Floats:
-    return program.run((program.value,), values, points.inputs)[0]  # type: ignore[no-any-return]
+    return program.run((program.value,), values, points.inputs)[0]
 
 
 def digits_for(program: Program, values: Floats, points: Points, fitted: Floats, sums: Sums) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit import limits as sizes
 from goodfit.data.source import Source
-from goodfit.design.bases.orthogonal import with_scales
+from goodfit.design.basis import write_out_bases
 from goodfit.design.model_frame import Response, locating_errors, response_of, time_notes
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
@@ -40,8 +40,8 @@ from goodfit.estimators.solvers.start_values import Guesses
 from goodfit.estimators.solvers.subsample import Points, Subsample
 from goodfit.estimators.solvers.variable_projection import projected_descent
 from goodfit.formula.derivatives import Program, program_of
-from goodfit.formula.syntax import Call, Expr, Name, Number, deparse, names_in, walk
-from goodfit.model.equation_text import about
+from goodfit.formula.syntax import Expr, Name, Number, deparse, names_in
+from goodfit.formula.writing import about
 from goodfit.model.estimator import Estimator
 from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import Equation, Solution
@@ -83,8 +83,8 @@ def solve_equation(
             model.left, substitute(model.right, dict.fromkeys(free, Number(0)))
         )
         source = row_filter.view_of(source).keep(row_filter.reads)
-        response = Response(response.label, with_scales(response.expression, source, notes))
-        expression = with_scales(expression, source, notes)
+        response = Response(response.label, write_out_bases(response.expression, source, notes))
+        expression = write_out_bases(expression, source, notes, parameters)
         program_of(expression, parameters)
     setting = NonlinearProblem(
         model.text, "equation", response, predictors, row_filter, source, (*notes,), estimator
@@ -106,13 +106,6 @@ def _vet(expression: Expr, parameters: tuple[str, ...], source: Source) -> None:
             f"The right side uses no column, so the data cannot determine {listed(parameters)}. "
             + misspelling_hint(parameters, source)
         )
-    for node in walk(expression):
-        if (
-            isinstance(node, Call)
-            and node.function == "scale"
-            and {*names_in(node)} & {*parameters}
-        ):
-            raise GoodfitError("scale() works on columns, not on parameters.")
 
 
 @np.errstate(all="ignore")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from goodfit.formula.functions import FUNCTIONS
+from goodfit.formula.functions import ARITHMETIC, COMPARISONS, FUNCTIONS, Operation, special
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import (
     Binary,
@@ -22,54 +22,42 @@ from goodfit.formula.syntax import (
     Unary,
     names_in,
 )
+from goodfit.numerics.arrays import Floats
 
-# The derivative of f = operation(u, v) by u and by v. What is not here is a step: flat.
+# The derivative of f = operation(u, v) by u and by v. What is not here is piecewise constant.
 _PARTIALS = {
     "+": ("1", "1"),
     "-": ("1", "-1"),
     "*": ("v", "u"),
     "/": ("1/v", "-f/v"),
-    "^": ("v*u^(v - 1)", "f*log(u)"),
+    "^": FUNCTIONS["pow"].partials,
     "%%": ("1", "(f - u)/v"),
     "negative": ("-1",),
-    "log": ("1/u",),
-    "ln": ("1/u",),
-    "log2": ("1/(u*log(2))",),
-    "log10": ("1/(u*log(10))",),
-    "log1p": ("1/(1 + u)",),
-    "exp": ("f",),
-    "sqrt": ("0.5/f",),
-    "abs": ("(u > 0) - (u < 0)",),
-    "sin": ("cos(u)",),
-    "cos": ("-sin(u)",),
-    "tan": ("1 + f^2",),
-    "asin": ("1/sqrt(1 - u^2)",),
-    "acos": ("-1/sqrt(1 - u^2)",),
-    "atan": ("1/(1 + u^2)",),
-    "arctan": ("1/(1 + u^2)",),
-    "sinh": ("cosh(u)",),
-    "cosh": ("sinh(u)",),
-    "tanh": ("1/cosh(u)^2",),
+    **{name: function.partials for name, function in FUNCTIONS.items()},
 }
 
 
-def _as_number(test: Callable[..., Any]) -> Callable[..., Any]:
+def _as_number(test: Operation) -> Operation:
     return lambda *sides: test(*sides) * 1.0
 
 
-_TESTS = {
-    "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater,
-    ">=": np.greater_equal, "&": np.logical_and, "|": np.logical_or, "!": np.logical_not,
-}  # fmt: skip
-_OPERATIONS: dict[str, Callable[..., Any]] = {
-    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
-    "%%": np.mod, "negative": np.negative,
+_TESTS = COMPARISONS | {"&": np.logical_and, "|": np.logical_or, "!": np.logical_not}
+_OPERATIONS: dict[str, Operation] = {
+    **ARITHMETIC,
+    "negative": np.negative,
+    "digamma": partial(special, "digamma"),
     **{sign: _as_number(test) for sign, test in _TESTS.items()},
     **{name: function.apply for name, function in FUNCTIONS.items()},
-}  # fmt: skip
+}
 
-# A step, its operation, and the steps that hold its arguments and perhaps its `out`.
-_Call = tuple[int, Any, tuple[int, ...]]
+
+class _Instruction(NamedTuple):
+    """`spent` is an argument whose array nothing later reads, and so can take the result."""
+
+    slot: int
+    operation: Operation
+    arguments: tuple[int, ...]
+    spent: int | None
 
 
 class Step(NamedTuple):
@@ -94,27 +82,39 @@ class Program:
         self._known: dict[object, int] = {}
         self._constants: dict[int, float] = {}
         self._inputs: dict[Expr, int] = {}
-        self._plans: dict[tuple[int, ...], list[_Call]] = {}
-        for index, name in enumerate(parameters):
-            self._step(name, Step("parameter", (), frozenset([index]), frozenset()))
-        self.value = self._compiled(expression, dict(self._known), with_inputs=True)
+        self._plans: dict[tuple[int, ...], list[_Instruction]] = {}
+        slots = {
+            name: self._step(name, Step("parameter", (), frozenset([index]), frozenset()))
+            for index, name in enumerate(parameters)
+        }
+        self.value = self._compile(expression, slots, guards=())
         self.inputs = tuple(self._inputs)
         self.own_steps = tuple(self.steps)
         self.slopes = tuple(map(self._slope, range(len(parameters))))
         order = range(len(parameters))
-        self.linear = max(self._linear(order), self._linear(order[::-1]), key=len)
+        self.linear = max(self._linear_subset(order), self._linear_subset(order[::-1]), key=len)
         self.nonlinear = [index for index in order if index not in self.linear]
-        self._blank = [self._constants.get(slot) for slot in range(len(self.steps))]
+        self._initial_slots: list[Floats | float] = [
+            self._constants.get(slot, np.nan) for slot in range(len(self.steps))
+        ]
 
-    def run(self, outputs: tuple[int, ...], values: Any, inputs: Any) -> list[Any]:
-        """The results of these steps. Values and inputs broadcast; the caller mutes warnings."""
-        slots: list[Any] = self._blank.copy()
+    def run(
+        self, outputs: tuple[int, ...], values: Iterable[Floats | float], inputs: Iterable[Floats]
+    ) -> list[Floats]:
+        """The results of these steps, some of which may be scalars.
+
+        Values and inputs broadcast. The caller mutes NumPy's warnings.
+        """
+        slots = self._initial_slots.copy()
         slots[: len(self.parameters)] = values
         for slot, column in zip(self._inputs.values(), inputs, strict=True):
             slots[slot] = column
-        for slot, operation, arguments in self._plans.get(outputs) or self._plan(outputs):
-            slots[slot] = operation(*[slots[at] for at in arguments])
-        return [slots[slot] for slot in outputs]
+        for slot, operation, arguments, spent in self._plans.get(outputs) or self._plan(outputs):
+            if spent is None:
+                slots[slot] = operation(*[slots[at] for at in arguments])
+            else:
+                slots[slot] = operation(*[slots[at] for at in arguments], out=slots[spent])
+        return cast("list[Floats]", [slots[slot] for slot in outputs])
 
     @cached_property
     def multipliers(self) -> dict[int, int]:
@@ -129,7 +129,7 @@ class Program:
             and self.steps[other].inputs
         }
 
-    def _plan(self, outputs: tuple[int, ...]) -> list[_Call]:
+    def _plan(self, outputs: tuple[int, ...]) -> list[_Instruction]:
         needed, plan = set(outputs), []
         for slot in reversed(range(len(self.steps))):
             name, arguments, *_ = self.steps[slot]
@@ -137,8 +137,8 @@ class Program:
                 # A result that nothing later reads is written over, which keeps work in the cache.
                 operation = _OPERATIONS[name]
                 spent = [at for at in arguments if at not in needed and self._is_full_size(at)]
-                out = spent[:1] if isinstance(operation, np.ufunc) else []
-                plan.append((slot, operation, (*arguments, *out)))
+                out = spent[0] if spent and isinstance(operation, np.ufunc) else None
+                plan.append(_Instruction(slot, operation, arguments, out))
                 needed.update(arguments)
         self._plans[outputs] = plan[::-1]
         return plan[::-1]
@@ -146,11 +146,22 @@ class Program:
     def _is_full_size(self, slot: int) -> bool:
         return bool(self.steps[slot].parameters and self.steps[slot].inputs)
 
-    def _compiled(self, node: Expr, slots: dict[Any, int], with_inputs: bool = False) -> int:
-        def compiled(child: Expr) -> int:
-            return self._compiled(child, slots, with_inputs)
+    def _compile(
+        self, node: Expr, slots: Mapping[str, int], guards: tuple[Expr, ...] | None = None
+    ) -> int:
+        """The step that gives `node`. With `guards`, names that are not in `slots` are columns.
 
-        if with_inputs and (names := names_in(node)) and not slots.keys() & names:
+        The guards are the conditions under which `ifelse` uses this part. Where one fails, an
+        input is 1, so that it need not be defined there.
+        """
+
+        def compiled(child: Expr) -> int:
+            return self._compile(child, slots, guards)
+
+        if guards is not None and (names := names_in(node)) and not slots.keys() & names:
+            if not isinstance(node, Name):
+                for guard in reversed(guards):
+                    node = Call("ifelse", (guard, node, Number(1)))
             if node not in self._inputs:
                 step = Step("input", (), frozenset(), frozenset([len(self._inputs)]))
                 self._inputs[node] = self._step(node, step)
@@ -166,8 +177,17 @@ class Program:
                 return self._apply("negative" if sign == "-" else sign, compiled(operand))
             case Binary(sign, left, right) if sign in _OPERATIONS:
                 return self._apply(sign, compiled(left), compiled(right))
-            case Call(function, (argument,)) if function in _OPERATIONS:
-                return self._apply(function, compiled(argument))
+            case Call("ifelse", (test, yes, no)) if guards is not None and not (
+                slots.keys() & names_in(test)
+            ):
+                return self._apply(
+                    "ifelse",
+                    compiled(test),
+                    self._compile(yes, slots, (*guards, test)),
+                    self._compile(no, slots, (*guards, Unary("!", test))),
+                )
+            case Call(function, arguments) if function in _OPERATIONS:
+                return self._apply(function, *map(compiled, arguments))
         raise SpotError("This works on columns only, and has no derivative.", node.span)
 
     def _step(self, key: object, step: Step) -> int:
@@ -185,7 +205,7 @@ class Program:
         numbers = [self._constants.get(slot) for slot in arguments]
         if None not in numbers:
             with np.errstate(all="ignore"):
-                return self._constant(_OPERATIONS[operation](*numbers))
+                return self._constant(float(_OPERATIONS[operation](*numbers)))
         match operation, numbers:
             case ("+" | "-", [_, 0]) | ("*" | "/" | "^", [_, 1]) | ("*", [0, _]):
                 return arguments[0]
@@ -202,15 +222,19 @@ class Program:
         zero = self._constant(0)
         slopes = {parameter: self._constant(1)}
         for slot, (operation, arguments, *_) in enumerate(self.own_steps):
+            if operation == "ifelse" and slopes.keys() & arguments[1:]:
+                # Selected rather than multiplied by 0, since the other branch may be undefined.
+                test, *branches = arguments
+                slopes[slot] = self._apply("ifelse", test, *(slopes.get(b, zero) for b in branches))
             names = {"f": slot, **dict(zip("uv", arguments, strict=False))}
             for argument, text in zip(arguments, _PARTIALS.get(operation, ()), strict=False):
                 if argument in slopes:
-                    partial = self._compiled(parse_expression(text), names)
-                    term = self._apply("*", partial, slopes[argument])
+                    outer = self._compile(parse_expression(text), names)
+                    term = self._apply("*", outer, slopes[argument])
                     slopes[slot] = self._apply("+", slopes.get(slot, zero), term)
         return slopes.get(self.value, zero)
 
-    def _linear(self, order: Sequence[int]) -> list[int]:
+    def _linear_subset(self, order: Sequence[int]) -> list[int]:
         chosen: list[int] = []
         for index in order:
             if self._degree({*chosen, index}) <= 1:
@@ -222,12 +246,12 @@ class Program:
         degrees: list[int] = []
         for slot, (operation, arguments, *_) in enumerate(self.own_steps):
             own = [degrees[at] for at in arguments]
-            if operation in ("+", "-", "negative"):
+            if operation in ("+", "-", "negative") or (operation == "ifelse" and not own[0]):
                 degrees.append(max(own))
             elif operation == "*" or (operation == "/" and not own[1]):
                 degrees.append(min(sum(own), 2))
             else:
-                degrees.append(2 * any(own) if own else slot in among)
+                degrees.append(2 if any(own) else int(slot in among))
         return degrees[self.value]
 
 

@@ -25,10 +25,12 @@ from goodfit.formula.syntax import (
     Text,
     Unary,
     children,
+    names_in,
 )
 from goodfit.formula.tokens import Token, tokenize
 
 _LOGICALS = {"TRUE": True, "True": True, "FALSE": False, "False": False}
+_ABOVE_BAR = PRECEDENCE["|"] + 1
 _TOO_DEEP = (
     f"This is nested more than {limits.FORMULA_NESTING} deep. Compute part of it as a column first."
 )
@@ -36,12 +38,16 @@ _TOO_DEEP = (
 
 @dataclass(frozen=True, eq=False)
 class ParsedModel:
-    """`left ~ right`, a formula, or `left = right`, an equation."""
+    """`left ~ right`, a formula, or `left = right`, an equation.
+
+    `absorbed` holds the terms after the bar of `y ~ x | firm + year`, which are not in `right`.
+    """
 
     text: str
     left: Expr
     right: Expr
     is_equation: bool
+    absorbed: tuple[Expr, ...] = ()
 
 
 @contextmanager
@@ -67,12 +73,29 @@ def parse_model(text: str) -> ParsedModel:
             raise SpotError("Put the response on the left, as in 'y ~ x'.", parser.next.span)
         left = parser.expression()
         is_equation = parser.expect("~", "=").text == "="
-        right = parser.expression()
+        right = parser.expression(0 if is_equation else _ABOVE_BAR)
+        absorbed = _absorbed_terms(parser, text) if parser.at("|") else ()
         parser.finish()
         # A formula's top-level sum is walked in a loop, so it may be as long as it likes.
-        for part in (left, *([right] if is_equation else (p for _, p in summands(right)))):
+        parts = [right] if is_equation else [part for _, part in summands(right)]
+        for part in (left, *parts, *absorbed):
             _check_depth(part)
-        return ParsedModel(text, left, right, is_equation)
+        return ParsedModel(text, left, right, is_equation, absorbed)
+
+
+def _absorbed_terms(parser: _Parser, text: str) -> tuple[Expr, ...]:
+    bar = parser.take()
+    if text[slice(*bar.span)] != "|":
+        raise SpotError("A condition in a formula goes inside I(), as in I(a or b).", bar.span)
+    parts = summands(parser.expression(_ABOVE_BAR))
+    if parser.at("|", "~"):
+        problem = "A formula has one bar, before the factors to absorb"
+        raise SpotError(f"{problem}. goodfit has no instrumental variables.", parser.next.span)
+    for sign, part in parts:
+        if sign == "-" or not names_in(part):
+            problem = "After the bar come the factors to absorb, joined by +"
+            raise SpotError(f"{problem}, as in 'y ~ x | firm + year'.", part.span)
+    return tuple(dict.fromkeys(part for _, part in parts))
 
 
 @lru_cache(maxsize=256)
@@ -142,7 +165,8 @@ class _Parser:
         node = self._operand()
         while self.next.kind == "operator" and PRECEDENCE.get(self.next.text, -1) >= weakest:
             operator = self.take().text
-            right = self.expression(PRECEDENCE[operator] + (operator != "^"))
+            groups_left = operator != "^"
+            right = self.expression(PRECEDENCE[operator] + (1 if groups_left else 0))
             node = Binary(operator, node, right, span=(node.span[0], right.span[1]))
         self._depth -= 1
         return node
@@ -170,6 +194,8 @@ class _Parser:
         if text in UNARY_PRECEDENCE:
             operand = self.expression(UNARY_PRECEDENCE[text])
             return Unary(text, operand, span=(span[0], operand.span[1]))
+        if text == ":" and self.tokens[self._position - 2].text == ":":
+            raise SpotError("Leave out the package's name: ns(x, 3) for splines::ns(x, 3).", span)
         place = "at the end" if kind == "end" else f"before '{text}'"
         raise SpotError(f"A name or a number is missing {place}.", span)
 
@@ -180,15 +206,18 @@ class _Parser:
         while not self.at(")") and self.next.kind != "end":
             if arguments:
                 self.expect(",")
-            named = self.next.kind == "name" and self.tokens[self._position + 1][:2] == (
-                "operator",
-                "=",
-            )
-            keywords.append(self.take().text if named else "")
-            self._position += named
+            keywords.append(self._keyword())
             arguments.append(self.expression())
         span = (name.span[0], self._close(opening))
         return Call(name.text, tuple(arguments), tuple(keywords), span=span)
+
+    def _keyword(self) -> str:
+        """Takes `name =` if that comes next, and gives the name."""
+        if self.next.kind != "name" or self.tokens[self._position + 1][:2] != ("operator", "="):
+            return ""
+        keyword = self.take().text
+        self.expect("=")
+        return keyword
 
     def _close(self, opening: Token) -> int:
         if self.next.kind == "end":

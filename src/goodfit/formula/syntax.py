@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, kind_of
 
 _LETTER = r"[A-Za-z_]|[^\x00-\x9f\s−×·“”‘’]"
 NAME_PATTERN = rf"(?:{_LETTER}|\.(?![0-9]))(?:{_LETTER}|[0-9.])*"
@@ -29,6 +29,7 @@ PRECEDENCE = {
     "^": 10,
 }
 UNARY_PRECEDENCE = {"!": 3, "+": 9, "-": 9}
+_OPERAND_PRECEDENCE = 11
 
 
 @dataclass(frozen=True)
@@ -104,18 +105,18 @@ class SpotError(GoodfitError):
     """A fault at `span` of a model's text. `pointing` shows the text with the spot marked."""
 
     def __init__(self, message: str, span: tuple[int, int] = (0, 0)) -> None:
-        super().__init__(message)
+        super().__init__(message, kind=kind_of(message))
         self.span = span
 
     def pointing(self, text: str) -> GoodfitError:
         start, stop = self.span
         if start == stop:
-            return GoodfitError(str(self))
+            return GoodfitError(self.note, kind=self.note.kind)
         flat = "".join(c if c.isprintable() else " " for c in text)
         before, spot = flat[max(start - 40, 0) : start], flat[start:stop][:60]
         after = flat[start + len(spot) :][:30]
         marks = " " * len(before) + "^" * max(len(spot), 1)
-        return GoodfitError(f"{self}\n  {before}{spot}{after}\n  {marks}")
+        return GoodfitError(self.note, f"\n  {before}{spot}{after}\n  {marks}", kind=self.note.kind)
 
 
 def children(node: Expr) -> tuple[Expr, ...]:
@@ -172,8 +173,8 @@ def bare(node: Expr) -> Expr:
 
 def quoted(name: str) -> str:
     """A column's name as a formula needs it."""
-    bare = _SYNTACTIC.match(name) and re.fullmatch(NAME_PATTERN, name) and name not in _RESERVED
-    return name if bare else _delimited(name, "`")
+    is_syntactic = _SYNTACTIC.match(name) and re.fullmatch(NAME_PATTERN, name)
+    return name if is_syntactic and name not in _RESERVED else _delimit(name, "`")
 
 
 def number_text(value: float) -> str:
@@ -188,7 +189,7 @@ def number_text(value: float) -> str:
 
 def deparse(node: Expr, context: int = 0) -> str:
     """Text that parses back to `node`, bracketed if it binds less tightly than `context`."""
-    strength = 11
+    strength = _OPERAND_PRECEDENCE
     match node:
         case Number(value, whole):
             text = number_text(value) if whole is None else str(whole)
@@ -196,7 +197,7 @@ def deparse(node: Expr, context: int = 0) -> str:
         case Logical(flag):
             text = "TRUE" if flag else "FALSE"
         case Text(words):
-            text = _delimited(words, '"')
+            text = _delimit(words, '"')
         case Name(name):
             text = quoted(name)
         case Dot():
@@ -217,5 +218,5 @@ def deparse(node: Expr, context: int = 0) -> str:
     return f"({text})" if strength < context else text
 
 
-def _delimited(text: str, mark: str) -> str:
+def _delimit(text: str, mark: str) -> str:
     return mark + text.replace("\\", "\\\\").replace(mark, "\\" + mark) + mark

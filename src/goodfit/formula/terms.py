@@ -38,7 +38,7 @@ class Terms:
 def expand(right: Expr, others: Sequence[str], is_number: Callable[[Expr], bool]) -> Terms:
     """`others` is what `.` stands for; `is_number` says whether `v^2` is a square."""
     expansion = _Expansion(others, is_number)
-    terms = sorted(expansion.of(right, adding=True), key=len)
+    terms = sorted(expansion.terms_of(right, adding=True), key=len)
     return Terms(
         tuple(expansion.variables),
         tuple(tuple(sorted(term)) for term in terms),
@@ -55,19 +55,20 @@ class _Expansion:
         self._others = others
         self._is_number = is_number
 
-    def of(self, node: Expr, adding: bool) -> list[_Term]:
+    def terms_of(self, node: Expr, adding: bool) -> list[_Term]:
+        """`adding` is false under a minus sign, where a 1 removes the intercept."""
         match node:
             case Group(inner) | Unary("+", inner):
-                return self.of(inner, adding)
+                return self.terms_of(inner, adding)
             case Unary("-", operand):
-                if self.of(operand, not adding):
-                    raise _arithmetic("There is nothing before this to remove it from.", node)
+                if self.terms_of(operand, not adding):
+                    raise _not_a_term("There is nothing before this to remove it from.", node)
                 return []
             case Number(value) if value in (0, 1):
                 self.intercept = bool(value) == adding
                 return []
             case Number():
-                raise _arithmetic("A number other than 0 or 1 is not a term.", node)
+                raise _not_a_term("A number other than 0 or 1 is not a term.", node)
             case Dot():
                 return [self._variable(Name(name, span=node.span)) for name in self._others]
             case Call("offset", (offset,)):
@@ -87,7 +88,7 @@ class _Expansion:
     def _sum(self, node: Expr, adding: bool) -> list[_Term]:
         terms: dict[_Term, None] = {}
         for sign, part in summands(node):
-            for term in self.of(part, adding == (sign == "+")):
+            for term in self.terms_of(part, adding == (sign == "+")):
                 if sign == "+":
                     terms[term] = None
                 else:
@@ -96,9 +97,9 @@ class _Expansion:
         return list(terms)
 
     def _crossing(self, node: Binary, adding: bool) -> list[_Term]:
-        left, right = self.of(node.left, adding), self.of(node.right, adding)
+        left, right = self.terms_of(node.left, adding), self.terms_of(node.right, adding)
         if not left or not right:
-            raise _arithmetic(f"In a formula, {node.operator} joins two terms.", node)
+            raise _not_a_term(f"In a formula, {node.operator} joins two terms.", node)
         if node.operator == "/":
             nest = frozenset().union(*left)
             return _distinct(chain(left, (nest | term for term in right)), node)
@@ -114,10 +115,10 @@ class _Expansion:
             return [self._variable(Call("I", (node,), span=node.span))]
         order = ungroup(node.right)
         if not isinstance(order, Number) or order.value < 1 or order.value % 1:
-            raise _arithmetic("A power of several terms is a whole number from 1.", node)
-        terms = bases = self.of(base, adding)
+            raise _not_a_term("A power of several terms is a whole number from 1.", node)
+        terms = bases = self.terms_of(base, adding)
         if len(bases) < 2 and isinstance(base, (Binary, Unary)):
-            raise _arithmetic("In a formula, ^ crosses several terms.", node)
+            raise _not_a_term("In a formula, ^ crosses several terms.", node)
         for _ in range(min(int(order.value), len(bases)) - 1):
             before, terms = terms, _distinct((a | b for a in bases for b in terms), node)
             if terms == before:
@@ -139,6 +140,6 @@ def _check_count(count: int, node: Expr) -> None:
         raise SpotError(message, node.span)
 
 
-def _arithmetic(problem: str, node: Expr) -> SpotError:
+def _not_a_term(problem: str, node: Expr) -> SpotError:
     example = "I(2*x)" if isinstance(node, Number) else f"I({deparse(node)})"
     return SpotError(f"{problem} For arithmetic, wrap it in I(), as in {example}.", node.span)

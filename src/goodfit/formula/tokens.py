@@ -41,7 +41,7 @@ def tokenize(text: str) -> list[Token]:
     while position < len(text):
         found = _TOKEN.match(text, position)
         if found is None:
-            raise SpotError(_stray(text[position]), (position, position + 1))
+            raise SpotError(_describe_stray(text[position]), (position, position + 1))
         kind, word = str(found.lastgroup), found.group()
         if kind in ("column", "text"):
             word = re.sub(r"""\\([\\`"'])""", r"\1", word[1:-1])
@@ -53,7 +53,9 @@ def tokenize(text: str) -> list[Token]:
     return [*tokens, Token("end", "", (position, position + 1))]
 
 
-def _stray(character: str) -> str:
+def _describe_stray(character: str) -> str:
+    if character == "$":
+        return "Name a column by itself: x for data$x. If $ is part of its name, use backticks."
     if character in "`\"'“‘":
         return f"This {character} is never closed."
     return (

@@ -71,9 +71,9 @@ def invert(
 
         def plausible(x: Floats, y: float = y) -> Flags:
             values, variances = curve.at(x)
-            weight = 1.0 if single else None
+            weight: Floats | float | None = 1.0 if single else None
             if weights is not None:
-                known = dict.fromkeys(names_in(solution.response.expression), y)
+                known = dict.fromkeys(names_in(solution.response.expression), np.array(y))
                 weight = evaluate(weights, known | {curve.column: x})
             values = values + solution.function.baseline
             low, high = interval_ends(solution, values, variances, weight, level)

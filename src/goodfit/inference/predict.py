@@ -12,7 +12,8 @@ import numpy as np
 
 from goodfit.data.readings import Reading
 from goodfit.data.source import Kind, Source
-from goodfit.design.factors import first_word, labels_of
+from goodfit.design.evaluation import as_numbers
+from goodfit.design.factors import labels_of, non_number_error
 from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, GoodfitWarning, Option, listed
 from goodfit.formula.syntax import Expr, names_in
@@ -64,7 +65,8 @@ class Predictor:
         for name, (lowest, highest) in self.row_filter.ranges(rows.tally).items():
             least, greatest = solution.ranges[name]
             if lowest < least or highest > greatest:
-                outside |= (rows.columns[name] < least) | (rows.columns[name] > greatest)
+                column = as_numbers(rows.columns[name])
+                outside |= (column < least) | (column > greatest)
 
         def placed(values: Any, otherwise: float = np.nan) -> Any:
             if rows.kept is None:
@@ -164,7 +166,7 @@ def _check_kind(source: Source, column: str, fitted: Kind) -> None:
     if (
         was == "numbers"
         and given == "text"
-        and (error := first_word(source, column, "Correct it."))
+        and (error := non_number_error(source, column, "Correct it."))
     ):
         raise error
     raise GoodfitError(

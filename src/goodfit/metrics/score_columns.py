@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit.data.source import Source
 from goodfit.design.evaluation import is_missing
-from goodfit.design.factors import first_word
+from goodfit.design.factors import non_number_error
 from goodfit.design.grouping import Grouping, GroupSizes, grouping_of, key_names
 from goodfit.design.row_filter import RowFilter, fold_rows, option_expression
 from goodfit.design.rows import Rows, Tally
@@ -129,7 +129,7 @@ def _expression(text: str, source: Source) -> Expr:
     if column is not None and source.column_type(column).kind == "text":
         remedy = "R² scores numbers. Correct the value, or choose another column."
         problem = f"Column '{column}' holds text. Convert it to numbers."
-        raise first_word(source, column, remedy) or GoodfitError(problem)
+        raise non_number_error(source, column, remedy) or GoodfitError(problem)
     return option_expression(text, source)
 
 

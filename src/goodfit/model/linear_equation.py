@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
-from goodfit.design.bases.orthogonal import Recurrence
 from goodfit.design.design_matrix import Design
-from goodfit.design.factors import Factor
 from goodfit.design.origins import expand_about_zero, is_expandable, shifted_powers, top_degree
-from goodfit.formula.parser import parse_expression
-from goodfit.formula.syntax import PRECEDENCE, Binary, Text, Unary, bare, deparse
+from goodfit.formula.syntax import PRECEDENCE, deparse
+from goodfit.formula.writing import ALL_DIGITS, about, power_text, product_text, signed_sum
 from goodfit.model.equation_text import (
-    ALL_DIGITS,
     TEXTBOOK_DIGITS,
-    about,
     digits_needed,
     origin_note,
-    signed_sum,
     tolerance,
 )
 from goodfit.model.solution import Equation, Solution
@@ -36,19 +31,13 @@ def linear_equation(
     descending: bool = False,
 ) -> Equation:
     """`triangle` and `coefficients` are for the design's columns about their origins."""
-    # The bases that can be written as plain powers, about zero or about an origin.
-    origins = {
-        index: base.origin if base.recurrence is None else float(f"{base.recurrence.centre:.12g}")
-        for index, base in enumerate(design.bases)
-        if base.origin or (base.recurrence and is_expandable(design, index))
-    }
+    origins = _power_origins(design)
     chosen = dict.fromkeys(origins, 0.0)
-    values, digits = _rewritten(solution, design, triangle, coefficients, chosen)
+    values, digits = _rewrite_as_powers(solution, design, triangle, coefficients, chosen)
     if digits > TEXTBOOK_DIGITS and origins:
         chosen = origins
-        values, digits = _rewritten(solution, design, triangle, coefficients, chosen)
-    texts = dict(_column_texts(design, chosen, digits))
-    terms = [(value, texts[at]) for at, value in enumerate(values.tolist())]
+        values, digits = _rewrite_as_powers(solution, design, triangle, coefficients, chosen)
+    terms, digits = _printed_terms(design, values, chosen, digits)
     right = signed_sum(terms[::-1] if descending else terms, digits)
     if design.offset is not None:
         right += f" + {deparse(design.offset, PRECEDENCE['+'])}"
@@ -60,20 +49,34 @@ def linear_equation(
     )
 
 
-def _rewritten(
+def _power_origins(design: Design) -> dict[int, float]:
+    """The bases to write as plain powers, each with the origin to use if zero will not do."""
+    origins = {}
+    for index, base in enumerate(design.bases):
+        if base.origin:
+            origins[index] = base.origin
+        elif (
+            base.basis and base.basis.polynomial_origin is not None and is_expandable(design, index)
+        ):
+            origins[index] = base.basis.polynomial_origin
+    return origins
+
+
+def _rewrite_as_powers(
     solution: Solution,
     design: Design,
     triangle: Floats,
     coefficients: Floats,
     origins: dict[int, float],
 ) -> tuple[Floats, int]:
+    """The coefficients of the powers about `origins`, and the digits that they need."""
     if origins:
         both = DoubleDouble(np.column_stack([coefficients, np.eye(len(coefficients))]))
         for index, origin in origins.items():
             base = design.bases[index]
             table = (
-                _orthogonal_powers(base.recurrence, origin)
-                if base.recurrence
+                DoubleDouble(base.basis.power_table(origin))
+                if base.basis
                 else shifted_powers(base.origin - origin, top_degree(design, index))
             )
             both = expand_about_zero(design, index, table, both)
@@ -93,48 +96,40 @@ def _rewritten(
     return values, digits_needed(values, error, allowed)
 
 
-def _orthogonal_powers(recurrence: Recurrence, origin: float) -> DoubleDouble:
-    from numpy.polynomial import Polynomial
+def _printed_terms(
+    design: Design, values: Floats, origins: dict[int, float], digits: int
+) -> tuple[list[tuple[float, str]], int]:
+    """Each coefficient with the text that it multiplies, and the digits to print.
 
-    table = np.eye(len(recurrence.squares))
-    for row, each in enumerate(recurrence.columns(Polynomial([origin, 1]), Polynomial([1])), 1):
-        table[row, : len(each.coef)] = each.coef
-    return DoubleDouble(table)
+    A column of a basis is a sum of simpler functions, so like terms are collected.
+    """
+    expansions = {
+        index: base.basis.expansion(base.label, digits)
+        for index, base in enumerate(design.bases)
+        if base.basis and index not in origins
+    }
 
+    def addends(index: int, degree: int) -> list[tuple[float, str]]:
+        if index in expansions:
+            texts, table, _ = expansions[index]
+            return list(zip(table[degree - 1].tolist(), texts, strict=True))
+        return [(1.0, power_text(about(design.bases[index].label, origins.get(index, 0)), degree))]
 
-def _orthogonal_text(label: str, recurrence: Recurrence, degree: int, digits: int) -> str:
-    """One column of a `poly` written out, where its powers cannot join the other terms."""
-    origin = round(recurrence.centre, 1 - math.floor(math.log10(recurrence.spread)))
-    origin = float(f"{origin:.15g}")
-    values = _orthogonal_powers(recurrence, origin).high[degree, : degree + 1].tolist()
-    terms = ((value, _power_text(label, origin, power)) for power, value in enumerate(values))
-    # The powers cancel more, the more of them there are.
-    return f"({signed_sum(terms, min(digits + degree + 1, ALL_DIGITS))})"
-
-
-def _power_text(label: str, origin: float, degree: int) -> str:
-    return about(label, origin) * (degree > 0) + f"^{degree}" * (degree > 1)
-
-
-def _column_texts(
-    design: Design, origins: dict[int, float], digits: int
-) -> Iterator[tuple[int, str]]:
-    for strip in design.strips:
-        numbers = []
-        for index, degree in strip.powers:
-            base = design.bases[index]
-            if base.recurrence and index not in origins:
-                numbers.append(_orthogonal_text(base.label, base.recurrence, degree, digits))
-            else:
-                numbers.append(_power_text(base.label, origins.get(index, 0), degree))
-        factors = [design.factors[index] for index, _ in strip.factors]
-        for column, cell in zip(strip.columns, design.cells(strip), strict=True):
-            yield column, "*".join([*numbers, *map(_indicator, factors, cell)])
-
-
-def _indicator(factor: Factor, level: str) -> str:
-    subject = bare(factor.expression)
-    if factor.kind == "boolean":
-        return f"({deparse(subject if level == 'TRUE' else Unary('!', subject))})"
-    value = parse_expression(level) if factor.kind == "number" else Text(level)
-    return f"({deparse(Binary('==', subject, value))})"
+    columns = [
+        (column, strip, cell)
+        for strip in design.strips
+        for column, cell in zip(strip.columns, design.cells(strip), strict=True)
+    ]
+    collected: dict[str, float] = {}
+    lost_digits = 0
+    for column, strip, cell in sorted(columns):
+        factors = zip((design.factors[index] for index, _ in strip.factors), cell, strict=True)
+        indicators = [f"({deparse(factor.condition(level))})" for factor, level in factors]
+        for parts in product(*(addends(*power) for power in strip.powers)):
+            text = product_text([*(text for _, text in parts), *indicators])
+            value = float(values[column]) * math.prod(weight for weight, _ in parts)
+            collected[text] = collected.get(text, 0.0) + value
+        lost = sum(expansions[i].lost_digits for i, _ in strip.powers if i in expansions)
+        lost_digits = max(lost_digits, lost)
+    terms = [(value, text) for text, value in collected.items()]
+    return terms, min(digits + lost_digits, ALL_DIGITS)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from goodfit.design.serialization import Data
+from goodfit.design.serialization import Data, migrate_design
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import children, deparse
 
@@ -15,6 +15,8 @@ def _from_version_1(old: Data) -> Data:
     """Version 1 named no estimator, and held a log fit's curve rather than its line in ln y."""
     form, robust, sums = dict(old["form"]), old["robust"], old["sums"]
     estimator: Data = {"name": "least_squares", "state": {}}
+    if "design" in form:
+        form["design"] = migrate_design(form["design"])
     if old["log_scale"]:
         estimator = {"name": "log", "state": old["log_scale"]}
         (exponent,) = children(parse_expression(form["expression"]))

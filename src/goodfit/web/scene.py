@@ -12,7 +12,7 @@ import goodfit as gf
 from goodfit.api.fit_result import Fit
 from goodfit.errors import GoodfitError
 from goodfit.formula.syntax import quoted
-from goodfit.model.equation_text import signed_sum
+from goodfit.formula.writing import signed_sum
 from goodfit.numerics.digits import significant
 from goodfit.render.meaning import meaning
 from goodfit.results.scores import Score

@@ -1,1 +1,1 @@
-"""Terms whose columns are learnt from the data."""
+"""The members of `design.basis.BASES`: terms whose columns are learnt from the data."""

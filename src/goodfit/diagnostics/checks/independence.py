@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goodfit.design.evaluation import as_numbers
 from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, grade, p_text
@@ -43,7 +44,8 @@ class Independence(Criterion[Succession]):
 
     def gather(self, look: CheckBlock) -> Succession:
         block, rows, order = look.block, look.block.rows, self.case.order
-        times = (rows.of(rows.block.columns[order]) if order else rows.numbers()).real.astype(float)
+        keys = as_numbers(rows.of(rows.block.columns[order])) if order else rows.numbers()
+        times = keys.real.astype(float)
         if not (finite := np.isfinite(times)).all():
             remedy = "Fill it in, or leave the row out with where or exclude."
             raise rows.error(int(finite.argmin()), f"The order, '{order}', has no value", remedy)

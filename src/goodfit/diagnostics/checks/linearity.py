@@ -202,10 +202,7 @@ def _probes(case: CheckContext) -> list[Probe]:
     probes = [Probe(0, (2, 3), centred), *([] if centred else [Probe(0, (0,))])]
     alone = {strip.powers[0] for strip in design.strips if len(strip.powers) == 1}
     for base in range(len(design.bases)):
-        power = 1
-        while (base, power) in alone:
-            power += 1
-        probes.append(Probe(base + 1, (power,), centred))
+        probes.append(Probe(base + 1, (design.spanned_degree(base) + 1,), centred))
     if centred and len(design.bases) <= _MOST_PAIRED:
         linear = (base for base in range(len(design.bases)) if (base, 1) in alone)
         sources = {base + 1: set(names_in(design.bases[base].expression)) for base in linear}

@@ -61,7 +61,7 @@ class Abscissa:
             sideways = scrambled(columns["row"]) / 2.0**64 - 0.5
             columns["x"] = columns["group"] + 0.8 * LEVEL_WIDTH * sideways
         elif self.along == "column":
-            columns["x"] = rows.columns[self.column]
+            columns["x"] = rows.values(Name(self.column))
         else:
             columns["x"] = columns[self.along].astype(float, copy=False)
         return columns

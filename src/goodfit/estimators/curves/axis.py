@@ -16,7 +16,8 @@ from goodfit.estimators.solvers.subsample import Points
 from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Binary, Call, Expr, Name, Number
-from goodfit.model.equation_text import ALL_DIGITS, TEXTBOOK_DIGITS, origin_note
+from goodfit.formula.writing import ALL_DIGITS
+from goodfit.model.equation_text import TEXTBOOK_DIGITS, origin_note
 from goodfit.model.solution import Equation
 from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats

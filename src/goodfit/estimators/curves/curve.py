@@ -5,15 +5,16 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from goodfit.data.source import Source
-from goodfit.design.bases.orthogonal import SomeDistinct
+from goodfit.design.basis_input import SomeDistinct
 from goodfit.design.model_frame import ModelFrame, build_model_frame
 from goodfit.design.row_filter import fold_rows
+from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, Note, Option, RowError
 from goodfit.estimators.curves.binning import bin_means
 from goodfit.estimators.nls_solution import NonlinearProblem
@@ -25,6 +26,7 @@ from goodfit.formula.syntax import Expr, bare, names_in
 from goodfit.model.estimator import Estimator
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
+from goodfit.reducers.fold import Adapted
 
 NOT_POSITIVE = "not_positive"  # the kind of error for an x of 0 or less
 
@@ -41,7 +43,7 @@ class CurveData:
         self.line: ModelFrame = model.model_frame(source)
         spec, design = self.line, self.line.design
         powers = [strip.powers for strip in design.strips]
-        plain = powers == [(), ((0, 1),)] and not (design.factors or design.bases[0].recurrence)
+        plain = powers == [(), ((0, 1),)] and not design.factors and design.bases[0].is_plain
         if not plain or design.offset is not None:
             raise GoodfitError(
                 "A curve has one numeric predictor and no other terms, as in 'y ~ x'. For more, "
@@ -99,7 +101,8 @@ class CurveData:
         if len(first_few) >= needed:
             return
         # Every row is asked, because a sample can miss the rare values.
-        setting, fold = self.setting, SomeDistinct(self.x, needed)
+        setting = self.setting
+        fold = Adapted(partial(Rows.values, node=self.x), SomeDistinct(needed))
         if (found := len(fold_rows(setting.source, setting.row_filter, fold)[1])) < needed:
             raise self.too_few_values(family, found)
 

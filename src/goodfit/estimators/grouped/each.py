@@ -13,14 +13,14 @@ from goodfit.data.views import EditedSource, without_infinities
 from goodfit.design.evaluation import is_missing
 from goodfit.design.group_tables import GroupTable, groups_of
 from goodfit.design.grouping import GroupSizes, grouping_of
-from goodfit.design.model_frame import ModelFrame, build_model_frame, mentions_of
+from goodfit.design.model_frame import ModelFrame, build_model_frame, learns_from_rows, mentions_of
 from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, RowError, kind_of
 from goodfit.estimators.dispatch import estimator_for, solve
 from goodfit.estimators.grouped.batched import fit_at_once
 from goodfit.estimators.grouped.table import GroupFits
 from goodfit.formula.parser import ParsedModel, parse_model
-from goodfit.formula.syntax import Call, Dot, names_in, quoted, walk
+from goodfit.formula.syntax import Dot, names_in, quoted, walk
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
@@ -48,7 +48,7 @@ def fit_each(
     is_plain = estimator_for(spec).supports >= {"least_squares"}
     source = options.view_of(source)
     frame = None
-    if not is_plain or model.is_equation or _learns_from_rows(model):
+    if not is_plain or model.is_equation or learns_from_rows(model):
         names = mentions_of(model, source)
         found = (name for name in map(source.find, names) if name is not None)
         used = RowFilter.of({name: source.column_type(name) for name in found})
@@ -94,12 +94,6 @@ def fit_each(
 
 def _has_dot(model: ParsedModel) -> bool:
     return any(isinstance(node, Dot) for node in walk(model.right))
-
-
-def _learns_from_rows(model: ParsedModel) -> bool:
-    """Whether each group has columns of its own making."""
-    calls = (node for node in (*walk(model.left), *walk(model.right)) if isinstance(node, Call))
-    return any(call.function in ("poly", "scale", "relevel") for call in calls)
 
 
 def _other_references(solution: Solution, whole: ModelFrame | None) -> list[str]:

@@ -12,7 +12,7 @@ from goodfit.design.design_matrix import Design
 from goodfit.design.rows import Rows
 from goodfit.formula.syntax import Expr, Name
 from goodfit.numerics.arrays import Floats, Integers, empty_aligned
-from goodfit.numerics.double_double import EXACT_TERMS, DoubleDouble, zeros
+from goodfit.numerics.double_double import EXACT_TERMS, DoubleDouble, Reals, zeros
 from goodfit.reducers.gram import Parts, add_parts, assemble, parts_of
 from goodfit.reducers.matrix import Coded
 
@@ -78,12 +78,14 @@ class GramColumns:
         if not precise and self._plain == tuple(rows.columns):
             return rows.table, ()
         shape = (len(self.dense_places), rows.size)
-        dense = zeros(shape, precise) if precise else empty_aligned(*shape)
+        dense: Any = zeros(shape, precise) if precise else empty_aligned(*shape)
         dense[0] = 1.0
         coded = self.design.fill(rows, dense[1:], precise)
-        target = observed = rows.values(self.response)
+        observed = rows.values(self.response)
+        target: Reals = observed
         if self.design.offset is not None:
-            target = (DoubleDouble(target) if precise else target) - rows.values(self.design.offset)
+            offset = rows.values(self.design.offset)
+            target = (DoubleDouble(observed) if precise else observed) - offset
         dense[self.dense_target :] = target
         if self.spares:
             dense[self.dense_target + 1] = observed
