@@ -47,7 +47,7 @@ def build_design(
         return tuple(sorted([*plain.items(), *of_bases]))
 
     names = [INTERCEPT] if intercept else []
-    strips = [ColumnGroup((), (), (0,))] if intercept else []
+    column_groups = [ColumnGroup((), (), (0,))] if intercept else []
     design_terms = []
     for term, skips in zip(terms, _skipped_levels(terms, factors, intercept), strict=True):
         label = ":".join(variables[index].label for index in term)
@@ -61,12 +61,14 @@ def build_design(
             columns.setdefault(powers, []).append(len(names))
             names.append(":".join(name for name, _ in reversed(backwards)))
         coding = tuple((factor_numbers[index], skip) for index, skip in skips.items())
-        strips += [ColumnGroup(index_powers(key), coding, tuple(at)) for key, at in columns.items()]
+        column_groups += [
+            ColumnGroup(index_powers(key), coding, tuple(at)) for key, at in columns.items()
+        ]
         design_terms.append(Term(label, term, tuple(range(first, len(names)))))
     return Design(
         _make_unique(names),
         tuple(design_terms),
-        tuple(strips),
+        tuple(column_groups),
         tuple(bases),
         tuple(factors.values()),
         intercept,

@@ -69,39 +69,41 @@ class Design:
 
     names: tuple[str, ...]
     terms: tuple[Term, ...]
-    strips: tuple[ColumnGroup, ...]
+    column_groups: tuple[ColumnGroup, ...]
     bases: tuple[BaseVariable, ...]
     factors: tuple[Factor, ...]
     intercept: bool
     offset: Expr | None = None
 
     @cached_property
-    def dense_strips(self) -> tuple[ColumnGroup, ...]:
-        return tuple(strip for strip in self.strips if len(strip.columns) <= _WIDEST_EXPANDED)
+    def dense_groups(self) -> tuple[ColumnGroup, ...]:
+        return tuple(
+            group for group in self.column_groups if len(group.columns) <= _WIDEST_EXPANDED
+        )
 
     @cached_property
-    def coded_strips(self) -> tuple[ColumnGroup, ...]:
-        return tuple(strip for strip in self.strips if len(strip.columns) > _WIDEST_EXPANDED)
+    def coded_groups(self) -> tuple[ColumnGroup, ...]:
+        return tuple(group for group in self.column_groups if len(group.columns) > _WIDEST_EXPANDED)
 
     @cached_property
-    def strips_by_powers(self) -> dict[tuple[tuple[int, int], ...], list[ColumnGroup]]:
+    def groups_by_powers(self) -> dict[tuple[tuple[int, int], ...], list[ColumnGroup]]:
         found: dict[tuple[tuple[int, int], ...], list[ColumnGroup]] = {}
-        for strip in self.strips:
-            found.setdefault(strip.powers, []).append(strip)
+        for group in self.column_groups:
+            found.setdefault(group.powers, []).append(group)
         return found
 
     @cached_property
-    def strips_by_base(self) -> dict[int, list[ColumnGroup]]:
+    def groups_by_base(self) -> dict[int, list[ColumnGroup]]:
         found: dict[int, list[ColumnGroup]] = {}
-        for strip in self.strips:
-            for base in dict(strip.powers):
-                found.setdefault(base, []).append(strip)
+        for group in self.column_groups:
+            for base in dict(group.powers):
+                found.setdefault(base, []).append(group)
         return found
 
     @cached_property
     def dense_columns(self) -> Integers:
-        """In rising order, although strips interleave, as those of `poly(x, 2):g` do."""
-        return np.array(sorted(c for strip in self.dense_strips for c in strip.columns), np.intp)
+        """In rising order, although groups interleave, as those of `poly(x, 2):g` do."""
+        return np.array(sorted(c for group in self.dense_groups for c in group.columns), np.intp)
 
     @property
     def _first_slope(self) -> int:
@@ -117,7 +119,7 @@ class Design:
     def plain_columns(self) -> tuple[str | None, ...]:
         """For each dense column after the intercept, the data column that it is, if it is one."""
         names: dict[int, str] = {}
-        for powers, factors, columns in self.dense_strips:
+        for powers, factors, columns in self.dense_groups:
             if len(powers) == 1 and powers[0][1] == 1 and not factors:
                 base = self.bases[powers[0][0]]
                 if isinstance(base.expression, Name) and not (base.origin or base.basis):
@@ -127,7 +129,7 @@ class Design:
     @cached_property
     def numeric_width(self) -> int:
         """How many columns belong to no factor."""
-        return sum(not strip.factors for strip in self.strips)
+        return sum(not group.factors for group in self.column_groups)
 
     @cached_property
     def has_origins(self) -> bool:
@@ -136,20 +138,22 @@ class Design:
     @cached_property
     def spans_constant(self) -> bool:
         """Whether there is an intercept, or a factor with a column for every level."""
-        return any(not s.powers and not any(skip for _, skip in s.factors) for s in self.strips)
+        return any(
+            not s.powers and not any(skip for _, skip in s.factors) for s in self.column_groups
+        )
 
     def spanned_degree(self, base: int) -> int:
         """The highest degree of polynomial in a base that the model's numeric terms span."""
-        alone = {strip.powers[0] for strip in self.strips if len(strip.powers) == 1}
+        alone = {group.powers[0] for group in self.column_groups if len(group.powers) == 1}
         degree = 0
         while (base, degree + 1) in alone:
             degree += 1
         basis = self.bases[base].basis
         return degree if basis is None else min(degree, basis.spanned_degree)
 
-    def cells(self, strip: ColumnGroup) -> Iterator[tuple[str, ...]]:
-        """The levels that each of a strip's columns stands for; the first factor runs fastest."""
-        levels = [kept_levels(self.factors[index], skip) for index, skip in strip.factors]
+    def cells(self, group: ColumnGroup) -> Iterator[tuple[str, ...]]:
+        """The levels that each of a group's columns stands for; the first factor runs fastest."""
+        levels = [kept_levels(self.factors[index], skip) for index, skip in group.factors]
         return (cell[::-1] for cell in product(*reversed(levels)))
 
     def fill(self, rows: Rows, dense: Any, precise: bool = False) -> tuple[Coded, ...]:
@@ -158,10 +162,10 @@ class Design:
         `dense` is a DoubleDouble if `precise`, and otherwise an array.
         """
         parts = _BlockColumns(self, rows, precise)
-        for strip in self.dense_strips[self._first_slope :]:
-            values = parts.values(strip)
-            codes = parts.codes(strip) if strip.factors else None
-            for code, column in enumerate(strip.columns, 1):
+        for group in self.dense_groups[self._first_slope :]:
+            values = parts.values(group)
+            codes = parts.codes(group) if group.factors else None
+            for code, column in enumerate(group.columns, 1):
                 row = self._dense_rows[column]
                 if values is None:
                     dense[row] = codes == code
@@ -170,8 +174,8 @@ class Design:
                 else:
                     dense[row] = values * (codes == code)
         return tuple(
-            Coded(parts.codes(strip), parts.values(strip), np.array(strip.columns))
-            for strip in self.coded_strips
+            Coded(parts.codes(group), parts.values(group), np.array(group.columns))
+            for group in self.coded_groups
         )
 
 
@@ -188,9 +192,9 @@ class _BlockColumns:
         self._powers: dict[int, list[Reals]] = {}
         self._codes: dict[int, Integers] = {}
 
-    def values(self, strip: ColumnGroup) -> Reals | None:
+    def values(self, group: ColumnGroup) -> Reals | None:
         """The product of its powers. None stands for 1."""
-        powers = [self._power(index, degree) for index, degree in strip.powers]
+        powers = [self._power(index, degree) for index, degree in group.powers]
         return reduce(mul, powers) if powers else None
 
     def _power(self, index: int, degree: int) -> Reals:
@@ -211,16 +215,16 @@ class _BlockColumns:
         first: Reals = DoubleDouble(x) if self._precise else x
         return [first - base.origin if base.origin else first]
 
-    def codes(self, strip: ColumnGroup) -> Integers:
+    def codes(self, group: ColumnGroup) -> Integers:
         """Each row's column within the group, from 1; 0 for a row at a skipped level."""
         factors = self._design.factors
-        for index, _ in strip.factors:
+        for index, _ in group.factors:
             if index not in self._codes:
                 self._codes[index] = factors[index].codes(self._rows)
-        if len(strip.factors) == 1:
-            ((index, skip),) = strip.factors
+        if len(group.factors) == 1:
+            ((index, skip),) = group.factors
             return self._codes[index] if skip else self._codes[index] + 1
-        widths = [len(kept_levels(factors[index], skip)) for index, skip in strip.factors]
-        places = [self._codes[index] - skip for index, skip in strip.factors]
+        widths = [len(kept_levels(factors[index], skip)) for index, skip in group.factors]
+        places = [self._codes[index] - skip for index, skip in group.factors]
         cell = 1 + sum(place * prod(widths[:k]) for k, place in enumerate(places))
         return np.where(reduce(np.minimum, places) >= 0, cell, 0)

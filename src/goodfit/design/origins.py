@@ -33,20 +33,20 @@ class _Addend(NamedTuple):
 
 
 def is_expandable(design: Design, base: int) -> bool:
-    """Whether the model spans every lower power of each strip with a power of this base."""
+    """Whether the model spans every lower power of each group with a power of this base."""
     return all(
-        [index for index, _ in strip.powers].count(base) == 1
-        and _placements(design, _lower_power(strip.powers, base, lower), strip.factors) is not None
-        for strip in design.strips_by_base.get(base, ())
-        for lower in range(dict(strip.powers)[base])
+        [index for index, _ in group.powers].count(base) == 1
+        and _placements(design, _lower_power(group.powers, base, lower), group.factors) is not None
+        for group in design.groups_by_base.get(base, ())
+        for lower in range(dict(group.powers)[base])
     )
 
 
 def _placements(design: Design, powers: _Powers, factors: _Powers) -> list[_Placement] | None:
-    """Which of a strip's cells each of the design's columns is part of, and with what sign."""
-    for strip in design.strips_by_powers.get(powers, ()):
-        if strip.factors == factors:
-            return [(slice(None), list(strip.columns), 1)]
+    """Which of a group's cells each of the design's columns is part of, and with what sign."""
+    for group in design.groups_by_powers.get(powers, ()):
+        if group.factors == factors:
+            return [(slice(None), list(group.columns), 1)]
     if (addends := _addends(design, powers, factors)) is None:
         return None
     strides = np.cumprod([1, *_widths(design, factors)])
@@ -60,18 +60,18 @@ def _placements(design: Design, powers: _Powers, factors: _Powers) -> list[_Plac
 
 
 def _addends(design: Design, powers: _Powers, factors: _Powers) -> list[_Addend] | None:
-    """A strip's columns as sums of the design's own. None if the coding does not give them."""
+    """A group's columns as sums of the design's own. None if the coding does not give them."""
     skips = dict(factors)
-    for strip in design.strips_by_powers.get(powers, ()):
-        own = dict(strip.factors)
+    for group in design.groups_by_powers.get(powers, ()):
+        own = dict(group.factors)
         if skips.keys() <= own.keys() and all(own[f] <= skips.get(f, 0) for f in own):
-            grid = np.indices(_widths(design, strip.factors)[::-1])[::-1]
+            grid = np.indices(_widths(design, group.factors)[::-1])[::-1]
             levels = {f: at.ravel() + own[f] for f, at in zip(own, grid, strict=True) if f in skips}
-            inside = np.ones(len(strip.columns), dtype=bool)
+            inside = np.ones(len(group.columns), dtype=bool)
             for factor, codes in levels.items():
                 inside &= codes >= skips[factor]
             levels = {factor: codes[inside] for factor, codes in levels.items()}
-            return [_Addend(levels, np.array(strip.columns)[inside], 1)]
+            return [_Addend(levels, np.array(group.columns)[inside], 1)]
     full = next((f for f, skip in factors if not skip and len(design.factors[f].levels) > 1), None)
     if full is None:
         return None
@@ -96,7 +96,7 @@ def movable_bases(design: Design) -> tuple[int, ...]:
     """The bases to centre. Beside an intercept, the solver itself centres a lone linear term."""
     compound = {
         index
-        for powers, factors, _ in design.strips
+        for powers, factors, _ in design.column_groups
         for index, degree in powers
         if degree > 1 or factors or len(powers) > 1 or not design.intercept
     }
@@ -139,7 +139,7 @@ def shifted_powers(origin: float, degree: int) -> DoubleDouble:
 
 
 def top_degree(design: Design, base: int) -> int:
-    return max(dict(strip.powers).get(base, 0) for strip in design.strips)
+    return max(dict(group.powers).get(base, 0) for group in design.column_groups)
 
 
 def expand_about_zero(
@@ -150,14 +150,14 @@ def expand_about_zero(
     Row k of `table` gives the base's kth polynomial in those powers.
     """
     result = values.copy()
-    with_base = [(strip, dict(strip.powers)[base]) for strip in design.strips_by_base.get(base, ())]
-    for strip, degree in with_base:
-        result[list(strip.columns)] = values[list(strip.columns)] * table[degree, degree]
-    for strip, degree in with_base:
+    with_base = [(group, dict(group.powers)[base]) for group in design.groups_by_base.get(base, ())]
+    for group, degree in with_base:
+        result[list(group.columns)] = values[list(group.columns)] * table[degree, degree]
+    for group, degree in with_base:
         for lower in range(degree):
-            terms = values[list(strip.columns)] * table[degree, lower]
-            powers = _lower_power(strip.powers, base, lower)
-            for cells, columns, sign in _placements(design, powers, strip.factors) or ():
+            terms = values[list(group.columns)] * table[degree, lower]
+            powers = _lower_power(group.powers, base, lower)
+            for cells, columns, sign in _placements(design, powers, group.factors) or ():
                 result[columns] = result[columns] + (terms[cells] if sign > 0 else -terms[cells])
     return result
 

@@ -23,9 +23,10 @@ def design_to_data(design: Design) -> Data:
             {"label": term.label, "variables": term.variables, "columns": term.columns}
             for term in design.terms
         ],
+        # The saved name of the column groups.
         "strips": [
-            {"powers": strip.powers, "factors": strip.factors, "columns": strip.columns}
-            for strip in design.strips
+            {"powers": group.powers, "factors": group.factors, "columns": group.columns}
+            for group in design.column_groups
         ],
         "bases": [
             {
@@ -66,7 +67,7 @@ def design_from_data(data: Data, schema: Schema) -> Design:
         terms=tuple(
             Term(t["label"], tuple(t["variables"]), tuple(t["columns"])) for t in data["terms"]
         ),
-        strips=tuple(
+        column_groups=tuple(
             ColumnGroup(pairs(s["powers"]), pairs(s["factors"]), tuple(s["columns"]))
             for s in data["strips"]
         ),

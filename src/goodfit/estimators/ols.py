@@ -227,7 +227,7 @@ def _check_enough_rows(design: Design, rows: int, needed: int) -> None:
 
 def _redundancy_notes(found: DesignFactorisation) -> list[str]:
     design, kept = found.columns.design, found.factors.kept[:-1]
-    contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
+    contrasted = {index for group in design.column_groups for index, skip in group.factors if skip}
     single = {
         at: design.factors[at] for at in sorted(contrasted) if len(design.factors[at].levels) == 1
     }
@@ -237,9 +237,9 @@ def _redundancy_notes(found: DesignFactorisation) -> list[str]:
     ]
     explained = {
         column
-        for strip in design.strips
-        if any(skip and index in single for index, skip in strip.factors)
-        for column in strip.columns
+        for group in design.column_groups
+        if any(skip and index in single for index, skip in group.factors)
+        for column in group.columns
     }
     triangle = to_double(found.factors.triangle)
     groups: dict[str, list[str]] = {}

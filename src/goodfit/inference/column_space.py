@@ -17,7 +17,7 @@ _NO_PART = 1e-13
 
 def constant_columns(form: LinearPredictor) -> list[int]:
     """The columns that add up to 1 by their coding: the intercept, or every level of a factor."""
-    for powers, factors, columns in form.design.strips:
+    for powers, factors, columns in form.design.column_groups:
         if not powers and not any(skip for _, skip in factors):
             return list(columns)
     return []

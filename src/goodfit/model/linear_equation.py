@@ -116,20 +116,20 @@ def _printed_terms(
         return [(1.0, power_text(about(design.bases[index].label, origins.get(index, 0)), degree))]
 
     columns = [
-        (column, strip, cell)
-        for strip in design.strips
-        for column, cell in zip(strip.columns, design.cells(strip), strict=True)
+        (column, group, cell)
+        for group in design.column_groups
+        for column, cell in zip(group.columns, design.cells(group), strict=True)
     ]
     collected: dict[str, float] = {}
     lost_digits = 0
-    for column, strip, cell in sorted(columns):
-        factors = zip((design.factors[index] for index, _ in strip.factors), cell, strict=True)
+    for column, group, cell in sorted(columns):
+        factors = zip((design.factors[index] for index, _ in group.factors), cell, strict=True)
         indicators = [f"({deparse(factor.condition(level))})" for factor, level in factors]
-        for parts in product(*(addends(*power) for power in strip.powers)):
+        for parts in product(*(addends(*power) for power in group.powers)):
             text = product_text([*(text for _, text in parts), *indicators])
             value = float(values[column]) * math.prod(weight for weight, _ in parts)
             collected[text] = collected.get(text, 0.0) + value
-        lost = sum(expansions[i].lost_digits for i, _ in strip.powers if i in expansions)
+        lost = sum(expansions[i].lost_digits for i, _ in group.powers if i in expansions)
         lost_digits = max(lost_digits, lost)
     terms = [(value, text) for text, value in collected.items()]
     return terms, min(digits + lost_digits, ALL_DIGITS)

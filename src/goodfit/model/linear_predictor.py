@@ -48,7 +48,7 @@ class LinearPredictor(MeanFunction):
         design = self.design
         shifts = self.shifts[design.dense_columns, None]
         count = len(design.plain_columns)
-        if not design.coded_strips and design.plain_columns == tuple(rows.columns)[:count]:
+        if not design.coded_groups and design.plain_columns == tuple(rows.columns)[:count]:
             dense = rows.table[1 - design.intercept : count + 1]
             return Matrix(dense - shifts if shifts.any() else dense, design.dense_columns)
         dense = np.empty((len(shifts), rows.size))

@@ -109,10 +109,10 @@ def _log_volume(columns: Floats) -> float:
 
 def _subject(design: Design, term: Term) -> str:
     """The one column of the data that a term is made from, or else its label."""
-    strip = next(strip for strip in design.strips if strip.columns[0] == term.columns[0])
+    group = next(group for group in design.column_groups if group.columns[0] == term.columns[0])
     names = names_in(
-        *(design.bases[index].expression for index, _ in strip.powers),
-        *(design.factors[index].expression for index, _ in strip.factors),
+        *(design.bases[index].expression for index, _ in group.powers),
+        *(design.factors[index].expression for index, _ in group.factors),
     )
     return quoted(names[0]) if len(names) == 1 else term.label
 

@@ -89,7 +89,7 @@ class Influence(Criterion[Extremes]):
         solution, design = self.case.solution, self.case.design
         if design is None or not design.factors:
             return np.zeros(look.size, dtype=bool)
-        slopes = [c for s in design.strips if s.powers and not s.factors for c in s.columns]
+        slopes = [c for s in design.column_groups if s.powers and not s.factors for c in s.columns]
         root = solution.whitener[slopes]
         whitened = look.block.jacobian[chosen].times(solution.whitener)
         sizes = np.outer(np.linalg.norm(root, axis=1), np.linalg.norm(whitened, axis=0))

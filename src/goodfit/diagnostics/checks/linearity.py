@@ -200,7 +200,7 @@ def _probes(case: CheckContext) -> list[Probe]:
         return [Probe(index, _ANY_CUBIC) for index in range(len(case.axes))]
     centred = not case.solution.sums.through_origin
     probes = [Probe(0, (2, 3), centred), *([] if centred else [Probe(0, (0,))])]
-    alone = {strip.powers[0] for strip in design.strips if len(strip.powers) == 1}
+    alone = {group.powers[0] for group in design.column_groups if len(group.powers) == 1}
     for base in range(len(design.bases)):
         probes.append(Probe(base + 1, (design.spanned_degree(base) + 1,), centred))
     if centred and len(design.bases) <= _MOST_PAIRED:

@@ -42,7 +42,7 @@ class CurveData:
             )
         self.line: ModelFrame = model.model_frame(source)
         spec, design = self.line, self.line.design
-        powers = [strip.powers for strip in design.strips]
+        powers = [group.powers for group in design.column_groups]
         plain = powers == [(), ((0, 1),)] and not design.factors and design.bases[0].is_plain
         if not plain or design.offset is not None:
             raise GoodfitError(

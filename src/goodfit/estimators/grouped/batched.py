@@ -117,11 +117,11 @@ def _factorise_groups(
 
 def _has_margins(design: Design) -> bool:
     """Whether a group that lacks a reference level is sure to show it, by a redundant column."""
-    present = {(s.powers, frozenset(dict(s.factors))) for s in design.strips}
+    present = {(s.powers, frozenset(dict(s.factors))) for s in design.column_groups}
     present |= {((), frozenset())} if design.spans_constant else set()
     return all(
         (powers, frozenset(dict(factors)) - {index}) in present
-        for powers, factors, _ in design.strips
+        for powers, factors, _ in design.column_groups
         for index, skip in factors
         if skip
     )
@@ -130,7 +130,7 @@ def _has_margins(design: Design) -> bool:
 def _absent_levels(design: Design, zero: Flags) -> Flags:
     """A group's own fit has no column for a level that it lacks, if it has two others."""
     absent = np.zeros(zero.shape, dtype=bool)
-    for powers, factors, columns in design.strips:
+    for powers, factors, columns in design.column_groups:
         if not powers and len(factors) == 1:
             empty = zero[list(columns)]
             absent[list(columns)] = empty & ((~empty).sum(axis=0) + factors[0][1] >= 2)

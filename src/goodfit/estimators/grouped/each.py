@@ -101,7 +101,7 @@ def _other_references(solution: Solution, whole: ModelFrame | None) -> list[str]
     design = design_of(solution)
     if whole is None or design is None:
         return []
-    contrasted = {index for strip in design.strips for index, skip in strip.factors if skip}
+    contrasted = {index for group in design.column_groups for index, skip in group.factors if skip}
     return [
         f"The levels of '{own.label}' are measured against '{own.levels[0]}' here, since no row "
         f"has '{usual.levels[0]}'."

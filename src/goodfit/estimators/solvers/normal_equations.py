@@ -52,8 +52,8 @@ class GramColumns:
     def computed(self) -> list[int]:
         """The fitted columns that are rounded before they are shifted: products, and y − offset."""
         design = self.design
-        products = (s for s in design.strips if sum(degree for _, degree in s.powers) > 1)
-        places = [column for strip in products for column in strip.columns]
+        products = (s for s in design.column_groups if sum(degree for _, degree in s.powers) > 1)
+        places = [column for group in products for column in group.columns]
         return places if design.offset is None else [*places, len(design.names)]
 
     @cached_property
@@ -69,7 +69,7 @@ class GramColumns:
 
     @cached_property
     def _plain(self) -> tuple[str | None, ...] | None:
-        if self.spares or self.design.coded_strips or not isinstance(self.response, Name):
+        if self.spares or self.design.coded_groups or not isinstance(self.response, Name):
             return None
         return (*self.design.plain_columns, self.response.name)
 
@@ -92,7 +92,7 @@ class GramColumns:
         return dense, coded
 
     def whole(self, parts: Parts) -> Any:
-        coded = [np.add(strip.columns, self.fitted.start) for strip in self.design.coded_strips]
+        coded = [np.add(group.columns, self.fitted.start) for group in self.design.coded_groups]
         return assemble(parts, self.dense_places, coded)
 
     def allowed(self, shifts: Floats) -> Floats:

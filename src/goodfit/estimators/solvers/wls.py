@@ -342,7 +342,7 @@ def _residual_products(products: Any, fitted: slice, factors: Factorisation) -> 
 
 
 def _spread_out(columns: GramColumns, dense_shifts: Floats) -> Floats:
-    if not columns.design.coded_strips:
+    if not columns.design.coded_groups:
         return dense_shifts[columns.fitted]
     shifts = np.zeros(columns.fitted.stop + columns.spares)
     shifts[columns.dense_places] = dense_shifts
@@ -355,7 +355,7 @@ def _with_origins(columns: GramColumns, shifts: Floats) -> Floats:
     if not design.has_origins:
         return shifts
     shifts = shifts.copy()
-    for powers, factors, places in design.strips:
+    for powers, factors, places in design.column_groups:
         if len(powers) == 1 and powers[0][1] == 1 and not factors:
             shifts[places[0]] += design.bases[powers[0][0]].origin
     return shifts
