@@ -14,7 +14,8 @@ class Sums(NamedTuple):
 
     F tests `ss_model` on `df_model` degrees of freedom; it is NaN where there is no such test.
     `additive` says that SSreg + SSres = SStot by construction. `rounding` bounds the norm of
-    the error in residuals that are computed again from the Form.
+    the error in residuals that are computed again from the MeanFunction. `rank` counts the whitened
+    coefficients, and `absorbed` the effects that were projected out before those were estimated.
     """
 
     n: int
@@ -31,10 +32,15 @@ class Sums(NamedTuple):
     additive: bool
     through_origin: bool
     rounding: float
+    absorbed: int = 0
+
+    @property
+    def n_coefficients(self) -> int:
+        return self.rank + self.absorbed
 
     @property
     def df_resid(self) -> int:
-        return self.n - self.rank
+        return self.n - self.n_coefficients
 
     @property
     def raw_squares(self) -> float:
