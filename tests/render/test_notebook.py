@@ -20,7 +20,8 @@ def every(tmp_path_factory):
 def test_every_kind_of_record_is_tried(every):
     for module in pkgutil.iter_modules(goodfit.results.__path__):
         import_module(f"goodfit.results.{module.name}")
-    kinds = {k.__name__ for k in Record.__subclasses__() if k.__module__.startswith("goodfit.")}
+    records = (k for k in Record.__subclasses__() if k.__module__.startswith("goodfit.results."))
+    kinds = {"Fit", *(record.__name__ for record in records)}
     # Columns is what a Table shows.
     assert kinds - {"Columns"} == {type(result).__name__ for result in every.values()}
 

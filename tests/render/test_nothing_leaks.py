@@ -104,7 +104,7 @@ def test_reports_figures_and_saved_models(path):
 def test_the_fits_of_a_ranking_share_one_copy(path):
     pickled = pickle.dumps(gf.rank_curves("y ~ x", path))
     assert_clean(pickled)
-    assert len({id(fit._source) for fit in pickle.loads(pickled).fits.values()}) == 1
+    assert len({id(fit._fitted.source) for fit in pickle.loads(pickled).fits.values()}) == 1
 
 
 @pytest.mark.parametrize("model", ["y ~ x + g", "y = a*x^b"])
