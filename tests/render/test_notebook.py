@@ -21,7 +21,7 @@ def test_every_kind_of_record_is_tried(every):
     for module in pkgutil.iter_modules(goodfit.results.__path__):
         import_module(f"goodfit.results.{module.name}")
     records = (k for k in Record.__subclasses__() if k.__module__.startswith("goodfit.results."))
-    kinds = {"Fit", *(record.__name__ for record in records)}
+    kinds = {"Fit", "Table", *(record.__name__ for record in records)}
     # Columns is what a Table shows.
     assert kinds - {"Columns"} == {type(result).__name__ for result in every.values()}
 
