@@ -47,6 +47,12 @@ class Reading:
         return self.unit not in MULTIPLIERS and (self.unit != "%" or self.percent is not None)
 
     @property
+    def parses_floats(self) -> bool:
+        """Whether a plain number means what it does to a float parser, and is no evidence."""
+        has_point = self.is_fixed and self.decimal == "." and not self.is_ambiguous
+        return has_point and self.takes_bare_numbers
+
+    @property
     def detects_missing_codes(self) -> bool:
         """An empty mark says that the list of marks is complete: -999 and NA are then data."""
         return "" not in self.missing

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from goodfit.data.files.converting import BadCells, ConvertedColumn, UnreadableCell, ValueConverter
-from goodfit.data.files.numbers import ParsedNumber, is_symbol, parse_number
+from goodfit.data.files.numbers import PLAIN_NUMBER, ParsedNumber, is_symbol, parse_number
 from goodfit.data.files.options import reader_option
 from goodfit.data.files.table import ColumnCells, quote_cell
 from goodfit.data.readings import Reading, clean_cell
@@ -30,6 +30,7 @@ _POSITIVE_CODES = [*_SURVEY_CODES, 99.9, 999.9, 9999.9, 99.99, 999.99]
 _CODES = frozenset([*_POSITIVE_CODES, *(-c for c in _POSITIVE_CODES), -999.25, -32767.0, -32768.0])
 _SUSPECT_ALONE = -999  # a code this low is asked about even with no other value to compare
 _DATE_NAME = re.compile(r"(\b|_)(date|datum|fecha)(\b|_)", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"[+-]?[0-9]+")
 _TRAILING_ZERO = re.compile(r"\.\d\d0(?!\d)")
 _EXAMINED_VALUES = 200
 
@@ -160,6 +161,22 @@ class NumberConverter(ValueConverter):
                 lambda at: others.describe(at) if others and others.rows[at] else self._on_code(),
             )
         return ConvertedColumn(values, self._evidence, bad)
+
+    def _lookup(self, texts: Sequence[str]) -> tuple[Floats, dict[int, tuple[str, str]]]:
+        """Where every cell is plain, none needs a look of its own."""
+        reading = self.reading
+        plain = PLAIN_NUMBER if reading.parses_floats else _WHOLE_NUMBER
+        if (
+            reading.missing
+            or not reading.takes_bare_numbers
+            or not all(map(plain.fullmatch, texts))
+        ):
+            return super()._lookup(texts)
+        values = np.array([*map(float, texts), np.nan])
+        if not reading.parses_floats:
+            largest = np.fmax.reduce(abs(values), initial=self._evidence.largest_whole)
+            self._evidence.largest_whole = float(largest)
+        return values, {}
 
     def with_all_digits(self, lookup: Floats, texts: Sequence[str]) -> Numbers:
         return with_digits(lookup, [*map(clean_cell, texts), None]) if has_long(lookup) else lookup

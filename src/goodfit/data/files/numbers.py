@@ -19,7 +19,9 @@ _MARKS = re.compile(
 )
 # The last four are what £ decodes to where a table has too few letters to tell its code page.
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪₫฿₴₦ŁЈฃ｣]|USD|EUR|GBP|CHF|JPY)"
-_PLAIN = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.ASCII)
+PLAIN_NUMBER = re.compile(
+    r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.ASCII
+)
 _FORMATTED = re.compile(
     rf"(?P<sign>[+-])? ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>[+-])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*)(?:[eEdD](?P<exponent>[+-]?[0-9]+))?"
@@ -85,7 +87,7 @@ def is_symbol(unit: str) -> bool:
 def parse_number(text: str) -> ParsedNumber | None:
     if len(text) > _LONGEST:
         return None
-    if _PLAIN.fullmatch(text):
+    if PLAIN_NUMBER.fullmatch(text):
         value = float(text)
         if "." not in text:
             return ParsedNumber(value, value)

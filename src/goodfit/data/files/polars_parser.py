@@ -117,8 +117,7 @@ def _likely_type(reading: Reading) -> pl.DataType | None:
     """Until the decimal mark is known, only whole numbers can be parsed with no look at them."""
     if reading.form != "number" or not reading.is_tidy or not reading.takes_bare_numbers:
         return None
-    has_point = reading.is_fixed and reading.decimal == "." and not reading.is_ambiguous
-    return pl.Float64() if has_point else pl.Int64()
+    return pl.Float64() if reading.parses_floats else pl.Int64()
 
 
 def _has_lost_digits(series: pl.Series) -> bool:
