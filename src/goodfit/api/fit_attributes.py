@@ -15,7 +15,7 @@ from goodfit.api.inputs import NewData, new_rows, numbers_in
 from goodfit.api.tables import Path, deliver, frame_of, term_frame
 from goodfit.data.identity import FileIdentity
 from goodfit.errors import GoodfitError
-from goodfit.model.measures import estimates_of, measures_of, r2_of, tests_of, vcov_of
+from goodfit.model.measures import estimates_of, measures_of, r2_of, tests_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
@@ -100,7 +100,7 @@ class FitAttributes(Record, _WithMeasures):
         >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).vcov.round(3).tolist()
         [[2.025, -0.675], [-0.675, 0.27]]
         """
-        return vcov_of(self._solution)
+        return self._solution.covariance.matrix(self._solution.root)
 
     @property
     def predictors(self) -> dict[str, str]:

@@ -23,7 +23,9 @@ class Covariance:
     """The whitened coefficients have covariance `scale`·root·rootᵀ. No `root` is the identity.
 
     Tests and intervals use t on `df` degrees of freedom, which is infinite for z. `f` is the Wald
-    test of the whole model, where there is a root.
+    test of the whole model, where there is a root. The products of the root's last `negative`
+    columns are taken away, as clustering two ways needs. `hotelling` says that the estimate is
+    Wishart on `df`, so that a joint test is Hotelling's T².
     """
 
     name: str
@@ -32,6 +34,8 @@ class Covariance:
     root: Floats | None = None
     f: float = math.nan
     notes: tuple[str, ...] = ()
+    negative: int = 0
+    hotelling: bool = False
 
     @property
     def is_classical(self) -> bool:
@@ -39,14 +43,30 @@ class Covariance:
         return self.name == CLASSICAL
 
     def factor(self, whitened: Floats) -> Floats:
-        """Rows whose products, times `scale`, are the covariances of these combinations."""
+        """These combinations of the whitened coefficients, times the root."""
         return whitened if self.root is None else whitened @ self.root
 
-    def variances(self, whitened: Floats) -> Floats:
-        """The variance of each row's combination of the whitened coefficients."""
+    def matrix(self, whitened: Floats) -> Floats:
+        """The covariances of the rows' combinations of the whitened coefficients."""
         factor = self.factor(whitened)
-        variances: Floats = np.add.reduce(factor * factor, axis=1)
+        return np.asarray(self._signed(factor) @ factor.T * self.scale)
+
+    def variances(self, whitened: Floats) -> Floats:
+        """The diagonal of `matrix`, with NaN where it is negative."""
+        factor = self.factor(whitened)
+        variances: Floats = np.add.reduce(self._signed(factor) * factor, axis=1)
+        if self.negative:
+            variances[variances < 0] = np.nan
         return variances * self.scale
+
+    def denominator_df(self, tested: int) -> float:
+        """For the F of a joint test of this many combinations."""
+        return max(self.df - tested + 1, 0) if self.hotelling else self.df
+
+    def _signed(self, factor: Floats) -> Floats:
+        if not self.negative:
+            return factor
+        return np.hstack([factor[:, : -self.negative], -factor[:, -self.negative :]])
 
 
 class CovarianceKind(ABC):

@@ -65,7 +65,9 @@ class Estimator(ABC):
     `supports` says so.
 
     `options` are the keywords of a ModelSpec that it takes. It is chosen by `method=name`, or by
-    giving a keyword in `chosen_by`. `title` completes "this is …".
+    giving a keyword in `chosen_by`. `title` completes "this is …". With several columns of
+    clusters, `cluster_df` says whose count G gives each part its G/(G − 1): its own, as in
+    sandwich, or the least, as in fixest.
     """
 
     name: ClassVar[str]
@@ -73,6 +75,7 @@ class Estimator(ABC):
     supports: ClassVar[frozenset[Capability]] = frozenset()
     options: ClassVar[frozenset[str]] = frozenset()
     chosen_by: ClassVar[frozenset[str]] = frozenset()
+    cluster_df: ClassVar[Literal["each", "min"]] = "each"
 
     @classmethod
     @abstractmethod
@@ -114,6 +117,10 @@ class Estimator(ABC):
     def covariance(self, sums: Sums) -> Covariance:
         """The estimator's own, which `errors="classical"` gives."""
         return Covariance(CLASSICAL, sums.df_resid, self.dispersion(sums))
+
+    def parameters_within(self, fitted: FittedModel, clusters: tuple[str, ...]) -> int:
+        """How many are nested in the clusters, and so are not counted by clustered errors."""
+        return 0
 
     def log_likelihood(self, sums: Sums) -> float:
         if not sums.ss_res:

@@ -6,6 +6,8 @@ from goodfit.design.serialization import Data, migrate_design
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import children, deparse
 
+_PLAIN_ERRORS: Data = {"scale": 1.0, "notes": [], "negative": 0, "hotelling": False}
+
 
 def migrate(data: Data) -> Data:
     return _from_version_1(data) if data["version"] == 1 else data
@@ -28,6 +30,6 @@ def _from_version_1(old: Data) -> Data:
         "form": form,
         "estimator": estimator,
         "measures": {"r2_log": old["r2_log"]},
-        "errors": robust and robust | {"df": sums["n"] - sums["rank"], "scale": 1.0, "notes": []},
+        "errors": robust and robust | {"df": sums["n"] - sums["rank"]} | _PLAIN_ERRORS,
         "readings": {},
     }

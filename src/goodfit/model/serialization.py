@@ -31,7 +31,7 @@ from goodfit.results.record import plain
 _COUNTS = ("n", "n_dropped", "rank", "df_model")
 _AMOUNTS = ("weight", "log_weights", "mean", "ss_res", "ss_reg", "ss_tot", "ss_model", "rounding")
 _FLAGS = ("additive", "through_origin")
-_COVARIANCE = ("name", "df", "scale", "root", "f", "notes")
+_COVARIANCE = ("name", "df", "scale", "root", "f", "notes", "negative", "hotelling")
 _READING = (
     *("form", "missing", "missing_as_level", "decimal", "is_fixed", "unit", "percent"),
     *("order", "first_year", "times", "spellings"),
@@ -125,4 +125,6 @@ def _covariance(data: Data, rank: int) -> Covariance:
         root=None if root is None else array_from(root, rank, len(root[0]) if root else 0),
         f=number_from(data["f"]),
         notes=tuple(data["notes"]),
+        negative=int(data["negative"]),
+        hotelling=bool(data["hotelling"]),
     )

@@ -1,0 +1,103 @@
+"""The linear hypothesis: a Wald test of the whitened coefficients, under the fit's covariance."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.model.linear_predictor import as_linear
+from goodfit.model.residuals import FittedModel, Residuals
+from goodfit.model.solution import Solution
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.distributions import chi2_upper, f_upper
+
+_SINGULAR = 1e-12
+_MOST_SPREAD = 1e5
+
+
+class WaldTest(NamedTuple):
+    """F on `df` and `df_denominator` degrees of freedom. Where that is infinite, χ² is `f`·`df`.
+
+    `f` and `p` are NaN if the covariance of what is tested has no inverse.
+    """
+
+    f: float
+    df: int
+    df_denominator: float
+    p: float
+
+
+def wald_test(solution: Solution, directions: Floats, values: Floats) -> WaldTest:
+    """Test that some combinations of the whitened coefficients are 0.
+
+    `directions`, of shape (combinations, rank), has independent rows, and `values` are their
+    estimates.
+    """
+    basis, triangle = np.linalg.qr(directions.T)
+    df, covariance = len(values), solution.covariance
+    denominator = covariance.denominator_df(df)
+    if not 0 < df <= covariance.df or not solution.sums.ss_res:
+        return WaldTest(math.nan, df, denominator, math.nan)
+    f = _quadratic_form(solution, basis.T, np.linalg.solve(triangle.T, values)) / df
+    if math.isinf(denominator):
+        return WaldTest(f, df, denominator, chi2_upper(f * df, df))
+    f *= denominator / covariance.df
+    return WaldTest(f, df, denominator, float(f_upper(f, df, denominator)))
+
+
+def _quadratic_form(solution: Solution, directions: Floats, values: Floats) -> float:
+    """valuesᵀ·V⁻¹·values, for the covariance V of orthonormal `directions`."""
+    covariance, sums = solution.covariance, solution.sums
+    factor = covariance.factor(directions) * math.sqrt(covariance.scale)
+    if not np.isfinite(factor).all() or factor.shape[1] < len(values):
+        return math.nan
+    vectors, spreads, across = np.linalg.svd(factor, full_matrices=False)
+    # A direction that only rows without residuals decide has their rounding for its spread.
+    rounding = _SINGULAR * math.sqrt(solution.dispersion * sums.n * (1 + sums.ss_tot / sums.ss_res))
+    if spreads[-1] <= min(rounding, spreads[0] / _MOST_SPREAD):
+        return math.nan
+    standardised = values @ vectors / spreads
+    if covariance.negative:
+        taken = across[:, -covariance.negative :]
+        shares, axes = np.linalg.eigh(np.eye(len(values)) - 2 * taken @ taken.T)
+        if shares[0] <= _SINGULAR:
+            return math.nan
+        standardised = standardised @ axes / np.sqrt(shares)
+    return float(standardised @ standardised)
+
+
+class _Coordinates:
+    """Qᵀ times the constant, and times the response less its mean."""
+
+    def empty(self) -> Floats:
+        return np.zeros((2, 1))
+
+    def step(self, block: Residuals) -> Floats:
+        about_mean = block.observed - block.solution.sums.mean
+        both = block.weighted(np.array([np.ones(block.rows.size), about_mean]))
+        return sum((both[:, part] @ run.T for part, run in block.whitened()), self.empty())
+
+    def merge(self, left: Floats, right: Floats) -> Floats:
+        return left + right
+
+
+def overall_f(fitted: FittedModel) -> float:
+    """The test that the model does no better than a constant, or than zero."""
+    solution = fitted.solution
+    form, sums = as_linear(solution), solution.sums
+    if not sums.df_model or math.isnan(sums.ss_model):
+        return math.nan
+    directions = np.eye(len(solution.root.T))
+    if form and (form.design.intercept or sums.through_origin):
+        directions, effects = directions[form.design.intercept :], form.effects
+    elif sums.through_origin:
+        constant, about_mean = fitted.fold(_Coordinates())
+        effects = about_mean + sums.mean * constant
+    else:
+        # The constant is a combination of the columns, such as all the levels of a factor.
+        constant, effects = fitted.fold(_Coordinates())
+        directions = np.linalg.svd(constant[None])[2][1:]
+        effects = form.effects if form else effects
+    return wald_test(solution, directions, directions @ effects).f
