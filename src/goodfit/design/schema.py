@@ -18,11 +18,12 @@ from goodfit.data.source import (
     no_such_column,
 )
 from goodfit.design.basis import BASES, InlineBasis, is_basis_call, read_basis
-from goodfit.errors import Note, suggestion
+from goodfit.errors import Note, kind_of, suggestion
 from goodfit.formula.arguments import CONSTANTS, arguments_of, items_of
 from goodfit.formula.equivalents import equivalent_of
 from goodfit.formula.functions import COMPARISONS, EXTREMES, FUNCTIONS
 from goodfit.formula.syntax import (
+    BACKTICKS,
     Binary,
     Call,
     Dot,
@@ -118,7 +119,9 @@ class Schema:
             return node
         if isinstance(inner := bare(node), Name):
             raise TextAsNumberError(inner.name, node.span)
-        raise SpotError("This is text where a number is needed. Names go in backticks.", node.span)
+        raise SpotError(
+            "This is text where a number is needed. Names go in backticks.", node.span, BACKTICKS
+        )
 
     def checked(self, node: Expr) -> tuple[Expr, Kind]:
         """A resolved expression ready to be evaluated, and the kind of value that it gives."""
@@ -247,7 +250,7 @@ def _refuse_foreign_call(call: Call) -> None:
         case Call("C", (_, Name(contrast) as argument)):  # as in C(g, Sum)
             name, span = contrast, argument.span
     if (remedy := equivalent_of(name)) and not is_basis_call(call):
-        raise SpotError(Note(f"There is no function '{name}'. ", remedy), span)
+        raise SpotError(Note(f"There is no function '{name}'. ", remedy), span, kind_of(remedy))
 
 
 def _parse_time(text: Text, kind: Kind, zone: TimeZone | None) -> Number:

@@ -11,6 +11,7 @@ from goodfit.design.factors import Factor, level_text
 from goodfit.design.schema import FACTOR_CALLS, Schema
 from goodfit.formula.arguments import CONSTANTS, arguments_of, items_of
 from goodfit.formula.syntax import (
+    BACKTICKS,
     Binary,
     Call,
     Expr,
@@ -57,9 +58,11 @@ def _name_constants(node: Expr) -> Expr:
 def variable_of(node: Expr, schema: Schema) -> Factor | Numeric:
     """`node` has its names resolved."""
     label = label_of(node)
+    if isinstance(node, Text):
+        problem = "This term uses no column. A column's name goes in backticks, not quotes."
+        raise SpotError(problem, node.span, BACKTICKS)
     if not names_in(node):
-        hint = "A column's name goes in backticks, not quotes." if isinstance(node, Text) else ""
-        raise SpotError(f"This term uses no column. {hint}".strip(), node.span)
+        raise SpotError("This term uses no column.", node.span)
     if isinstance(node, Binary) and node.operator == "|":
         raise SpotError("goodfit has no random effects. Add the group as a factor.", node.span)
     if is_basis_call(node):

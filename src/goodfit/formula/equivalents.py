@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from goodfit.errors import Note, Option
 from goodfit.formula.functions import FUNCTIONS
+from goodfit.formula.syntax import BACKTICKS
 
 _COLUMN_FIRST = "Compute it as a column first"
 _REMEDIES: dict[str, str] = {
@@ -11,7 +12,7 @@ _REMEDIES: dict[str, str] = {
         "A term sees one row at a time. Compute it as a column first, such as with shift() in "
         "pandas or Polars."
     ),
-    "Q": "Put the column's name in backticks: `like this`.",
+    "Q": Note("Put the column's name in backticks: `like this`.", kind=BACKTICKS),
     "Treatment contr.treatment ref": 'Choose the reference level with relevel(g, ref = "b").',
     "Sum Helmert Diff Poly contr.sum contr.helmert contr.poly ordered as.ordered": (
         'Factors have treatment contrasts: write factor(g), or relevel(g, ref = "b") for another '

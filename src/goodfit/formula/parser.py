@@ -11,6 +11,7 @@ from functools import lru_cache
 from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.formula.syntax import (
+    BACKTICKS,
     PRECEDENCE,
     UNARY_PRECEDENCE,
     Binary,
@@ -70,7 +71,9 @@ def parse_model(text: str) -> ParsedModel:
                 (0, len(text)),
             )
         if parser.at("~", "="):
-            raise SpotError("Put the response on the left, as in 'y ~ x'.", parser.next.span)
+            raise SpotError(
+                "Put the response on the left, as in 'y ~ x'.", parser.next.span, BACKTICKS
+            )
         left = parser.expression()
         is_equation = parser.expect("~", "=").text == "="
         right = parser.expression(0 if is_equation else _ABOVE_BAR)
@@ -234,4 +237,5 @@ class _Parser:
             f"An operator is missing before '{text}'. Write a product as 2*x, and put a column's "
             "name in backticks if it has spaces or signs in it: `like this`.",
             span,
+            BACKTICKS,
         )

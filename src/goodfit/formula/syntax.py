@@ -101,11 +101,15 @@ class Call(_Node):
 Expr: TypeAlias = Number | Logical | Text | Name | Dot | Group | Unary | Binary | Call
 
 
+# The kind of an error that a name in backticks may cure. A shell can swallow such a name.
+BACKTICKS = "backticks"
+
+
 class SpotError(GoodfitError):
     """A fault at `span` of a model's text. `pointing` shows the text with the spot marked."""
 
-    def __init__(self, message: str, span: tuple[int, int] = (0, 0)) -> None:
-        super().__init__(message, kind=kind_of(message))
+    def __init__(self, message: str, span: tuple[int, int] = (0, 0), kind: str = "") -> None:
+        super().__init__(message, kind=kind or kind_of(message))
         self.span = span
 
     def pointing(self, text: str) -> GoodfitError:

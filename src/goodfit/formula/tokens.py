@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from goodfit.formula.syntax import NAME_PATTERN, SpotError
+from goodfit.errors import Note
+from goodfit.formula.syntax import BACKTICKS, NAME_PATTERN, SpotError
 
 _TOKEN = re.compile(
     rf"""(?P<space>\s+)
@@ -58,7 +59,8 @@ def _describe_stray(character: str) -> str:
         return "Name a column by itself: x for data$x. If $ is part of its name, use backticks."
     if character in "`\"'“‘":
         return f"This {character} is never closed."
-    return (
+    return Note(
         f"The character {character!r} has no meaning here. "
-        "If it is part of a column's name, put the name in backticks: `like this`."
+        "If it is part of a column's name, put the name in backticks: `like this`.",
+        kind=BACKTICKS,
     )
