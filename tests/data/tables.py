@@ -5,6 +5,8 @@ from goodfit.data.files.finding import open_upload
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.opening import open_source
 from goodfit.data.to_polars import frame_of
+from goodfit.reducers.block import Labels
+from goodfit.reducers.long_integers import exact_number, is_long
 
 
 def upload(data, **options):
@@ -15,10 +17,17 @@ def values(data, *names):
     """Each column as the passes see it, with None for a missing value."""
     source = open_source(data)
     names = names or source.names
-    frames = list(source.map(frame_of, names))
+    blocks = list(source.map(as_lists, names))
+    return {name: [value for block in blocks for value in block[name]] for name in names}
+
+
+def as_lists(block):
+    """Long integers stay numbers, though a frame makes text of them in a block with fractions."""
     return {
-        name: [value for frame in frames for value in frame.to_series(index)]
-        for index, name in enumerate(names)
+        name: [None if pair != pair else exact_number(pair) for pair in column.tolist()]
+        if not isinstance(column, Labels) and is_long(column)
+        else frame_of(block.select([name])).to_series().to_list()
+        for name, column in block.columns.items()
     }
 
 
