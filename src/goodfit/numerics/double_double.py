@@ -31,7 +31,7 @@ class DoubleDouble:
     def __getitem__(self, index: Any) -> DoubleDouble:
         return DoubleDouble(self.high[index], self.low[index])
 
-    def __setitem__(self, index: Any, value: Operand) -> None:
+    def __setitem__(self, index: Any, value: RealsLike) -> None:
         self.high[index], self.low[index] = _high_and_low(value)
 
     @property
@@ -47,18 +47,18 @@ class DoubleDouble:
     def __neg__(self) -> DoubleDouble:
         return DoubleDouble(-self.high, -self.low)
 
-    def __add__(self, other: Operand) -> DoubleDouble:
+    def __add__(self, other: RealsLike) -> DoubleDouble:
         high, low = _high_and_low(other)
         total, error = two_sum(self.high, high)
         return DoubleDouble(*two_sum(total, error + (self.low + low)))
 
-    def __sub__(self, other: Operand) -> DoubleDouble:
+    def __sub__(self, other: RealsLike) -> DoubleDouble:
         return self.__add__(-other)
 
-    def __rsub__(self, other: Operand) -> DoubleDouble:
+    def __rsub__(self, other: RealsLike) -> DoubleDouble:
         return (-self).__add__(other)
 
-    def __mul__(self, other: Operand) -> DoubleDouble:
+    def __mul__(self, other: RealsLike) -> DoubleDouble:
         high, low = _high_and_low(other)
         product, error = _two_product(self.high, high)
         error = error + (self.high * low + self.low * high)
@@ -68,7 +68,7 @@ class DoubleDouble:
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Operand) -> DoubleDouble:
+    def __truediv__(self, other: RealsLike) -> DoubleDouble:
         divisor = to_double_double(other)
         first = self.high / divisor.high
         return DoubleDouble(*two_sum(first, (self - divisor * first).high / divisor.high))
@@ -78,7 +78,7 @@ class DoubleDouble:
         remainder = self - DoubleDouble(*_two_product(root, root))
         return DoubleDouble(*two_sum(root, remainder.high / (2 * root)))
 
-    def __matmul__(self, other: Operand) -> DoubleDouble:
+    def __matmul__(self, other: RealsLike) -> DoubleDouble:
         """A matrix product whose error is 10⁻³² of the largest entries that meet in it."""
         right = to_double_double(other)
         if right.high.ndim == 1:
@@ -95,7 +95,7 @@ class DoubleDouble:
             product[part] = join_slices(pieces, ALL_SLICES)
         return product
 
-    def __rmatmul__(self, other: Operand) -> DoubleDouble:
+    def __rmatmul__(self, other: RealsLike) -> DoubleDouble:
         return to_double_double(other) @ self
 
     def sliced(self, count: int, largest: Floats | None = None) -> Floats:
@@ -124,10 +124,10 @@ class DoubleDouble:
 
 # Code that works in either precision takes this.
 Reals: TypeAlias = Floats | DoubleDouble
-Operand: TypeAlias = Numbers | float | DoubleDouble
+RealsLike: TypeAlias = Numbers | float | DoubleDouble
 
 
-def to_double_double(value: Operand) -> DoubleDouble:
+def to_double_double(value: RealsLike) -> DoubleDouble:
     return value if isinstance(value, DoubleDouble) else DoubleDouble(np.asarray(value, float))
 
 
@@ -157,7 +157,7 @@ def total(parts: list[Any]) -> DoubleDouble:
     return DoubleDouble(*two_sum(high, low))
 
 
-def _high_and_low(value: Operand) -> tuple[Any, Any]:
+def _high_and_low(value: RealsLike) -> tuple[Any, Any]:
     return (value.high, value.low) if isinstance(value, DoubleDouble) else (value, 0.0)
 
 

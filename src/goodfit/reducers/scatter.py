@@ -22,15 +22,15 @@ _SCREENING_STRIDE = 31
 # Equally long columns by name. "row" holds the rows' numbers, which a sample is chosen by.
 PointColumns: TypeAlias = dict[str, Numbers]
 Pair: TypeAlias = tuple[str, str]
-Extent: TypeAlias = tuple[float, float]
+AxisBounds: TypeAlias = tuple[float, float]
 
 
 class Density(NamedTuple):
     """`counts[i, j]` rows lie in the i-th equal part of `x_bounds` and the j-th of `y_bounds`."""
 
     counts: Integers
-    x_bounds: Extent
-    y_bounds: Extent
+    x_bounds: AxisBounds
+    y_bounds: AxisBounds
 
 
 class Cloud(NamedTuple):
@@ -152,7 +152,7 @@ def _concatenate(left: PointColumns, right: PointColumns) -> PointColumns:
     return {name: np.concatenate([left[name], right[name]]) for name in left}
 
 
-def _bounds(values: Floats) -> Extent:
+def _bounds(values: Floats) -> AxisBounds:
     known = values[~np.isnan(values)]
     low, high = (float(known.min()), float(known.max())) if len(known) else (0.0, 0.0)
     # Values that differ only by rounding get a band of some width.
@@ -163,8 +163,8 @@ def _bounds(values: Floats) -> Extent:
 class _Grid(NamedTuple):
     x: str
     y: str
-    x_bounds: Extent
-    y_bounds: Extent
+    x_bounds: AxisBounds
+    y_bounds: AxisBounds
     shape: tuple[int, ...]
 
     def of(self, columns: PointColumns) -> Integers:
@@ -176,7 +176,7 @@ class _Grid(NamedTuple):
         return (cells[~unknown] if unknown.any() else cells).astype(np.intp)
 
 
-def _bin_indexes(values: Floats, bounds: Extent, bins: int) -> Floats:
+def _bin_indexes(values: Floats, bounds: AxisBounds, bins: int) -> Floats:
     steps = values - bounds[0]
     steps *= bins / (bounds[1] - bounds[0])
     return np.floor(steps.clip(0, bins - 1, out=steps), out=steps)
