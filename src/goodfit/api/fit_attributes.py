@@ -34,6 +34,7 @@ else:
     _WithMeasures = object  # the measures become properties, at the end of this module
 
 Interval = Literal["confidence", "prediction"]
+Scale = Literal["model", "response"]
 Predictors = Literal["observed", "normal"]
 
 # Saving to one of these is a slip, which could replace the data.
@@ -51,6 +52,12 @@ class FitAttributes(Record, _WithMeasures):
     @cached_property
     def _measures(self) -> Measures:
         return measures_of(self._solution)
+
+    @cached_property
+    def _with_smearing(self) -> Solution:
+        from goodfit.inference.smearing import with_smearing
+
+        return with_smearing(self._model) if self._model else self._solution
 
     @cached_property
     def estimates(self) -> Estimates:
@@ -278,11 +285,18 @@ class FitAttributes(Record, _WithMeasures):
         interval: Interval | None = None,
         level: float = 0.95,
         *,
+        scale: Scale = "model",
         to: None = None,
     ) -> pl.DataFrame: ...
     @overload
     def predict(
-        self, new: NewData, interval: Interval | None = None, level: float = 0.95, *, to: Path
+        self,
+        new: NewData,
+        interval: Interval | None = None,
+        level: float = 0.95,
+        *,
+        scale: Scale = "model",
+        to: Path,
     ) -> None: ...
     def predict(
         self,
@@ -290,6 +304,7 @@ class FitAttributes(Record, _WithMeasures):
         interval: Interval | None = None,
         level: float = 0.95,
         *,
+        scale: Scale = "model",
         to: Path | None = None,
     ) -> pl.DataFrame | None:
         """Predict the response for new rows.
@@ -302,6 +317,9 @@ class FitAttributes(Record, _WithMeasures):
             Limits for the mean, or for one new observation.
         level : float
             The confidence level, between 0 and 1.
+        scale : {"model", "response"}
+            Where the left side is transformed, as in `log(y) ~ x`, "response" gives the mean of y
+            itself by Duan's smearing, and limits on y's scale.
         to : path, optional
             Stream the table to this file instead of returning it.
 
@@ -318,11 +336,16 @@ class FitAttributes(Record, _WithMeasures):
         [False, True]
         """
         source = new_rows(new, list(self._solution.predictors))
-        batches = self.prediction_batches(source, interval, level)
+        batches = self.prediction_batches(source, interval, level, scale=scale)
         return deliver(batches, to, self._inputs | source.input_files)
 
     def prediction_batches(
-        self, new: NewData, interval: Interval | None = None, level: float = 0.95
+        self,
+        new: NewData,
+        interval: Interval | None = None,
+        level: float = 0.95,
+        *,
+        scale: Scale = "model",
     ) -> Iterator[pl.DataFrame]:
         """`predict` in pieces, for tables larger than memory. It takes the same parameters.
 
@@ -336,7 +359,8 @@ class FitAttributes(Record, _WithMeasures):
         from goodfit.inference.predict import predictions, predictor_for, read_like_fitted
 
         source = read_like_fitted(self._solution, new_rows(new, list(self._solution.predictors)))
-        predictor = predictor_for(self._solution, source, interval, level)
+        solution = self._with_smearing if scale == "response" else self._solution
+        predictor = predictor_for(solution, source, interval, level, scale)
         return (frame_of(part._asdict()) for part in predictions(predictor, source))
 
     def invert(
@@ -391,7 +415,11 @@ class FitAttributes(Record, _WithMeasures):
             raise GoodfitError(
                 f"A saved model is JSON, not a '{ending}' table. Give a name that ends in .json."
             )
-        write_model(self._solution, path)
+        try:
+            solution = self._with_smearing
+        except (GoodfitError, OSError):  # the rows are gone, and only scale="response" needs them
+            solution = self._solution
+        write_model(solution, path)
 
 
 def _add_measures() -> None:

@@ -17,6 +17,7 @@ from goodfit.design.factors import labels_of, non_number_error
 from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, GoodfitWarning, Option, listed
 from goodfit.formula.syntax import Expr, names_in
+from goodfit.inference.smearing import BackTransform, back_transform_of
 from goodfit.model.residuals import whitened_runs
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Flags, Floats
@@ -24,6 +25,7 @@ from goodfit.numerics.distributions import checked_level
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.matrix import Matrix
 
+SCALES = ("model", "response")
 INTERVALS = ("confidence", "prediction")
 _KINDS = {"number": "numbers", "boolean": "numbers", "text": "text", "date": "dates"}
 
@@ -46,11 +48,24 @@ class Predictor:
     columns: dict[str, str]
     interval: str | None = None
     level: float = 0.95
+    back: BackTransform | None = None
 
     def __call__(self, block: Block) -> list[Predicted]:
         return [self.on(piece) for piece in self.row_filter.pieces(block)]
 
     def on(self, block: Block) -> Predicted:
+        part = self._on_model_scale(block)
+        if self.back is None:
+            return part
+        part = part._replace(predicted=self.back.mean(part.predicted))
+        if part.low is None or part.high is None:
+            return part
+        # An observation's quantiles go through the inverse; the mean's limits go as the mean does.
+        undo = self.back.transform.inverse if self.interval == "prediction" else self.back.mean
+        ends = undo(part.low), undo(part.high)
+        return part._replace(low=np.minimum(*ends), high=np.maximum(*ends))
+
+    def _on_model_scale(self, block: Block) -> Predicted:
         solution = self.solution
         columns = {name: self._values(name, block) for name in self.columns}
         rows = self.row_filter.rows(replace(block, columns=columns))
@@ -138,8 +153,11 @@ def read_like_fitted(solution: Solution, new: Source) -> Source:
 
 
 def predictor_for(
-    solution: Solution, source: Source, interval: str | None, level: float
+    solution: Solution, source: Source, interval: str | None, level: float, scale: str = "model"
 ) -> Predictor:
+    if scale not in SCALES:
+        raise GoodfitError(Option("scale"), f" is {scale!r}. The choices are {listed(SCALES)}.")
+    back = back_transform_of(solution) if scale == "response" else None
     interval = None if interval is None else checked_interval(interval)
     row_filter = replace(RowFilter.of(solution.predictors), width=len(solution.whitener))
     if interval == "prediction" and solution.row_filter.weights is not None:
@@ -147,15 +165,27 @@ def predictor_for(
     columns = {name: source.require(name) for name in row_filter.reads}
     for name, fitted in solution.predictors.items():
         _check_kind(source, columns[name], fitted.kind)
-    return Predictor(solution, row_filter, columns, interval, checked_level(level))
+    return Predictor(solution, row_filter, columns, interval, checked_level(level), back)
 
 
 def predictions(predictor: Predictor, source: Source) -> Iterator[Predicted]:
     """At least one part, so that a table with no rows still has its columns."""
     columns = tuple(dict.fromkeys(predictor.columns.values()))
     parts = chain.from_iterable(source.map(predictor, columns))
-    yield next(parts, None) or predictor.on(source.sample(columns, 1))
-    yield from parts
+    parts = chain([next(parts, None) or predictor.on(source.sample(columns, 1))], parts)
+    yield from parts if predictor.back is None else map(_without_infinite_means, parts)
+
+
+def _without_infinite_means(part: Predicted) -> Predicted:
+    if (infinite := np.isinf(part.predicted)).any():
+        part.predicted[infinite] = np.nan
+        warnings.warn(
+            "Some rows have no finite mean on the response's own scale: with a residual added, "
+            "the prediction is beyond what the transform can give.",
+            GoodfitWarning,
+            stacklevel=2,
+        )
+    return part
 
 
 def _check_kind(source: Source, column: str, fitted: Kind) -> None:

@@ -32,4 +32,5 @@ def _from_version_1(old: Data) -> Data:
         "measures": {"r2_log": old["r2_log"]},
         "errors": robust and robust | {"df": sums["n"] - sums["rank"]} | _PLAIN_ERRORS,
         "readings": {},
+        "smearing": None,
     }

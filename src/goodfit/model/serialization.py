@@ -20,7 +20,7 @@ from goodfit.design.serialization import (
     expression_text,
 )
 from goodfit.formula.parser import parse_expression
-from goodfit.formula.syntax import deparse
+from goodfit.formula.syntax import deparse, names_in
 from goodfit.model.covariance import Covariance
 from goodfit.model.estimator import ESTIMATORS
 from goodfit.model.saved_values import array_from, number_from
@@ -61,6 +61,7 @@ def to_data(solution: Solution) -> Data:
         "measures": solution.own_measures,
         "estimator": {"name": solution.estimator.name, "state": solution.estimator.to_data()},
         "errors": errors and {key: getattr(errors, key) for key in _COVARIANCE},
+        "smearing": None if solution.smearing is None else _smearing_data(solution),
         "converged": solution.converged,
         "notes": solution.notes,
         "form": {"type": solution.function.name} | solution.function.to_data(),
@@ -79,15 +80,14 @@ def from_data(data: Data) -> Solution:
     sums: Data = {name: int(stated[name]) for name in _COUNTS}
     sums |= {name: number_from(stated[name]) for name in _AMOUNTS}
     sums |= {name: bool(stated[name]) for name in _FLAGS}
-    rank = sums["rank"]
+    rank, smearing = sums["rank"], data["smearing"]
+    ranged = [*data["predictors"], *([smearing] if smearing else [])]
     return Solution(
         text=data["model"],
         kind=data["kind"],
         response=Response(data["response"], parse_expression(data["response_expression"])),
         predictors=predictors,
-        ranges={
-            p["name"]: (p["range"][0], p["range"][1]) for p in data["predictors"] if p["range"]
-        },
+        ranges={p["name"]: (p["range"][0], p["range"][1]) for p in ranged if p["range"]},
         row_filter=RowFilter(
             (),
             weights=np.empty(0)
@@ -107,7 +107,14 @@ def from_data(data: Data) -> Solution:
         errors=data["errors"] and _covariance(data["errors"], rank),
         converged=data["converged"],
         readings={name: _reading(each) for name, each in data["readings"].items()},
+        smearing=smearing and array_from(smearing["rule"], 2, len(smearing["rule"][0])),
     )
+
+
+def _smearing_data(solution: Solution) -> Data:
+    """The column's range tells which branch of a power was fitted."""
+    (name,) = names_in(solution.response.expression)
+    return {"name": name, "range": solution.ranges[name], "rule": solution.smearing}
 
 
 def _reading(data: Data) -> Reading:

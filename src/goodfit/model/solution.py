@@ -78,7 +78,8 @@ class Solution:
     `names`, which gives that estimate as a combination of them; a coefficient with no estimate is
     NaN in both. `slope` is set for a straight line, to give r its sign. `own_measures` are the
     estimator's, by their names in Measures. `errors` is None unless other than classical ones
-    were chosen.
+    were chosen. `smearing` stands for the residuals of a transformed response, once they have been
+    read: a row of nodes and a row of weights.
     """
 
     text: str
@@ -100,6 +101,7 @@ class Solution:
     errors: Covariance | None = None
     converged: bool = True
     readings: dict[str, Reading] = field(default_factory=dict)
+    smearing: Floats | None = None
 
     @cached_property
     def covariance(self) -> Covariance:
