@@ -145,7 +145,11 @@ def _steps(node: Expr, ends: Floats) -> tuple[_Step, ...] | None:
             if not step.power or reached.min() < 0 < reached.max():
                 return None
             is_negative = reached.min() < 0
-            steps += (_Affine(-1), step, _Affine((-1) ** step.power)) if is_negative else (step,)
+            steps += (
+                (_Affine(-1), step, _Affine(-1 if step.power % 2 else 1))
+                if is_negative
+                else (step,)
+            )
     return steps
 
 
