@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from functools import lru_cache
-from typing import Any
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from goodfit.design.design_matrix import Design
 from goodfit.design.model_frame import ModelFrame
 from goodfit.design.origins import about_origins, movable_bases, on_plain_powers
 from goodfit.design.row_filter import fold_rows
+from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, RowError, counted, listed
 from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold
 from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
@@ -25,31 +28,48 @@ from goodfit.estimators.solvers.wls import (
     sample_size,
 )
 from goodfit.model.estimator import Estimator
-from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.solution import Solution
 from goodfit.model.sums import EXACT, Sums
+from goodfit.numerics.arrays import Floats
 from goodfit.numerics.double_double import ALL_SLICES, to_double
+from goodfit.reducers.block import Block
+
+Result = TypeVar("Result")
 
 _AT_ONCE_CELLS = 200_000
 _THREADED_FROM = 8
 # A cheap fit is repeated precisely if an estimate is this much smaller than its own terms.
 _CANCELLATION = 1e4
 _PRECISE_NOISE = 1e-25
+_OFFSET = "R² is about the mean of the response itself; F tests against the offset."
 
 _UNGUARDED = nullcontext()
 _columns = lru_cache(maxsize=64)(GramColumns)
 
 
+class Sampled(NamedTuple):
+    """The columns to multiply, and some rows of the table: all of them, if `whole`."""
+
+    columns: GramColumns
+    block: Block
+    rows: Rows
+    whole: bool
+
+
 def solve_formula(frame: ModelFrame, estimator: Estimator) -> Solution:
+    return with_origins(frame, partial(_solve, frame, estimator))
+
+
+def with_origins(frame: ModelFrame, solve: Callable[[bool], Result | None]) -> Result:
+    """`solve` with powers about their origins; and if that gives None, as they were written."""
     # BLAS threads woken for the small matrices would spin on through the pass.
     wide = len(frame.design.names) >= _THREADED_FROM
     with single_threaded_blas if wide else _UNGUARDED:
-        solution = _solve(frame, estimator, centring=True)
-        return solution or _solve(frame, estimator, centring=False)  # type: ignore[return-value]
+        return solve(True) or solve(False)  # type: ignore[return-value]
 
 
-def _solve(frame: ModelFrame, estimator: Estimator, centring: bool) -> Solution | None:
-    """None if powers about an origin would leave the wrong column without an estimate."""
+def sample_frame(frame: ModelFrame, centring: bool) -> Sampled:
     design, row_filter, source = frame.design, frame.row_filter, frame.source
     size = sample_size(design)
     whole = isinstance(source, MemorySource) and (
@@ -63,28 +83,47 @@ def _solve(frame: ModelFrame, estimator: Estimator, centring: bool) -> Solution 
             _check_enough_rows(design, sample.size, design.numeric_width)
         if centring and movable_bases(design):
             design = about_origins(design, sample)
-        columns = _columns(design, frame.response.expression)
+    except RowError as error:
+        raise first_fault(frame, block, error) from None
+    return Sampled(_columns(design, frame.response.expression), block, sample, whole)
+
+
+def first_fault(frame: ModelFrame, sample: Block, error: RowError) -> RowError:
+    """The sample may have met a later fault than the first, which is the one to name."""
+    if sample.stride > 1 and (error.row - 1) % sample.stride == 0:
+        columns = GramColumns(frame.design, frame.response.expression)
+        shifts = np.zeros(len(columns.dense_places))
+        fold_rows(frame.source, frame.row_filter, GramFold(columns, shifts))
+    return frame.source.locate_error(error)
+
+
+def _solve(frame: ModelFrame, estimator: Estimator, centring: bool) -> Solution | None:
+    row_filter, source = frame.row_filter, frame.source
+    columns, block, sample, whole = sample_frame(frame, centring)
+    try:
         found = factorise_design(columns, row_filter, source, sample, whole)
     except RowError as error:
-        # The sample may have met a later fault than the first, which is the one to name.
-        if block.stride > 1 and (error.row - 1) % block.stride == 0:
-            columns = GramColumns(design, frame.response.expression)
-            fold_rows(source, row_filter, GramFold(columns, np.zeros(len(columns.dense_places))))
-        raise source.locate_error(error) from None
+        raise first_fault(frame, block, error) from None
     reported = back_transform(found)
     if found.cheap and not found.precise and _cancels(found, reported[1]):
         found = factorise_design_precisely(
             columns, row_filter, source, found.dense_shifts, ALL_SLICES
         )
         reported = back_transform(found)
-    kept = found.factors.kept[:-1]
-    if design is not frame.design and not kept.all():
-        change = to_double(on_plain_powers(design, np.eye(len(kept))))
-        # An empty cell's indicator is zero about any origin, so no estimate is lost with it.
-        empty = (found.squares[:-1] == 0) & (np.count_nonzero(change, axis=0) == 1)
-        if change[np.ix_(~kept & ~empty, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any():
-            return None
-    return _solution(frame, estimator, found, *reported)
+    return None if origins_mislead(frame, found) else _solution(frame, estimator, found, *reported)
+
+
+def origins_mislead(frame: ModelFrame, found: DesignFactorisation) -> bool:
+    """Whether powers about an origin would leave the wrong column without an estimate."""
+    design, kept = found.columns.design, found.factors.kept[:-1]
+    if design is frame.design or kept.all():
+        return False
+    change = to_double(on_plain_powers(design, np.eye(len(kept))))
+    # An empty cell's indicator is zero about any origin, so no estimate is lost with it.
+    empty = (found.squares[:-1] == 0) & (np.count_nonzero(change, axis=0) == 1)
+    return bool(
+        change[np.ix_(~kept & ~empty, kept)].any() or np.tril(change)[np.ix_(kept, ~kept)].any()
+    )
 
 
 def _at_once(design: Design) -> int:
@@ -116,18 +155,43 @@ def _cancels(found: DesignFactorisation, reported: Any) -> bool:
 def _solution(
     frame: ModelFrame, estimator: Estimator, found: DesignFactorisation, working: Any, reported: Any
 ) -> Solution:
-    design, kept = found.columns.design, found.factors.kept[:-1]
     precise_residuals = None
     if found.precise:
         precise_residuals = PreciseResiduals(
             found.columns, found.dense_shifts, working[:, -1].copy()
         ).of
-    triangle, working = to_double(found.factors.triangle), to_double(working)
-    sums = _sums(found, triangle, working[:, -1])
+    working = to_double(working)
+    sums = _sums(found, to_double(found.factors.triangle), working[:, -1])
+    remarks = () if frame.design.offset is None else (_OFFSET,)
+    solution = linear_solution(
+        frame, estimator, found, working, reported, sums, remarks, precise_residuals
+    )
+    if found.precise and (form := as_linear(solution)):
+        # What is left of a coefficient that is truly 0 is the rounding of the data or of the sums.
+        noise = (_PRECISE_NOISE if sums.ss_res else EXACT) * math.sqrt(found.squares[-1])
+        estimates = solution.estimates
+        estimates[np.abs(estimates) * np.linalg.norm(form.reported_triangle, axis=0) <= noise] = 0
+        if not math.isnan(solution.slope):
+            solution = replace(solution, slope=float(estimates[1]))
+    return solution
+
+
+def linear_solution(
+    frame: ModelFrame,
+    estimator: Estimator,
+    found: DesignFactorisation,
+    working: Floats,
+    reported: Floats,
+    sums: Sums,
+    remarks: Sequence[str] = (),
+    precise_residuals: Callable[[Rows], Floats] | None = None,
+) -> Solution:
+    """`working` and `reported` are from `back_transform`."""
+    design, kept = found.columns.design, found.factors.kept[:-1]
     estimates, root, whitener = reported[:, -1], reported[:, :-1], working[:, :-1]
     read = frame.source.notes(frame.row_filter.reads, frame.row_filter.exclude)
     notes = [*read, *frame.notes, *found.tally.notes()]
-    triangle = triangle[:-1]
+    triangle = to_double(found.factors.triangle)[:-1]
     if sums.rank < len(kept):
         _check_enough_rows(design, sums.n, len(kept) if sums.rank == sums.n else 0)
         if not sums.rank:
@@ -135,8 +199,6 @@ def _solution(
         root, whitener, triangle = root[:, kept], whitener[:, kept], triangle[kept]
         estimates[~kept] = root[~kept] = np.nan
         notes += _redundancy_notes(found)
-    if design.offset is not None:
-        notes.append("R² is about the mean of the response itself; F tests against the offset.")
     form = LinearPredictor(
         design,
         found.shifts[:-1],
@@ -147,10 +209,6 @@ def _solution(
         kept,
         precise_residuals=precise_residuals,
     )
-    if found.precise:
-        # What is left of a coefficient that is truly 0 is the rounding of the data or of the sums.
-        noise = (_PRECISE_NOISE if sums.ss_res else EXACT) * math.sqrt(found.squares[-1])
-        estimates[np.abs(estimates) * np.linalg.norm(form.reported_triangle, axis=0) <= noise] = 0
     is_line = design.intercept and len(kept) == 2 and not design.factors
     return Solution(
         frame.text,
@@ -166,7 +224,7 @@ def _solution(
         root,
         whitener,
         sums,
-        tuple(notes),
+        (*notes, *remarks),
         slope=float(estimates[1]) if is_line else math.nan,
     )
 

@@ -17,8 +17,9 @@ from goodfit.model.equation_text import (
     origin_note,
     tolerance,
 )
+from goodfit.model.links import LINKS
 from goodfit.model.solution import Equation, Solution
-from goodfit.model.sums import EXACT
+from goodfit.model.sums import EXACT, Sums
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.double_double import DoubleDouble
 
@@ -31,19 +32,24 @@ def linear_equation(
     descending: bool = False,
 ) -> Equation:
     """`triangle` and `coefficients` are for the design's columns about their origins."""
+    sums, link = solution.sums, solution.estimator.link_name
+    if link != "identity":  # digits are then counted on the scale of the link
+        effects = triangle @ coefficients
+        varying = effects[design.intercept :]
+        sums = sums._replace(ss_tot=varying.dot(varying), weight=effects.dot(effects), mean=1.0)
     origins = _power_origins(design)
     chosen = dict.fromkeys(origins, 0.0)
-    values, digits = _rewrite_as_powers(solution, design, triangle, coefficients, chosen)
+    values, digits = _rewrite_as_powers(sums, design, triangle, coefficients, chosen)
     if digits > TEXTBOOK_DIGITS and origins:
         chosen = origins
-        values, digits = _rewrite_as_powers(solution, design, triangle, coefficients, chosen)
+        values, digits = _rewrite_as_powers(sums, design, triangle, coefficients, chosen)
     terms, digits = _printed_terms(design, values, chosen, digits)
     right = signed_sum(terms[::-1] if descending else terms, digits)
     if design.offset is not None:
         right += f" + {deparse(design.offset, PRECEDENCE['+'])}"
     moved = {design.bases[index].label: origin for index, origin in chosen.items() if origin}
     return Equation(
-        f"{solution.response.label} = {right}",
+        f"{solution.response.label} = {LINKS[link].written.format(right)}",
         next(iter(moved.values())) if len(moved) == 1 else math.nan,
         tuple(origin_note(label, origin) for label, origin in moved.items()),
     )
@@ -63,7 +69,7 @@ def _power_origins(design: Design) -> dict[int, float]:
 
 
 def _rewrite_as_powers(
-    solution: Solution,
+    sums: Sums,
     design: Design,
     triangle: Floats,
     coefficients: Floats,
@@ -82,7 +88,6 @@ def _rewrite_as_powers(
             both = expand_about_zero(design, index, table, both)
         coefficients = both.high[:, 0]
         triangle = np.linalg.solve(both.high[:, 1:].T, triangle.T).T
-    sums = solution.sums
     sizes = np.abs(coefficients) * np.linalg.norm(triangle, axis=0)
     allowed = tolerance(sums)
     noise = min(10 * EXACT * math.sqrt(sums.raw_squares), allowed / 100)

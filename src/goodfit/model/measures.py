@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -90,7 +90,16 @@ def measures_of(solution: Solution) -> Measures:
         r2_uncentered=uncentered,
         adj_r2_uncentered=adjust_r2(uncentered, n, df),
     )
-    return replace(measures, **solution.own_measures) if solution.own_measures else measures  # type: ignore[arg-type]
+    return replace(measures, **_nest(solution.own_measures)) if solution.own_measures else measures
+
+
+def _nest(measures: dict[str, float]) -> dict[str, Any]:
+    """A name such as `pseudo_r2.tjur` is an entry of a measure that is a dict."""
+    nested: dict[str, Any] = {}
+    for name, value in measures.items():
+        group, _, entry = name.partition(".")
+        nested[group] = nested.get(group, {}) | {entry: value} if entry else value
+    return nested
 
 
 def tests_of(solution: Solution, level: float = 0.95) -> CoefficientTests:
@@ -113,6 +122,8 @@ def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
             f"R² is undefined: {solution.response.label} is constant, so there is no variation "
             "to explain."
         )
+    if not sums.ss_res and solution.dispersion > 0:
+        return notes  # a variance that is known needs no residuals
     if not sums.df_resid and not sums.ss_res:
         notes.append(
             "There are no residual degrees of freedom: with as many coefficients as rows, the "

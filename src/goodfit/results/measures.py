@@ -13,6 +13,9 @@ _TWO_UNITS = (
     'gf.fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5], "g": [1, 1, 2, 2]}, absorb="g")'
 )
 _ROBUST = 'gf.fit_xy(range(8), [0, 1, 2, 3, 40, 5, 6, 7], method="robust")'
+_YES_NO = 'gf.fit_xy(range(6), [0, 0, 1, 0, 1, 1], family="binomial")'
+_COUNTS = 'gf.fit("y ~ 1", {"y": [0, 1, 2, 9]}, family="poisson")'
+_SPREAD = _COUNTS.replace("poisson", "negative_binomial")
 
 
 def measure(definition: str, example: float, fit: str = _LINE, default: Any = MISSING) -> Any:
@@ -65,4 +68,43 @@ class Measures:
     )
     r2_robust: float = measure(
         "For a robust fit, R² with each row weighted as it is there.", 1.0, _ROBUST, math.nan
+    )
+    deviance: float = measure(
+        "For a GLM, twice the log-likelihood that a perfect fit would gain.",
+        15.956,
+        _COUNTS,
+        math.nan,
+    )
+    null_deviance: float = measure(
+        "The deviance with only the intercept and any offset.", 15.956, _COUNTS, math.nan
+    )
+    pearson_chi2: float = measure("For a GLM, Σw(y − μ)²/V(μ).", 16.6667, _COUNTS, math.nan)
+    dispersion: float = measure(
+        "What a GLM's variance function is multiplied by: 1, or `pearson_chi2`/`df_resid`.",
+        1.0,
+        _COUNTS,
+        math.nan,
+    )
+    theta: float = measure(
+        "The negative binomial's θ: the variance is μ + μ²/θ.", 0.7603, _SPREAD, math.nan
+    )
+    theta_std_error: float = measure("The standard error of `theta`.", 0.7786, _SPREAD, math.nan)
+    auc: float = measure(
+        "For a yes/no outcome, the chance that a yes is given a higher probability than a no.",
+        0.8889,
+        _YES_NO,
+        math.nan,
+    )
+    pseudo_r2: dict[str, float] = field(
+        default_factory=dict,
+        metadata={
+            "doc": f"""A GLM's `deviance`, `mcfadden`, `nagelkerke` and `tjur` R², as they apply.
+
+Examples
+--------
+>>> import goodfit as gf
+>>> round({_YES_NO}.pseudo_r2["mcfadden"], 3)
+0.404
+"""
+        },
     )

@@ -124,19 +124,41 @@ class GramFold:
     def step(self, rows: Rows) -> GramState:
         """It overwrites `rows.table`, so it shares its rows with no other fold."""
         if self.slices == 1:
-            return self.of(*self.columns.of(rows), rows.weights)
+            return self._sums(*self.shifted(rows))
         state = self.empty()
         for piece in rows.pieces(EXACT_TERMS):
-            state = self.merge(state, self.of(*self.columns.of(piece, True), piece.weights))
+            state = self.merge(state, self._sums(*self.shifted(piece)))
         return state
 
-    @np.errstate(over="ignore", invalid="ignore")
+    def is_weighted(self, has_weights: bool) -> bool:
+        """Whether `shifted` gives weights, for rows that have them or not."""
+        return has_weights
+
+    def recentre(self, means: Floats) -> Floats:
+        """The shifts for another pass, given the means of the shifted columns."""
+        return self.columns.allowed(self.shifts + means)
+
+    def shifted(self, rows: Rows) -> tuple[Any, tuple[Coded, ...], Floats | None]:
+        """The dense and coded columns, and the weights. A reweighted fit overrides this."""
+        return *self.shift(*self.columns.of(rows, self.slices > 1)), rows.weights
+
     def of(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> GramState:
+        return self._sums(*self.shift(dense, coded), weights)
+
+    def _sums(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> GramState:
+        return self.products(dense, coded, weights), sum_of_logs(weights)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def shift(self, dense: Any, coded: tuple[Coded, ...]) -> tuple[Any, tuple[Coded, ...]]:
         if self.slices > 1 or dense.size < _WORTH_SKIPPING:
             dense -= self.shifts[:, None]
         elif len(moved := self.shifts.nonzero()[0]):
             span = slice(moved[0], moved[-1] + 1)
             np.subtract(dense[span], self.shifts[span, None], out=dense[span])
+        return dense, coded
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def products(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> Parts:
         if weights is not None and self.weighted:
             root = np.sqrt(weights)
             dense *= root
@@ -147,7 +169,7 @@ class GramFold:
             )
         if self.mix is not None:
             dense = np.dot(self.mix.T, dense)
-        return parts_of(dense, coded, self.slices), sum_of_logs(weights)
+        return parts_of(dense, coded, self.slices)
 
 
 def sum_of_logs(weights: Floats | None) -> float:

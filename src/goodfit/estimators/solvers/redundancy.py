@@ -30,12 +30,11 @@ class CombinationNorms:
 
     def step(self, rows: Rows) -> Floats:
         columns = self.moments.columns
-        dense, coded = columns.of(rows)
+        dense, coded, weights = self.moments.shifted(rows)
         own = slice(columns.fitted.start, columns.dense_target)
-        dense[own] -= self.moments.shifts[own, None]
         matrix = Matrix(dense[own], columns.design.dense_columns, coded)
         gaps = (matrix.times(combination) for combination in self.combinations.T)
-        return np.array([g.dot(g if rows.weights is None else g * rows.weights) for g in gaps])
+        return np.array([g.dot(g if weights is None else g * weights) for g in gaps])
 
     def merge(self, left: Floats, right: Floats) -> Floats:
         return left + right

@@ -19,7 +19,7 @@ from goodfit.design.design_matrix import Design
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, counted
-from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold
+from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold, GramState
 from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
 from goodfit.estimators.solvers.redundancy import MOST_SUSPECTS, CombinationNorms
 from goodfit.model.sums import zero_if_rounding
@@ -137,38 +137,57 @@ def factorise_design(
     if whole:
         tally = sample.tally
         moments = GramFold(columns, columns.allowed(np.add.reduce(dense, axis=1) / sample.size))
-        parts, log_weights = moments.of(dense, coded, sample.weights)
+        state = moments.of(dense, coded, sample.weights)
     else:
         moments = _precondition(columns, dense, sample.weights)
-        tally, (parts, log_weights) = fold_rows(source, row_filter, moments)
-    _check_width(columns.design, tally.used)
+        tally, state = fold_rows(source, row_filter, moments)
+    return factorise_pass(moments, tally, state, row_filter, source, may_precondition=whole)
+
+
+def factorise_pass(
+    moments: GramFold,
+    tally: Tally,
+    state: GramState,
+    row_filter: RowFilter,
+    source: Source,
+    may_precondition: bool = False,
+    most_loss: float | None = None,
+) -> DesignFactorisation:
+    """From the `state` of one pass of `moments`, which is repeated if it lost too many digits."""
+    columns, (parts, log_weights) = moments.columns, state
+    check_width(columns.design, tally.used)
     products = columns.whole(parts)
     check_magnitudes(products, tally, row_filter)
     found = _in_double(moments, tally, log_weights, products)
-    if found and found.loss <= found.most_loss:
+    if found and found.loss <= (most_loss or found.most_loss):
         return found
-    if whole and tally.used > _CHEAP_ROWS and not (found and found.cheap):
+    if may_precondition and tally.used > _CHEAP_ROWS and not (found and found.cheap):
         sample = row_filter.rows(source.sample(row_filter.reads, sample_size(columns.design)))
         return factorise_design(columns, row_filter, source, sample, whole=False)
     suspects = nearly_dependent(products[columns.fitted, columns.fitted], _SUSPECT)
     if 0 < suspects.sum() <= MOST_SUSPECTS:
         rest = _in_double(moments, tally, log_weights, products, suspects)
-        sound = rest and not rest.cheap and rest.loss <= rest.most_loss
+        sound = rest and not rest.cheap and rest.loss <= (most_loss or rest.most_loss)
         if rest and sound and _are_redundant(suspects, rest, moments, row_filter, source):
             return rest
     enough = found and not found.cheap and found.loss <= _ONE_EXTRA_SLICE
     shifts = moments.shifts
     if moments.mix is None:
-        shifts = columns.allowed(shifts + parts[0][0] / parts[0][0, 0])
-    return factorise_design_precisely(
-        columns, row_filter, source, shifts, 2 if enough else ALL_SLICES
-    )
+        shifts = moments.recentre(parts[0][0] / parts[0][0, 0])
+    precise = replace(moments, shifts=shifts, mix=None, slices=2 if enough else ALL_SLICES)
+    return _factorise_precisely(precise, row_filter, source)
 
 
 def factorise_design_precisely(
     columns: GramColumns, row_filter: RowFilter, source: Source, dense_shifts: Floats, slices: int
 ) -> DesignFactorisation:
-    moments = GramFold(columns, dense_shifts, slices=slices)
+    return _factorise_precisely(GramFold(columns, dense_shifts, slices=slices), row_filter, source)
+
+
+def _factorise_precisely(
+    moments: GramFold, row_filter: RowFilter, source: Source
+) -> DesignFactorisation:
+    columns = moments.columns
     tally, (parts, log_weights) = fold_rows(source, row_filter, moments)
     products = columns.whole(parts)
 
@@ -178,7 +197,7 @@ def factorise_design_precisely(
         return found
 
     found = factorise_given(None)
-    if row_filter.weights is None or not _is_degenerate(found):
+    if not moments.is_weighted(row_filter.weights is not None) or not _is_degenerate(found):
         return found
     # A heavy row's rounding can outweigh all the other rows. But weights cannot make a column
     # redundant, a fit exact or a response constant, so the unweighted rows must agree.
@@ -246,14 +265,22 @@ def _is_degenerate(found: DesignFactorisation) -> bool:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _precondition(columns: GramColumns, dense: Floats, weights: Floats | None) -> GramFold:
+def shifts_for(columns: GramColumns, dense: Floats) -> Floats:
+    """The means of a sample's dense columns."""
     if not dense.shape[1]:
-        return GramFold(columns, np.zeros(len(dense)))
+        return np.zeros(len(dense))
     about_first = dense - dense[:, :1]
     means = dense[:, 0] + about_first.mean(axis=1)
     # Shifting costs a sweep, and gains nothing for a column that is already about zero.
     far = np.abs(means) > about_first.std(axis=1) / 2
-    moments = GramFold(columns, columns.allowed(np.where(far, means, 0.0)))
+    return columns.allowed(np.where(far, means, 0.0))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _precondition(columns: GramColumns, dense: Floats, weights: Floats | None) -> GramFold:
+    moments = GramFold(columns, shifts_for(columns, dense))
+    if not dense.shape[1]:
+        return moments
     (products,), _ = moments.of(dense, (), weights)
     part = slice(columns.fitted.start, columns.dense_target + 1)
     inner = products[part, part]
@@ -367,7 +394,7 @@ def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Float
     return np.abs(products.diagonal()[fitted] + shifts * cross)
 
 
-def _check_width(design: Design, rows: int) -> None:
+def check_width(design: Design, rows: int) -> None:
     if len(design.names) > max(rows, limits.COLUMNS_BEYOND_ROWS):
         widest = max(design.terms, key=lambda term: len(term.columns))
         raise GoodfitError(

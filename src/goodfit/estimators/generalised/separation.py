@@ -1,0 +1,50 @@
+"""Separation: the likelihood keeps rising as some coefficients grow, so they have no estimate."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from goodfit.design.origins import on_plain_powers
+from goodfit.errors import Note, listed
+from goodfit.estimators.generalised.submodels import span_of
+from goodfit.estimators.solvers.irls import Fitted, Irls
+from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.double_double import to_double
+
+_MOVING = 1e-3  # of the largest change in the linear predictor that one coefficient makes
+_MOST_TRIED = 12
+
+
+def unbounded(fitted: Fitted, roots: Floats) -> Flags:
+    """The user's coefficients that grow without bound. `roots` has a row for each."""
+    assert fitted.diverging is not None
+    change = fitted.diverging.copy()
+    change[0] -= fitted.found.shifts[:-1] @ change
+    change = to_double(on_plain_powers(fitted.moments.columns.design, change[:, None]))[:, 0]
+    # In standard errors, the others' steps are of the order of the square of these.
+    errors = np.linalg.norm(roots, axis=1)
+    moves = np.abs(change) / np.where(errors > 0, errors, np.inf)
+    return np.asarray(moves > _MOVING * moves.max())
+
+
+def separation_note(fitted: Fitted, irls: Irls, flags: Flags) -> Note:
+    design, label = fitted.moments.columns.design, fitted.moments.label
+    terms = [term for term in design.terms if flags[list(term.columns)].any()]
+    if 1 < len(terms) <= _MOST_TRIED:
+        # Where one term separates every row, the others' coefficients grow with it.
+        start = replace(fitted.moments, coefficients=None)
+        spans = (span_of(design, [term]) for term in terms)
+        alone = [replace(irls, span=span).fit(start).diverging is not None for span in spans]
+        terms = [term for term, separates in zip(terms, alone, strict=True) if separates] or terms
+    names = [name for name, flag in zip(design.names, flags, strict=True) if flag]
+    subject = listed(term.label for term in terms) or "the offset"
+    outcome = label if fitted.moments.family.mean_range[1] == 1 else f"zeros of {label}"
+    return Note(
+        f"Separation: {subject} predict{'s' * (len(terms) < 2)} {outcome} perfectly in some or all "
+        f"rows, so there is no finite estimate of {listed(names)}. The value shown is where the "
+        "search stopped, and has no standard error. Leave the term out, merge its levels, or add "
+        "rows; the analysis of deviance still tests it.",
+        kind="separation",
+    )

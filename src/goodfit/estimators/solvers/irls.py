@@ -1,0 +1,301 @@
+"""Iteratively reweighted least squares: Fisher scoring for a generalised linear model.
+
+Each step solves for a change in the coefficients, so its rounding does not accumulate. Early steps
+need no precision and take a plain Cholesky factor; the last go through the least-squares driver.
+A large table starts from the fit to a sample.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.row_filter import RowFilter, fold_rows
+from goodfit.design.rows import Rows, Tally
+from goodfit.errors import GoodfitError, Option, RowError
+from goodfit.estimators.families.negative_binomial import NegativeBinomial
+from goodfit.estimators.generalised.totals import EXACT_AUC_ROWS, Measurer
+from goodfit.estimators.solvers.wls import (
+    DesignFactorisation,
+    check_magnitudes,
+    check_width,
+    factorise_pass,
+)
+from goodfit.estimators.solvers.working import StepSums, WorkingGram, WorkingPass
+from goodfit.formula.syntax import Expr
+from goodfit.model.links import LINKS
+from goodfit.numerics.arrays import Floats
+from goodfit.numerics.double_double import to_double
+from goodfit.numerics.triangular import factorise_with_ridge
+
+MOST_STEPS = 200
+_MOST_HALVINGS = 30
+# A step's size is its relative offset: the root of the share of Pearson's χ² that it removes.
+_SMALL_TABLE, _LARGE_TABLE, _NEARLY, _ROUGHLY = 1e-9, 5e-8, 1e-3, 3e-2
+_DEVIANCE_ROUNDING = 1e-10
+_MOST_LOSS = 1e5
+_SAMPLE_CELLS, _SAMPLE_STEPS = 400_000, 12
+# Once the deviance has stopped falling, a variance that still grows so fast has no limit.
+_FLAT, GROWTH = 1e-8, 1.3
+_LARGEST_THETA = 1e6  # times the mean; beyond it the counts cannot be told from Poisson's
+
+
+class Fitted(NamedTuple):
+    """`sums` and `found` are at `moments.coefficients`, which one more `step` would improve.
+
+    `diverging` is the coefficients' last change, if they grow without bound.
+    """
+
+    moments: WorkingGram
+    sums: StepSums
+    found: DesignFactorisation
+    step: Floats
+    size: float
+    converged: bool
+    diverging: Floats | None = None
+
+
+class _Step(NamedTuple):
+    """`gain` is the fall in deviance that the step predicts. `variances` are the coefficients'."""
+
+    change: Floats
+    gain: float
+    variances: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Irls:
+    """`rows` is the whole table, if it is small. With a `span`, the coefficients are confined to
+    combinations of its columns, which makes a model of fewer terms."""
+
+    row_filter: RowFilter
+    source: Source
+    rows: Rows | None
+    trials: Expr | None = None
+    span: Floats | None = None
+
+    def run(self, fold: WorkingPass) -> tuple[Tally, StepSums]:
+        if self.rows is None:
+            return fold_rows(self.source, self.row_filter, fold)
+        try:
+            return self.rows.tally, fold.step(_copy(self.rows))
+        except RowError as error:
+            raise self.source.locate_error(error) from None
+
+    def fit(self, moments: WorkingGram, fits_theta: bool = False) -> Fitted:
+        """From `moments.coefficients`, if there are any."""
+        moments, tally, sums = self._begin(moments, fits_theta)
+        tolerance = _LARGE_TABLE if self.rows is None else _SMALL_TABLE
+        fitted, last, last_size = moments.columns.fitted, None, math.inf
+        for count in range(MOST_STEPS + 1):
+            assert moments.coefficients is not None
+            found = None
+            if sums.measured:
+                found = factorise_pass(
+                    moments, tally, sums.gram, self.row_filter, self.source, most_loss=_MOST_LOSS
+                )
+                products = to_double(found.products)[fitted, fitted]
+            else:
+                products = moments.columns.whole(sums.gram[0])[fitted, fitted]
+            step = self._solve(products, found)
+            # Pearson's χ² vanishes in an exact fit, where the step is measured against rounding.
+            floor = 1e-12 * products.diagonal()[:-1].dot(moments.coefficients**2)
+            scale = float(products[-1, -1] + floor)
+            scale += 0 if moments.family.has_dispersion else 1e-3 * sums.weight
+            theta_step = _theta_step(moments, sums) if fits_theta else 0.0
+            size = max(math.sqrt(step.gain / (scale or 1)), _theta_size(moments, sums, theta_step))
+            flat = step.gain <= _FLAT * (sums.deviance + 0.1)
+            diverges = bool(flat and last and (step.variances > GROWTH * last.variances).any())
+            diverges &= moments.family.name != "gaussian" and moments.link != "inverse"
+            settled = size <= tolerance or last_size <= size <= 1e-6
+            if found and (settled or diverges or count >= MOST_STEPS - 1):
+                growth = last.change if diverges and last else None
+                return Fitted(moments, sums, found, step.change, size, settled or diverges, growth)
+            # Measuring costs time, so it waits for a step that may be the last.
+            expected = size * (1 if math.isinf(last_size) else min(size / last_size, 1))
+            near = expected <= (_NEARLY**2 * 10 if self.rows is None else 100 * tolerance)
+            near |= settled or diverges or count >= MOST_STEPS - 2 or found is not None
+            measurer = self._measurer(moments, tally, sums, products) if near else None
+            moved = self._advance(moments, sums, step.change, theta_step, measurer, fits_theta)
+            (moments, sums), last, last_size = moved, step, size
+        raise AssertionError("The last step is always measured.")
+
+    def _begin(self, moments: WorkingGram, fits_theta: bool) -> tuple[WorkingGram, Tally, StepSums]:
+        """The first coefficients that give every row a mean in the family's range."""
+        allowed = math.inf
+        if moments.coefficients is None and self.rows is None:
+            moments, allowed = self._from_sample(moments)
+        if moments.coefficients is not None:
+            tally, sums = self.run(WorkingPass(moments, True, fits_theta=fits_theta))
+            if _is_finite(sums) and sums.deviance <= allowed * sums.weight:
+                self._vet(moments, tally, sums)
+                return moments, tally, sums
+        moments = replace(moments, coefficients=None)
+        tally, sums = self.run(WorkingPass(moments, True))
+        mean = self._vet(moments, tally, sums)
+        with np.errstate(all="ignore"):
+            level = float(LINKS[moments.link].link(np.array(mean)))
+        fitted = moments.columns.fitted
+        for start in (moments, replace(moments, level=level)):
+            if start is not moments:
+                _, sums = self.run(WorkingPass(start))
+            if _is_finite(sums):
+                products = moments.columns.whole(sums.gram[0])[fitted, fitted]
+                if start is not moments:  # the constant itself, rather than a step from it
+                    products[:, -1] = moments.columns.whole(sums.gram[0])[fitted, 0] * level
+                trial = replace(moments, coefficients=self._solve(products).change)
+                _, sums = self.run(WorkingPass(trial, fits_theta=fits_theta))
+                if _is_finite(sums):
+                    return trial, tally, sums
+        raise GoodfitError(
+            f"With the {moments.link} link, no start was found that keeps every row's mean in the "
+            f"range of the {moments.family.name} family. Add an intercept, or use another ",
+            Option("link"),
+            ".",
+        )
+
+    def _vet(self, moments: WorkingGram, tally: Tally, sums: StepSums) -> float:
+        """The mean response, once the table is known to have a fit."""
+        check_width(moments.columns.design, tally.used)
+        check_magnitudes(np.ones((1, 1)), tally, self.row_filter)
+        mean = sums.response / sums.weight
+        if mean in moments.family.mean_range:
+            raise GoodfitError(
+                f"'{moments.label}' is {mean:g} in every row used, so a {moments.family.name} "
+                "model has no finite estimates. It needs rows with another outcome."
+            )
+        return mean
+
+    def _from_sample(self, moments: WorkingGram) -> tuple[WorkingGram, float]:
+        """A start, and the mean deviance beyond which it does not suit the whole table."""
+        size = _SAMPLE_CELLS // len(moments.shifts)
+        size = max(size, 100 * len(moments.columns.design.names))
+        size = min(size, 4 * _SAMPLE_CELLS // len(moments.shifts))
+        trial, fitted = moments, moments.columns.fitted
+        try:
+            rows = self.row_filter.rows(self.source.sample(self.row_filter.reads, size))
+            penalty = _penalty(moments, rows) if rows.size else None
+            for _ in range(_SAMPLE_STEPS if rows.size else 0):
+                sums = WorkingPass(trial).step(_copy(rows))
+                if not _is_finite(sums):
+                    break
+                products = moments.columns.whole(sums.gram[0])
+                ridge = products[0, 0] / rows.size * penalty
+                products = products[fitted, fitted]
+                now = 0.0 if trial.coefficients is None else trial.coefficients
+                products[:-1, :-1] += np.diag(ridge)
+                products[:-1, -1] -= ridge * now
+                step = self._solve(products)
+                trial = replace(trial, coefficients=now + step.change)
+                if step.gain <= _ROUGHLY**2 * products[-1, -1] and not np.isscalar(now):
+                    return trial, 2 * sums.deviance / sums.weight
+        except RowError:  # the pass names the first such row, which the sample may have skipped
+            pass
+        return moments, math.inf
+
+    def _solve(self, products: Floats, found: DesignFactorisation | None = None) -> _Step:
+        if self.span is None and found:
+            inverse = to_double(found.factors.inverse)[:-1, :-1]
+            effects = to_double(found.factors.triangle)[:-1, -1]
+        else:
+            inner = products[:-1, :-1]
+            inner = inner if self.span is None else self.span.T @ inner @ self.span
+            factors = factorise_with_ridge(inner)
+            factors = factors or factorise_with_ridge(inner + np.diag(inner.diagonal() * 1e-9))
+            if factors is None:
+                check_magnitudes(products, self.row_filter.nothing(), self.row_filter)
+                raise GoodfitError("The rows' weights in this fit are too uneven to solve for.")
+            inverse = to_double(factors.inverse)
+            inverse = inverse if self.span is None else self.span @ inverse
+            effects = products[:-1, -1] @ inverse
+        variances = np.add.reduce(inverse * inverse, axis=1)
+        return _Step(inverse @ effects, float(effects.dot(effects)), variances)
+
+    def _advance(
+        self,
+        moments: WorkingGram,
+        before: StepSums,
+        change: Floats,
+        theta_step: float,
+        measurer: Measurer | None,
+        fits_theta: bool,
+    ) -> tuple[WorkingGram, StepSums]:
+        """Take the step, halved until the likelihood does not fall."""
+        assert moments.coefficients is not None
+        family, limit = moments.family, _objective(before)
+        limit += _DEVIANCE_ROUNDING * (abs(limit) + before.weight * (not family.has_dispersion))
+        for share in (*(0.5**k for k in range(_MOST_HALVINGS)), 0.0):
+            if fits_theta and isinstance(moments.family, NegativeBinomial):
+                family = NegativeBinomial(moments.family.theta * math.exp(share * theta_step))
+            trial = replace(
+                moments, family=family, coefficients=moments.coefficients + share * change
+            )
+            _, sums = self.run(WorkingPass(trial, False, measurer, fits_theta))
+            if _objective(sums) <= limit and _is_finite(sums):
+                break
+        return trial, sums
+
+    def _measurer(
+        self, moments: WorkingGram, tally: Tally, sums: StepSums, products: Floats
+    ) -> Measurer:
+        mean = sums.response / sums.weight
+        if tally.used <= EXACT_AUC_ROWS:
+            return Measurer(mean, self.trials)
+        assert moments.coefficients is not None
+        columns, coefficients = moments.columns, moments.coefficients
+        weight, *totals = columns.whole(sums.gram[0])[0][[0, *range(columns.fitted.stop)]]
+        centre = float(np.dot(totals[columns.fitted.start : -1], coefficients) / weight)
+        squares = float(coefficients @ products[:-1, :-1] @ coefficients / weight)
+        spread = math.sqrt(max(squares - centre**2, 0)) + 1e-6
+        if columns.design.offset is not None:  # which the cross-products know nothing of
+            centre, spread = float(LINKS[moments.link].link(np.array(mean))), spread + 1
+        return Measurer(mean, self.trials, centre, spread)
+
+
+def _copy(rows: Rows) -> Rows:
+    """A pass overwrites the table, so each step has its own."""
+    table = rows.table.copy()
+    columns = rows.columns | dict(zip(rows.columns, table[1:], strict=False))
+    return replace(rows, table=table, columns=columns)
+
+
+def _is_finite(sums: StepSums) -> bool:
+    return math.isfinite(sums.deviance + sums.gram[0][0].trace())
+
+
+def _objective(sums: StepSums) -> float:
+    """−2 × the log-likelihood, less what stays the same from step to step."""
+    return sums.deviance - 2 * float(sums.theta[2])
+
+
+def _penalty(moments: WorkingGram, rows: Rows) -> Floats:
+    """A slight ridge, in rows' worth, which keeps a level that is rare in the sample finite."""
+    columns = moments.columns
+    dense, coded = columns.of(rows.take(slice(None, 2048)))
+    reach = np.zeros(len(columns.design.names))
+    own = dense[columns.fitted.start : columns.dense_target]
+    reach[columns.design.dense_columns] = np.ptp(own, axis=1)
+    for _, values, places in coded:
+        reach[places] = 1 if values is None else np.abs(values).max()
+    return np.square(reach / 4)
+
+
+def _theta_step(moments: WorkingGram, sums: StepSums) -> float:
+    """Newton's step in ln θ, of at most 1."""
+    assert isinstance(moments.family, NegativeBinomial)
+    theta, (score, information, _) = moments.family.theta, sums.theta.tolist()
+    if score > 0 and theta > _LARGEST_THETA * sums.response / sums.weight:
+        return 0.0
+    curvature = theta * information - score
+    return math.copysign(1, score) if curvature <= abs(score) else float(score / curvature)
+
+
+def _theta_size(moments: WorkingGram, sums: StepSums, step: float) -> float:
+    """As a relative offset, like the coefficients' step."""
+    if not isinstance(moments.family, NegativeBinomial) or not step:
+        return 0.0
+    return math.sqrt(abs(step * moments.family.theta * sums.theta[0]) / sums.weight)
