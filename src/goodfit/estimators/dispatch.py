@@ -23,7 +23,7 @@ _ROW_OPTIONS = frozenset({"weights", "where", "exclude", "id"})
 
 def solve(spec: ModelSpec, source: Source) -> FittedModel:
     given = spec.given()
-    if not given:
+    if not given and not spec.parsed.absorbed:
         solution, kept = LeastSquares.solve(spec, source)
         return fitted_model(spec, solution, kept, source)
     spec = _own_copy(spec, source)
@@ -61,6 +61,8 @@ def refit(fitted: FittedModel, changes: Mapping[str, object]) -> FittedModel:
 
 def estimator_for(spec: ModelSpec) -> type[Estimator]:
     options = spec.given().keys() - _ROW_OPTIONS - ERROR_OPTIONS - {"method"}
+    if spec.parsed.absorbed:
+        options.add("absorb")
     estimator: type[Estimator] = LeastSquares
     if spec.method is not None:
         estimator = ESTIMATORS.require(spec.method)
