@@ -3,7 +3,9 @@
 A node has kept or dropped each of the first terms, and stands for the model with all the later
 ones. Dropping a further set D loses bᵀV⁻¹b, for D's coefficients b and their unscaled covariance V.
 That is at least what any one term of D loses, and at least |b|²/λ for V's largest eigenvalue λ.
-The second bound is the one that prunes when many terms matter about equally.
+The second bound prunes when many terms matter about equally. A third sharpens it for predictors
+that share a common factor, where b lies along v, the eigenvector of V's least eigenvalue: it puts
+λI − γvvᵀ in V's place, with γ the gap between the two eigenvalues.
 """
 
 from __future__ import annotations
@@ -85,22 +87,30 @@ class _Search:
         # Dropping terms only shrinks V, so the full model's λ holds at every node.
         covariance = duals @ duals.T
         self.eigenvalues = [np.linalg.eigvalsh(covariance[at:, at:])[-1] for at in self.starts]
+        values, directions = np.linalg.eigh(covariance)
+        self.weakest = directions[:, 0] * np.copysign(1, directions[:, 0] @ duals @ problem.effects)
+        self.shares = np.add.reduceat(self.weakest**2, self.starts)
+        self.slack = values[-1] / max(values[-1] - values[0], _TIE) + _TIE  # λ/γ
         none = np.zeros(1, np.int64)
         self.root = _Nodes(np.vstack([duals, problem.effects])[None], np.zeros(1), none, none)
 
     def promising(self, nodes: _Nodes, depth: int) -> Flags:
         """Whether dropping more terms might beat the best of some size."""
         duals, effects = nodes.vectors[:, :-1], nodes.vectors[:, -1]
-        squares = np.einsum("nij,nj->ni", duals, effects) ** 2
+        coefficients = np.einsum("nij,nj->ni", duals, effects)
+        squares, along = coefficients**2, coefficients * self.weakest[self.starts[depth] :]
         variances = np.einsum("nij,nij->ni", duals, duals)
         if duals.shape[1] > self.count - depth:
             starts = self.starts[depth:] - self.starts[depth]
-            squares = np.add.reduceat(squares, starts, axis=1)
-            variances = np.minimum(np.add.reduceat(variances, starts, axis=1), 1)
+            squares, along, variances = np.add.reduceat([squares, along, variances], starts, axis=2)
+            variances = np.minimum(variances, 1)
         # Column k bounds the loss from dropping k + 1 more terms.
-        bounds = np.maximum(
-            np.sort(squares / variances), np.sort(squares).cumsum(axis=1) / self.eigenvalues[depth]
-        )
+        least = _least_sums(squares)
+        spent = (nodes.dropped[:, None] >> np.arange(depth) & 1) @ self.shares[:depth]
+        room = self.slack - spent[:, None] - _least_sums(self.shares[depth:])
+        common = (least + np.maximum(_least_sums(along), 0) ** 2 / room) / self.eigenvalues[0]
+        bounds = np.maximum(np.sort(squares / variances), least / self.eigenvalues[depth])
+        bounds = np.maximum(bounds, common)
         targets = self.best.losses * (1 - _TIE) - self.negligible
         targets[self.largest + 1 :] = -np.inf
         sizes = self._sizes(nodes.dropped)[:, None] - np.arange(1, bounds.shape[1] + 1)
@@ -130,6 +140,11 @@ class _Search:
 
     def _sizes(self, dropped: Integers) -> Integers:
         return self.count - np.bitwise_count(dropped).astype(np.intp)
+
+
+def _least_sums(values: Floats) -> Floats:
+    """The smallest sum of one value, of two, and so on, along the last axis."""
+    return np.sort(values).cumsum(axis=-1)
 
 
 def _project_off(vectors: Floats, width: int) -> tuple[Floats, Floats]:
