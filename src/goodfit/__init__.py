@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from goodfit.api.reading import read as read
     from goodfit.api.scoring import r2 as r2
     from goodfit.api.scoring import score as score
+    from goodfit.api.subsets import best_subsets as best_subsets
     from goodfit.results.adequacy import Adequacy as Adequacy
     from goodfit.results.adequacy import Check as Check
     from goodfit.results.anova import Anova as Anova
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from goodfit.results.ranking import CurveRanking as CurveRanking
     from goodfit.results.scores import Score as Score
     from goodfit.results.scores import Scores as Scores
+    from goodfit.results.subsets import BestSubsets as BestSubsets
     from goodfit.results.summary import Estimates as Estimates
     from goodfit.results.summary import Summary as Summary
 
@@ -45,12 +47,14 @@ _MODULES = {
     "api.ranking": ("rank_curves",),
     "api.reading": ("Table", "read"),
     "api.scoring": ("r2", "score"),
+    "api.subsets": ("best_subsets",),
     "results.adequacy": ("Adequacy", "Check"),
     "results.anova": ("Anova",),
     "results.comparison": ("Comparison",),
     "results.explanation": ("Explanation",),
     "results.ranking": ("CurveRanking",),
     "results.scores": ("Score", "Scores"),
+    "results.subsets": ("BestSubsets",),
     "results.summary": ("Estimates", "Summary"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from goodfit.design.design_matrix import Design, Term
+from goodfit.design.row_filter import fold_rows
 from goodfit.errors import GoodfitError
+from goodfit.formula.syntax import Call, deparse, names_in, quoted, walk
 from goodfit.inference.column_space import (
     DEPENDENT,
     aliased_columns,
@@ -18,14 +21,18 @@ from goodfit.inference.column_space import (
     spanning_columns,
 )
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
+from goodfit.model.measures import measures_of
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model.sums import zero_if_rounding
 from goodfit.model_selection.branch_and_bound import branch_and_bound
 from goodfit.model_selection.stepwise import SubsetProblem, search_stepwise
 from goodfit.numerics.arrays import Flags, Floats
+from goodfit.reducers.fold import Together
+from goodfit.results.measures import Measures
 
 EXACT_TERMS = 30
-BUDGET = 4e9  # cells that the exact search may visit
+BUDGET = 1e10  # cells that the exact search may visit
 # A ridge of this size on redundant columns makes the triangle invertible, and moves a loss by
 # about its square. It only guides the search: each winner is solved again without it.
 _RIDGE = 1e-8
@@ -69,6 +76,40 @@ def search_subsets(solution: Solution, budget: float = BUDGET) -> list[Subset]:
             ss_res = sums.ss_res + zero_if_rounding(loss, sums.raw_squares)
             subsets.append(Subset(tuple(term.label for term in chosen), rank, ss_res, exact))
     return subsets
+
+
+def subset_measures(solution: Solution, subset: Subset) -> Measures:
+    """R², adjusted R² and the information criteria that a fit of the subset would have."""
+    sums = solution.sums._replace(rank=subset.rank, ss_res=subset.ss_res, additive=False)
+    return measures_of(replace(solution, sums=sums, errors=None))
+
+
+def subset_formula(fitted: FittedModel, terms: Sequence[str]) -> str:
+    """The model with these terms alone, and its own left side, intercept and offsets."""
+    parsed = fitted.spec.parsed
+    calls = (node for node in walk(parsed.right) if isinstance(node, Call))
+    offsets = dict.fromkeys(deparse(call) for call in calls if call.function == "offset")
+    origin = [] if linear_least_squares(fitted.solution).design.intercept else ["0"]
+    return f"{deparse(parsed.left)} ~ {' + '.join([*origin, *terms, *offsets]) or 1}"
+
+
+def subset_spec(fitted: FittedModel, terms: Sequence[str]) -> dict[str, str]:
+    """The changes for a refit with these terms alone, on the same rows.
+
+    If rows were dropped, a pass finds the columns with gaps, so that `where` can name them.
+    """
+    changes = {"model": subset_formula(fitted, terms)}
+    row_filter, where = fitted.solution.row_filter, fitted.spec.where
+    if not fitted.solution.sums.n_dropped:
+        return changes
+    tally, _ = fold_rows(fitted.source, row_filter, Together(()))
+    parsed = fitted.spec.with_changes(changes).parsed
+    unused = fitted.solution.predictors.keys() - set(names_in(parsed.left, parsed.right))
+    if needed := [f"!is.na({quoted(name)})" for name, _ in tally.missing_in if name in unused]:
+        if where is not None:
+            needed.append(quoted(where) if fitted.table.find(where) else f"({where})")
+        changes["where"] = " & ".join(needed)
+    return changes
 
 
 def linear_least_squares(solution: Solution) -> LinearPredictor:

@@ -18,6 +18,11 @@ def number_column(
     )
 
 
+def fixed_point_column(header: str, key: str, values: list[float], decimals: int) -> TableColumn:
+    cells = ["" if math.isnan(value) else f"{value:.{decimals}f}" for value in values]
+    return TableColumn(header, cells, values, key=key)
+
+
 def text_column(header: str, values: Iterable[object], key: str = "") -> TableColumn:
     kept = list(values)
     cells = ["" if value is None else str(value) for value in kept]

@@ -14,6 +14,7 @@ from typing import cast
 PRESENTERS = {
     "Adequacy": "goodfit.render.records.adequacy:present_adequacy",
     "Anova": "goodfit.render.records.anova:present_anova",
+    "BestSubsets": "goodfit.render.records.subsets:present_subsets",
     "Columns": "goodfit.render.records.columns:present_columns",
     "Comparison": "goodfit.render.records.comparison:present_comparison",
     "CurveRanking": "goodfit.render.records.ranking:present_curve_ranking",
@@ -26,6 +27,7 @@ PRESENTERS = {
 }
 # Each takes the record, the axes and the keywords of its `plot`, and returns a `Figure`.
 DRAWERS = {
+    "BestSubsets": "goodfit.render.figures.subsets:draw_subsets",
     "CurveRanking": "goodfit.api.record_plots:plot_ranking",
     "Score": "goodfit.api.record_plots:plot_score",
     "Scores": "goodfit.api.record_plots:plot_scores",

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
-
 from goodfit.errors import Note, counted
-from goodfit.render.document import Document, DocumentTable, Heading, Notes, TableColumn
-from goodfit.render.numbers import number_column, text_column
+from goodfit.render.document import Document, DocumentTable, Heading, Notes
+from goodfit.render.numbers import fixed_point_column, number_column, text_column
 from goodfit.results.ranking import CurveRanking
 
 
@@ -14,11 +12,11 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
     rows = ranking.rows
     columns = [
         text_column("Curve", (row.model for row in rows), key="model"),
-        _fixed_point_column("R²", "r2", [row.r2 for row in rows], 6),
-        _fixed_point_column("Adj. R²", "adj_r2", [row.adj_r2 for row in rows], 6),
+        fixed_point_column("R²", "r2", [row.r2 for row in rows], 6),
+        fixed_point_column("Adj. R²", "adj_r2", [row.adj_r2 for row in rows], 6),
         number_column("RSE", [row.rse for row in rows], key="rse", digits=4),
-        _fixed_point_column("AICc", "aicc", [row.aicc for row in rows], 2),
-        _fixed_point_column("Behind by", "delta_aicc", [row.delta_aicc for row in rows], 2),
+        fixed_point_column("AICc", "aicc", [row.aicc for row in rows], 2),
+        fixed_point_column("Behind by", "delta_aicc", [row.delta_aicc for row in rows], 2),
         text_column("Equation", (row.equation for row in rows), key="equation")._replace(
             only="data"
         ),
@@ -36,8 +34,3 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
         ),
         Notes(ranking.notes),
     ]
-
-
-def _fixed_point_column(header: str, key: str, values: list[float], decimals: int) -> TableColumn:
-    cells = ["" if math.isnan(value) else f"{value:.{decimals}f}" for value in values]
-    return TableColumn(header, cells, values, key=key)
