@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from goodfit.design.design_matrix import Term
 from goodfit.errors import GoodfitError, Option, listed
 from goodfit.inference.column_space import aliased_columns, dependence_floors, spanning_columns
+from goodfit.inference.hypothesis import WaldTest, model_test, needs_wald, wald_note, wald_test
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.measures import undefined_notes
 from goodfit.model.residuals import FittedModel
@@ -26,13 +28,16 @@ def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -
             Option("type"), f" is {type!r}. It is 1 (terms in turn) or 2 (each term last)."
         )
     solution.estimator.require("anova")
-    if own := solution.estimator.anova(solution, fitted, type):
+    if not solution.errors and (own := solution.estimator.anova(solution, fitted, type)):
         return own
     form, sums = as_linear(solution), solution.sums
     notes = undefined_notes(solution, aicc=False)
     if form:
         terms = form.design.terms
-        shares = _sequential(form) if type == 1 else [_added_last(form, term) for term in terms]
+        if type == 1:
+            shares = _sequential(form)
+        else:
+            shares = [gain(form, _without(form, term), term.columns) for term in terms]
         parts = [(term.label, *share) for term, share in zip(terms, shares, strict=True)]
     else:
         exact = not math.isnan(sums.ss_model)
@@ -47,37 +52,103 @@ def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -
             )
     rows = []
     for label, df, ss in parts:
-        if df:
-            ss = ss if sums.ss_res else zero_if_rounding(ss, sums.raw_squares)
-            f = ss / df / sums.variance if sums.ss_res and ss >= 0 else math.nan
-            rows.append(AnovaRow(label, df, ss, ss / df, f, float(f_upper(f, df, sums.df_resid))))
-    if idle := [label for label, df, _ in parts if not df]:
+        ss = ss if sums.ss_res else zero_if_rounding(ss, sums.raw_squares)
+        f = ss / df / sums.variance if df and sums.ss_res and ss >= 0 else math.nan
+        p = float(f_upper(f, df, sums.df_resid))
+        rows.append(AnovaRow(label, df, ss, ss / (df or math.nan), f, p))
+    if needs_wald(solution):
+        rows = _with_wald_tests(rows, solution, fitted, type)
+        notes += _wald_notes(rows, solution)
+    if idle := [row.term for row in rows if not row.df]:
         notes.append(f"No line for {listed(idle)}: the other terms leave nothing to add.")
-    if solution.errors:
-        notes.append(f"These F tests assume constant variance; they ignore {solution.errors.name}.")
+    rows = [row for row in rows if row.df]
     rows.append(AnovaRow("Residuals", sums.df_resid, sums.ss_res, sums.variance, *[math.nan] * 2))
+    if solution.estimator.distribution != "normal":
+        rows = [replace(row, ss=math.nan, ms=math.nan) for row in rows]
     return Anova(solution.response.label, type, tuple(rows), tuple(notes))
+
+
+def _with_wald_tests(
+    rows: list[AnovaRow], solution: Solution, fitted: FittedModel | None, type: int
+) -> list[AnovaRow]:
+    if form := as_linear(solution):
+        tests = [_term_test(solution, form, term, type) for term in form.design.terms]
+    elif rows and fitted is None:
+        raise GoodfitError(
+            f"The test of a curve with {solution.covariance.name} errors needs its rows, and a "
+            "saved model holds none. Fit it to the data again."
+        )
+    else:
+        tests = [model_test(fitted)] if rows and fitted else []
+    return [replace(row, f=test.f, p=test.p) for row, test in zip(rows, tests, strict=True)]
+
+
+def _wald_notes(rows: list[AnovaRow], solution: Solution) -> list[str]:
+    notes = [wald_note(solution)]
+    if solution.sums.ss_res and (untested := [r.term for r in rows if r.df and math.isnan(r.f)]):
+        notes.append(
+            f"No test for {listed(untested)}: these errors do not give a variance for every "
+            "combination of the coefficients, as when there are fewer clusters than coefficients."
+        )
+    return notes
+
+
+def _term_test(solution: Solution, form: LinearPredictor, term: Term, type: int) -> WaldTest:
+    """Type 1 tests what its sum of squares does. Type 2 is car's, which makes the hypothesis
+    uncorrelated, under the chosen errors, with that of the terms that contain this one.
+    """
+    if type == 1:
+        rank, places = len(form.effects), np.cumsum(form.kept) - 1
+        own = [places[column] for column in term.columns if form.kept[column]]
+        square = _in_written_order(form)
+        directions = (np.eye(rank) if square is None else np.linalg.qr(square)[0].T)[own]
+        return wald_test(solution, directions, directions @ form.effects)
+    columns, n_given, effects = _nested_columns(form, _without(form, term), term.columns)
+    first = int(form.design.intercept)
+    basis = np.pad(np.linalg.qr(columns, mode="complete")[0].T, ((0, 0), (first, 0)))
+    directions, higher = basis[n_given : columns.shape[1]], basis[columns.shape[1] :]
+    joint = solution.covariance.matrix(np.vstack([higher, directions]))[: len(higher)]
+    if len(higher) and np.isfinite(joint).all():
+        among, between = np.hsplit(joint, [len(higher)])
+        directions = directions - np.linalg.lstsq(among, between)[0].T @ higher
+    return wald_test(solution, directions, directions[:, first:] @ effects)
+
+
+def _in_written_order(form: LinearPredictor) -> Floats | None:
+    """The kept columns in Q's coordinates, unless the triangle adds them in turn already.
+
+    A power that came before a lower one is added as it was written, not about its origin.
+    """
+    if form.design.has_origins and (early := np.tril(form.expansion, -1).any(axis=0)).any():
+        return np.where(early, form.reported_triangle, form.unshifted[0])[:, form.kept]
+    return None
 
 
 def _sequential(form: LinearPredictor) -> list[tuple[int, float]]:
     effects = np.zeros(len(form.kept))
-    effects[form.kept] = form.effects
-    if form.design.has_origins and (early := np.tril(form.expansion, -1).any(axis=0)).any():
-        # A power that came before a lower one is added as it was written, not about its origin.
-        square = np.where(early, form.reported_triangle, form.unshifted[0])[:, form.kept]
-        effects[form.kept] = _rotate_effects(square, form.effects)
+    square = _in_written_order(form)
+    effects[form.kept] = form.effects if square is None else _rotate_effects(square, form.effects)
     columns = (list(term.columns) for term in form.design.terms)
     return [(int(form.kept[at].sum()), float(effects[at] @ effects[at])) for at in columns]
 
 
-def _added_last(form: LinearPredictor, term: Term) -> tuple[int, float]:
-    """After every term that does not contain this one."""
+def _without(form: LinearPredictor, term: Term) -> list[int]:
+    """The columns of every term that does not contain this one."""
     others = (t for t in form.design.terms if not set(term.variables) <= set(t.variables))
-    return gain(form, [column for other in others for column in other.columns], term.columns)
+    return [column for other in others for column in other.columns]
 
 
 def gain(form: LinearPredictor, given: Sequence[int], added: Sequence[int]) -> tuple[int, float]:
     """The degrees of freedom and the sum of squares that columns add to the `given` ones."""
+    columns, n_given, effects = _nested_columns(form, given, added)
+    rotated = _rotate_effects(columns, effects)[n_given:]
+    return len(rotated), float(rotated @ rotated)
+
+
+def _nested_columns(
+    form: LinearPredictor, given: Sequence[int], added: Sequence[int]
+) -> tuple[Floats, int, Floats]:
+    """Independent columns that span `given` and then `added`; how many the first take; and Qᵀy."""
     first = int(form.design.intercept)
     # Dropping the intercept's row centres every column.
     chosen = [*given, *added]
@@ -90,8 +161,7 @@ def gain(form: LinearPredictor, given: Sequence[int], added: Sequence[int]) -> t
     columns, effects = whole[first:], _effects_beyond(form, [*range(first), *given])[first:]
     floors = dependence_floors(whole, columns)
     useful = _independent(columns, aliased_columns(form)[chosen], form.kept[chosen], floors)
-    rotated = _rotate_effects(columns[:, useful], effects)[useful[: len(given)].sum() :]
-    return len(rotated), float(rotated @ rotated)
+    return columns[:, useful], int(useful[: len(given)].sum()), effects
 
 
 def _effects_beyond(form: LinearPredictor, given: Sequence[int]) -> Floats:

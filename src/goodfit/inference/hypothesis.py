@@ -69,13 +69,18 @@ def _quadratic_form(solution: Solution, directions: Floats, values: Floats) -> f
 
 
 class _Coordinates:
-    """Qᵀ times the constant, and times the response less its mean."""
+    """Qᵀ times the constant, and times the working response less its mean."""
 
     def empty(self) -> Floats:
         return np.zeros((2, 1))
 
     def step(self, block: Residuals) -> Floats:
-        about_mean = block.observed - block.solution.sums.mean
+        estimator, mean = block.solution.estimator, block.solution.sums.mean
+        if estimator.link_name == "identity":
+            about_mean = block.observed - mean
+        else:
+            about_mean = block.linear_predictor + block.working.residual
+            about_mean -= estimator.link(np.array([mean]))
         both = block.weighted(np.array([np.ones(block.rows.size), about_mean]))
         return sum((both[:, part] @ run.T for part, run in block.whitened()), self.empty())
 
@@ -84,15 +89,19 @@ class _Coordinates:
 
 
 def overall_f(fitted: FittedModel) -> float:
-    """The test that the model does no better than a constant, or than zero."""
+    """NaN where the model has no exact test against a constant."""
+    sums = fitted.solution.sums
+    return model_test(fitted).f if sums.df_model and not math.isnan(sums.ss_model) else math.nan
+
+
+def model_test(fitted: FittedModel) -> WaldTest:
+    """That the model does no better than a constant, or than zero. A curve is linearised."""
     solution = fitted.solution
     form, sums = as_linear(solution), solution.sums
-    if not sums.df_model or math.isnan(sums.ss_model):
-        return math.nan
-    directions = np.eye(len(solution.root.T))
-    if form and (form.design.intercept or sums.through_origin):
+    directions = np.eye(sums.rank)
+    if form and (form.design.intercept or sums.df_model == sums.rank or sums.absorbed):
         directions, effects = directions[form.design.intercept :], form.effects
-    elif sums.through_origin:
+    elif sums.df_model == sums.rank:
         constant, about_mean = fitted.fold(_Coordinates())
         effects = about_mean + sums.mean * constant
     else:
@@ -100,4 +109,22 @@ def overall_f(fitted: FittedModel) -> float:
         constant, effects = fitted.fold(_Coordinates())
         directions = np.linalg.svd(constant[None])[2][1:]
         effects = form.effects if form else effects
-    return wald_test(solution, directions, directions @ effects).f
+    return wald_test(solution, directions, directions @ effects)
+
+
+def needs_wald(solution: Solution) -> bool:
+    """Whether sums of squares would give other tests than the fit's own standard errors do."""
+    return solution.errors is not None or solution.estimator.distribution != "normal"
+
+
+def wald_note(solution: Solution) -> str:
+    covariance = solution.covariance
+    errors = "the fit's own" if covariance.is_classical else covariance.name
+    note = f"Each F is a Wald test with {errors} standard errors"
+    if math.isinf(covariance.df):
+        return f"{note}; p is that of χ² = F × Df."
+    if covariance.hotelling:
+        return f"{note}, on Df and {covariance.df + 1:,.0f} − Df degrees of freedom."
+    if covariance.df != solution.sums.df_resid:
+        return f"{note}, on Df and {covariance.df:,.0f} degrees of freedom."
+    return f"{note}."

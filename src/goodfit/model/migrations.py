@@ -28,6 +28,7 @@ def _from_version_1(old: Data) -> Data:
     return old | {
         "version": 2,
         "form": form,
+        "sums": sums | {"absorbed": 0},
         "estimator": estimator,
         "measures": {"r2_log": old["r2_log"]},
         "errors": robust and robust | {"df": sums["n"] - sums["rank"]} | _PLAIN_ERRORS,

@@ -28,7 +28,7 @@ from goodfit.model.solution import MEAN_FUNCTIONS, Solution
 from goodfit.model.sums import Sums
 from goodfit.results.record import plain
 
-_COUNTS = ("n", "n_dropped", "rank", "df_model")
+_COUNTS = ("n", "n_dropped", "rank", "df_model", "absorbed")
 _AMOUNTS = ("weight", "log_weights", "mean", "ss_res", "ss_reg", "ss_tot", "ss_model", "rounding")
 _FLAGS = ("additive", "through_origin")
 _COVARIANCE = ("name", "df", "scale", "root", "f", "notes", "negative", "hotelling")
