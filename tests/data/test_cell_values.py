@@ -76,3 +76,12 @@ def test_one_code_does_not_hide_another(codes):
 def test_every_merged_spelling_is_noted():
     said = notes(upload("g\nclay\nclay\nCLAY\nsand\nsand\nSand\n"))
     assert "'CLAY' was read as 'clay' and 'Sand' was read as 'sand'" in said
+
+
+@pytest.mark.parametrize("row", [0, 500])
+def test_a_code_in_a_long_column_is_judged_by_the_whole_range(row):
+    cells = ["1", "5"] * 300
+    cells[row] = "999"
+    with pytest.raises(GoodfitError, match="has 999, far from"):
+        column(*cells)
+    assert column(*cells, "700")[row] == 999

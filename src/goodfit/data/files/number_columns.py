@@ -67,6 +67,10 @@ class NumberEvidence:
 
     def add_range(self, values: Floats) -> None:
         low, high = _extremes(values)
+        if _CODES & {low, high} and len(values) > _EXAMINED_VALUES:
+            # Only values outside the range of the first few can be the extremes.
+            self.add_range(values[:_EXAMINED_VALUES])
+            values = values[(values <= self.low) | (values >= self.high)]
         while codes := _CODES & {low, high}:
             self.codes |= codes
             low, high = _extremes(values := values[~np.isin(values, list(codes))])

@@ -175,7 +175,7 @@ def _parse_csv(
     schema = {str(at): types.get(at, pl.String()) for at in range(width)}
     scan = pl.scan_csv(data, has_header=False, separator=separator, schema=schema)
     try:
-        return scan.select(map(str, positions)).collect()
+        return scan.select(map(str, positions)).collect().rechunk()  # NumPy can then view it
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return None
 
