@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -11,23 +12,25 @@ import numpy as np
 from goodfit.data.source import Source
 from goodfit.data.views import EditedSource, without_infinities
 from goodfit.design.evaluation import is_missing
+from goodfit.design.factors import Factor
 from goodfit.design.group_tables import GroupTable, groups_of
 from goodfit.design.grouping import GroupSizes, grouping_of
 from goodfit.design.model_frame import ModelFrame, build_model_frame, learns_from_rows, mentions_of
 from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, RowError, kind_of
 from goodfit.estimators.dispatch import estimator_for, solve
+from goodfit.estimators.fixed_effects.frame import absorbed_names
 from goodfit.estimators.grouped.batched import fit_at_once
 from goodfit.estimators.grouped.table import GroupFits
 from goodfit.formula.parser import ParsedModel, parse_model
-from goodfit.formula.syntax import Dot, names_in, quoted, walk
+from goodfit.formula.syntax import Binary, Dot, Name, names_in, quoted, walk
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.reducers.block import Block
 
-# The dropped rows have a column of their own, and a calculator's answer is no warning.
-_UNWANTED_NOTES = ("rows_left_out", "calculator_fit")
+# The dropped rows have a column of their own, and the others are no warning.
+_UNWANTED_NOTES = ("rows_left_out", "calculator_fit", "absorbed_factors", "singletons")
 _BATCHED_OPTIONS = {"weights", "where", "exclude", "id"}
 
 
@@ -37,7 +40,9 @@ def without_keys(text: str, keys: Sequence[str], source: Source) -> str:
     if not _has_dot(model):
         return text
     mentioned = set(map(source.find, names_in(model.left, model.right)))
-    return " - ".join([text, *(quoted(key) for key in keys if key not in mentioned)])
+    end = model.right.span[1] if model.absorbed else len(text)
+    left_out = (quoted(key) for key in keys if key not in mentioned)
+    return " - ".join([text[:end], *left_out]) + text[end:]
 
 
 def fit_each(
@@ -71,6 +76,7 @@ def fit_each(
     row_filter.confirm(row_filter.nothing()._replace(seen=seen, used=seen))
     listed_weights = row_filter.weights if isinstance(row_filter.weights, np.ndarray) else None
     shared = () if frame is None else frame.notes
+    usual = frame.design.factors if frame else _factors_of(spec, source, options.exclude)
     reads = tuple(dict.fromkeys((*row_filter.reads, *spec.other_columns(source))))
     each = replace(spec, where=None, exclude=None)
     for group in groups_of(source, grouping, ~done, sizes, reads):
@@ -87,7 +93,7 @@ def fit_each(
         else:
             notes = (*solution.notes, *solution.covariance.notes)
             own = (n for n in notes if n not in shared and kind_of(n) not in _UNWANTED_NOTES)
-            fits.record(group.code, solution, [*own, *_other_references(solution, frame)])
+            fits.record(group.code, solution, [*own, *_other_references(solution, usual)])
     fits.n_dropped[:] = sizes - fits.n
     return grouping.labels(), fits
 
@@ -96,17 +102,37 @@ def _has_dot(model: ParsedModel) -> bool:
     return any(isinstance(node, Dot) for node in walk(model.right))
 
 
-def _other_references(solution: Solution, whole: ModelFrame | None) -> list[str]:
+def _factors_of(spec: ModelSpec, source: Source, exclude: object) -> tuple[Factor, ...]:
+    """A formula's factors with the whole table's levels, whatever its estimator makes of y."""
+    if spec.parsed.is_equation or spec.curve or learns_from_rows(spec.parsed):
+        return ()
+    try:
+        absorbed = absorbed_names(spec, source) if spec.absorb or spec.parsed.absorbed else ()
+        model = parse_model(without_keys(spec.model, absorbed, source))
+        # A left side that any columns can take, and that keeps them out of a dot.
+        tests = [Binary("==", Name(name), Name(name)) for name in names_in(model.left)]
+        left = reduce(partial(Binary, "&"), tests) if tests else model.left
+        finite = EditedSource(source, without_infinities)
+        terms = replace(model, left=left, absorbed=())
+        return build_model_frame(terms, finite, None, spec.where, exclude).design.factors
+    except GoodfitError:
+        return ()  # Each group's own fit names the fault.
+
+
+def _other_references(solution: Solution, usual: Sequence[Factor]) -> list[str]:
     """A group that lacks the reference level gives the other levels' estimates a new meaning."""
     design = design_of(solution)
-    if whole is None or design is None:
+    if design is None:
         return []
+    references = {factor.label: factor.levels[0] for factor in usual}
     contrasted = {index for group in design.column_groups for index, skip in group.factors if skip}
     return [
         f"The levels of '{own.label}' are measured against '{own.levels[0]}' here, since no row "
-        f"has '{usual.levels[0]}'."
-        for index, (own, usual) in enumerate(zip(design.factors, whole.design.factors, strict=True))
-        if index in contrasted and len(own.levels) > 1 and own.levels[0] != usual.levels[0]
+        f"has '{references[own.label]}'."
+        for index, own in enumerate(design.factors)
+        if index in contrasted
+        and len(own.levels) > 1
+        and own.levels[0] != references.get(own.label, own.levels[0])
     ]
 
 
