@@ -16,7 +16,7 @@ AxesLike: TypeAlias = "Axes | Sequence[Axes] | None"
 Errors = Literal["classical", "HC0", "HC1", "HC2", "HC3", "cluster", "HAC"]
 Method = Literal["least_squares", "robust"]
 FamilyName = Literal[
-    "gaussian", "binomial", "poisson", "quasipoisson", "negative_binomial", "gamma"
+    "gaussian", "binomial", "poisson", "quasipoisson", "negative_binomial", "gamma", "quasibinomial"
 ]
 LinkName = Literal["identity", "log", "logit", "probit", "cloglog", "cauchit", "inverse", "sqrt"]
 CurveName = Literal[
@@ -24,7 +24,7 @@ CurveName = Literal[
     "logistic", "logistic_d", "sinusoidal", "median_median",
 ]  # fmt: skip
 ScienceField = Literal["general", "science", "social"]
-FigureKind = Literal["fit", "residuals_vs_mean", "squares", "diagnostics", "shares"]
+FigureKind = Literal["fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"]
 
 
 class ErrorOptions(TypedDict, total=False):

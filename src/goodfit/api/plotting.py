@@ -5,12 +5,14 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from goodfit.diagnostics.plot_data.calibration import calibration_of
 from goodfit.diagnostics.plot_data.panels import diagnostics_of
 from goodfit.diagnostics.plot_data.scene import Scene, response_axis, scene_of
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.metrics.shares import r2_shares
 from goodfit.model.measures import undefined_notes
 from goodfit.model.residuals import FittedModel
+from goodfit.render.figures.calibration import draw_calibration
 from goodfit.render.figures.canvas import FILE_DPI, checked_format, image_of
 from goodfit.render.figures.diagnostics import draw_diagnostics
 from goodfit.render.figures.distances import draw_distances
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-KINDS = ("fit", "residuals_vs_mean", "squares", "diagnostics", "shares")
+KINDS = ("fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration")
 
 
 class Plotter:
@@ -41,6 +43,9 @@ class Plotter:
             case "diagnostics":
                 shown = diagnostics_of(self._fitted)
                 return draw_diagnostics(shown, estimates, response_axis(solution), ax)
+            case "calibration":
+                groups = calibration_of(self._fitted)
+                return draw_calibration(groups, estimates, response_axis(solution), ax)
             case "shares" if not estimates.ss_tot:
                 raise GoodfitError(f"There are no shares to draw. {undefined_notes(solution)[0]}")
             case "shares":

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from operator import attrgetter
-
 import numpy as np
 
+from goodfit.estimators.glm import Glm
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.reducers.fold import Adapted
@@ -27,9 +26,9 @@ def summary_of(fitted: FittedModel, estimates: Estimates) -> Summary:
         places = np.multiply((0, *_QUARTILES, 1), estimates.n - 1)
         quantiles = tuple(np.interp(places, np.arange(estimates.n), ordered).tolist())
     else:
-        sample = fitted.sample(_SAMPLE_ROWS).scaled
+        sample = _shown(fitted.sample(_SAMPLE_ROWS))
         quantiles = exact_quantiles(
-            lambda fold: fitted.fold(Adapted(attrgetter("scaled"), fold)),
+            lambda fold: fitted.fold(Adapted(_shown, fold)),
             estimates.n,
             sample,
             _QUARTILES,
@@ -38,4 +37,9 @@ def summary_of(fitted: FittedModel, estimates: Estimates) -> Summary:
 
 
 def _by_row(block: Residuals) -> tuple[Integers, Floats]:
-    return block.rows.numbers(), block.scaled
+    return block.rows.numbers(), _shown(block)
+
+
+def _shown(block: Residuals) -> Floats:
+    estimator = block.solution.estimator
+    return estimator.deviance_residuals(block) if isinstance(estimator, Glm) else block.scaled

@@ -13,23 +13,31 @@ from goodfit.errors import GoodfitError, Option, listed
 from goodfit.estimators.families.binomial import QuasiBinomial
 from goodfit.estimators.families.family import FAMILIES, Family
 from goodfit.estimators.families.negative_binomial import NegativeBinomial
+from goodfit.estimators.generalised.deviance import analyse_deviance, deviance_test
 from goodfit.estimators.generalised.fitting import solve_glm
 from goodfit.estimators.generalised.response import binomial_frame
 from goodfit.estimators.least_squares import LeastSquares
+from goodfit.formula.parser import parse_expression
+from goodfit.formula.syntax import deparse
 from goodfit.model.covariance import CLASSICAL, Covariance
-from goodfit.model.estimator import ALL_CAPABILITIES, ESTIMATORS, Estimator, Working
+from goodfit.model.estimator import ALL_CAPABILITIES, ESTIMATORS, Estimator, NestedTest, Working
 from goodfit.model.links import LINKS
-from goodfit.model.residuals import Residuals, slack
+from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.distributions import t_multiplier
+from goodfit.reducers.hashing import splitmix64
+from goodfit.results.anova import Anova
 
 
 @dataclass(frozen=True, eq=False)
 class Glm(Estimator):
-    """`scale` is the dispersion, and `theta` is finite only for a negative binomial."""
+    """`scale` is the dispersion, and `theta` is finite only for a negative binomial.
+
+    `trials` is the text of yes + no for `cbind(yes, no)`, and otherwise empty.
+    """
 
     name = "glm"
     title = "a generalised linear model"
@@ -41,6 +49,7 @@ class Glm(Estimator):
     theta: float
     scale: float
     maximum_log_likelihood: float
+    trials: str
 
     @classmethod
     def solve(cls, spec: ModelSpec, source: Source) -> tuple[Solution, Source]:
@@ -55,12 +64,15 @@ class Glm(Estimator):
             frame, trials = binomial_frame(spec, source)
         else:
             frame, trials = spec.model_frame(source), None
-        return solve_glm(frame, family, link, trials, partial(cls._of, link)), frame.source
+        describe = partial(cls._of, link, "" if trials is None else deparse(trials))
+        return solve_glm(frame, family, link, trials, describe), frame.source
 
     @classmethod
-    def _of(cls, link: str, family: Family, scale: float, log_likelihood: float) -> Glm:
+    def _of(
+        cls, link: str, trials: str, family: Family, scale: float, log_likelihood: float
+    ) -> Glm:
         theta = family.theta if isinstance(family, NegativeBinomial) else math.nan
-        return cls(link, family.name, theta, scale, log_likelihood)
+        return cls(link, family.name, theta, scale, log_likelihood, trials)
 
     @cached_property
     def family(self) -> Family:
@@ -139,6 +151,51 @@ class Glm(Estimator):
             low, high = self.mean_limits(linear_predictor, reach)
             quantile = self.family.quantile
             return quantile(tail, low, dispersion), quantile(1 - tail, high, dispersion)
+
+    def anova(self, solution: Solution, fitted: FittedModel | None, type: int) -> Anova | None:
+        """Likelihoods know nothing of other errors, which need Wald's tests."""
+        if not solution.covariance.is_classical:
+            return None
+        if fitted is None:
+            raise GoodfitError(
+                "An analysis of deviance fits the model again without each term, and a saved model "
+                "holds no rows. Fit it to the data again."
+            )
+        return None if type == 3 else analyse_deviance(fitted, self.family, type)
+
+    def nested_test(self, small: Solution, large: Solution) -> NestedTest | None:
+        other = small.estimator
+        if (other.distribution, other.link_name) != (self.distribution, self.link_name):
+            return None
+        if self.family.has_dispersion:
+            gain = small.own_measures["deviance"] - large.own_measures["deviance"]
+        else:  # the same, unless each has a θ of its own
+            gain = 2 * (self.log_likelihood(large.sums) - other.log_likelihood(small.sums))
+        return deviance_test(max(gain, 0.0), large.sums.rank - small.sums.rank, large)
+
+    def trials_of(self, block: Residuals) -> Floats:
+        """How many trials each row of a binomial model stands for."""
+        if self.trials:
+            return np.asarray(block.rows.values(parse_expression(self.trials)))
+        return np.ones(block.rows.size) if block.rows.weights is None else block.rows.weights
+
+    def quantile_residuals(self, block: Residuals) -> Floats:
+        """Dunn and Smyth's, which are standard normal under the model even for discrete y.
+
+        Each row's place within its step of the distribution function is drawn from its number.
+        A family with no distribution gives its scaled deviance residuals.
+        """
+        from scipy.special import ndtri
+
+        if not self.family.discrete:
+            return self.deviance_residuals(block) / math.sqrt(self.scale or math.nan)
+        trials = self.trials_of(block) if isinstance(self.family, QuasiBinomial) else None
+        sums = block.solution.sums
+        if trials is not None and math.isclose(sums.raw_squares, sums.weight * sums.mean):
+            trials = np.ones_like(trials)  # every y is 0 or 1, so the weights are frequencies
+        below, up_to = self.family.cdf_step(block.observed, block.fitted, trials)
+        place = splitmix64(block.rows.numbers(), 1) / 2.0**64
+        return np.asarray(ndtri((below + place * (up_to - below)).clip(1e-16, 1 - 1e-16)))
 
     def deviance_residuals(self, block: Residuals) -> Floats:
         squares = np.maximum(self.family.unit_deviance(block.observed, block.fitted), 0)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from goodfit.data.memory import MemorySource
+from goodfit.data.source import Source
 from goodfit.data.threads import rows_per_block, single_threaded_blas
 from goodfit.design.design_matrix import Design
 from goodfit.design.model_frame import ModelFrame
@@ -69,12 +70,17 @@ def with_origins(frame: ModelFrame, solve: Callable[[bool], Result | None]) -> R
         return solve(True) or solve(False)  # type: ignore[return-value]
 
 
+def is_small(source: Source, design: Design) -> bool:
+    """Whether the table is best taken as one block."""
+    return isinstance(source, MemorySource) and (
+        source.size <= sample_size(design) or source.size <= _at_once(design)
+    )
+
+
 def sample_frame(frame: ModelFrame, centring: bool) -> Sampled:
     design, row_filter, source = frame.design, frame.row_filter, frame.source
     size = sample_size(design)
-    whole = isinstance(source, MemorySource) and (
-        source.size <= size or source.size <= _at_once(design)
-    )
+    whole = is_small(source, design)
     block = source.sample(row_filter.reads, max(size, _AT_ONCE_CELLS) if whole else size)
     try:
         sample = row_filter.rows(block)

@@ -8,16 +8,18 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from goodfit.design.contrasts import INTERCEPT
 from goodfit.model.solution import Solution
 from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.distributions import f_upper, t_two_sided
 from goodfit.results.measures import Measures
-from goodfit.results.summary import Coefficient, Estimates
+from goodfit.results.summary import Coefficient, Estimates, Ratio
 
 NAN = math.nan
 
 Amount = TypeVar("Amount", float, Floats)
+_LOG_RATIOS = {"binomial": "risk ratio", "poisson": "rate ratio", "negative_binomial": "rate ratio"}
 
 
 class CoefficientTests(NamedTuple):
@@ -136,9 +138,30 @@ def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
     return notes
 
 
+def _ratio_name(solution: Solution) -> str:
+    """What exp() of a coefficient is called, where it has a meaning."""
+    estimator = solution.estimator
+    if solution.kind != "formula" or estimator.link_name not in ("log", "logit"):
+        return ""
+    if estimator.link_name == "logit":
+        return "odds ratio"
+    return _LOG_RATIOS.get(estimator.distribution.removeprefix("quasi"), "ratio of means")
+
+
+@np.errstate(over="ignore")
+def _ratios(coefficients: tuple[Coefficient, ...]) -> tuple[Ratio, ...]:
+    return tuple(
+        Ratio(row.term, *np.exp([row.estimate, row.ci_low, row.ci_high]).tolist())
+        for row in coefficients
+        if row.term != INTERCEPT and not math.isnan(row.std_error)
+    )
+
+
 def estimates_of(solution: Solution) -> Estimates:
     equation = solution.function.equation(solution)
     columns = (column.tolist() for column in tests_of(solution))
+    coefficients = tuple(map(Coefficient, solution.names, *columns))
+    ratio_name = _ratio_name(solution)
     return Estimates(
         model=solution.text,
         kind=solution.kind,
@@ -149,7 +172,12 @@ def estimates_of(solution: Solution) -> Estimates:
         weighted=solution.row_filter.weights is not None,
         estimator=solution.estimator.name,
         errors=solution.covariance.name,
-        coefficients=tuple(map(Coefficient, solution.names, *columns)),
+        df_errors=solution.covariance.df,
+        distribution=solution.estimator.distribution,
+        link=solution.estimator.link_name,
+        ratio_name=ratio_name,
+        ratios=_ratios(coefficients) if ratio_name else (),
+        coefficients=coefficients,
         notes=(
             *solution.notes,
             *solution.covariance.notes,

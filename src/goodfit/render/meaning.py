@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 from goodfit.numerics.digits import percent, significant
 from goodfit.results.summary import Estimates
@@ -11,7 +12,24 @@ _ROUNDING = 1e-12
 
 
 def meaning(fit: Estimates) -> str:
+    if not math.isnan(fit.deviance):
+        return " ".join([f"{_describe_r2(fit)}.", *_describe_glm(fit)])
     return f"{_describe_r2(fit)}{_describe_rse(fit)}."
+
+
+def _describe_glm(fit: Estimates) -> Iterator[str]:
+    share = fit.pseudo_r2["deviance"]
+    if not share > _ROUNDING:
+        return
+    yield f"It removes {percent(share)} of the deviance, which is this family's measure of misfit."
+    if math.isnan(fit.auc):
+        yield "Pseudo-R²s compare models of the same rows; they are not shares of variance."
+        return
+    yield (
+        "Yes/no outcomes keep R² and the pseudo-R²s low even for a useful model, so use them to "
+        f"compare models of the same rows. A yes gets a higher probability than a no in "
+        f"{percent(fit.auc)} of pairs (the AUC), where guessing gives 50%."
+    )
 
 
 def plain_name(label: str) -> str:
@@ -46,4 +64,6 @@ def _describe_rse(fit: Estimates) -> str:
         return ""
     row = "a row of weight 1" if fit.weighted else f"an observed {plain_name(fit.response)}"
     miss = significant(fit.rse, 4)
+    if fit.distribution == "heavy_tailed":
+        return f"; outliers aside, {subject} typically misses {row} by about {miss}"
     return f", and {subject} typically misses {row} by about {miss} (the residual standard error)"

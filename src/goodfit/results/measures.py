@@ -78,6 +78,7 @@ class Measures:
     null_deviance: float = measure(
         "The deviance with only the intercept and any offset.", 15.956, _COUNTS, math.nan
     )
+    df_null: float = measure("The degrees of freedom of `null_deviance`.", 3, _COUNTS, math.nan)
     pearson_chi2: float = measure("For a GLM, Σw(y − μ)²/V(μ).", 16.6667, _COUNTS, math.nan)
     dispersion: float = measure(
         "What a GLM's variance function is multiplied by: 1, or `pearson_chi2`/`df_resid`.",

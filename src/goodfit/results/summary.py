@@ -24,13 +24,33 @@ class Coefficient:
     ci_high: float
 
 
+@dataclass(frozen=True, slots=True)
+class Ratio:
+    """exp() of a coefficient and of its 95% limits: an odds ratio, or a rate ratio.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> fit = gf.fit("y ~ g", {"g": list("aabb"), "y": [1, 3, 6, 10]}, family="poisson")
+    >>> round(fit.estimates.ratios[0].ratio, 6)
+    4.0
+    """
+
+    term: str
+    ratio: float
+    ci_low: float
+    ci_high: float
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Estimates(Record, Measures):
     """All that a fit knows without another look at its rows. What is undefined is NaN.
 
     `r2_uncentered` is set for a fit through the origin, `r2_log` for a log fit, and `x0` where
     the equation is written about an origin. `r` has the slope's sign for a line, and is the
-    multiple correlation otherwise. F is on `df_model` and `df_resid` degrees of freedom.
+    multiple correlation otherwise. Tests and limits are on `df_errors` degrees of freedom, which
+    is infinite for z. `distribution` is what is assumed of y: "normal", "heavy_tailed" or a
+    family. Under a log or logit link, `ratios` are the terms' effects, called `ratio_name`.
 
     Examples
     --------
@@ -48,6 +68,11 @@ class Estimates(Record, Measures):
     weighted: bool
     estimator: str
     errors: str
+    df_errors: float
+    distribution: str
+    link: str
+    ratio_name: str
+    ratios: tuple[Ratio, ...]
     coefficients: tuple[Coefficient, ...]
     notes: tuple[str, ...]
     converged: bool = True

@@ -18,6 +18,7 @@ PRESENTERS = {
     "Columns": "goodfit.render.records.columns:present_columns",
     "Comparison": "goodfit.render.records.comparison:present_comparison",
     "CurveRanking": "goodfit.render.records.ranking:present_curve_ranking",
+    "DevianceAnalysis": "goodfit.render.records.deviance:present_deviance",
     "Estimates": "goodfit.render.records.summary:present_estimates",
     "Explanation": "goodfit.render.records.explanation:present_explanation",
     "Fit": "goodfit.render.records.summary:present_fit",

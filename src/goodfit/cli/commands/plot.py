@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option(
     "--kind",
     type=values.WordChoice(
-        "fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "curves"
+        "fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration", "curves"
     ),
     default="fit",
     show_default=True,
@@ -41,6 +41,7 @@ def command(model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, 
       squares            those distances as squares: R² is a ratio of areas
       diagnostics        four views of the residuals, with notable rows named
       shares             each term's share of R²
+      calibration        for yes/no outcomes: observed against predicted shares
       curves             the best of the menu's curves, as goodfit curves ranks them
 
     \b

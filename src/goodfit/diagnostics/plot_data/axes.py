@@ -10,7 +10,7 @@ import numpy as np
 from goodfit.data.memory import MemorySource
 from goodfit.design.factors import Factor
 from goodfit.design.schema import FACTOR_CALLS
-from goodfit.errors import RowError
+from goodfit.errors import GoodfitError, RowError
 from goodfit.formula.syntax import Call, Expr, Name, bare, names_in
 from goodfit.inference.predict import Predicted, predictor_for
 from goodfit.model.linear_predictor import design_of
@@ -124,14 +124,19 @@ def _new_rows(abscissa: Abscissa, x: Floats, group: int) -> _NewRows:
 
 
 def trace_at(solution: Solution, x: Floats, columns: _NewRows) -> Trace:
-    """A band is left out where it has no width, or where a new row's weight is unknown."""
+    """A band is left out where it has no width, the model has none, or a new row's weight is unknown."""
     weights = solution.row_filter.weights
     weighable = weights is None or (
         isinstance(weights, Expr) and set(names_in(weights)) <= set(columns)
     )
     bands: dict[str, tuple[Floats, Floats]] = {}
     for interval in ("confidence", "prediction")[: 1 + weighable] if solution.sums.ss_res else ():
-        _, low, high, _ = _predict_at(solution, columns or {"x": x}, interval)
+        try:
+            _, low, high, _ = _predict_at(solution, columns or {"x": x}, interval)
+        except GoodfitError as error:
+            if error.note.kind != "unsupported":
+                raise
+            continue
         if low is not None and high is not None and (high > low).any():
             bands[interval] = (low, high)
     y = _predict_at(solution, columns or {"x": x}, None).predicted

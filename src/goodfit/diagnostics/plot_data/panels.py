@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goodfit.estimators.glm import Glm
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.smoothing import lowess
@@ -23,7 +24,7 @@ _NAMED_ROWS = 3
 _FEWEST_FOR_TREND, _MOST_FOR_TREND = 8, 2_500
 _QUANTILE_BINS = 2_000
 _RESIDUAL, _SPREAD = ("fitted", "residual"), ("fitted", "root")
-_INFLUENCE, _RANKED = ("leverage", "standardised"), ("squeezed", "squeezed")
+_INFLUENCE, _RANKED = ("leverage", "pearson"), ("squeezed", "squeezed")
 
 
 class Panel(NamedTuple):
@@ -35,7 +36,8 @@ class Panel(NamedTuple):
 
 
 class Diagnostics(NamedTuple):
-    """Residuals are weighted, and for a log fit are of ln y.
+    """Residuals are weighted, and for a log fit are of ln y. A GLM's are quantile residuals,
+    and Pearson's against leverage.
 
     A row of leverage 1 is only in the first panel.
     """
@@ -62,18 +64,23 @@ def diagnostics_of(fitted: FittedModel) -> Diagnostics:
 
 
 def _coordinates(block: Residuals) -> PointColumns:
-    standardised = block.standardised
+    estimator, pearson = block.solution.estimator, block.standardised
+    residual, standardised = block.weighted_working, pearson
+    if isinstance(estimator, Glm):
+        residual = estimator.quantile_residuals(block)
+        standardised = np.where(np.isnan(pearson), np.nan, residual)
     root = np.sqrt(np.abs(standardised))
     return {
         "row": block.rows.numbers(),
         "fitted": block.fitted,
-        "residual": block.weighted_working,
+        "residual": residual,
+        "pearson": pearson,
         "standardised": standardised,
         "root": root,
         # In the same order as the residuals, but one wild row leaves the bins of the rest narrow.
         "squeezed": standardised / (1 + np.abs(standardised) / 4),
         "leverage": block.leverage,
-        "cooks_d": block.cooks_distance(standardised),
+        "cooks_d": block.cooks_distance(pearson),
     }
 
 

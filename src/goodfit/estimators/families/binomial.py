@@ -79,6 +79,14 @@ class Binomial(QuasiBinomial):
             ".",
         )
 
+    def cdf_step(self, y: Floats, mu: Floats, trials: Floats | None) -> tuple[Floats, Floats]:
+        from scipy.special import betainc
+
+        assert trials is not None
+        yes, no = y * trials, (1 - y) * trials
+        below = np.where(yes > 0, betainc(no + 1, yes, 1 - mu), 0)
+        return below, np.where(no > 0, betainc(no, yes + 1, 1 - mu), 1)
+
     def saturated(self, y: Floats, weights: Floats | None, trials: Floats | None) -> float:
         if weights is None or not (shares := _is_share(y)).any():
             return 0.0

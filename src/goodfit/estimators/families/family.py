@@ -59,6 +59,10 @@ class Family(ABC):
     def log_likelihood(self, saturated: float, deviance: float, n: int, weight: float) -> float:
         return saturated - deviance / 2
 
+    def cdf_step(self, y: Floats, mu: Floats, trials: Floats | None) -> tuple[Floats, Floats]:
+        """For a discrete family, the probabilities of less than y, and of y or less."""
+        raise NotImplementedError
+
     @abstractmethod
     def quantile(self, p: float, mu: Floats, dispersion: Floats | float) -> Floats:
         """Of one observation with mean `mu`."""

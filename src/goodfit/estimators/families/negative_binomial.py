@@ -41,6 +41,13 @@ class NegativeBinomial(Poisson):
         ways = -betaln(theta, y + 1) - np.log(theta + y)
         return np.asarray(ways - theta * np.log1p(y / theta) + y_log_ratio(y, y + theta))
 
+    def cdf(self, y: Floats, mu: Floats) -> Floats:
+        if math.isinf(self.theta):
+            return super().cdf(y, mu)
+        from scipy.special import betainc
+
+        return np.asarray(betainc(self.theta, y + 1, self.theta / (self.theta + mu)))
+
     def probability_of_zero(self, mu: Floats) -> Floats:
         return np.exp(-self._log_power(self.theta, mu, 0.0))
 

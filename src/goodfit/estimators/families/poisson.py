@@ -75,6 +75,14 @@ class Poisson(QuasiPoisson):
     def log_probability_at_mean(self, y: Floats) -> Floats:
         return y_log_ratio(y, np.ones(1)) - y - log_factorial(y)
 
+    def cdf(self, y: Floats, mu: Floats) -> Floats:
+        from scipy.special import pdtr
+
+        return np.asarray(pdtr(y, mu))
+
+    def cdf_step(self, y: Floats, mu: Floats, trials: Floats | None) -> tuple[Floats, Floats]:
+        return np.where(y > 0, self.cdf(y - 1, mu), 0), self.cdf(y, mu)
+
     def probability_of_zero(self, mu: Floats) -> Floats:
         return np.exp(-mu)
 

@@ -111,10 +111,13 @@ def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe)
     if family.has_dispersion:
         dispersion = (pearson if sums.ss_res else 0.0) / (sums.df_resid or math.nan)
     log_likelihood = family.log_likelihood(totals.saturated, deviance, sums.n, sums.weight)
-    null = _null_deviance(irls, fitted, totals)
+    null, has_intercept = _null_deviance(irls, fitted, totals), frame.design.intercept
+    # Without an intercept R's null model has none either, but an R² is always against the mean.
+    at_zero = WorkingPass(replace(moments, coefficients=0 * moments.coefficients))
     measures = {
         "deviance": deviance,
-        "null_deviance": null,
+        "null_deviance": null if has_intercept else irls.run(at_zero)[1].deviance,
+        "df_null": sums.n - has_intercept,
         "pearson_chi2": pearson,
         "dispersion": dispersion,
         "auc": fitted.sums.measured.auc,
@@ -175,17 +178,15 @@ def _sums(fitted: Fitted, totals: Totals) -> Sums:
 
 
 def _null_deviance(irls: Irls, fitted: Fitted, totals: Totals) -> float:
-    """Of the constant and the offset; of the offset alone where the model has no constant."""
-    moments, has_constant = fitted.moments, fitted.found.spans_constant
-    offset = moments.columns.design.offset
-    if has_constant and offset is None:
+    """Of the constant and any offset."""
+    moments, offset = fitted.moments, fitted.moments.columns.design.offset
+    if offset is None:
         return max(totals.null_deviance, 0.0)
     design = Design((INTERCEPT,), (), (ColumnGroup((), (), (0,)),), (), (), True, offset)
     columns = GramColumns(design, moments.columns.response)
-    null = replace(moments, columns=columns, shifts=np.zeros(len(columns.dense_places)))
-    if has_constant:
-        return irls.fit(replace(null, coefficients=None)).sums.deviance
-    return irls.run(WorkingPass(replace(null, coefficients=np.zeros(1))))[1].deviance
+    shifts = np.zeros(len(columns.dense_places))
+    null = irls.fit(replace(moments, columns=columns, shifts=shifts, coefficients=None))
+    return null.sums.deviance if null.converged else math.nan
 
 
 def _pseudo_r2(
@@ -194,7 +195,7 @@ def _pseudo_r2(
     null = null if sums.ss_tot or null > 1e-9 else math.nan
     found = {"deviance": 1 - deviance / (null or math.nan)}
     if family.discrete:
-        null_likelihood = log_likelihood - (null - deviance) / 2
+        null_likelihood = log_likelihood - (null - deviance) / 2 or math.nan
         found["mcfadden"] = 1 - log_likelihood / null_likelihood
         cox_snell = -np.expm1((deviance - null) / sums.weight)
         found["nagelkerke"] = float(cox_snell / -math.expm1(2 * null_likelihood / sums.weight))

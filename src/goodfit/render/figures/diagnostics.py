@@ -34,6 +34,10 @@ def draw_diagnostics(
     residual = "weighted residual" if fit.weighted else "residual"
     if not math.isnan(fit.r2_log):
         residual += f" of ln {response.name}"
+    against_leverage = standardised
+    if not math.isnan(fit.deviance):
+        residual = "quantile residual" if "mcfadden" in fit.pseudo_r2 else "deviance residual"
+        standardised, against_leverage = residual, "standardised Pearson residual"
 
     _panel(first, shown.residuals, fitted, residual, y_also=[0])
     _title(first, "Residuals against fitted", "a level band about zero, with no curve")
@@ -47,7 +51,7 @@ def draw_diagnostics(
     _panel(third, shown.spread, fitted, f"√|{standardised}|", y_also=[0])
     _title(third, "Scale–location", "a level trend, which means an even spread")
 
-    _panel(fourth, shown.influence, "leverage", standardised, x_also=[0], y_also=[0])
+    _panel(fourth, shown.influence, "leverage", against_leverage, x_also=[0], y_also=[0])
     _title(fourth, "Residuals against leverage", "no point beyond a Cook’s distance of 0.5")
     if len(shown.influence.cloud.x) or shown.influence.cloud.density:
         fourth.axhline(0, **_GUIDE)

@@ -118,7 +118,13 @@ def _statistics(scene: Scene, fit: Estimates) -> list[str]:
         parts.append(f"uncentred R² = {r2_text(fit.r2_uncentered)}")
     if not math.isnan(fit.r2_log):
         parts.append(f"R² of the log fit = {r2_text(fit.r2_log)}")
-    if not math.isnan(fit.rse):
+    if not math.isnan(fit.auc):
+        parts.append(f"AUC = {fit.auc:.3f}")
+    if not math.isnan(fit.r2_robust):
+        parts.append(f"robust R² = {r2_text(fit.r2_robust)}")
+    if not math.isnan(fit.deviance):
+        parts.append(f"deviance R² = {r2_text(fit.pseudo_r2['deviance'])}")
+    elif not math.isnan(fit.rse):
         parts.append(f"RSE = {number(fit.rse, 4)}")
     parts.append(f"n = {fit.n:,}" + (", weighted" if fit.weighted else ""))
     if not fit.converged:

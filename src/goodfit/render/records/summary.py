@@ -20,6 +20,7 @@ from goodfit.render.document import (
 )
 from goodfit.render.meaning import meaning
 from goodfit.render.numbers import number_column, text_column
+from goodfit.render.records.glm_summary import deviance_lines, fit_lines, ratio_table
 from goodfit.results.summary import Estimates, Summary
 
 DIGITS = 4
@@ -41,6 +42,7 @@ def present_estimates(fit: Estimates) -> Document:
     return [
         Maths(fit.equation),
         coefficient_table(fit) if fit.coefficients else Paragraph("No Coefficients"),
+        *([ratio_table(fit)] if fit.ratios else []),
         Lines(list(_statistics(fit))),
         Paragraph(meaning(fit)),
         Notes(fit.notes),
@@ -64,11 +66,12 @@ def coefficient_table(fit: Estimates) -> DocumentTable:
 
     estimates, errors, t = values("estimate"), values("std_error"), values("t")
     both = r.format_estimates(estimates + errors, DIGITS)
-    p_columns = r.p_columns("Pr(>|t|)", values("p"), DIGITS)
+    statistic = "z" if math.isinf(fit.df_errors) else "t"
+    p_columns = r.p_columns(f"Pr(>|{statistic}|)", values("p"), DIGITS)
     estimate = TableColumn("Estimate", both[: len(rows)], estimates, key="estimate")
     inference = [
         TableColumn("Std. Error", both[len(rows) :], errors, key="std_error"),
-        TableColumn("t value", r.format_statistics(t, DIGITS), t, key="t"),
+        TableColumn(f"{statistic} value", r.format_statistics(t, DIGITS), t, key="t"),
         *p_columns,
     ]
     if fit.kind != "formula" and all(math.isnan(row.std_error) for row in rows):
@@ -79,7 +82,9 @@ def coefficient_table(fit: Estimates) -> DocumentTable:
     if any(redundant):
         caption += f" ({sum(redundant)} not defined because of singularities)"
     if fit.errors != "classical":
-        caption += f" ({fit.errors} robust standard errors)"
+        own = fit.df_errors != fit.df_resid and math.isfinite(fit.df_errors)
+        df = f", t on {fit.df_errors:g} DF" if own else ""
+        caption += f" ({fit.errors} robust standard errors{df})"
     terms = text_column("", (row.term for row in rows), key="term")
     legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
     return DocumentTable([terms, estimate, *inference, *limits], caption, legend, gap=1)
@@ -88,6 +93,8 @@ def coefficient_table(fit: Estimates) -> DocumentTable:
 def _residuals(summary: Summary) -> Element:
     fit = summary.estimates
     caption = "Weighted Residuals:" if fit.weighted else "Residuals:"
+    if not math.isnan(fit.deviance):
+        caption = "Deviance Residuals:"
     if fit.df_resid == 0 and fit.ss_res == 0:
         return Lines([caption, f"ALL {fit.n} residuals are 0: no residual degrees of freedom!"])
     if summary.residuals:
@@ -105,17 +112,23 @@ def _residuals(summary: Summary) -> Element:
 
 
 def _statistics(fit: Estimates) -> Iterator[str]:
-    rse = r.format_rounded(fit.rse, DIGITS)
-    yield f"Residual standard error: {rse} on {fit.df_resid} degrees of freedom"
+    is_glm, is_robust = not math.isnan(fit.deviance), fit.distribution == "heavy_tailed"
+    if is_glm:
+        yield from deviance_lines(fit)
+    else:
+        name = "Robust residual standard error" if is_robust else "Residual standard error"
+        yield f"{name}: {r.format_rounded(fit.rse, DIGITS)} on {fit.df_resid} degrees of freedom"
     if fit.n_dropped:
         yield f"  ({counted(fit.n_dropped, 'observation')} deleted due to missingness)"
     if fit.kind == "formula" and fit.df_model == 0 and not abs(fit.r2) > 1e-12:
         return  # The mean alone explains nothing, and R prints no more.
-    yield from _r_squared(fit)
-    if fit.df_model > 0 and (fit.kind == "formula" or not math.isnan(fit.f)):
-        name = "F-statistic" if fit.errors == "classical" else f"F-statistic ({fit.errors} Wald)"
+    yield from fit_lines(fit) if is_glm else _r_squared(fit)
+    is_least_squares = fit.kind == "formula" and not (is_glm or is_robust)
+    if fit.df_model > 0 and (is_least_squares or not math.isnan(fit.f)):
+        name = "F-statistic (Wald)" if is_glm or is_robust else "F-statistic"
+        name = name if fit.errors == "classical" else f"F-statistic ({fit.errors} Wald)"
         p = r.format_p([None if math.isnan(fit.f_p) else fit.f_p], DIGITS)[0]
-        df = f"{fit.df_model} and {fit.df_resid} DF"
+        df = f"{fit.df_model} and {fit.df_errors:.0f} DF".replace("inf", "Inf")
         yield f"{name}: {r.format_alone(fit.f)} on {df},  p-value: {p}"
 
 
@@ -126,6 +139,10 @@ def _r_squared(fit: Estimates) -> Iterator[str]:
         uncentred = _pair("Uncentred", fit.r2_uncentered, fit.adj_r2_uncentered)
         yield _pair("Centred", fit.r2, fit.adj_r2) + "  (about the mean)"
         yield uncentred + "  (about 0, as in R)"
+    if not math.isnan(fit.r2_within):
+        yield f"Within R-squared:  {r.format_alone(fit.r2_within)}  (after the absorbed factors)"
+    if not math.isnan(fit.r2_robust):
+        yield f"Robust R-squared:  {r.format_alone(fit.r2_robust)}  (with outliers weighted down)"
     if not math.isnan(fit.r2_log):
         yield f"R-squared of the log fit:  {r.format_alone(fit.r2_log)}  (as calculators report it)"
     if fit.kind == "curve" and fit.is_line and not math.isnan(fit.r):
