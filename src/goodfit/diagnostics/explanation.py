@@ -54,7 +54,8 @@ class _TableEnds:
             WorkedRow(row, tuple(column[k] for column in x), *numbers[:, k].tolist())
             for k, row in enumerate(rows.numbers()[at].tolist())
         )
-        return _Ends(tuple(worked), float(block.weighted(block.scaled).sum()))
+        weighted = block.residual if rows.weights is None else block.residual * rows.weights
+        return _Ends(tuple(worked), float(weighted.sum()))
 
     def merge(self, left: _Ends, right: _Ends) -> _Ends:
         rows = left.rows + right.rows

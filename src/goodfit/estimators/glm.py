@@ -31,6 +31,8 @@ from goodfit.numerics.distributions import t_multiplier
 from goodfit.reducers.hashing import splitmix64
 from goodfit.results.anova import Anova
 
+_PLACE_SEED = 31676  # unlike the seed by which figures sample their rows
+
 
 @dataclass(frozen=True, eq=False)
 class Glm(Estimator):
@@ -194,7 +196,7 @@ class Glm(Estimator):
         if trials is not None and math.isclose(sums.raw_squares, sums.weight * sums.mean):
             trials = np.ones_like(trials)  # every y is 0 or 1, so the weights are frequencies
         below, up_to = self.family.cdf_step(block.observed, block.fitted, trials)
-        place = splitmix64(block.rows.numbers(), 1) / 2.0**64
+        place = splitmix64(block.rows.numbers(), _PLACE_SEED) / 2.0**64
         return np.asarray(ndtri((below + place * (up_to - below)).clip(1e-16, 1 - 1e-16)))
 
     def deviance_residuals(self, block: Residuals) -> Floats:

@@ -62,7 +62,8 @@ def _ratio(above: Amount, below: Amount) -> Amount:
 
 def measures_of(solution: Solution) -> Measures:
     sums = solution.sums
-    n, k, df, ss_res, ss_tot = sums.n, sums.rank, sums.df_resid, sums.ss_res, sums.ss_tot
+    n, k, df = sums.n, sums.n_coefficients, sums.df_resid
+    ss_res, ss_tot = sums.ss_res, sums.ss_tot
     r2 = r2_of(sums)
     r = math.sqrt(r2) * (-1 if solution.slope < 0 else 1) if sums.additive else NAN
     f = sums.ss_model / sums.df_model / sums.variance if sums.df_model and ss_res else NAN

@@ -120,8 +120,8 @@ class Residuals:
         return self.weighted_working / np.sqrt(slack(self.leverage) * variance)
 
     def cooks_distance(self, standardised: Floats) -> Floats:
-        leverage = self.leverage
-        return standardised**2 * leverage / (slack(leverage) * (self.solution.sums.rank or np.nan))
+        leverage, count = self.leverage, self.solution.sums.n_coefficients
+        return standardised**2 * leverage / (slack(leverage) * (count or np.nan))
 
 
 def _times(values: Floats, factors: Floats | None) -> Floats:

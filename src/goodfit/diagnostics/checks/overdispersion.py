@@ -91,7 +91,8 @@ class Overdispersion(Criterion[Excess]):
         said = f"The counts' variance is {significant(dispersion, 4)} times the {model} model's"
         if p < _LEVEL and size >= _MATTERS:
             status = "fail" if size >= _SERIOUS else "warn"
-            said += f", so the standard errors should be {significant(dispersion**0.5, 2)} times as large"
+            factor = significant(math.sqrt(dispersion), 2)
+            said += f", so the standard errors should be {factor} times as large"
         elif dispersion >= _MATTERS:
             said += ", which could be chance" if p >= _LEVEL else ", owing to a few rows"
         advice = Note("Use ", Option("family", "quasibinomial"), ".")

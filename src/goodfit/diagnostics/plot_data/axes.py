@@ -39,12 +39,12 @@ class Trace(NamedTuple):
 
 @dataclass(frozen=True)
 class Abscissa:
-    """A predictor's values, a factor's levels, the fitted values, or the rows' numbers.
+    """A predictor, a factor's levels, the fitted values, their link, or the rows' numbers.
 
     Along a `column`, each level of `factor` has its own curve. Elsewhere it labels the points.
     """
 
-    along: Literal["column", "levels", "fitted", "row"]
+    along: Literal["column", "levels", "fitted", "link", "row"]
     column: str = ""
     factor: Factor | None = None
 
@@ -60,6 +60,8 @@ class Abscissa:
             # Spread sideways, so that equal values do not hide each other.
             sideways = scrambled(columns["row"]) / 2.0**64 - 0.5
             columns["x"] = columns["group"] + 0.8 * LEVEL_WIDTH * sideways
+        elif self.along == "link":
+            columns["x"] = block.linear_predictor
         elif self.along == "column":
             columns["x"] = rows.values(Name(self.column))
         else:
@@ -96,6 +98,9 @@ def traces_of(solution: Solution, abscissa: Abscissa, seen: PointColumns) -> tup
     if abscissa.along == "fitted":
         ends = np.array([seen["x"].min(), seen["x"].max()])
         return (Trace(ends, ends),)
+    if abscissa.along == "link":
+        x = np.linspace(seen["x"].min(), seen["x"].max(), _CURVE_POINTS)
+        return (Trace(x, solution.estimator.inverse_link(x)),)
     traces = []
     for group in range(len(abscissa.levels) or 1):
         own = seen["x"][seen["group"] == group] if abscissa.levels else seen["x"]
@@ -124,7 +129,7 @@ def _new_rows(abscissa: Abscissa, x: Floats, group: int) -> _NewRows:
 
 
 def trace_at(solution: Solution, x: Floats, columns: _NewRows) -> Trace:
-    """A band is left out where it has no width, the model has none, or a new row's weight is unknown."""
+    """A band is left out if it has no width, the model has none, or a row's weight is unknown."""
     weights = solution.row_filter.weights
     weighable = weights is None or (
         isinstance(weights, Expr) and set(names_in(weights)) <= set(columns)

@@ -15,6 +15,7 @@ from goodfit.model.solution import Solution
 from goodfit.reducers.scatter import Cloud, PointColumns, scatter_of, thin
 
 _ALL_DISTANCES, _SAMPLED_DISTANCES = 600, 40
+_YES_NO = ("binomial", "quasibinomial")
 
 
 class PlotAxis(NamedTuple):
@@ -44,6 +45,8 @@ class Scene(NamedTuple):
 def scene_of(fitted: FittedModel) -> Scene:
     solution = fitted.solution
     abscissa, count = abscissa_of(solution), solution.sums.n
+    if abscissa.along == "fitted" and solution.estimator.distribution in _YES_NO:
+        abscissa = Abscissa("link")  # two rows of points say little about a diagonal
     scatter = scatter_of(fitted.fold, abscissa, count, [("x", "y")], ["residual"])
     sample, extremes = scatter.sample, scatter.extremes
     seen = {name: np.append(sample[name], extremes[name]) for name in sample}
@@ -80,6 +83,8 @@ def _x_axis(solution: Solution, abscissa: Abscissa) -> PlotAxis:
             return PlotAxis(abscissa.column, solution.predictors[abscissa.column].kind)
         case "levels":
             return _factor_axis(abscissa)
+        case "link":
+            return PlotAxis(f"linear predictor ({solution.estimator.link_name} scale)")
         case "fitted":
             return PlotAxis(f"predicted {response_axis(solution).name}")
     return PlotAxis("row")

@@ -13,7 +13,6 @@ import numpy as np
 from goodfit.design.contrasts import INTERCEPT
 from goodfit.design.design_matrix import ColumnGroup, Design
 from goodfit.design.model_frame import ModelFrame
-from goodfit.design.row_filter import fold_rows
 from goodfit.design.rows import Rows
 from goodfit.errors import Note, Option, RowError
 from goodfit.estimators.families.binomial import QuasiBinomial
@@ -78,11 +77,7 @@ def _solve(
 def _with_theta(irls: Irls, poisson: Fitted) -> Fitted:
     """θ and the coefficients together, from Poisson's fit and a moment estimate."""
     moments = poisson.moments
-    term = partial(_excess_variance, moments)
-    if irls.rows is None:
-        _, sums = fold_rows(irls.source, irls.row_filter, Sum(term, np.zeros(2)))
-    else:
-        sums = term(irls.rows)
+    _, sums = irls.run(Sum(partial(_excess_variance, moments), np.zeros(2)))
     excess, squares = sums.tolist()
     if excess <= 0:  # the score for 1/θ at 0, so the likelihood is greatest there
         return poisson

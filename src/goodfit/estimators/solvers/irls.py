@@ -31,11 +31,13 @@ from goodfit.model.links import LINKS
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.double_double import to_double
 from goodfit.numerics.triangular import factorise_with_ridge
+from goodfit.reducers.fold import Fold, State
 
 MOST_STEPS = 200
 _MOST_HALVINGS = 30
 # A step's size is its relative offset: the root of the share of Pearson's χ² that it removes.
-_SMALL_TABLE, _LARGE_TABLE, _NEARLY, _ROUGHLY = 1e-9, 5e-8, 1e-3, 3e-2
+_SMALL_TABLE, _LARGE_TABLE, _NEARLY, _ROUGHLY = 1e-9, 5e-8, 1e-5, 3e-2
+_LARGE_FROM = 100_000
 _DEVIANCE_ROUNDING = 1e-10
 _MOST_LOSS = 1e5
 _SAMPLE_CELLS, _SAMPLE_STEPS = 400_000, 12
@@ -78,7 +80,7 @@ class Irls:
     trials: Expr | None = None
     span: Floats | None = None
 
-    def run(self, fold: WorkingPass) -> tuple[Tally, StepSums]:
+    def run(self, fold: Fold[Rows, State]) -> tuple[Tally, State]:
         if self.rows is None:
             return fold_rows(self.source, self.row_filter, fold)
         try:
@@ -89,7 +91,8 @@ class Irls:
     def fit(self, moments: WorkingGram, fits_theta: bool = False) -> Fitted:
         """From `moments.coefficients`, if there are any."""
         moments, tally, sums = self._begin(moments, fits_theta)
-        tolerance = _LARGE_TABLE if self.rows is None else _SMALL_TABLE
+        is_large = tally.used > _LARGE_FROM
+        tolerance = _LARGE_TABLE if is_large else _SMALL_TABLE
         fitted, last, last_size = moments.columns.fitted, None, math.inf
         for count in range(MOST_STEPS + 1):
             assert moments.coefficients is not None
@@ -117,7 +120,7 @@ class Irls:
                 return Fitted(moments, sums, found, step.change, size, settled or diverges, growth)
             # Measuring costs time, so it waits for a step that may be the last.
             expected = size * (1 if math.isinf(last_size) else min(size / last_size, 1))
-            near = expected <= (_NEARLY**2 * 10 if self.rows is None else 100 * tolerance)
+            near = expected <= (_NEARLY if is_large else 100 * tolerance)
             near |= settled or diverges or count >= MOST_STEPS - 2 or found is not None
             measurer = self._measurer(moments, tally, sums, products) if near else None
             moved = self._advance(moments, sums, step.change, theta_step, measurer, fits_theta)

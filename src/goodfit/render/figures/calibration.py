@@ -26,5 +26,5 @@ def draw_calibration(
     ax.set(xlim=ends, ylim=ends)
     subtitle = f"Good: bars that cross the dashed line.  AUC = {fit.auc:.3f}  ·  n = {fit.n:,}"
     heading(ax, f"Calibration of {response.name}", subtitle)
-    legend_below(ax, [(points, "rows of like probability, with 95% limits"), (diagonal, "perfect")])
+    legend_below(ax, [(points, "groups of rows, with 95% limits"), (diagonal, "perfect")])
     return figure

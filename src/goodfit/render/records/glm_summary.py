@@ -31,7 +31,7 @@ def deviance_lines(fit: Estimates) -> Iterator[str]:
 def fit_lines(fit: Estimates) -> Iterator[str]:
     auc = "" if math.isnan(fit.auc) else f",  AUC:  {r.format_alone(fit.auc)}"
     yield f"R-squared:  {r.format_alone(fit.r2)}{auc}"
-    pseudo = (f"{_PSEUDO_R2.get(k, k)} {r.format_alone(v)}" for k, v in fit.pseudo_r2.items())
+    pseudo = (f"{_PSEUDO_R2.get(k, k)} {v:.4g}" for k, v in fit.pseudo_r2.items())
     yield f"Pseudo R-squared:  {', '.join(pseudo)}"
 
 
