@@ -19,7 +19,7 @@ from goodfit.data.frames import open_frame
 from goodfit.data.progress import reporting
 from goodfit.data.row_order import FixedOrderSource, OrderChecksum
 from goodfit.data.source import ColumnType, Source, loaders_from_map
-from goodfit.data.threads import Result
+from goodfit.data.threads import JobResult
 from goodfit.errors import GoodfitError, listed
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Pass, State
@@ -50,7 +50,9 @@ class ClusterSource(Source):
         state: State = outcome.value
         return state
 
-    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[Block], JobResult], columns: Sequence[str]
+    ) -> Iterator[JobResult]:
         return self._fetch(self._tasks(partial(dask_tasks.map_rows, work), columns))
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
@@ -78,7 +80,9 @@ class ClusterSource(Source):
         task = _delayed(Task(partial(_if_version, _version(), action), types), "step")
         return [task(*pair) for pair in zip(parts, self._starts[key], strict=True)]
 
-    def on_each(self, parts: list[Any], action: Callable[[Partition], Result]) -> list[Result]:
+    def on_each(
+        self, parts: list[Any], action: Callable[[Partition], JobResult]
+    ) -> list[JobResult]:
         """`action` on partitions whose rows are not yet numbered."""
         if not self._starts:
             _check_workers(self._client)
@@ -171,8 +175,8 @@ def _version() -> str:
 
 
 def _if_version(
-    expected: str, action: Callable[[Partition], Result], partition: Partition
-) -> Result:
+    expected: str, action: Callable[[Partition], JobResult], partition: Partition
+) -> JobResult:
     """Catches a worker that joined after the others were checked."""
     if _version() != expected:
         raise _other_version("A worker", _version(), expected)

@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit.data.frames import open_frame
 from goodfit.data.source import ColumnType, Source
-from goodfit.data.threads import Result, tuned
+from goodfit.data.threads import JobResult, tuned
 from goodfit.errors import GoodfitError, RowError
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block, Labels, Values
@@ -131,7 +131,7 @@ def fold_rows(pass_: Pass[State], partition: Partition) -> State:
     return partition.fold(pass_, partition.names)
 
 
-def map_rows(work: Callable[[Block], Result], partition: Partition) -> list[Result]:
+def map_rows(work: Callable[[Block], JobResult], partition: Partition) -> list[JobResult]:
     return list(partition.map(work, partition.names))
 
 

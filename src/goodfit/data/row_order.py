@@ -11,7 +11,7 @@ from zlib import crc32
 import numpy as np
 
 from goodfit.data.source import ColumnType, Excluded, Source, loaders_from_map
-from goodfit.data.threads import Result
+from goodfit.data.threads import JobResult
 from goodfit.errors import GoodfitError
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block, Labels, Values
@@ -81,7 +81,9 @@ class FixedOrderSource(Source):
     def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
         return loaders_from_map(self, columns, rows)
 
-    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[Block], JobResult], columns: Sequence[str]
+    ) -> Iterator[JobResult]:
         checksum, found = OrderChecksum(), OrderChecksum().empty()
         both = partial(_work_and_checksum, work, tuple(columns))
         for result, part in self._inner.map(both, self._reads(columns)):
@@ -116,6 +118,6 @@ class FixedOrderSource(Source):
 
 
 def _work_and_checksum(
-    work: Callable[[Block], Result], columns: Sequence[str], block: Block
-) -> tuple[Result, Checksums]:
+    work: Callable[[Block], JobResult], columns: Sequence[str], block: Block
+) -> tuple[JobResult, Checksums]:
     return work(block.select(columns)), OrderChecksum().step(block)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from goodfit.data.identity import FileIdentity
 from goodfit.data.readings import Reading
-from goodfit.data.threads import Result, in_order, rows_per_block, single_threaded_blas
+from goodfit.data.threads import JobResult, in_order, rows_per_block, single_threaded_blas
 from goodfit.errors import GoodfitError, RowError, suggestion
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block
@@ -123,7 +123,9 @@ class Source(ABC):
 
         return self.map(frame_of, columns)
 
-    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[Block], JobResult], columns: Sequence[str]
+    ) -> Iterator[JobResult]:
         """`work` done on each block, in row order. It must be picklable."""
         loaders = self.loaders(columns, rows_per_block(len(columns)))
         try:
@@ -183,7 +185,7 @@ def no_such_column(name: str, names: Sequence[str]) -> str:
     return f"There is no column '{name}'. {suggestion(name, names, 'columns')}".strip()
 
 
-def _load_and_work(load: Callable[[], Block], work: Callable[[Block], Result]) -> Result:
+def _load_and_work(load: Callable[[], Block], work: Callable[[Block], JobResult]) -> JobResult:
     return work(load())
 
 

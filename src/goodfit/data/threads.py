@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-Result = TypeVar("Result")
+JobResult = TypeVar("JobResult")
 
 _BLOCK_CELLS, _MOST_CELLS = 700_000, 12_000_000
 _FEWEST_ROWS, _MOST_ROWS = 8_192, 327_680
@@ -117,7 +117,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=single_threaded_blas.reset_after_fork)
 
 
-def in_order(jobs: Iterable[Callable[[], Result]], threads: int = 0) -> Iterator[Result]:
+def in_order(jobs: Iterable[Callable[[], JobResult]], threads: int = 0) -> Iterator[JobResult]:
     """Each job's result. Only a few jobs are taken ahead, which bounds the memory."""
     jobs = iter(jobs)
     first = list(islice(jobs, 2))
@@ -147,19 +147,19 @@ def _keep_blocks_in_the_heap() -> None:
 
 
 def _run_in_pool(
-    jobs: Iterator[Callable[[], Result]], threads: int
-) -> Generator[Result, None, None]:
+    jobs: Iterator[Callable[[], JobResult]], threads: int
+) -> Generator[JobResult, None, None]:
     """The caller is one of the threads. Waking it for each result cost a fifth of a pass."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    waiting: deque[tuple[Callable[[], Result], Future[Result]]] = deque()
+    waiting: deque[tuple[Callable[[], JobResult], Future[JobResult]]] = deque()
 
-    def next_result() -> Result:
+    def next_result() -> JobResult:
         for place, (job, future) in enumerate(list(waiting)):
             if waiting[0][1].done():
                 break
             if future.cancel():
-                waiting[place] = job, (own := Future[Result]())
+                waiting[place] = job, (own := Future[JobResult]())
                 try:
                     own.set_result(job())
                 except Exception as error:  # an earlier job's error comes first

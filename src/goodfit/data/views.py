@@ -10,7 +10,7 @@ from operator import call
 import numpy as np
 
 from goodfit.data.source import ColumnType, Source
-from goodfit.data.threads import Result
+from goodfit.data.threads import JobResult
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.fold import Adapted, Item, Pass, State
@@ -37,7 +37,9 @@ class EditedSource(Source):
     def sample(self, columns: Sequence[str], rows: int) -> Block:
         return self._edit(self._inner.sample(self._reads(columns), rows))
 
-    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[Block], JobResult], columns: Sequence[str]
+    ) -> Iterator[JobResult]:
         return self._inner.map(partial(_compose, work, self._edit), self._reads(columns))
 
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
@@ -79,6 +81,6 @@ def _blank(values: Values, kept: Flags) -> Values:
 
 
 def _compose(
-    second: Callable[[Block], Result], first: Callable[[Item], Block], item: Item
-) -> Result:
+    second: Callable[[Block], JobResult], first: Callable[[Item], Block], item: Item
+) -> JobResult:
     return second(first(item))

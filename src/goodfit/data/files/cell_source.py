@@ -18,7 +18,7 @@ from goodfit.data.progress import reporting
 from goodfit.data.readings import WRITTEN, Reading
 from goodfit.data.source import ColumnType, Excluded, Kind
 from goodfit.data.streamed import Stream, StreamedSource
-from goodfit.data.threads import Result
+from goodfit.data.threads import JobResult
 from goodfit.errors import GoodfitError, Note, RowError, listed
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block
@@ -99,7 +99,9 @@ class CellSource(StreamedSource):
                 self._settle(columns)
         return super().fold(pass_, columns)
 
-    def map(self, work: Callable[[Block], Result], columns: Sequence[str]) -> Iterator[Result]:
+    def map(
+        self, work: Callable[[Block], JobResult], columns: Sequence[str]
+    ) -> Iterator[JobResult]:
         """Results cannot be taken back, so the reading is settled first."""
         self._settle(columns)
         yield from super().map(work, columns)

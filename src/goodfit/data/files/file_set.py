@@ -27,7 +27,7 @@ from goodfit.data.files.table import (
 )
 from goodfit.data.readings import WRITTEN
 from goodfit.data.source import UnusableColumn, find_column
-from goodfit.data.threads import Result, in_order, thread_count
+from goodfit.data.threads import JobResult, in_order, thread_count
 from goodfit.errors import GoodfitError, Note
 from goodfit.reducers.block import Labels
 
@@ -167,7 +167,9 @@ class FileSet:
     def _open(self, content: FileContent) -> CellTable:
         return self._name_file_in_errors(content, partial(self._open_table, content, self.options))
 
-    def _name_file_in_errors(self, content: FileContent, call: Callable[[], Result]) -> Result:
+    def _name_file_in_errors(
+        self, content: FileContent, call: Callable[[], JobResult]
+    ) -> JobResult:
         try:
             return call()
         except GoodfitError as error:
