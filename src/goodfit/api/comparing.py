@@ -29,6 +29,9 @@ def compare(
 ) -> Comparison:
     """Set models side by side, with a test for each that is nested with an earlier one.
 
+    The test uses the models' standard errors, or for a GLM with its own, the likelihood ratio. Left
+    sides such as `y` and `log(y)` are ranked by AICc on y's own scale.
+
     Parameters
     ----------
     *models : Fit or str

@@ -19,7 +19,7 @@ def emit_groups(model: ModelRequest, by: tuple[str, ...], output: Output) -> Non
 
     data = model.file.open()
     keys = column_names(by, data.source)
-    frame = gf.fit_groups(model.text, data, by=keys, **model.keywords)
+    frame = gf.fit_groups(model.text, data, by=keys, **model.keywords_for(data))
     read = list(data.source.notes(data.source.names, model.rows.get("exclude")))
     if output.as_json or output.style == "csv":
         output.emit_frames(frame, notes=read)

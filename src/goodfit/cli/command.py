@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 Callback = Callable[..., Any]
 
 # In the order of the help, after the command's own options.
-MODEL, ROWS, MORE, OUTPUT, READING = SECTIONS = (
+MODEL, ESTIMATION, ROWS, MORE, OUTPUT, READING = SECTIONS = (
     "The model",
+    "Estimation and standard errors",
     "The rows",
     "More on R²",
     "Output",

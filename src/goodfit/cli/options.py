@@ -23,8 +23,9 @@ import click
 
 import goodfit as gf
 from goodfit.cli import values
-from goodfit.cli.command import MODEL, OUTPUT, READING, ROWS, Callback, list_under, registry_option
+from goodfit.cli.command import ESTIMATION, MODEL, OUTPUT, READING, ROWS, Callback, list_under, registry_option
 from goodfit.cli.output import FORMATS, Output
+from goodfit.estimators.out_of_scope import refuse_out_of_scope
 
 if TYPE_CHECKING:
     from goodfit.api.fit_result import Fit
@@ -36,7 +37,14 @@ Keywords = dict[str, Any]
 
 _CURVES = "goodfit.estimators.curves.menu:CURVES"
 _ESTIMATORS = "goodfit.model.estimator:ESTIMATORS"
+_FAMILIES = "goodfit.estimators.families.family:FAMILIES"
+_LINKS = "goodfit.model.links:LINKS"
 _COVARIANCES = "goodfit.model.covariance:COVARIANCES"
+
+
+@dataclass(frozen=True)
+class Shared:
+    value: object
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,8 @@ class OptionGroup:
     """A decorator that adds parameters to a command, and passes their values as one argument.
 
     That argument is called `name`, and is `build(**values)`. A parameter may itself be a group.
-    The help lists the options under `section`.
+    The help lists the options under `section`. Where the command has an option of the same name,
+    that one serves both, and `build` is given its value as `Shared`.
     """
 
     name: str
@@ -54,10 +63,12 @@ class OptionGroup:
 
     def __call__(self, command: Callback) -> Callback:
         names: list[str] = []
+        shared: list[str] = []
 
         @wraps(command)
         def gather(**given: object) -> object:
-            group = self.build(**{name: given.pop(name) for name in names})
+            own = {name: given.pop(name) for name in names}
+            group = self.build(**own, **{name: Shared(given[name]) for name in shared})
             return command(**given, **{self.name: group})
 
         decorated: Callback = gather
@@ -65,8 +76,11 @@ class OptionGroup:
             decorated = parameter(decorated)
             if isinstance(parameter, OptionGroup):
                 names.append(parameter.name)
+                continue
+            *declared, added = vars(decorated)["__click_params__"]
+            if any(each.name == added.name for each in declared):
+                shared.append(vars(decorated)["__click_params__"].pop().name)
             else:
-                added = vars(decorated)["__click_params__"][-1]
                 list_under(self.section, added)
                 names.append(added.name)
         return decorated
@@ -152,19 +166,79 @@ row_options = OptionGroup(
 )
 
 
+class Estimation:
+    """The keywords of `gf.fit` that say how to estimate, and which errors to give.
+
+    A command that has an `--order` or a `--cluster` of its own tests the residuals along it. The
+    fit then gets it only if the errors that read it were asked for.
+    """
+
+    def __init__(self, **options: object) -> None:
+        refuse_out_of_scope(options["method"], options["family"])
+        errors = str(options["errors"] or ("HAC" if options["lags"] is not None else "")).casefold()
+        for name, value in options.items():
+            if isinstance(value, Shared):
+                options[name] = value.value if _READ_BY.get(name, errors) == errors else None
+        self.given = _given(**options)
+
+    def keywords(self, data: Table) -> Keywords:
+        lists = {name: self.given[name] for name in ("absorb", "cluster") if name in self.given}
+        return self.given | {
+            name: values.column_names([texts] if isinstance(texts, str) else texts, data.source)
+            for name, texts in lists.items()
+        }
+
+
+_READ_BY = {"order": "hac", "cluster": "cluster"}
+
+estimation_options = OptionGroup(
+    "estimation",
+    Estimation,
+    ESTIMATION,
+    [
+        registry_option("--family", _FAMILIES, "A generalised linear model: {names}."),
+        registry_option("--link", _LINKS, "The family's link, if not its usual one: {names}."),
+        registry_option("--method", _ESTIMATORS, "How to estimate: {names}."),
+        click.option(
+            "--absorb", metavar="COL", multiple=True, help="Give each level an effect, unlisted."
+        ),
+        registry_option(
+            "--errors", _COVARIANCES, "Standard errors: {names}. HC3 suits an uneven spread."
+        ),
+        click.option(
+            "--cluster", metavar="COL", multiple=True, help="Cluster the errors by this column."
+        ),
+        click.option("--order", metavar="COL", help="The column of times, for HAC errors."),
+        click.option("--lags", type=int, metavar="N", help="Make HAC errors Newey and West's."),
+    ],
+)
+
+
 class ModelRequest:
     """FILE [MODEL], and the keywords of `gf.fit`. `rows` are those of them that choose rows."""
 
-    def __init__(self, file: DataFile, text: str | None, rows: Keywords, **options: object) -> None:
-        self.file, self.text, self.rows = file, text, rows
-        self.keywords = _given(**options) | rows
+    def __init__(
+        self,
+        file: DataFile,
+        text: str | None,
+        rows: Keywords,
+        estimation: Estimation,
+        **options: object,
+    ) -> None:
+        self.file, self.text, self.rows, self._estimation = file, text, rows, estimation
+        self.keywords = _given(**options) | rows | estimation.given
         # A curve's name may stand for MODEL, as it does in `goodfit compare`.
         is_bare_name = text and not {"~", "="} & set(text)
         if is_bare_name and "curve" not in self.keywords and text in resolve_name(_CURVES):
             self.text, self.keywords["curve"] = None, text
 
     def fit(self) -> Fit:
-        return gf.fit(self.text, self.file.open(), **self.keywords)
+        data = self.file.open()
+        return gf.fit(self.text, data, **self.keywords_for(data))
+
+    def keywords_for(self, data: Table) -> Keywords:
+        """With lists of columns split at their commas, which takes the table's names."""
+        return self.keywords | self._estimation.keywords(data)
 
 
 # Each option is passed to `gf.fit` as the keyword of the same name.
@@ -195,11 +269,9 @@ model_options = OptionGroup(
             callback=values.bounds,
             help="Limits on parameters, as LOW:HIGH. Either may be left out.",
         ),
+        click.option("--id", metavar="COL", help="Name the rows by this column, not by number."),
         row_options,
-        registry_option("--method", _ESTIMATORS, "How to estimate: {names}."),
-        registry_option(
-            "--errors", _COVARIANCES, "Standard errors: {names}. HC3 suits an uneven spread."
-        ),
+        estimation_options,
     ],
 )
 
@@ -226,6 +298,12 @@ interval_option = click.option(
     "--interval",
     type=values.WordChoice("confidence", "prediction"),
     help="Add limits for the mean (confidence) or for one new observation (prediction).",
+)
+scale_option = click.option(
+    "--scale",
+    type=values.WordChoice("model", "response"),
+    default="model",
+    help="With a left side such as log(y), response predicts the mean of y itself.",
 )
 level_option = click.option(
     "--level", type=float, default=0.95, show_default=True, help="The level of an interval."

@@ -16,7 +16,7 @@ from goodfit.render.meaning import plain_name
 from goodfit.render.numbers import text_column
 
 if TYPE_CHECKING:
-    from goodfit.api.fit_attributes import Interval
+    from goodfit.api.fit_attributes import Interval, Scale
     from goodfit.api.fit_result import Fit
 
 GivenPoints = list[str] | dict[str, list[str]]
@@ -38,7 +38,7 @@ at_option = click.option(
 
 
 def predictions(
-    fit: Fit, at: GivenPoints, interval: Interval | None, level: float
+    fit: Fit, at: GivenPoints, interval: Interval | None, level: float, scale: Scale
 ) -> tuple[DocumentTable, list[dict[str, object]]]:
     """A table to read, and its rows for JSON."""
     from goodfit.render.tables import frame_table
@@ -51,8 +51,8 @@ def predictions(
         name: [_parse_value(name, kinds.get(name), t) for t in texts]
         for name, texts in typed.items()
     }
-    frame = fit.predict(new, interval=interval, level=level)
-    caption = f"Predicted {plain_name(fit.estimates.response)}"
+    frame = fit.predict(new, interval=interval, level=level, scale=scale)
+    caption = f"Predicted {_what_is_predicted(fit, scale)}"
     caption += f", with {percent(level, 6)} {interval} intervals:" if interval else ":"
     columns = [text_column(name, texts)._replace(align="right") for name, texts in typed.items()]
     columns += frame_table(frame.drop("extrapolated")).columns
@@ -62,6 +62,14 @@ def predictions(
         for index, row in enumerate(frame.to_dicts())
     ]
     return DocumentTable(columns, caption), rows
+
+
+def _what_is_predicted(fit: Fit, scale: Scale) -> str:
+    from goodfit.inference.transforms import transform_of
+
+    if scale == "response" and (transform := transform_of(fit._solution)) and transform.steps:
+        return f"mean {transform.column}"
+    return plain_name(fit.estimates.response)
 
 
 def extrapolation_column(outside: list[bool], unreached: list[bool]) -> TableColumn:

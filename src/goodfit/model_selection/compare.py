@@ -13,14 +13,19 @@ from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import NAN, measures_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
+from goodfit.model.estimator import NestedTest
+from goodfit.model_selection.nested_tests import nested_test, squares_gained, why_untestable
 from goodfit.model_selection.nesting import contains
-from goodfit.model_selection.same_rows import why_different
-from goodfit.numerics.distributions import f_upper
+from goodfit.model_selection.scales import Scales, response_scales
 from goodfit.results.comparison import ComparedModel, Comparison
 
 _SIGNIFICANT = 0.05
 _WORTHWHILE = 0.01  # of what the smaller model leaves unexplained
 _CLOSE_AICC = 2.0
+_DISCRETE = frozenset({"binomial", "poisson", "negative_binomial"})
+_NOT_NESTED = "it is not nested"
+_OTHER_SCALE = "the response is on another scale"
+_NO_ROWS = Scales("a saved model holds no rows, so nothing shows that the models share theirs.")
 
 
 class Entrant(NamedTuple):
@@ -37,47 +42,44 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
         if not solution.converged:
             notes.append(Note(f"Model {number}: ", solution.notes[0]))
     fits = [each.fitted for each in entrants if each.fitted is not None]
-    if obstacle := _obstacle(fits, len(entrants)):
-        notes.append(f"There is no F test and no ranking by AICc: {obstacle}")
+    scales = response_scales(fits) if len(fits) == len(entrants) else _NO_ROWS
+    if scales.obstacle:
+        notes.append(f"There is no F test and no ranking by AICc: {scales.obstacle}")
         return Comparison(tuple(rows), False, NAN, NAN, (), tuple(notes))
 
     conclusions: list[str] = []
     for later in range(1, len(fits)):
+        reasons = []
         for earlier in range(later - 1, -1, -1):
             small, large = sorted((earlier, later), key=lambda at: rows[at].n_coefficients)
-            if not (_least_squares(fits[small]) and _least_squares(fits[large])):
-                continue
-            if not contains(fits[large], fits[small]):
+            same_scale = scales.groups[small] == scales.groups[large]
+            reason = why_untestable(fits[small], fits[large]) if same_scale else _OTHER_SCALE
+            reasons.append(reason or _NOT_NESTED)
+            if reason or not contains(fits[large], fits[small]):
                 continue
             if rows[small].n_coefficients == rows[large].n_coefficients:
                 notes.append(
                     f"Models {earlier + 1} and {later + 1} are one model, written two ways."
                 )
                 continue
-            rows[later], sentence = _f_test(fits, rows, small, large)
-            conclusions.append(sentence)
+            test, remarks = nested_test(fits[small], fits[large])
+            rows[later] = _with_test(rows, small, large, test, fits)
+            conclusions.append(_conclusion(fits, small, large, test))
+            notes += remarks
             if as_linear(fits[large].solution) is None:
                 notes.append(f"Model {large + 1} is not linear, so its F test is approximate.")
             break
         else:
-            notes.append(_why_untested(fits, later))
+            notes.append(_why_untested(later, reasons))
     tests = [row for row in rows if row.against]
-    if tests and any(fit.solution.errors for fit in fits):
-        notes.append("The F tests assume constant variance; they ignore the robust errors.")
+    rows = _ranked(rows, fits, scales, notes)
     if len(rows) > 2 or not tests:
         conclusions += _aicc_conclusions(rows)
-    if unranked := [number for number, row in enumerate(rows, 1) if math.isnan(row.aicc)]:
-        notes.append(
-            f"AICc is undefined for {_models(unranked)}: it needs two more rows than coefficients, "
-            "and a fit that is not exact."
-        )
     if unpredicted := [at for at, row in enumerate(rows, 1) if math.isnan(row.predicted_r2)]:
         notes.append(
             f"Predicted R² is undefined for {_models(unpredicted)}: it needs a least-squares fit "
             "of a varying response, in which no row alone decides a coefficient."
         )
-    least = min((row.aicc for row in rows if not math.isnan(row.aicc)), default=NAN)
-    rows = [replace(row, delta_aicc=row.aicc - least) for row in rows]
     f, p = (tests[-1].f, tests[-1].p) if tests else (NAN, NAN)
     return Comparison(tuple(rows), True, f, p, tuple(conclusions), tuple(dict.fromkeys(notes)))
 
@@ -88,7 +90,7 @@ def _row(entrant: Entrant) -> ComparedModel:
     return ComparedModel(
         model=label,
         n=measures.n,
-        n_coefficients=solution.sums.rank,
+        n_coefficients=solution.sums.n_coefficients,
         df_resid=measures.df_resid,
         r2=measures.r2,
         adj_r2=measures.adj_r2,
@@ -101,59 +103,106 @@ def _row(entrant: Entrant) -> ComparedModel:
     )
 
 
-def _obstacle(fits: Sequence[FittedModel], count: int) -> str:
-    if len(fits) < count:
-        return "a saved model holds no rows, so nothing shows that the models share theirs."
-    for number, fit in enumerate(fits[1:], 2):
-        if reason := why_different(fits[0], fit):
-            return f"models 1 and {number} {reason}"
-    return ""
+def _ranked(
+    rows: list[ComparedModel], fits: Sequence[FittedModel], scales: Scales, notes: list[str]
+) -> list[ComparedModel]:
+    """With `delta_aicc` for the models whose likelihoods can be set against each other."""
+    if unranked := [number for number, row in enumerate(rows, 1) if math.isnan(row.aicc)]:
+        if lacking := [at for at in unranked if _lacks_likelihood(fits[at - 1].solution)]:
+            notes.append(f"AICc is undefined for {_models(lacking)}: there is no likelihood.")
+        if others := [at for at in unranked if at not in lacking]:
+            notes.append(
+                f"AICc is undefined for {_models(others)}: it needs two more rows than "
+                "coefficients, and a fit that is not exact."
+            )
+    if scales.column:
+        notes.append(
+            f"AICc is on the scale of {scales.column} itself, by each transform's Jacobian. R² and "
+            "RSE are on each model's own scale, and cannot be compared across scales."
+        )
+        shifts = [-2 * each if math.isfinite(each) else NAN for each in scales.log_jacobians]
+        if steep := [number for number, shift in enumerate(shifts, 1) if math.isnan(shift)]:
+            notes.append(
+                f"AICc is undefined for {_models(steep)}: the transform gives no density where "
+                f"{scales.column} is at the end of its range. Add a constant, as in sqrt(y + 1)."
+            )
+        rows = [
+            replace(row, aic=row.aic + shift, aicc=row.aicc + shift)
+            for row, shift in zip(rows, shifts, strict=True)
+        ]
+    discrete = {
+        fit.solution.estimator.distribution in _DISCRETE
+        for fit, row in zip(fits, rows, strict=True)
+        if not math.isnan(row.aicc)
+    }
+    if len(discrete) > 1:
+        notes.append(
+            "There is no ranking by AICc: the likelihood of a count or of a yes or no is a "
+            "probability, and that of a measurement is a density. Compare their predicted R²."
+        )
+        return rows
+    least = min((row.aicc for row in rows if not math.isnan(row.aicc)), default=NAN)
+    return [replace(row, delta_aicc=row.aicc - least) for row in rows]
 
 
-def _least_squares(fit: FittedModel) -> bool:
-    return fit.solution.supports("least_squares")
+def _lacks_likelihood(solution: Solution) -> bool:
+    return solution.sums.ss_res > 0 and math.isnan(solution.estimator.log_likelihood(solution.sums))
 
 
-def _why_untested(fits: Sequence[FittedModel], at: int) -> str:
+def _why_untested(at: int, reasons: Sequence[str]) -> str:
     others = "model 1" if at == 1 else "any earlier model"
-    if not _least_squares(fits[at]) or not any(map(_least_squares, fits[:at])):
-        return f"Model {at + 1} has no F test against {others}: that needs least squares on y."
-    return f"Model {at + 1} has no F test: it is not nested with {others}."
+    if _NOT_NESTED in reasons:
+        return f"Model {at + 1} has no F test: {_NOT_NESTED} with {others}."
+    return f"Model {at + 1} has no F test against {others}: {reasons[0]}."
 
 
-def _f_test(
-    fits: Sequence[FittedModel], rows: Sequence[ComparedModel], small: int, large: int
-) -> tuple[ComparedModel, str]:
-    """The later of the two rows with the test added, and what it shows."""
-    below, above = fits[small].solution.sums, fits[large].solution.sums
-    df, gain = above.rank - below.rank, max(below.ss_res - above.ss_res, 0.0)
-    if below.additive and above.additive and above.ss_reg < above.ss_res:
-        gain = max(above.ss_reg - below.ss_reg, 0.0)  # the smaller sums cancel less
-    f = gain / df / above.variance if above.ss_res else NAN
-    p, rise = float(f_upper(f, df, above.df_resid)), gain / (above.ss_tot or NAN)
-    row = replace(
+def _rise(small: FittedModel, large: FittedModel) -> float:
+    """In R²."""
+    return squares_gained(small.solution, large.solution) / (large.solution.sums.ss_tot or NAN)
+
+
+def _with_test(
+    rows: Sequence[ComparedModel],
+    small: int,
+    large: int,
+    test: NestedTest,
+    fits: Sequence[FittedModel],
+) -> ComparedModel:
+    """The later of the two rows."""
+    rise = _rise(fits[small], fits[large])
+    return replace(
         rows[max(small, large)],
         against=min(small, large) + 1,
         delta_r2=rise if large > small else -rise,
-        df=df,
-        f=f,
-        p=p,
+        df=test.df,
+        f=test.statistic if test.name == "F" else NAN,
+        chi2=test.statistic if test.name == "chi2" else NAN,
+        p=test.p,
     )
-    added = _added_terms(fits[small].solution, fits[large].solution, df)
-    subject = f"Model {large + 1} adds {added} to model {small + 1}"
-    if not above.df_resid:
-        return row, f"{subject}, which leaves no rows to test it with."
-    if not above.ss_res:
-        outcome = "which makes the fit exact" if gain else "which was already exact"
-        return row, f"{subject}, {outcome}."
+
+
+def _conclusion(fits: Sequence[FittedModel], small: int, large: int, test: NestedTest) -> str:
+    below, above = fits[small].solution, fits[large].solution
+    gain, rise, p = squares_gained(below, above), _rise(fits[small], fits[large]), test.p
+    subject = f"Model {large + 1} adds {_added_terms(below, above, test.df)} to model {small + 1}"
+    if not above.sums.df_resid and math.isnan(p):
+        return f"{subject}, which leaves no rows to test it with."
+    if not above.sums.ss_res and math.isnan(p):
+        return f"{subject}, {'which makes the fit exact' if gain else 'which was already exact'}."
+    if math.isnan(p):
+        return (
+            f"{subject}, which the {above.covariance.name} errors cannot test: they do not give a "
+            "variance for every combination of what is added."
+        )
     if p >= _SIGNIFICANT:
         verdict = "That does not earn its place: chance alone often gains as much"
-    elif gain < _WORTHWHILE * below.ss_res:
+    elif above.estimator.distribution == "normal" and gain < _WORTHWHILE * below.sums.ss_res:
         verdict = "The gain is more than chance, but under 1% of what was unexplained"
     else:
         verdict = "That earns its place: chance alone seldom gains as much"
     chance = f"p = {p:.2g}" if p >= 1e-16 else "p < 1e-16"
-    return row, f"{subject}, and R² rises by {rise:.3g}. {verdict} ({chance})."
+    change = f"{'falls' if rise < 0 else 'rises'} by {abs(rise):.3g}"
+    return f"{subject}, and R² {change}. {verdict} ({chance})."
 
 
 def _added_terms(small: Solution, large: Solution, df: int) -> str:
@@ -168,7 +217,7 @@ def _added_terms(small: Solution, large: Solution, df: int) -> str:
 
 
 def _aicc_conclusions(rows: Sequence[ComparedModel]) -> list[str]:
-    ranked = sorted((row.aicc, at) for at, row in enumerate(rows, 1) if not math.isnan(row.aicc))
+    ranked = sorted((r.aicc, at) for at, r in enumerate(rows, 1) if not math.isnan(r.delta_aicc))
     if len(ranked) < 2:
         return []
     (least, best), (second, _) = ranked[:2]

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from goodfit.formula.derivatives import program_of
+from goodfit.inference.hypothesis import WaldTest, wald_test
 from goodfit.model.nonlinear_function import NonlinearFunction, as_nonlinear
-from goodfit.model.residuals import FittedModel, Residuals
+from goodfit.model.residuals import FittedModel, Residuals, whitened_runs
 from goodfit.model.sums import EXACT
-from goodfit.model_selection.same_rows import Run, in_step, weights_of
+from goodfit.model_selection.same_rows import Run, in_step
 from goodfit.numerics.arrays import Floats
 
 _OUTSIDE = 1e-11  # the share of a vector's squares that may lie outside a span that holds it
@@ -21,7 +22,7 @@ _PROBES = 2
 
 
 def contains(large: FittedModel, small: FittedModel) -> bool:
-    """The two share their rows, response and weights."""
+    """The two share their rows, response, weights and link."""
     if _spans(large, small):
         return True
     form = as_nonlinear(large.solution)
@@ -30,13 +31,45 @@ def contains(large: FittedModel, small: FittedModel) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class _Probed:
-    """The residuals beside some combinations of the model's columns, and those columns."""
+    """The fit beside combinations of the model's columns; the working weights; and the columns."""
 
     combinations: Floats
 
     def __call__(self, block: Residuals) -> Run:
-        probes = np.vstack([block.residual, block.jacobian.times(self.combinations)])
-        return probes.T, weights_of(block), block.jacobian
+        probes = np.vstack([_shortfall(block), block.jacobian.times(self.combinations)])
+        return probes.T, _working_weights(block), block.jacobian
+
+
+def _shortfall(block: Residuals) -> Floats:
+    """One fit's less another's is the other's linear predictor less its own."""
+    is_identity = block.solution.estimator.link_name == "identity"
+    return block.residual if is_identity else -block.linear_predictor
+
+
+def _working_weights(block: Residuals) -> Floats:
+    return np.ones(block.rows.size) if block.root_weights is None else block.root_weights**2
+
+
+def _columns(block: Residuals) -> Run:
+    return _shortfall(block), _working_weights(block), block.jacobian
+
+
+def nested_wald_test(small: FittedModel, large: FittedModel) -> WaldTest:
+    """That the large model's coefficients lie in the small one, which a curve does to first order.
+
+    The two need not name their terms alike: the hypothesis is whatever the small one's columns
+    leave out of the large one's.
+    """
+    inner, outer = small.solution, large.solution
+    shared = np.zeros((len(outer.whitener), 1 + inner.sums.rank))
+    streams = in_step(small.map(_columns), large.map(_columns))
+    for (below, _, columns), (above, weights, jacobian) in streams:
+        for part, whitened in whitened_runs(inner, columns):
+            vectors = np.vstack([below[part] - above[part], whitened]) * weights[part]
+            shared += jacobian[part].transposed_times(vectors, len(shared))
+    gap, spanned = np.hsplit(outer.whitener.T @ shared, [1])
+    directions = np.linalg.svd(spanned)[0].T[inner.sums.rank :]
+    return wald_test(outer, directions, directions @ gap[:, 0])
 
 
 def _spans(large: FittedModel, small: FittedModel) -> bool:
@@ -53,7 +86,7 @@ def _spans(large: FittedModel, small: FittedModel) -> bool:
         streams.append(fitted.map(_Probed(combinations)))
     whitener = large.solution.whitener
     squares, shared = np.zeros(1 + 2 * _PROBES), np.zeros((len(whitener), 1 + 2 * _PROBES))
-    for (inner, weights, _), (outer, _, jacobian) in in_step(*streams):
+    for (inner, _, _), (outer, weights, jacobian) in in_step(*streams):
         vectors = np.vstack([inner[:, 0] - outer[:, 0], inner[:, 1:].T, outer[:, 1:].T])
         weighted = vectors * weights
         squares += np.einsum("ij,ij->i", vectors, weighted)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from goodfit.formula.syntax import Name
 from goodfit.model.residuals import FittedModel, Residuals
 
 # Arrays, or anything else that is sliced by row. The first has a length.
@@ -31,16 +33,20 @@ def _slice_run(run: Run, rows: slice) -> Run:
     return tuple(part[rows] for part in run)
 
 
-def why_different(one: FittedModel, other: FittedModel) -> str:
-    """The end of a sentence about two fits; empty if they share rows, response and weights."""
+def why_different(one: FittedModel, other: FittedModel, column: str | None = None) -> str:
+    """The end of a sentence about two fits; empty if they share rows, response and weights.
+
+    `column` stands for the response, where both left sides are functions of it.
+    """
     a, b = one.solution, other.solution
     responses = f"have different responses, {a.response.label} and {b.response.label}."
     remedy = "Fit both to the rows they share."
-    renamed = a.response.label != b.response.label
+    renamed = column is None and a.response.label != b.response.label
     if a.sums.n != b.sums.n:
         return f"use different rows, {a.sums.n:,} and {b.sums.n:,} of them. {remedy}"
     renumbered = False
-    for left, right in in_step(one.map(_identity), other.map(_identity)):
+    identity = partial(_identity, column)
+    for left, right in in_step(one.map(identity), other.map(identity)):
         if not np.allclose(left[0], right[0], rtol=_ROUNDING, atol=0):
             rows = f"use different rows, or another order of them. {remedy}"
             return responses if renamed else rows
@@ -56,5 +62,6 @@ def weights_of(block: Residuals) -> Any:
     return np.ones(block.rows.size) if block.rows.weights is None else block.rows.weights
 
 
-def _identity(block: Residuals) -> Run:
-    return block.observed, weights_of(block), block.rows.numbers()
+def _identity(column: str | None, block: Residuals) -> Run:
+    values = block.observed if column is None else block.rows.values(Name(column))
+    return values, weights_of(block), block.rows.numbers()

@@ -32,7 +32,8 @@ class ComparedModel:
     ss_res : float
         Residual sum of squares.
     aic, aicc : float
-        Akaike's criterion, and its correction for small samples.
+        Akaike's criterion, and its correction for small samples. Where the left sides are different
+        functions of one column, they are on that column's own scale.
     coef : dict[str, float]
         The estimates, by term.
     delta_aicc : float
@@ -44,11 +45,14 @@ class ComparedModel:
     df : int | None
         The difference in their residual degrees of freedom.
     f, p : float
-        The nested F test, on `df` and the larger model's `df_resid` degrees of freedom.
+        The nested F test, on `df` and the larger model's `df_resid` degrees of freedom. Under
+        other errors than those of least squares it is Wald's, on the degrees of freedom of those.
     kind : ModelKind
         Whether it is a formula, a named curve or an equation.
     equation : str
         The fitted equation.
+    chi2 : float
+        The likelihood-ratio statistic, where that is the test. `p` is then its, and `f` is NaN.
 
     Examples
     --------
@@ -80,6 +84,7 @@ class ComparedModel:
     p: float = math.nan
     kind: ModelKind = "formula"
     equation: str = ""
+    chi2: float = math.nan
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,9 +96,10 @@ class Comparison(Record):
     rows : tuple[ComparedModel, ...]
         In the order given.
     comparable : bool
-        Whether the models share rows, response and weights. If not, nothing is tested or ranked.
+        Whether the models share rows, weights and the response or its column. If not, nothing is
+        tested or ranked.
     f, p : float
-        The last nested F test, or NaN if there is none.
+        The last nested test, or NaN if there is none. A likelihood-ratio test has no `f`.
     conclusions : tuple[str, ...]
         What the tests and AICc say, in sentences.
     notes : tuple[str, ...]

@@ -7,7 +7,7 @@ import click
 import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import Command
-from goodfit.cli.options import DataFile, Keywords, file_options, output_options, row_options
+from goodfit.cli.options import DataFile, Estimation, Keywords, estimation_options, file_options, output_options, row_options
 from goodfit.cli.output import Output
 
 
@@ -25,6 +25,7 @@ from goodfit.cli.output import Output
     help="Starting values, for the equations that have these parameters.",
 )
 @row_options
+@estimation_options
 @output_options
 def command(
     file: DataFile,
@@ -32,6 +33,7 @@ def command(
     on: str | None,
     start: dict[str, float] | None,
     rows: Keywords,
+    estimation: Estimation,
     output: Output,
 ) -> None:
     """Fit each MODEL to the rows of FILE that they all can use, and compare them.
@@ -42,9 +44,12 @@ def command(
     \b
     Examples:
       goodfit compare plants.csv "height ~ water" "height ~ water + soil"
+      goodfit compare plants.csv "height ~ water" "log(height) ~ water"
       goodfit compare points.csv linear quadratic exponential
       goodfit compare points.csv "y = a*exp(-b*x)" "y = a*exp(-b*x) + c"
     """
     if len(models) < 2:
         raise click.UsageError("Give two models or more, each in its own quotes.")
-    output.emit(gf.compare(*models, data=file.open(), on=on, start=start, **rows))
+    data = file.open()
+    keywords = rows | estimation.keywords(data)
+    output.emit(gf.compare(*models, data=data, on=on, start=start, **keywords))

@@ -16,6 +16,7 @@ from goodfit.cli.options import (
     level_option,
     model_options,
     output_options,
+    scale_option,
 )
 from goodfit.cli.output import Output
 from goodfit.cli.predictions import GivenPoints, at_option, predictions
@@ -23,7 +24,7 @@ from goodfit.numerics.digits import percent
 from goodfit.render.document import DocumentTable, Element
 
 if TYPE_CHECKING:
-    from goodfit.api.fit_attributes import Interval
+    from goodfit.api.fit_attributes import Interval, Scale
     from goodfit.api.fit_result import Fit
 
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 @at_option
 @invert_option
 @interval_option
+@scale_option
 @click.option("--confint", is_flag=True, help="Add each coefficient's confidence interval.")
 @level_option
 @click.option("--save", metavar="MODEL.json", help="Keep the model, for `goodfit predict`.")
@@ -43,6 +45,7 @@ def command(
     at: GivenPoints | None,
     invert: list[float],
     interval: Interval | None,
+    scale: Scale,
     confint: bool,
     level: float,
     save: str | None,
@@ -70,6 +73,8 @@ def command(
     """
     if interval and not (at or invert):
         raise click.UsageError("--interval needs --at or --invert.")
+    if scale != "model" and not at:
+        raise click.UsageError("--scale needs --at.")
     if level != 0.95 and not (interval or invert or confint or more.r2_interval):
         raise click.UsageError("--level needs --confint, --interval, --invert or --r2-interval.")
     if by and (at or invert or confint or save or more):
@@ -86,7 +91,7 @@ def command(
         blocks.append(table)
     more.add(fit, level, blocks, keys)
     if at:
-        table, keys["predictions"] = predictions(fit, at, interval, level)
+        table, keys["predictions"] = predictions(fit, at, interval, level, scale)
         blocks.append(table)
     if invert:
         table, keys["inversions"] = inversions(fit, invert, interval, level)

@@ -17,6 +17,7 @@ from goodfit.cli.options import (
     interval_option,
     level_option,
     output_options,
+    scale_option,
     table_path_option,
 )
 from goodfit.cli.output import Output
@@ -25,7 +26,7 @@ from goodfit.errors import GoodfitError, counted
 if TYPE_CHECKING:
     import polars as pl
 
-    from goodfit.api.fit_attributes import Interval
+    from goodfit.api.fit_attributes import Interval, Scale
 
 
 @click.command("predict", cls=Command, short_help="Predict each row of a table from a saved model.")
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 @click.option("--keep", metavar="COL", multiple=True, help="Copy this column, such as an ID.")
 @interval_option
 @level_option
+@scale_option
 @table_path_option
 @output_options
 def command(
@@ -42,6 +44,7 @@ def command(
     keep: tuple[str, ...],
     interval: Interval | None,
     level: float,
+    scale: Scale,
     to: str | None,
     output: Output,
 ) -> None:
@@ -68,7 +71,7 @@ def command(
     counts = {"extrapolated": 0, "unknown": 0}
 
     def frames() -> Iterator[pl.DataFrame]:
-        for frame in fit.prediction_batches(source, interval, level):
+        for frame in fit.prediction_batches(source, interval, level, scale=scale):
             counts["extrapolated"] += int(frame["extrapolated"].sum())
             counts["unknown"] += frame["predicted"].null_count()
             yield frame

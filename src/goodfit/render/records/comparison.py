@@ -18,21 +18,24 @@ _MEASURES = {
     "rse": "RSE",
     "aicc": "AICc",
 }
-_TEST = {"against": "Against", "delta_r2": "ΔR²", "df": "Df", "f": "F", "p": "p"}
+_TEST = {"against": "Against", "delta_r2": "ΔR²", "df": "Df", "f": "F", "chi2": "χ²", "p": "p"}
 _MOST_TERMS = 30
 
 
 def present_comparison(comparison: Comparison) -> Document:
     rows = comparison.rows
     numbers = range(1, len(rows) + 1)
+    has_chi2 = any(not math.isnan(row.chi2) for row in rows)
+    has_f = not has_chi2 or any(not math.isnan(row.f) for row in rows)
+    test = {key: name for key, name in _TEST.items() if {"f": has_f, "chi2": has_chi2}.get(key, True)}
     measures = [
         number_column("Model", numbers)._replace(only="display"),
         text_column("model", (row.model for row in rows))._replace(only="data"),
         *_columns(rows, _MEASURES, "NA"),
-        *(column._replace(only="data") for column in _columns(rows, _TEST, "")),
+        *(column._replace(only="data") for column in _columns(rows, test, "")),
     ]
     tested = {number: row for number, row in enumerate(rows, 1) if row.against}
-    tests = [number_column("Model", list(tested)), *_columns(list(tested.values()), _TEST, "")]
+    tests = [number_column("Model", list(tested)), *_columns(list(tested.values()), test, "")]
     return [
         Lines([f"Model {number}: {row.model}" for number, row in enumerate(rows, 1)]),
         DocumentTable(measures),

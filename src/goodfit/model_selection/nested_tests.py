@@ -1,0 +1,51 @@
+"""Chooses the test of one model within another: Wald's, the estimator's own, or the usual F."""
+
+from __future__ import annotations
+
+import math
+
+from goodfit.estimators.dispatch import ERROR_OPTIONS, refit
+from goodfit.inference.hypothesis import needs_wald, wald_note
+from goodfit.model.estimator import NestedTest
+from goodfit.model.linear_predictor import as_linear
+from goodfit.model.residuals import FittedModel
+from goodfit.model.solution import Solution
+from goodfit.model_selection.nesting import nested_wald_test
+from goodfit.numerics.distributions import f_upper
+
+
+def why_untestable(small: FittedModel, large: FittedModel) -> str:
+    """The end of a sentence; empty if the two have a test, should they be nested."""
+    pair = small.solution, large.solution
+    for each in pair:
+        if not each.supports("least_squares") and not (each.supports("anova") and as_linear(each)):
+            return "that needs least squares on y"
+    if len({(e.estimator.name, e.estimator.distribution, e.estimator.link_name) for e in pair}) > 1:
+        return "they differ in method, family or link"
+    if small.solution.sums.absorbed != large.solution.sums.absorbed:
+        return "they absorb different factors"
+    return ""
+
+
+def nested_test(small: FittedModel, large: FittedModel) -> tuple[NestedTest, list[str]]:
+    """With its notes. The errors are the large model's, unless only the small one chose any."""
+    if small.solution.errors and not large.solution.errors:
+        large = refit(large, {name: getattr(small.spec, name) for name in ERROR_OPTIONS})
+    below, above = small.solution, large.solution
+    if not above.errors and (own := above.estimator.nested_test(below, above)):
+        return own, []
+    if needs_wald(above):
+        wald = nested_wald_test(small, large)
+        return NestedTest("F", wald.f, wald.df, wald.p), [wald_note(above)]
+    sums, df = above.sums, above.sums.rank - below.sums.rank
+    f = squares_gained(below, above) / df / sums.variance if sums.ss_res else math.nan
+    return NestedTest("F", f, df, float(f_upper(f, df, sums.df_resid))), []
+
+
+def squares_gained(small: Solution, large: Solution) -> float:
+    """The fall in SSres. Least squares cannot lose, but other estimators can."""
+    below, above = small.sums, large.sums
+    gain = below.ss_res - above.ss_res
+    if below.additive and above.additive and above.ss_reg < above.ss_res:
+        gain = above.ss_reg - below.ss_reg  # the smaller sums cancel less
+    return max(gain, 0.0) if large.estimator.distribution == "normal" else gain
