@@ -77,7 +77,7 @@ def test_the_same_names_do_not_make_models_nested():
 @pytest.mark.parametrize(
     ("model", "options", "reason"),
     [
-        ("log(y) ~ x + z", {"exclude": [1]}, "different responses"),
+        ("y/x ~ z", {"exclude": [1]}, "different responses"),
         ("y ~ x + z", {"exclude": [2]}, "different rows"),
         ("y ~ x + z", {}, "different rows, 79 and 80"),
         ("y ~ x + z", {"exclude": [1], "weights": "x"}, "different weights"),

@@ -8,7 +8,12 @@ from collections.abc import Mapping
 
 from goodfit.errors import Option
 
-_RENAMED = {"best_subsets": "goodfit subsets", "k": "--cross-validate", "fit_groups": "--by", "rank_curves": "goodfit curves"}
+_RENAMED = {
+    "best_subsets": "goodfit subsets",
+    "k": "--cross-validate",
+    "fit_groups": "--by",
+    "rank_curves": "goodfit curves",
+}
 # Their values may hold commas, so a list is given by repeating the option.
 _REPEATED = ("missing", "as_text")
 

@@ -23,7 +23,16 @@ import click
 
 import goodfit as gf
 from goodfit.cli import values
-from goodfit.cli.command import ESTIMATION, MODEL, OUTPUT, READING, ROWS, Callback, list_under, registry_option
+from goodfit.cli.command import (
+    ESTIMATION,
+    MODEL,
+    OUTPUT,
+    READING,
+    ROWS,
+    Callback,
+    list_under,
+    registry_option,
+)
 from goodfit.cli.output import FORMATS, Output
 from goodfit.estimators.out_of_scope import refuse_out_of_scope
 

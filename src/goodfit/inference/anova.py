@@ -11,7 +11,7 @@ import numpy as np
 from goodfit.design.design_matrix import Term
 from goodfit.errors import GoodfitError, Option, listed
 from goodfit.inference.column_space import aliased_columns, dependence_floors, spanning_columns
-from goodfit.inference.hypothesis import WaldTest, model_test, needs_wald, wald_note, wald_test
+from goodfit.inference.hypothesis import WaldTest, f_test, needs_wald, wald_note, wald_test
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.measures import undefined_notes
 from goodfit.model.residuals import FittedModel
@@ -57,7 +57,7 @@ def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -
         p = float(f_upper(f, df, sums.df_resid))
         rows.append(AnovaRow(label, df, ss, ss / (df or math.nan), f, p))
     if needs_wald(solution):
-        rows = _with_wald_tests(rows, solution, fitted, type)
+        rows = _with_wald_tests(rows, solution, type)
         notes += _wald_notes(rows, solution)
     if idle := [row.term for row in rows if not row.df]:
         notes.append(f"No line for {listed(idle)}: the other terms leave nothing to add.")
@@ -68,18 +68,13 @@ def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -
     return Anova(solution.response.label, type, tuple(rows), tuple(notes))
 
 
-def _with_wald_tests(
-    rows: list[AnovaRow], solution: Solution, fitted: FittedModel | None, type: int
-) -> list[AnovaRow]:
+def _with_wald_tests(rows: list[AnovaRow], solution: Solution, type: int) -> list[AnovaRow]:
     if form := as_linear(solution):
         tests = [_term_test(solution, form, term, type) for term in form.design.terms]
-    elif rows and fitted is None:
-        raise GoodfitError(
-            f"The test of a curve with {solution.covariance.name} errors needs its rows, and a "
-            "saved model holds none. Fit it to the data again."
-        )
     else:
-        tests = [model_test(fitted)] if rows and fitted else []
+        covariance = solution.covariance
+        f = covariance.linearised_f if math.isnan(covariance.f) else covariance.f
+        tests = [f_test(covariance, f, row.df) for row in rows]
     return [replace(row, f=test.f, p=test.p) for row, test in zip(rows, tests, strict=True)]
 
 

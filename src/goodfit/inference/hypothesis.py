@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goodfit.model.covariance import Covariance
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
@@ -37,14 +38,18 @@ def wald_test(solution: Solution, directions: Floats, values: Floats) -> WaldTes
     """
     basis, triangle = np.linalg.qr(directions.T)
     df, covariance = len(values), solution.covariance
-    denominator = covariance.denominator_df(df)
     if not 0 < df <= covariance.df or not solution.sums.ss_res:
-        return WaldTest(math.nan, df, denominator, math.nan)
+        return f_test(covariance, math.nan, df)
     f = _quadratic_form(solution, basis.T, np.linalg.solve(triangle.T, values)) / df
-    if math.isinf(denominator):
-        return WaldTest(f, df, denominator, chi2_upper(f * df, df))
-    f *= denominator / covariance.df
-    return WaldTest(f, df, denominator, float(f_upper(f, df, denominator)))
+    if covariance.hotelling:
+        f *= covariance.denominator_df(df) / covariance.df
+    return f_test(covariance, f, df)
+
+
+def f_test(covariance: Covariance, f: float, df: int) -> WaldTest:
+    denominator = covariance.denominator_df(df)
+    p = chi2_upper(f * df, df) if math.isinf(denominator) else float(f_upper(f, df, denominator))
+    return WaldTest(f, df, denominator, p)
 
 
 def _quadratic_form(solution: Solution, directions: Floats, values: Floats) -> float:
@@ -86,12 +91,6 @@ class _Coordinates:
 
     def merge(self, left: Floats, right: Floats) -> Floats:
         return left + right
-
-
-def overall_f(fitted: FittedModel) -> float:
-    """NaN where the model has no exact test against a constant."""
-    sums = fitted.solution.sums
-    return model_test(fitted).f if sums.df_model and not math.isnan(sums.ss_model) else math.nan
 
 
 def model_test(fitted: FittedModel) -> WaldTest:

@@ -25,7 +25,8 @@ class Covariance:
     Tests and intervals use t on `df` degrees of freedom, which is infinite for z. `f` is the Wald
     test of the whole model, where there is a root. The products of the root's last `negative`
     columns are taken away, as clustering two ways needs. `hotelling` says that the estimate is
-    Wishart on `df`, so that a joint test is Hotelling's T².
+    Wishart on `df`, so that a joint test is Hotelling's T². A curve that has no exact `f` has
+    `linearised_f`.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Covariance:
     notes: tuple[str, ...] = ()
     negative: int = 0
     hotelling: bool = False
+    linearised_f: float = math.nan
 
     @property
     def is_classical(self) -> bool:

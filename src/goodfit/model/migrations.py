@@ -6,7 +6,13 @@ from goodfit.design.serialization import Data, migrate_design
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import children, deparse
 
-_PLAIN_ERRORS: Data = {"scale": 1.0, "notes": [], "negative": 0, "hotelling": False}
+_PLAIN_ERRORS: Data = {
+    "scale": 1.0,
+    "notes": [],
+    "negative": 0,
+    "hotelling": False,
+    "linearised_f": None,
+}
 
 
 def migrate(data: Data) -> Data:

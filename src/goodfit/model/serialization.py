@@ -31,7 +31,7 @@ from goodfit.results.record import plain
 _COUNTS = ("n", "n_dropped", "rank", "df_model", "absorbed")
 _AMOUNTS = ("weight", "log_weights", "mean", "ss_res", "ss_reg", "ss_tot", "ss_model", "rounding")
 _FLAGS = ("additive", "through_origin")
-_COVARIANCE = ("name", "df", "scale", "root", "f", "notes", "negative", "hotelling")
+_COVARIANCE = ("name", "df", "scale", "root", "f", "notes", "negative", "hotelling", "linearised_f")
 _READING = (
     *("form", "missing", "missing_as_level", "decimal", "is_fixed", "unit", "percent"),
     *("order", "first_year", "times", "spellings"),
@@ -134,4 +134,5 @@ def _covariance(data: Data, rank: int) -> Covariance:
         notes=tuple(data["notes"]),
         negative=int(data["negative"]),
         hotelling=bool(data["hotelling"]),
+        linearised_f=number_from(data["linearised_f"]),
     )

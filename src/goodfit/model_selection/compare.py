@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from goodfit.errors import Note, counted, listed
 from goodfit.metrics.press import predicted_r2_of
+from goodfit.model.estimator import NestedTest
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import NAN, measures_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
-from goodfit.model.estimator import NestedTest
 from goodfit.model_selection.nested_tests import nested_test, squares_gained, why_untestable
 from goodfit.model_selection.nesting import contains
 from goodfit.model_selection.scales import Scales, response_scales
@@ -24,7 +24,6 @@ _WORTHWHILE = 0.01  # of what the smaller model leaves unexplained
 _CLOSE_AICC = 2.0
 _DISCRETE = frozenset({"binomial", "poisson", "negative_binomial"})
 _NOT_NESTED = "it is not nested"
-_OTHER_SCALE = "the response is on another scale"
 _NO_ROWS = Scales("a saved model holds no rows, so nothing shows that the models share theirs.")
 
 
@@ -52,8 +51,9 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
         reasons = []
         for earlier in range(later - 1, -1, -1):
             small, large = sorted((earlier, later), key=lambda at: rows[at].n_coefficients)
-            same_scale = scales.groups[small] == scales.groups[large]
-            reason = why_untestable(fits[small], fits[large]) if same_scale else _OTHER_SCALE
+            if scales.groups[small] != scales.groups[large]:
+                continue
+            reason = why_untestable(fits[small], fits[large])
             reasons.append(reason or _NOT_NESTED)
             if reason or not contains(fits[large], fits[small]):
                 continue
@@ -70,7 +70,7 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
                 notes.append(f"Model {large + 1} is not linear, so its F test is approximate.")
             break
         else:
-            notes.append(_why_untested(later, reasons))
+            notes += [_why_untested(later, reasons)] if reasons else []
     tests = [row for row in rows if row.against]
     rows = _ranked(rows, fits, scales, notes)
     if len(rows) > 2 or not tests:
@@ -118,7 +118,7 @@ def _ranked(
     if scales.column:
         notes.append(
             f"AICc is on the scale of {scales.column} itself, by each transform's Jacobian. R² and "
-            "RSE are on each model's own scale, and cannot be compared across scales."
+            "RSE are on each model's own scale, and models on different scales have no F test."
         )
         shifts = [-2 * each if math.isfinite(each) else NAN for each in scales.log_jacobians]
         if steep := [number for number, shift in enumerate(shifts, 1) if math.isnan(shift)]:

@@ -7,7 +7,15 @@ import click
 import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import Command
-from goodfit.cli.options import DataFile, Estimation, Keywords, estimation_options, file_options, output_options, row_options
+from goodfit.cli.options import (
+    DataFile,
+    Estimation,
+    Keywords,
+    estimation_options,
+    file_options,
+    output_options,
+    row_options,
+)
 from goodfit.cli.output import Output
 
 

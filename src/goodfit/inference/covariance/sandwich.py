@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from goodfit.inference.hypothesis import overall_f
+from goodfit.inference.hypothesis import model_test
 from goodfit.model.covariance import Covariance, CovarianceKind
 from goodfit.model.residuals import FittedModel, Residuals, leverage_of, slack
 from goodfit.numerics.arrays import Floats
@@ -28,8 +29,12 @@ class Sandwich(CovarianceKind):
         covariance = self.meat(fitted)
         if not solution.sums.df_resid:
             return replace(covariance, scale=np.nan, notes=())
-        tested = replace(fitted, solution=replace(solution, errors=covariance))
-        return replace(covariance, f=overall_f(tested))
+        if not solution.sums.df_model:
+            return covariance
+        f = model_test(replace(fitted, solution=replace(solution, errors=covariance))).f
+        if math.isnan(solution.sums.ss_model):
+            return replace(covariance, linearised_f=f)
+        return replace(covariance, f=f)
 
 
 def scores(block: Residuals, leverage_power: float = 0.0) -> Iterator[Floats]:

@@ -27,7 +27,9 @@ def present_comparison(comparison: Comparison) -> Document:
     numbers = range(1, len(rows) + 1)
     has_chi2 = any(not math.isnan(row.chi2) for row in rows)
     has_f = not has_chi2 or any(not math.isnan(row.f) for row in rows)
-    test = {key: name for key, name in _TEST.items() if {"f": has_f, "chi2": has_chi2}.get(key, True)}
+    test = {
+        key: name for key, name in _TEST.items() if {"f": has_f, "chi2": has_chi2}.get(key, True)
+    }
     measures = [
         number_column("Model", numbers)._replace(only="display"),
         text_column("model", (row.model for row in rows))._replace(only="data"),
