@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from goodfit.data.source import Source
+from goodfit.design.model_frame import ModelFrame
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.ols import solve_formula
 from goodfit.model.estimator import ALL_CAPABILITIES, ESTIMATORS, Estimator
@@ -29,16 +30,20 @@ class LeastSquares(Estimator):
             from goodfit.estimators.nls import solve_equation
 
             return solve_equation(spec, source, cls())
-        if spec.start is not None or spec.bounds is not None:
-            raise GoodfitError(
-                Option("start"),
-                " and ",
-                Option("bounds"),
-                " are for a curve or an equation, and a formula has no parameters to name. Type "
-                "it as an equation, such as 'y = a*x + b'.",
-            )
-        frame = spec.model_frame(source)
+        frame = formula_frame(spec, source)
         return solve_formula(frame, cls()), frame.source
+
+
+def formula_frame(spec: ModelSpec, source: Source) -> ModelFrame:
+    if spec.start is not None or spec.bounds is not None:
+        raise GoodfitError(
+            Option("start"),
+            " and ",
+            Option("bounds"),
+            " are for a curve or an equation, and a formula has no parameters to name. Type "
+            "it as an equation, such as 'y = a*x + b'.",
+        )
+    return spec.model_frame(source)
 
 
 ESTIMATORS.add(LeastSquares.name, LeastSquares, place=0)

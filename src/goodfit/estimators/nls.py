@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,9 +60,34 @@ class UndeterminedError(GoodfitError):
         self.names = names
 
 
+class TypedEquation(NamedTuple):
+    """An equation that is ready to fit. `written` is `expression` as it is to be printed."""
+
+    setting: NonlinearProblem
+    expression: Expr
+    written: Expr
+    parameters: tuple[str, ...]
+    hints: StartAndBounds
+
+    def solve(self, row_filter: RowFilter, source: Source) -> Solution:
+        setting = replace(self.setting, row_filter=row_filter, source=source)
+        try:
+            return fit_expression(
+                setting, self.expression, self.written, self.parameters, self.hints
+            )
+        except UndeterminedError as error:
+            raise GoodfitError(f"{error} {misspelling_hint(error.names, source)}") from None
+
+
 def solve_equation(
     spec: ModelSpec, source: Source, estimator: Estimator
 ) -> tuple[Solution, Source]:
+    equation = prepare_equation(spec, source, estimator)
+    setting = equation.setting
+    return equation.solve(setting.row_filter, setting.source), setting.source
+
+
+def prepare_equation(spec: ModelSpec, source: Source, estimator: Estimator) -> TypedEquation:
     model, hints = spec.parsed, StartAndBounds.of(spec.start, spec.bounds)
     with locating_errors(model.text, source):
         names = sorted_names(model, source, [*hints.start, *hints.bounds])
@@ -89,10 +114,7 @@ def solve_equation(
     setting = NonlinearProblem(
         model.text, "equation", response, predictors, row_filter, source, (*notes,), estimator
     )
-    try:
-        return fit_expression(setting, expression, written, parameters, hints), source
-    except UndeterminedError as error:
-        raise GoodfitError(f"{error} {misspelling_hint(error.names, source)}") from None
+    return TypedEquation(setting, expression, written, parameters, hints)
 
 
 def _vet(expression: Expr, parameters: tuple[str, ...], source: Source) -> None:

@@ -19,7 +19,7 @@ _ROUNDING = 16 * np.finfo(float).eps
 _TINY = 1e-150
 _IN_SPAN = 1e-7
 _RIDGE = 1e-13
-_MAX_STEPS, _L1_STEPS = 500, 12
+_MAX_STEPS, _L1_STEPS, _ESCAPES = 500, 12, 20
 _BATCH_CELLS = 100_000
 _BASIS_CELLS = 2_000_000
 _SUBSAMPLES_PER_FINALIST = 50
@@ -122,9 +122,7 @@ class _Problem:
     def step(self, residuals: Floats, weights: Floats) -> Floats:
         """Weighted least squares. A direction in which no row has weight does not move."""
         weighted = weights[:, None, :] * self.columns
-        gram = weighted @ self.x
-        diagonal = np.einsum("ijj->ij", gram)
-        diagonal += _RIDGE * diagonal.max(axis=1, keepdims=True, initial=1.0)
+        gram = _with_ridge(weighted @ self.x)
         return np.asarray(np.linalg.solve(gram, weighted @ residuals[:, :, None])[:, :, 0])
 
     def s_estimate(self, subsamples: int, tolerance: float) -> tuple[Floats, Floats]:
@@ -134,10 +132,37 @@ class _Problem:
         counts = np.diff([*range(0, subsamples, size), subsamples])
         elemental = [self.elemental_fits(count, random) for count in counts]
         starts: Floats = np.concatenate([self.least_absolute_fit(), *elemental])
+        share = 2 + subsamples // _SUBSAMPLES_PER_FINALIST
+        best, scale = self.best_from(starts, share, tolerance)
+        for _ in range(_ESCAPES):
+            if scale[0] <= self.rounding or not len(starts := self.escapes(best, scale, 4 * share)):
+                break
+            other, lower = self.best_from(starts, 2, tolerance)
+            if lower[0] >= scale[0] * (1 - tolerance):
+                break
+            best, scale = other, lower
+        return best, scale
+
+    def escapes(self, coefficients: Floats, scale: Floats, most: int) -> Floats:
+        """Fits that each take in one rejected row, at least cost to the others.
+
+        They free a level of a factor that has settled on its outliers, or on none of its rows.
+        """
+        residuals = self.residuals(coefficients)[0]
+        weights = bisquare_root_weights(residuals, S_TUNING * scale) ** 2
+        rejected = np.flatnonzero((weights == 0) & self.x.any(axis=1))
+        gram = _with_ridge(((self.columns * weights) @ self.x)[None])[0]
+        ways = self.x[rejected] @ np.linalg.inv(gram)
+        leverage = np.einsum("ij,ij->i", ways, self.x[rejected])
+        at = np.argsort(-leverage.astype(np.float32), kind="stable")[:most]
+        return np.asarray(coefficients + ways[at] * (residuals[rejected] / leverage)[at, None])
+
+    def best_from(self, starts: Floats, count: int, tolerance: float) -> tuple[Floats, Floats]:
+        """Each start takes one step, and the best `count` go on to their minima."""
         size = max(_BATCH_CELLS // self.n // max(self.rank // 4, 1), 1)
         batches = [self.first_step(starts[i : i + size]) for i in range(0, len(starts), size)]
         candidates, scales = (np.concatenate([batch[i] for batch in batches]) for i in (0, 1))
-        finalists = np.argsort(scales, kind="stable")[: 2 + subsamples // _SUBSAMPLES_PER_FINALIST]
+        finalists = np.argsort(scales, kind="stable")[:count]
         candidates = self.refine(candidates[finalists], scales[finalists], tolerance)
         scales = m_scales(self.residuals(candidates), self.rank, self.rounding)
         # The first among equals, so that rounding does not choose.
@@ -216,6 +241,12 @@ def _whitener(x: Floats) -> Floats:
     lengths = np.maximum(_norms(x / typical) / (10 * max(x.shape[1], 1)), 1.0)
     whitener: Floats = np.linalg.inv(np.linalg.qr(x / lengths[:, None], mode="r")) * len(x) ** 0.5
     return whitener
+
+
+def _with_ridge(grams: Floats) -> Floats:
+    diagonal = np.einsum("ijj->ij", grams)
+    diagonal += _RIDGE * diagonal.max(axis=1, keepdims=True, initial=1.0)
+    return grams
 
 
 def _norms(rows: Floats) -> Floats:
