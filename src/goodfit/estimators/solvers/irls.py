@@ -36,11 +36,11 @@ from goodfit.reducers.fold import Fold, State
 MOST_STEPS = 200
 _MOST_HALVINGS = 30
 # A step's size is its relative offset: the root of the share of Pearson's χ² that it removes.
-_SMALL_TABLE, _LARGE_TABLE, _NEARLY, _ROUGHLY = 1e-9, 5e-8, 1e-5, 3e-2
+_SMALL_TABLE, _LARGE_TABLE, _NEARLY, _ROUGHLY = 1e-11, 1e-7, 1e-5, 3e-2
 _LARGE_FROM = 100_000
 _DEVIANCE_ROUNDING = 1e-10
 _MOST_LOSS = 1e5
-_SAMPLE_CELLS, _SAMPLE_STEPS = 400_000, 12
+_SAMPLE_CELLS, _SAMPLE_STEPS = 640_000, 12
 # Once the deviance has stopped falling, a variance that still grows so fast has no limit.
 _FLAT, GROWTH = 1e-8, 1.3
 _LARGEST_THETA = 1e6  # times the mean; beyond it the counts cannot be told from Poisson's
@@ -120,7 +120,7 @@ class Irls:
                 return Fitted(moments, sums, found, step.change, size, settled or diverges, growth)
             # Measuring costs time, so it waits for a step that may be the last.
             expected = size * (1 if math.isinf(last_size) else min(size / last_size, 1))
-            near = expected <= (_NEARLY if is_large else 100 * tolerance)
+            near = expected <= (_NEARLY if is_large else 1e3 * tolerance)
             near |= settled or diverges or count >= MOST_STEPS - 2 or found is not None
             measurer = self._measurer(moments, tally, sums, products) if near else None
             moved = self._advance(moments, sums, step.change, theta_step, measurer, fits_theta)
@@ -177,7 +177,7 @@ class Irls:
         """A start, and the mean deviance beyond which it does not suit the whole table."""
         size = _SAMPLE_CELLS // len(moments.shifts)
         size = max(size, 100 * len(moments.columns.design.names))
-        size = min(size, 4 * _SAMPLE_CELLS // len(moments.shifts))
+        size = min(size, 3 * _SAMPLE_CELLS // len(moments.shifts))
         trial, fitted = moments, moments.columns.fitted
         try:
             rows = self.row_filter.rows(self.source.sample(self.row_filter.reads, size))
