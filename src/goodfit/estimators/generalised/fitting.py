@@ -128,6 +128,8 @@ def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe)
             remarks.append(
                 "θ is infinite: the counts vary no more than Poisson's, whose fit this is."
             )
+    noise = 100 * EXACT * math.sqrt(dispersion) * np.linalg.norm(reported[:, :-1], axis=1)
+    reported[np.abs(reported[:, -1]) <= noise, -1] = 0
     faults = []
     if fitted.diverging is not None:
         flags = unbounded(fitted, reported[:, :-1])

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from goodfit.data.source import Source
 from goodfit.design.factors import Factor, LevelCounts
 from goodfit.design.model_frame import ModelFrame, Response, build_model_frame, locating_errors
 from goodfit.design.row_filter import RowFilter, fold_rows
+from goodfit.design.rows import Rows
 from goodfit.design.schema import FACTOR_CALLS, Schema
 from goodfit.design.variables import label_of, variable_of
 from goodfit.errors import GoodfitError, Option, counted, listed
@@ -25,6 +29,7 @@ from goodfit.formula.syntax import (
     names_in,
 )
 from goodfit.model.spec import ModelSpec
+from goodfit.reducers.fold import Sum
 
 
 class BinomialFrame(NamedTuple):
@@ -34,14 +39,10 @@ class BinomialFrame(NamedTuple):
     trials: Expr | None = None
 
 
-def is_cbind(left: Expr) -> bool:
-    return isinstance(left, Call) and left.function == "cbind"
-
-
 def binomial_frame(spec: ModelSpec, source: Source) -> BinomialFrame:
     left = bare(spec.parsed.left)
     with locating_errors(spec.model, source):
-        if isinstance(left, Call) and is_cbind(left):
+        if isinstance(left, Call) and left.function == "cbind":
             return _from_counts(spec, source, left)
         column = source.find(left.name) if isinstance(left, Name) else None
         is_text = column is not None and source.column_type(column).kind == "text"
@@ -58,12 +59,23 @@ def _from_counts(spec: ModelSpec, source: Source, left: Call) -> BinomialFrame:
         raise GoodfitError("With cbind(), give ", Option("weights"), " as the name of a column.")
     schema = Schema.of(source, names_in(left))
     yes, no = (schema.number(schema.resolve(count)) for count in left.arguments)
+    row_filter = spec.row_filter(source, RowFilter.of(schema.types))
+    fold_rows(row_filter.view_of(source), row_filter, Sum(partial(_check_counts, (yes, no)), 0.0))
     weights = trials = Binary("+", yes, no)
-    if isinstance(given := spec.row_filter(source).weights, Expr):
+    if isinstance(given := row_filter.weights, Expr):
         weights = Binary("*", trials, given)
     model = replace(spec.parsed, left=Binary("/", yes, trials))
     frame = build_model_frame(model, source, deparse(weights), spec.where, spec.exclude)
     return BinomialFrame(frame, trials)
+
+
+def _check_counts(counts: tuple[Expr, Expr], rows: Rows) -> float:
+    yes, no = map(rows.values, counts)
+    for at in np.flatnonzero((yes < 0) | (no < 0))[:1]:
+        count, value = (counts[0], yes[at]) if yes[at] < 0 else (counts[1], no[at])
+        remedy = "cbind(yes, no) takes two counts, and neither can be negative."
+        raise rows.error(int(at), f"'{label_of(count)}' is {value:g}", remedy)
+    return 0.0
 
 
 def _from_levels(spec: ModelSpec, source: Source, left: Expr) -> ModelFrame:

@@ -20,6 +20,8 @@ _MOST_TRIED = 12
 def unbounded(fitted: Fitted, roots: Floats) -> Flags:
     """The user's coefficients that grow without bound. `roots` has a row for each."""
     assert fitted.diverging is not None
+    if _predicts_every_row(fitted):
+        return fitted.found.factors.kept[:-1]
     change = fitted.diverging.copy()
     change[0] -= fitted.found.shifts[:-1] @ change
     change = to_double(on_plain_powers(fitted.moments.columns.design, change[:, None]))[:, 0]
@@ -27,6 +29,14 @@ def unbounded(fitted: Fitted, roots: Floats) -> Flags:
     errors = np.linalg.norm(roots, axis=1)
     moves = np.abs(change) / np.where(errors > 0, errors, np.inf)
     return np.asarray(moves > _MOVING * moves.max())
+
+
+def _predicts_every_row(fitted: Fitted) -> bool:
+    """Then no row is left to pin any coefficient down. Σwyμ = Σwy only if each yes has μ = 1."""
+    sums = fitted.sums
+    assert sums.measured is not None
+    totals, margin = sums.measured.totals, 1e-5 * sums.response
+    return abs(totals.agreement - sums.response) < margin and totals.ss_res < margin
 
 
 def separation_note(fitted: Fitted, irls: Irls, flags: Flags) -> Note:
@@ -40,11 +50,11 @@ def separation_note(fitted: Fitted, irls: Irls, flags: Flags) -> Note:
         terms = [term for term, separates in zip(terms, alone, strict=True) if separates] or terms
     names = [name for name, flag in zip(design.names, flags, strict=True) if flag]
     subject = listed(term.label for term in terms) or "the offset"
-    outcome = label if fitted.moments.family.mean_range[1] == 1 else f"zeros of {label}"
+    outcome = label if fitted.moments.family.mean_range[1] == 1 else f"the zeros of {label}"
     return Note(
         f"Separation: {subject} predict{'s' * (len(terms) < 2)} {outcome} perfectly in some or all "
-        f"rows, so there is no finite estimate of {listed(names)}. The value shown is where the "
-        "search stopped, and has no standard error. Leave the term out, merge its levels, or add "
+        f"rows, so there is no finite estimate of {listed(names)}. What is shown is where the "
+        "search stopped, with no standard error. Leave the term out, merge its levels, or add "
         "rows; the analysis of deviance still tests it.",
         kind="separation",
     )

@@ -36,13 +36,15 @@ from goodfit.reducers.fold import Fold, State
 MOST_STEPS = 200
 _MOST_HALVINGS = 30
 # A step's size is its relative offset: the root of the share of Pearson's χ² that it removes.
-_SMALL_TABLE, _LARGE_TABLE, _NEARLY, _ROUGHLY = 1e-11, 1e-7, 1e-5, 3e-2
+_SMALL_TABLE, _LARGE_TABLE, _STALLED, _ROUGHLY = 1e-11, 1e-7, 1e-6, 3e-2
 _LARGE_FROM = 100_000
 _DEVIANCE_ROUNDING = 1e-10
 _MOST_LOSS = 1e5
 _SAMPLE_CELLS, _SAMPLE_STEPS = 640_000, 12
-# Once the deviance has stopped falling, a variance that still grows so fast has no limit.
-_FLAT, GROWTH = 1e-8, 1.3
+# The links that reach the edge of the mean's range only in the limit, and for each the gain, in
+# rows' worth of deviance, below which the likelihood is flat. Cauchy's tail flattens slowly.
+_FLAT = {"logit": 1e-6, "probit": 1e-6, "cloglog": 1e-6, "log": 1e-6, "cauchit": 1e-3}
+_GROWTH, _EDGE = 1.3, 1e-8
 _LARGEST_THETA = 1e6  # times the mean; beyond it the counts cannot be told from Poisson's
 
 
@@ -92,40 +94,40 @@ class Irls:
         """From `moments.coefficients`, if there are any."""
         moments, tally, sums = self._begin(moments, fits_theta)
         is_large = tally.used > _LARGE_FROM
-        tolerance = _LARGE_TABLE if is_large else _SMALL_TABLE
+        tolerance, nearly = (_LARGE_TABLE, 1e-5) if is_large else (_SMALL_TABLE, 1e-8)
+        unit = (sums.deviance if moments.family.has_dispersion else sums.weight) / tally.used
         fitted, last, last_size = moments.columns.fitted, None, math.inf
         for count in range(MOST_STEPS + 1):
-            assert moments.coefficients is not None
             found = None
             if sums.measured:
                 found = factorise_pass(
                     moments, tally, sums.gram, self.row_filter, self.source, most_loss=_MOST_LOSS
                 )
-                products = to_double(found.products)[fitted, fitted]
-            else:
-                products = moments.columns.whole(sums.gram[0])[fitted, fitted]
+            whole = to_double(found.products) if found else moments.columns.whole(sums.gram[0])
+            products = whole[fitted, fitted]
             step = self._solve(products, found)
-            # Pearson's χ² vanishes in an exact fit, where the step is measured against rounding.
-            floor = 1e-12 * products.diagonal()[:-1].dot(moments.coefficients**2)
-            scale = float(products[-1, -1] + floor)
-            scale += 0 if moments.family.has_dispersion else 1e-3 * sums.weight
             theta_step = _theta_step(moments, sums) if fits_theta else 0.0
-            size = max(math.sqrt(step.gain / (scale or 1)), _theta_size(moments, sums, theta_step))
-            flat = step.gain <= _FLAT * (sums.deviance + 0.1)
-            diverges = bool(flat and last and (step.variances > GROWTH * last.variances).any())
-            diverges &= moments.family.name != "gaussian" and moments.link != "inverse"
-            settled = size <= tolerance or last_size <= size <= 1e-6
-            if found and (settled or diverges or count >= MOST_STEPS - 1):
-                growth = last.change if diverges and last else None
-                return Fitted(moments, sums, found, step.change, size, settled or diverges, growth)
+            size = _size(moments, sums, products, step, theta_step)
+            diverges = self._separates(moments, sums) or _diverges(moments, step, last, unit)
+            stops = diverges or size <= tolerance or last_size <= size <= _STALLED
+            if found and (stops or count >= MOST_STEPS - 1):
+                converged = stops and not _is_on_edge(moments, sums)
+                growth = step.change if diverges else None
+                return Fitted(moments, sums, found, step.change, size, converged, growth)
             # Measuring costs time, so it waits for a step that may be the last.
-            expected = size * (1 if math.isinf(last_size) else min(size / last_size, 1))
-            near = expected <= (_NEARLY if is_large else 1e3 * tolerance)
-            near |= settled or diverges or count >= MOST_STEPS - 2 or found is not None
-            measurer = self._measurer(moments, tally, sums, products) if near else None
+            expected = size * min(size / last_size, 1) if last and last_size else size
+            measurer = None
+            if found or stops or expected <= nearly or count >= MOST_STEPS - 2:
+                measurer = self._measurer(moments, tally, sums, products)
             moved = self._advance(moments, sums, step.change, theta_step, measurer, fits_theta)
             (moments, sums), last, last_size = moved, step, size
         raise AssertionError("The last step is always measured.")
+
+    def _separates(self, moments: WorkingGram, sums: StepSums) -> bool:
+        """A deviance below 2·ln 2 puts every single yes and no on its own side of a half."""
+        plain = self.row_filter.weights is None and moments.columns.design.offset is None
+        binary = plain and moments.family.name == "binomial" and moments.link in _FLAT
+        return binary and moments.link != "log" and sums.deviance < min(1, 1e-6 * sums.weight)
 
     def _begin(self, moments: WorkingGram, fits_theta: bool) -> tuple[WorkingGram, Tally, StepSums]:
         """The first coefficients that give every row a mean in the family's range."""
@@ -287,6 +289,36 @@ def _penalty(moments: WorkingGram, rows: Rows) -> Floats:
     return np.square(reach / 4)
 
 
+def _size(
+    moments: WorkingGram, sums: StepSums, products: Floats, step: _Step, theta_step: float
+) -> float:
+    assert moments.coefficients is not None
+    # Pearson's χ² vanishes in an exact fit, where the step is measured against rounding.
+    scale = products[-1, -1] + 1e-12 * products.diagonal()[:-1].dot(moments.coefficients**2)
+    scale += 0 if moments.family.has_dispersion else 1e-3 * sums.weight
+    share = step.gain / (scale or 1)
+    if isinstance(moments.family, NegativeBinomial) and theta_step:
+        share = max(share, abs(theta_step * moments.family.theta * sums.theta[0]) / sums.weight)
+    return math.sqrt(share)
+
+
+def _diverges(moments: WorkingGram, step: _Step, last: _Step | None, unit: float) -> bool:
+    """The likelihood is flat, yet the steps do not shrink and a variance keeps growing."""
+    if last is None or moments.link not in _FLAT:
+        return False
+    is_flat = last.gain / 20 < step.gain <= _FLAT[moments.link] * unit
+    return is_flat and bool((step.variances > _GROWTH * last.variances).any())
+
+
+def _is_on_edge(moments: WorkingGram, sums: StepSums) -> bool:
+    """Whether a mean is at an end of its range that the link reaches with finite coefficients."""
+    (low, high), (least, greatest) = moments.family.mean_range, sums.means
+    room = _EDGE * sums.response / sums.weight
+    if moments.link in ("identity", "sqrt") and least - low < room:
+        return True
+    return moments.link in ("identity", "log") and high - greatest < room
+
+
 def _theta_step(moments: WorkingGram, sums: StepSums) -> float:
     """Newton's step in ln θ, of at most 1."""
     assert isinstance(moments.family, NegativeBinomial)
@@ -295,10 +327,3 @@ def _theta_step(moments: WorkingGram, sums: StepSums) -> float:
         return 0.0
     curvature = theta * information - score
     return math.copysign(1, score) if curvature <= abs(score) else float(score / curvature)
-
-
-def _theta_size(moments: WorkingGram, sums: StepSums, step: float) -> float:
-    """As a relative offset, like the coefficients' step."""
-    if not isinstance(moments.family, NegativeBinomial) or not step:
-        return 0.0
-    return math.sqrt(abs(step * moments.family.theta * sums.theta[0]) / sums.weight)

@@ -95,6 +95,7 @@ class StepSums(NamedTuple):
     deviance: float
     weight: float
     response: float
+    means: tuple[float, float]  # the least and the greatest
     theta: Floats
     measured: Measured | None
 
@@ -112,7 +113,7 @@ class WorkingPass:
     fits_theta: bool = False
 
     def empty(self) -> StepSums:
-        return StepSums(((), 0.0), 0.0, 0.0, 0.0, np.zeros(3), None)
+        return StepSums(((), 0.0), 0.0, 0.0, 0.0, (math.inf, -math.inf), np.zeros(3), None)
 
     @np.errstate(all="ignore")
     def step(self, rows: Rows) -> StepSums:
@@ -122,15 +123,16 @@ class WorkingPass:
             value = float(y[at := int(outside.argmax())])
             raise rows.error(at, f"'{moments.label}' is {value:.12g}", family.remedy(value))
         low, high = family.mean_range
-        in_range = moments.link == "logit" or low < mu.min() <= mu.max() < high
+        least, greatest = float(mu.min()), float(mu.max())
         theta = np.zeros(3)
         if self.fits_theta and isinstance(family, NegativeBinomial):
             theta = family.theta_terms(y, mu, prior)
         return StepSums(
             (moments.products(dense, coded, weights), 0.0),
-            family.deviance(y, mu, prior) if in_range else math.nan,
+            family.deviance(y, mu, prior) if low < least and greatest < high else math.nan,
             rows.size if prior is None else float(prior.sum()),
             total(y, prior),
+            (least, greatest),
             theta,
             self.measurer(family, rows, y, eta, mu) if self.measurer else None,
         )
@@ -143,6 +145,7 @@ class WorkingPass:
                 left.deviance + right.deviance,
                 left.weight + right.weight,
                 left.response + right.response,
+                (min(left.means[0], right.means[0]), max(left.means[1], right.means[1])),
                 left.theta + right.theta,
                 first.merge(second) if first and second else first or second,
             )
