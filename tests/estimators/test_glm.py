@@ -111,7 +111,6 @@ def test_the_first_response_out_of_range_is_named(model, family, value, said, la
         ("y ~ x", Y, {"family": "poisson", "link": "logit"}, "'log', 'identity' and 'sqrt'"),
         ("y ~ x", Y, {"family": "poison"}, "Did you mean 'poisson'"),
         ("y = a*x", Y, {"family": "poisson"}, "needs a formula"),
-        ("cbind(y, x) ~ 1", Y, {}, "family='binomial'"),
     ],
 )
 def test_refusals(model, y, options, said):

@@ -30,7 +30,7 @@ class QuasiPoisson(Family):
         return 2 * (y_log_ratio(y, mu) - (y - mu))
 
     def start(self, y: Floats, weights: Floats | None) -> Floats:
-        return y + 0.1
+        return y + 0.1 * min(float(y.mean()) or 1.0, 1.0)
 
     def outside(self, y: Floats, weights: Floats | None) -> Flags:
         return y < 0

@@ -153,9 +153,10 @@ def _sums(fitted: Fitted, totals: Totals) -> Sums:
     mean, rank = fitted.sums.response / weight, int(np.count_nonzero(found.factors.kept[:-1]))
     raw_squares = totals.ss_tot + weight * mean**2
     # The sums were taken before the last step, which moves the residuals by about its size.
-    moved = 100 * fitted.size * math.sqrt(raw_squares) if fitted.converged else 0.0
+    is_settled = fitted.converged and fitted.diverging is None
+    moved = 100 * fitted.size * math.sqrt(raw_squares) if is_settled else 0.0
     rounding = moved + 1000 * EXACT * math.sqrt(raw_squares)
-    is_exact = found.tally.used == rank and fitted.converged and fitted.diverging is None
+    is_exact = found.tally.used == rank and is_settled
     return Sums(
         n=found.tally.used,
         n_dropped=found.tally.missing,

@@ -13,7 +13,7 @@ from goodfit.estimators.solvers.irls import Fitted, Irls
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.double_double import to_double
 
-_MOVING = 1e-3  # of the largest change in the linear predictor that one coefficient makes
+_GROWTH = 1.05  # of a standard error in one step
 _MOST_TRIED = 12
 
 
@@ -22,13 +22,10 @@ def unbounded(fitted: Fitted, roots: Floats) -> Flags:
     assert fitted.diverging is not None
     if _predicts_every_row(fitted):
         return fitted.found.factors.kept[:-1]
-    change = fitted.diverging.copy()
-    change[0] -= fitted.found.shifts[:-1] @ change
-    change = to_double(on_plain_powers(fitted.moments.columns.design, change[:, None]))[:, 0]
-    # In standard errors, the others' steps are of the order of the square of these.
-    errors = np.linalg.norm(roots, axis=1)
-    moves = np.abs(change) / np.where(errors > 0, errors, np.inf)
-    return np.asarray(moves > _MOVING * moves.max())
+    earlier = fitted.diverging.copy()
+    earlier[0] -= fitted.found.shifts[:-1] @ earlier
+    earlier = to_double(on_plain_powers(fitted.moments.columns.design, earlier))
+    return np.asarray(np.linalg.norm(roots, axis=1) > _GROWTH * np.linalg.norm(earlier, axis=1))
 
 
 def _predicts_every_row(fitted: Fitted) -> bool:

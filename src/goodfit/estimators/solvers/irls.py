@@ -9,11 +9,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from goodfit.data.source import Source
+from goodfit.design.design_matrix import Design
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, Option, RowError
@@ -51,7 +53,7 @@ _LARGEST_THETA = 1e6  # times the mean; beyond it the counts cannot be told from
 class Fitted(NamedTuple):
     """`sums` and `found` are at `moments.coefficients`, which one more `step` would improve.
 
-    `diverging` is the coefficients' last change, if they grow without bound.
+    If they grow without bound, `diverging` is the root of their covariance a step earlier.
     """
 
     moments: WorkingGram
@@ -64,11 +66,16 @@ class Fitted(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """`gain` is the fall in deviance that the step predicts. `variances` are the coefficients'."""
+    """`gain` is the fall in deviance that the step predicts. `root` is of the covariance."""
 
     change: Floats
     gain: float
-    variances: Floats
+    root: Floats
+    is_precise: bool
+
+    @property
+    def variances(self) -> Floats:
+        return np.asarray(np.add.reduce(self.root * self.root, axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,14 +117,16 @@ class Irls:
             size = _size(moments, sums, products, step, theta_step)
             diverges = self._separates(moments, sums) or _diverges(moments, step, last, unit)
             stops = diverges or size <= tolerance or last_size <= size <= _STALLED
-            if found and (stops or count >= MOST_STEPS - 1):
+            earlier: Floats | None = last.root if last and last.is_precise else None
+            if found and ((earlier is not None if diverges else stops) or count == MOST_STEPS):
                 converged = stops and not _is_on_edge(moments, sums)
-                growth = step.change if diverges else None
+                growth = earlier if diverges else None
                 return Fitted(moments, sums, found, step.change, size, converged, growth)
             # Measuring costs time, so it waits for a step that may be the last.
             expected = size * min(size / last_size, 1) if last and last_size else size
             measurer = None
-            if found or stops or expected <= nearly or count >= MOST_STEPS - 2:
+            is_flat = step.gain <= tolerance**2 * products[-1, -1]
+            if found or stops or is_flat or expected <= nearly or count >= MOST_STEPS - 2:
                 measurer = self._measurer(moments, tally, sums, products)
             moved = self._advance(moments, sums, step.change, theta_step, measurer, fits_theta)
             (moments, sums), last, last_size = moved, step, size
@@ -217,8 +226,7 @@ class Irls:
             inverse = to_double(factors.inverse)
             inverse = inverse if self.span is None else self.span @ inverse
             effects = products[:-1, -1] @ inverse
-        variances = np.add.reduce(inverse * inverse, axis=1)
-        return _Step(inverse @ effects, float(effects.dot(effects)), variances)
+        return _Step(inverse @ effects, float(effects.dot(effects)), inverse, found is not None)
 
     def _advance(
         self,
@@ -299,7 +307,16 @@ def _size(
     share = step.gain / (scale or 1)
     if isinstance(moments.family, NegativeBinomial) and theta_step:
         share = max(share, abs(theta_step * moments.family.theta * sums.theta[0]) / sums.weight)
+    if moments.link in _FLAT and (levels := _indicators(moments.columns.design)):
+        # A rare level is a tiny share of χ², and its own error needs as many digits.
+        share = max(share, float(np.square(step.change[levels]).max()) / 16)
     return math.sqrt(share)
+
+
+@lru_cache(maxsize=16)
+def _indicators(design: Design) -> list[int]:
+    groups = (group for group in design.column_groups if group.factors and not group.powers)
+    return [column for group in groups for column in group.columns]
 
 
 def _diverges(moments: WorkingGram, step: _Step, last: _Step | None, unit: float) -> bool:
