@@ -15,6 +15,7 @@ import goodfit as gf
 from goodfit.data.threads import tuned
 
 SEEDS = range(*map(int, os.environ.get("GOODFIT_SEEDS", "0:30").split(":")))
+HEAVY_ROW_SEEDS = (59, 2596, 3388)  # type 2 tables with no intercept and x far from zero
 FORMULAS = [
     "x", "x + z", "x*z", "x + I(x^2)", "g", "g + x", "x + g", "g*x", "g + g:x", "g*x + z",
     "g + h", "g*h", "g*h + x", "g + h + x + z", "h*x + g", "b*z", "b*x + g", "g + x + twice",
@@ -212,7 +213,7 @@ def worst_digits(case):
     return {name: min(d for each, d in found if each == name) for name, _ in found}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *HEAVY_ROW_SEEDS}))
 def test_a_random_model_has_the_digits_of_exact_arithmetic(seed):
     case = draw(seed)
     short = {name: found for name, found in worst_digits(case).items() if found < DIGITS[name]}

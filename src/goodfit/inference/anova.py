@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit.design.design_matrix import Term
 from goodfit.errors import GoodfitError, Option, listed
-from goodfit.inference.column_space import aliased_columns, dependence_floors, spanning_columns
+from goodfit.inference.column_space import aliased_columns, spanning_columns
 from goodfit.inference.hypothesis import WaldTest, f_test, needs_wald, wald_note, wald_test
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.measures import undefined_notes
@@ -19,7 +19,10 @@ from goodfit.model.solution import Solution
 from goodfit.model.sums import zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import f_upper
+from goodfit.numerics.triangular import REDUNDANT
 from goodfit.results.anova import Anova, AnovaRow
+
+_ROUNDING = 2 * REDUNDANT  # as a share of a column's length
 
 
 def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -> Anova:
@@ -154,8 +157,8 @@ def _nested_columns(
         ]
     )
     columns, effects = whole[first:], _effects_beyond(form, [*range(first), *given])[first:]
-    floors = dependence_floors(whole, columns)
-    useful = _independent(columns, aliased_columns(form)[chosen], form.kept[chosen], floors)
+    rounding = _ROUNDING * np.linalg.norm(whole, axis=0)
+    useful = _independent(columns, aliased_columns(form)[chosen], form.kept[chosen], rounding)
     return columns[:, useful], int(useful[: len(given)].sum()), effects
 
 
@@ -171,14 +174,18 @@ def _effects_beyond(form: LinearPredictor, given: Sequence[int]) -> Floats:
 
 
 def _rotate_effects(columns: Floats, effects: Floats) -> Floats:
-    triangle = np.asarray(np.linalg.qr(np.column_stack([columns, effects]), mode="r"))
+    # Householder's QR keeps a heavy row's rounding out of the others only if that row is first.
+    heaviest_first = np.argsort(-np.abs(columns[:, :1]).sum(axis=1), kind="stable")
+    table = np.column_stack([columns, effects])[heaviest_first]
+    triangle = np.asarray(np.linalg.qr(table, mode="r"))
     return triangle[: columns.shape[1], -1]
 
 
-def _independent(columns: Floats, doubtful: Flags, kept: Flags, floors: Floats) -> Flags:
+def _independent(columns: Floats, doubtful: Flags, kept: Flags, rounding: Floats) -> Flags:
     """Which columns add to those before them. Only the `doubtful` can fail to.
 
     Those that the fit `kept` are independent, so one can fail only after a stand-in for another.
+    A short column that is the difference of long ones is left with their `rounding`.
     """
     useful = ~doubtful
     basis = np.zeros(columns.shape)
@@ -187,6 +194,12 @@ def _independent(columns: Floats, doubtful: Flags, kept: Flags, floors: Floats) 
         for _ in range(2):  # once more removes the first sweep's rounding
             rest = rest - basis[:, :index] @ (rest @ basis[:, :index])
         certain = kept[index] and not (useful & ~kept).any()
-        if (norm := np.linalg.norm(rest)) > (0 if certain else floors[index]):
+        floor = 0.0
+        if not certain:
+            earlier = np.flatnonzero((useful & doubtful)[:index])
+            along = basis[:, earlier].T
+            parts = np.linalg.solve(np.triu(along @ columns[:, earlier]), along @ columns[:, index])
+            floor = rounding[index] + abs(parts) @ rounding[earlier]
+        if (norm := np.linalg.norm(rest)) > floor:
             basis[:, index], useful[index] = rest / norm, True
     return useful
