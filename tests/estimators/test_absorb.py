@@ -180,6 +180,7 @@ def test_the_factors_alone():
     [
         ("y ~ x | g", {"family": "poisson"}, "absorb does not apply"),
         ("y ~ x", {"absorb": "g", "curve": "exponential"}, "curve does not apply"),
+        ("y ~ x | g", {"method": "robust"}, "absorb does not apply"),
         ("y = a*x", {"absorb": "g"}, "is for a formula"),
         ("y ~ x | g^h", {}, "Only columns can be absorbed"),
         ("y ~ x | y", {}, "is the response"),

@@ -35,6 +35,7 @@ MODELS = [
     ("count ~ x + g", {"family": "poisson"}),
     ("count ~ x + g", {"family": "negative_binomial"}),
     ("y ~ x + g", {"family": "gamma", "link": "log", "weights": "w"}),
+    ("y ~ x + g", {"method": "robust"}),
     ("y ~ x + g", {"absorb": "unit", "weights": "w"}),
     ("y ~ x + g | unit + answer", {}),
 ]
@@ -46,8 +47,11 @@ ERRORS = [
 ]
 
 
-@pytest.mark.parametrize("errors", ERRORS, ids=str)
-@pytest.mark.parametrize(("model", "options"), MODELS, ids=str)
+# A robust fit has only its own errors.
+CASES = [(*m, errors) for m in MODELS for errors in ERRORS if not errors or "method" not in m[1]]
+
+
+@pytest.mark.parametrize(("model", "options", "errors"), CASES, ids=str)
 def test_each_group_equals_its_own_fit(model, options, errors):
     groups = gf.fit_groups(model, DATA, by="store", **options, **errors)
     for row in groups.iter_rows(named=True):
