@@ -47,45 +47,9 @@ class AnovaRow:
     p: float
 
 
-@dataclass(frozen=True, slots=True)
-class DevianceRow:
-    """One term of an analysis of deviance.
-
-    Attributes
-    ----------
-    term : str
-        The term's label. In type 1 the first row is `NULL`, the model with no terms.
-    df : int
-        Degrees of freedom.
-    deviance : float
-        What the term takes from the deviance.
-    df_resid : int
-        The residual degrees of freedom once the term is added.
-    residual_deviance : float
-        The deviance once the term is added.
-    f : float
-        The F statistic, where the dispersion is estimated. Otherwise NaN, and the test is χ².
-    p : float
-        The test's p value.
-
-    Examples
-    --------
-    >>> DevianceRow("x", 1, 4.2, 8, 9.1, float("nan"), 0.04).deviance
-    4.2
-    """
-
-    term: str
-    df: int
-    deviance: float
-    df_resid: int
-    residual_deviance: float
-    f: float
-    p: float
-
-
 @dataclass(frozen=True, repr=False)
 class Anova(Record):
-    """An analysis of variance or of deviance, from `Fit.anova`.
+    """An analysis of variance, from `Fit.anova`.
 
     Attributes
     ----------
@@ -93,8 +57,8 @@ class Anova(Record):
         The left side of the model.
     type : {1, 2}
         1 adds the terms in turn; 2 adds each after the others.
-    rows : tuple[AnovaRow, ...] or tuple[DevianceRow, ...]
-        One for each term. An analysis of variance ends with the residuals.
+    rows : tuple[AnovaRow, ...]
+        One for each term, and last the residuals.
     notes : tuple[str, ...]
         What was assumed or dropped, and why a value is undefined.
 
@@ -109,7 +73,7 @@ class Anova(Record):
 
     response: str
     type: int
-    rows: tuple[AnovaRow, ...] | tuple[DevianceRow, ...]
+    rows: tuple[AnovaRow, ...]
     notes: tuple[str, ...]
 
     @property
