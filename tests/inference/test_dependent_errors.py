@@ -127,6 +127,30 @@ def test_absorbed_factors_give_the_tests_of_their_indicators(options):
     assert gf.compare(absorbed.refit("y ~ x"), absorbed).p == pytest.approx(written[1].p)
 
 
+def test_absorbed_factors_are_tested_as_their_indicators_are():
+    options = {
+        "data": DATA.with_columns(g=pl.col("time") % 4, w=pl.col("time") + 9),
+        "weights": "w",
+    }
+    absorbed = gf.compare("y ~ x", "y ~ x | unit", "y ~ x + z | unit + g", **options)
+    written = ("y ~ x", "y ~ x + factor(unit)", "y ~ x + z + factor(unit) + factor(g)")
+    for row, expected in zip(
+        absorbed.rows[1:], gf.compare(*written, **options).rows[1:], strict=True
+    ):
+        assert (row.df, row.f, row.aicc) == pytest.approx((expected.df, expected.f, expected.aicc))
+    assert math.isnan(gf.compare("y ~ z", "y ~ x | unit", **options).f)
+    assert math.isnan(gf.compare("y ~ x | g", "y ~ x | unit", **options).f)
+    assert math.isnan(gf.compare("y ~ x", "y ~ x | unit", errors="HC1", **options).f)
+    assert "two ways" in gf.compare(written[1], "y ~ x | unit", **options).notes[0]
+
+
+def test_a_robust_fit_is_tested_with_its_own_errors():
+    small, large = (gf.fit(model, DATA, method="robust") for model in ("y ~ x", "y ~ x + z"))
+    expected = pytest.approx(large.coefficients["p"][2])
+    assert gf.compare(small, large).p == expected
+    assert large.anova(1).rows[1].p == expected and large.anova(2).rows[1].p == expected
+
+
 def test_a_gap_in_a_row_that_is_left_out_does_not_matter():
     data = DATA.with_columns(DATA["unit"].scatter(4, None))
     with pytest.raises(gf.GoodfitError, match="The cluster, 'unit', has no value in row 5"):

@@ -206,7 +206,12 @@ def _conclusion(fits: Sequence[FittedModel], small: int, large: int, test: Neste
 
 
 def _added_terms(small: Solution, large: Solution, df: int) -> str:
-    if small.kind == large.kind == "formula" and set(small.names) <= set(large.names):
+    same_effects = small.sums.absorbed == large.sums.absorbed
+    if (
+        same_effects
+        and small.kind == large.kind == "formula"
+        and set(small.names) <= set(large.names)
+    ):
         known, form = set(small.names), as_linear(large)
         if form and known >= set(large.names[: form.design.intercept]):
             terms = form.design.terms

@@ -20,10 +20,10 @@ def why_untestable(small: FittedModel, large: FittedModel) -> str:
     for each in pair:
         if not each.supports("least_squares") and not (each.supports("anova") and as_linear(each)):
             return "that needs least squares on y"
-    if len({(e.estimator.name, e.estimator.distribution, e.estimator.link_name) for e in pair}) > 1:
+    if len({(each.estimator.distribution, each.estimator.link_name) for each in pair}) > 1:
         return "they differ in method, family or link"
-    if small.solution.sums.absorbed != large.solution.sums.absorbed:
-        return "they absorb different factors"
+    if pair[0].sums.absorbed != pair[1].sums.absorbed and any(each.errors for each in pair):
+        return "they absorb different factors, whose effects have only classical errors"
     return ""
 
 
@@ -37,7 +37,7 @@ def nested_test(small: FittedModel, large: FittedModel) -> tuple[NestedTest, lis
     if needs_wald(above):
         wald = nested_wald_test(small, large)
         return NestedTest("F", wald.f, wald.df, wald.p), [wald_note(above)]
-    sums, df = above.sums, above.sums.rank - below.sums.rank
+    sums, df = above.sums, below.sums.df_resid - above.sums.df_resid
     f = squares_gained(below, above) / df / sums.variance if sums.ss_res else math.nan
     return NestedTest("F", f, df, float(f_upper(f, df, sums.df_resid))), []
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,12 +18,15 @@ from goodfit.numerics.arrays import Floats
 
 _OUTSIDE = 1e-11  # the share of a vector's squares that may lie outside a span that holds it
 _REACHED = 1e-9
+_UNCORRELATED = 1e-7
 _TRIED_ROWS = 500
 _PROBES = 2
 
 
 def contains(large: FittedModel, small: FittedModel) -> bool:
     """The two share their rows, response, weights and link."""
+    if large.solution.sums.absorbed != small.solution.sums.absorbed:
+        return _leaves_nothing_for(large, small)
     if _spans(large, small):
         return True
     form = as_nonlinear(large.solution)
@@ -72,21 +76,40 @@ def nested_wald_test(small: FittedModel, large: FittedModel) -> WaldTest:
     return wald_test(outer, directions, directions @ gap[:, 0])
 
 
-def _spans(large: FittedModel, small: FittedModel) -> bool:
-    """Whether the large model's columns give the small one's, and the gap between their fits.
-
-    Random combinations of the small model's columns stand for them all. Those of the large
-    model's own, which it surely spans, show how much rounding to allow for.
-    """
+def _probes(small: FittedModel, large: FittedModel) -> Iterator[tuple[Run, Run]]:
     generator = np.random.default_rng(0)
     streams = []
     for fitted in (small, large):
         whitener = fitted.solution.whitener
         combinations = whitener @ generator.uniform(1, 2, (whitener.shape[1], _PROBES))
         streams.append(fitted.map(_Probed(combinations)))
+    return in_step(*streams)
+
+
+def _leaves_nothing_for(large: FittedModel, small: FittedModel) -> bool:
+    """Whether the large model's residuals are orthogonal to the small one's columns and to the gap.
+
+    Absorbed effects have no columns to project on. Noise is orthogonal to nothing outside them.
+    """
+    products, squares = np.zeros((2, 1 + _PROBES))
+    for (inner, _, _), (outer, weights, _) in _probes(small, large):
+        vectors = np.vstack([inner[:, 0] - outer[:, 0], inner[:, 1:].T])
+        products += vectors @ (weights * outer[:, 0])
+        squares += vectors**2 @ weights
+    ss_res = large.solution.sums.ss_res
+    squares[0] += ss_res  # the gap may be no more than the residuals' rounding
+    return bool(ss_res and (abs(products) <= _UNCORRELATED * np.sqrt(squares * ss_res)).all())
+
+
+def _spans(large: FittedModel, small: FittedModel) -> bool:
+    """Whether the large model's columns give the small one's, and the gap between their fits.
+
+    Random combinations of the small model's columns stand for them all. Those of the large
+    model's own, which it surely spans, show how much rounding to allow for.
+    """
     whitener = large.solution.whitener
     squares, shared = np.zeros(1 + 2 * _PROBES), np.zeros((len(whitener), 1 + 2 * _PROBES))
-    for (inner, _, _), (outer, weights, jacobian) in in_step(*streams):
+    for (inner, _, _), (outer, weights, jacobian) in _probes(small, large):
         vectors = np.vstack([inner[:, 0] - outer[:, 0], inner[:, 1:].T, outer[:, 1:].T])
         weighted = vectors * weights
         squares += np.einsum("ij,ij->i", vectors, weighted)
