@@ -33,7 +33,7 @@ from goodfit.estimators.solvers.value_sample import sample_by_value
 from goodfit.model.covariance import CLASSICAL, Covariance
 from goodfit.model.estimator import ESTIMATORS, Estimator, Working
 from goodfit.model.linear_predictor import design_of
-from goodfit.model.residuals import Residuals, slack
+from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.model.saved_values import array_from, number_from
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
@@ -112,6 +112,15 @@ class Robust(Estimator):
             "std_residual": block.scaled / np.sqrt(slack(block.leverage)) / (self.scale or np.nan),
             "weight": self.robustness_roots(block.residual, block.prior_roots) ** 2,
         }
+
+    def for_checks(self, fitted: FittedModel) -> tuple[FittedModel, str]:
+        """At a scale of 0, the rows that have weight leave no residuals to judge."""
+        sums = fitted.solution.sums
+        if self.scale or not sums.ss_res:
+            return fitted, ""
+        exact = sums._replace(ss_res=0.0, rounding=sums.rounding + math.sqrt(sums.ss_res))
+        note = "The checks leave out the rows with no weight. The rest lie exactly on the fit."
+        return replace(fitted, solution=replace(fitted.solution, sums=exact)), note
 
     @classmethod
     def from_data(cls, data: Data) -> Self:
