@@ -49,6 +49,7 @@ from goodfit.model.spec import ModelSpec
 from goodfit.model.sums import Sums
 
 _PROBES = 24
+_MATERIAL = 1e-10
 _SPANNED = 1e-26  # the share of a vector's squares that rounding leaves outside a span
 
 
@@ -250,6 +251,9 @@ def _is_through_origin(program: Program, points: Points) -> bool:
 
 def _additive(sums: Sums) -> Sums:
     ss_reg = sums.ss_reg if sums.rank > 1 and sums.ss_tot else 0.0
+    if ss_reg and sums.rounding**2 > _MATERIAL * sums.ss_tot:
+        # A heavy row's fitted value has brought its rounding into SSreg.
+        ss_reg = max(sums.ss_tot - sums.ss_res, 0.0)
     ss_tot = ss_reg + sums.ss_res if sums.ss_tot else 0.0
     return sums._replace(ss_reg=ss_reg, ss_tot=ss_tot, ss_model=ss_reg, additive=True)
 

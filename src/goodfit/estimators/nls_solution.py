@@ -109,6 +109,13 @@ def on_all_rows(
 
 def sums_of(gathered: Subsample, local: Local, rank: int) -> Sums:
     totals = gathered.totals
+    rounding = local.rounding(math.sqrt(totals.raw_squares))
+    plain_res, plain_reg, ss_reg = local.squares.tolist()
+    ss_res, unexplained = local.norm**2, float(local.triangle[-1, -1]) ** 2
+    if rank == len(local.values) and ss_res - unexplained <= rounding**2:
+        # The part along the Jacobian is the parameters' rounding, which a heavy row magnifies.
+        ss_res = unexplained
+    floor = gathered.tally.used * totals.y_rounding**2
     return Sums(
         n=gathered.tally.used,
         n_dropped=gathered.tally.missing,
@@ -116,14 +123,14 @@ def sums_of(gathered: Subsample, local: Local, rank: int) -> Sums:
         weight=totals.weight,
         log_weights=totals.log_weights,
         mean=totals.mean,
-        ss_res=zero_if_rounding(local.norm**2, totals.raw_squares),
-        ss_reg=zero_if_rounding(local.ss_reg, totals.raw_squares),
+        ss_res=ss_res if plain_res > floor else zero_if_rounding(ss_res, totals.raw_squares),
+        ss_reg=ss_reg if plain_reg > floor else zero_if_rounding(ss_reg, totals.raw_squares),
         ss_tot=totals.ss_tot,
         ss_model=math.nan,
         df_model=max(rank - 1, 0),
         additive=False,
         through_origin=False,
-        rounding=10 * local.rounding(math.sqrt(totals.raw_squares)),
+        rounding=10 * rounding,
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from goodfit.errors import Note, counted
 from goodfit.metrics.pairs import Pairs
 from goodfit.model.measures import NAN, adjust_r2, r_squared
-from goodfit.model.sums import zero_if_rounding
+from goodfit.model.sums import EXACT, zero_if_rounding
 from goodfit.results.scores import Score
 
 # An offset or a wrong slope is remarked on from this share of SSres, if chance is unlikely.
@@ -27,6 +27,9 @@ class PairSums(NamedTuple):
 
     `shifts` is one row's o, p and e, and `means` are about it. `products` is the centred oo, pp,
     ee, op and pe. `totals` is the sums of |e|, e² and (o − baseline)².
+
+    With weights, `peaks` is the greatest o, −o, p, −p, |e| and |o − baseline|. One heavy row's
+    rounding can outweigh all the other rows, so a sum counts as rounding only if these agree.
     """
 
     n: Any
@@ -35,6 +38,7 @@ class PairSums(NamedTuple):
     means: Any
     products: Any
     totals: Any
+    peaks: Any
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,25 @@ class SumPairs:
 
     def empty(self) -> PairSums:
         count = self.groups
-        tables = (np.zeros((rows, count)) for rows in (3, 3, 5, 3))
+        tables = [*(np.zeros((rows, count)) for rows in (3, 3, 5, 3)), self._no_peaks()]
         return PairSums(np.zeros(count, np.intp), np.zeros(count), *tables)
+
+    def _no_peaks(self) -> Any:
+        return np.full((6, self.groups), -np.inf)
+
+    def _peaks(self, pairs: Pairs) -> Any:
+        peaks, (observed, predicted, error) = self._no_peaks(), pairs[:3]
+        if pairs.weights is None:
+            return peaks
+        columns = [observed, -observed, predicted, -predicted, abs(error)]
+        if pairs.baseline is not None:
+            columns.append(abs(observed - pairs.baseline))
+        for peak, column in zip(peaks, columns, strict=False):
+            if pairs.groups is None:
+                peak[0] = column.max()
+            else:
+                np.maximum.at(peak, pairs.groups, column)
+        return peaks
 
     @np.errstate(over="ignore", invalid="ignore")
     def step(self, pairs: Pairs) -> PairSums:
@@ -79,7 +100,7 @@ class SumPairs:
         if pairs.baseline is not None:
             beaten = total((pairs.observed - pairs.baseline) ** 2)
         totals = np.array([total(abs(pairs.error)), product(pairs.error, pairs.error), beaten])
-        return PairSums(n, weight, shifts, means, products, totals)
+        return PairSums(n, weight, shifts, means, products, totals, self._peaks(pairs))
 
     @np.errstate(over="ignore", invalid="ignore")
     def merge(self, left: PairSums, right: PairSums) -> PairSums:
@@ -95,6 +116,7 @@ class SumPairs:
             left.means + share * gaps,
             left.products + right.products + between,
             left.totals + right.totals,
+            np.maximum(left.peaks, right.peaks),
         )
 
 
@@ -110,19 +132,28 @@ class Scoring:
 
     def scores(self, sums: PairSums) -> Iterator[Score]:
         """One for each group. The caller adds what it knows of dropped rows."""
-        tables = (sums.shifts + sums.means, sums.products, sums.totals)
+        tables = (sums.shifts + sums.means, sums.products, sums.totals, sums.peaks)
         columns = (sums.n.tolist(), sums.weight.tolist(), *(table.T.tolist() for table in tables))
         return map(self._score, *columns)
 
     def _score(
-        self, n: int, weight: float, means: list[float], products: list[float], totals: list[float]
+        self,
+        n: int,
+        weight: float,
+        means: list[float],
+        products: list[float],
+        totals: list[float],
+        peaks: list[float],
     ) -> Score:
         weight = weight or NAN
         (mean, mean_predicted, bias), (oo, pp, ee, op, pe) = means, products
         absolute, ss_res, beaten = totals
-        oo = zero_if_rounding(oo, weight * mean * mean)
-        pp = zero_if_rounding(pp, weight * mean_predicted * mean_predicted)
-        ss_tot = oo if self.baseline is None else zero_if_rounding(beaten, weight * mean * mean)
+        o_high, o_low, p_high, p_low, worst, worst_baseline = peaks
+        oo = _beyond_rounding(oo, o_high + o_low, weight, mean)
+        pp = _beyond_rounding(pp, p_high + p_low, weight, mean_predicted)
+        ss_tot = oo
+        if self.baseline is not None:
+            ss_tot = _beyond_rounding(beaten, worst_baseline, weight, mean)
         r2 = r_squared(ss_res, ss_tot)
         tilt = min(pe / pp * pe, ee) if pp else 0.0
         offset_share, slope_share, scatter_share = (
@@ -135,7 +166,7 @@ class Scoring:
         if r2 < 0:
             rival = "the mean of the observed values" if self.baseline is None else "the baseline"
             notes.append(f"R² is negative: the predictions are further off than {rival}.")
-        if n > 2 and zero_if_rounding(ss_res, weight * mean * mean):
+        if n > 2 and _beyond_rounding(ss_res, worst, weight, mean):
             # A t test's p is below (scatter / (scatter + share))^(df/2).
             chance = max(_NOTABLE_SHARE, scatter_share * (_UNLIKELY ** (-2 / (n - 2)) - 1))
             if offset_share > chance:
@@ -189,3 +220,10 @@ class Scoring:
             needed = counted(int(n - df + 1), "row")
             notes.append(f"Adjusted R² is undefined: with these predictors it needs {needed}.")
         return notes
+
+
+def _beyond_rounding(squares: float, peak: float, weight: float, mean: float) -> float:
+    """A sum of squares, or 0 if it and its largest unweighted term are the rounding of `mean`."""
+    if peak > 10 * EXACT * abs(mean):
+        return squares
+    return zero_if_rounding(squares, weight * mean * mean)

@@ -16,7 +16,7 @@ from goodfit.numerics.arrays import Flags, Floats
 _CONVERGED, _WORTH_A_PASS, _WORTH_A_STEP = 1e-4, 1e-5, 1e-11
 _DEPENDENT = 1e-13
 _STEPS, _PASSES = 1500, 40
-_POLISHES = 60
+_POLISHES, _BLIND_STEPS = 60, 4
 
 
 class JacobianSpaces(NamedTuple):
@@ -143,6 +143,15 @@ def refine_gauss_newton(
         if not onward.offset < ways.offset:
             break
         local, ways = trial, onward
+    for _ in range(_BLIND_STEPS if objective.lopsided else 0):
+        # Progress cannot be seen under the heavy rows' rounding, but the steps are still sound.
+        if not _CONVERGED * local.norm / root_rows < ways.offset <= objective.rounding(local):
+            break
+        values = local.values + ways.step
+        trial = objective.at(values if limits is None else limits.clip(values))
+        if not trial.norm <= local.norm + objective.rounding(local):
+            break
+        local, ways = trial, directions(objective, trial, limits)
     stationary = ways.offset <= _CONVERGED * local.norm / root_rows + objective.rounding(local)
     held = np.count_nonzero(at_limits(local.values, limits))
     return SolverResult(local, stationary, ways.blind.shape[1] <= held)

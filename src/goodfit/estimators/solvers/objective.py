@@ -23,16 +23,20 @@ from goodfit.numerics.products import cross_products
 
 _PIECE_ROWS = 32_768
 _WELL_CONDITIONED = 1e3
+_LOPSIDED = 100
 _LARGEST = 1e150  # squares must not overflow
 
 
 @dataclass(frozen=True, eq=False)
 class Local:
-    """The weighted [J r] at `values` is Q·`triangle`. It is NaN where the function is undefined."""
+    """The weighted [J r] at `values` is Q·`triangle`. It is NaN where the function is undefined.
+
+    `squares` is Σr² and Σ(ŷ − ȳ)² without the weights, and then Σw(ŷ − ȳ)².
+    """
 
     values: Floats
     triangle: Floats
-    ss_reg: float
+    squares: Floats
 
     @cached_property
     def norm(self) -> float:
@@ -58,13 +62,17 @@ class Local:
 
 
 class Objective(NamedTuple):
-    """`y_norm` is √Σwy². A `costly` objective takes a pass over the source for each look."""
+    """`y_norm` is √Σwy². A `costly` objective takes a pass over the source for each look.
+
+    Under `lopsided` weights, the rounding of a few heavy rows can hide the others' residuals.
+    """
 
     at: Callable[[Floats], Local]
     program: Program
     rows: int
     y_norm: float
     costly: bool = False
+    lopsided: bool = False
 
     def rounding(self, local: Local) -> float:
         return local.rounding(self.y_norm)
@@ -72,10 +80,11 @@ class Objective(NamedTuple):
 
 def in_memory(program: Program, points: Points, mean: float = 0.0) -> Objective:
     def at(values: Floats) -> Local:
-        table, ss_reg = _table(program, values, points.inputs, points.y, points.root_weights, mean)
-        return Local(values, _triangle(table), ss_reg)
+        table, squares = _table(program, values, points.inputs, points.y, points.root_weights, mean)
+        return Local(values, _triangle(table), squares)
 
-    return Objective(at, program, len(points.y), float(np.hypot.reduce(_weighted_y(points))))
+    y_norm, roots = float(np.hypot.reduce(_weighted_y(points))), points.root_weights
+    return Objective(at, program, len(roots), y_norm, False, roots.max() > _LOPSIDED * roots.min())
 
 
 def over_source(
@@ -88,14 +97,16 @@ def over_source(
     near: Local,
 ) -> Objective:
     """`near` is the sample's answer, which shows whether cross-products keep enough digits."""
-    quick, totals = near.is_well_conditioned, gathered.totals
+    totals, rows = gathered.totals, gathered.tally.used
+    lopsided = totals.weight / rows > _LOPSIDED * math.exp(totals.log_weights / rows)
+    quick = near.is_well_conditioned and not lopsided
 
     def at(values: Floats) -> Local:
         fold = _Triangle(response, expression, parameters, values, totals.mean, quick)
         return Local(values, *fold_rows(source, row_filter, fold)[1])
 
     program = program_of(expression, parameters)
-    return Objective(at, program, gathered.tally.used, math.sqrt(totals.raw_squares), costly=True)
+    return Objective(at, program, rows, math.sqrt(totals.raw_squares), True, lopsided)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,13 +118,13 @@ class _Triangle:
     mean: float
     quick: bool
 
-    def empty(self) -> tuple[Floats, float]:
-        return np.zeros((len(self.values) + 1,) * 2), 0.0
+    def empty(self) -> tuple[Floats, Floats]:
+        return np.zeros((len(self.values) + 1,) * 2), np.zeros(3)
 
-    def step(self, rows: Rows) -> tuple[Floats, float]:
+    def step(self, rows: Rows) -> tuple[Floats, Floats]:
         program = program_of(self.expression, self.parameters)
         inputs, y = [rows.values(node) for node in program.inputs], rows.values(self.response)
-        parts, ss_reg = [], 0.0
+        parts, total = [], np.zeros(3)
         with np.errstate(all="ignore"):
             for start in range(0, rows.size, _PIECE_ROWS):
                 at = slice(start, start + _PIECE_ROWS)
@@ -121,12 +132,12 @@ class _Triangle:
                 piece = [column[at] for column in inputs]
                 table, squares = _table(program, self.values, piece, y[at], roots, self.mean)
                 parts.append(_root(table) if self.quick else _triangle(table))
-                ss_reg += squares
-            return _triangle(np.concatenate(parts).T), ss_reg
+                total += squares
+            return _triangle(np.concatenate(parts).T), total
 
     def merge(
-        self, left: tuple[Floats, float], right: tuple[Floats, float]
-    ) -> tuple[Floats, float]:
+        self, left: tuple[Floats, Floats], right: tuple[Floats, Floats]
+    ) -> tuple[Floats, Floats]:
         return _triangle(np.concatenate([left[0], right[0]]).T), left[1] + right[1]
 
 
@@ -136,17 +147,19 @@ def _weighted_y(points: Points) -> Floats:
 
 def _table(
     program: Program, values: Floats, inputs: Any, y: Floats, roots: Floats | None, mean: float
-) -> tuple[Floats, float]:
-    """The weighted [J r], transposed, and Σw(ŷ − ȳ)²."""
+) -> tuple[Floats, Floats]:
+    """The weighted [J r], transposed, and a Local's `squares`."""
     *slopes, fitted = program.run((*program.slopes, program.value), values, inputs)
     table = np.empty((len(slopes) + 2, len(y)))
     for index, slope in enumerate(slopes):
         table[index] = slope
     np.subtract(y, fitted, out=table[-2])
     np.subtract(fitted, mean, out=table[-1])
+    residuals, explained = table[-2:]
+    unweighted = residuals.dot(residuals), explained.dot(explained)
     if roots is not None:
         table *= roots
-    return table[:-1], float(np.dot(table[-1], table[-1]))
+    return table[:-1], np.array([*unweighted, explained.dot(explained)])
 
 
 def _triangle(table: Floats) -> Floats:

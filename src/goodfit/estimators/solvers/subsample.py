@@ -15,11 +15,12 @@ from goodfit.design.rows import Rows, Tally
 from goodfit.estimators.solvers.normal_equations import sum_of_logs
 from goodfit.estimators.solvers.wls import check_magnitudes
 from goodfit.formula.syntax import Expr
-from goodfit.model.sums import zero_if_rounding
+from goodfit.model.sums import EXACT, zero_if_rounding
 from goodfit.numerics.arrays import Floats, Integers
 
 HELD_ROWS = 16_384
 _ALL_KEYS = 2**32
+_ROW_ROUNDING = 10 * EXACT
 
 
 class Points(NamedTuple):
@@ -43,7 +44,11 @@ class Points(NamedTuple):
 
 
 class ResponseTotals(NamedTuple):
-    """Of the response, weighted; `low` and `high` span each input."""
+    """Of the response, weighted; `low` and `high` span each input.
+
+    `y_low` and `y_high` span the response. Weights cannot make it constant or a fit exact, but one
+    heavy row's rounding can outweigh all the other rows, so both are also judged without them.
+    """
 
     weight: float
     mean: float
@@ -51,6 +56,8 @@ class ResponseTotals(NamedTuple):
     log_weights: float
     low: Floats
     high: Floats
+    y_low: float
+    y_high: float
 
     @property
     def raw_squares(self) -> float:
@@ -58,7 +65,14 @@ class ResponseTotals(NamedTuple):
 
     @property
     def ss_tot(self) -> float:
+        if self.y_high - self.y_low > self.y_rounding:
+            return self.squares
         return zero_if_rounding(self.squares, self.weight * self.mean**2)
+
+    @property
+    def y_rounding(self) -> float:
+        """The most that rounding may move one value of the response."""
+        return _ROW_ROUNDING * max(self.y_high, -self.y_low)
 
 
 class Subsample(NamedTuple):
@@ -107,6 +121,8 @@ class _SubsampleFold:
             sum_of_logs(weights),
             np.array([column[ends].min() for column in inputs]),
             np.array([column[ends].max() for column in inputs]),
+            float(y.min()),
+            float(y.max()),
         )
         keys = _keys(rows)
         chosen, ceiling = _lowest(keys, _ALL_KEYS)
@@ -133,6 +149,8 @@ class _SubsampleFold:
             a.log_weights + b.log_weights,
             np.minimum(a.low, b.low),
             np.maximum(a.high, b.high),
+            min(a.y_low, b.y_low),
+            max(a.y_high, b.y_high),
         )
         both, ends = left.sample.then(right.sample), left.ends.then(right.ends)
         chosen, ceiling = _lowest(both.keys, min(left.ceiling, right.ceiling))
