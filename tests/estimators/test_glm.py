@@ -250,3 +250,14 @@ def test_groups_folds_and_the_working():
     assert fit.cross_validate(6).r2 == approx(1 - (6 / 5) ** 2)
     probit = logistic(link="probit")
     assert probit.explain().totals.fitted == approx(probit.rows()["fitted"].sum())
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_wild_amounts_converge(seed):
+    """Scoring alone oscillates or overflows on some of these."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=10)
+    y = np.exp(x) * rng.gamma(0.15, 1, 10)
+    fit = gf.fit("y ~ x", {"x": x, "y": y}, family="gamma", link="log")
+    scores = y / fit.rows()["fitted"].to_numpy() - 1
+    assert fit.converged and (scores.sum(), scores @ x) == approx((0, 0), abs=1e-8)

@@ -12,15 +12,19 @@ from goodfit.numerics.arrays import Floats
 
 # A probability stays this far from 0 and 1, so that its variance is never zero.
 _EPSILON = float(np.finfo(float).eps)
-_LARGEST_EXPONENT, _SUREST = 700.0, -math.log(_EPSILON)
+_LARGEST_EXPONENT, _SUREST = 340.0, -math.log(_EPSILON)  # a mean's square must fit too
 
 
 class Link(NamedTuple):
-    """`derivative` is dμ/dη, from η and μ. `written` is the inverse as an equation's text."""
+    """`derivative` is dμ/dη, and `curvature` is d²μ/dη² over it; both are given η and μ.
+
+    `written` is the inverse as an equation's text.
+    """
 
     link: Callable[[Floats], Floats]
     inverse: Callable[[Floats], Floats]
     derivative: Callable[[Floats, Floats], Floats]
+    curvature: Callable[[Floats, Floats], Floats | float]
     written: str
 
 
@@ -54,37 +58,60 @@ def _normal_cdf(eta: Floats) -> Floats:
 
 
 LINKS = {
-    "identity": Link(lambda mu: mu, lambda eta: eta, lambda eta, mu: np.ones_like(eta), "{}"),
-    "log": Link(np.log, _exp, lambda eta, mu: mu, "exp({})"),
-    "inverse": Link(lambda mu: 1 / mu, lambda eta: 1 / eta, lambda eta, mu: -mu * mu, "1/({})"),
+    "identity": Link(
+        link=lambda mu: mu,
+        inverse=lambda eta: eta,
+        derivative=lambda eta, mu: np.ones_like(eta),
+        curvature=lambda eta, mu: 0.0,
+        written="{}",
+    ),
+    "log": Link(
+        link=np.log,
+        inverse=_exp,
+        derivative=lambda eta, mu: mu,
+        curvature=lambda eta, mu: 1.0,
+        written="exp({})",
+    ),
+    "inverse": Link(
+        link=lambda mu: 1 / mu,
+        inverse=lambda eta: 1 / eta,
+        derivative=lambda eta, mu: -mu * mu,
+        curvature=lambda eta, mu: -2 * mu,
+        written="1/({})",
+    ),
     "sqrt": Link(
-        np.sqrt,
-        lambda eta: np.where(eta >= 0, eta * eta, np.nan),
-        lambda eta, mu: 2 * eta,
-        "({})^2",
+        link=np.sqrt,
+        inverse=lambda eta: np.where(eta >= 0, eta * eta, np.nan),
+        derivative=lambda eta, mu: 2 * eta,
+        curvature=lambda eta, mu: 1 / eta,
+        written="({})^2",
     ),
     "logit": Link(
-        lambda mu: np.log(mu / (1 - mu)),
-        _expit,
-        lambda eta, mu: mu * (1 - mu),
-        "1/(1 + exp(-({})))",
+        link=lambda mu: np.log(mu / (1 - mu)),
+        inverse=_expit,
+        derivative=lambda eta, mu: mu * (1 - mu),
+        curvature=lambda eta, mu: 1 - 2 * mu,
+        written="1/(1 + exp(-({})))",
     ),
     "probit": Link(
-        _probit,
-        _normal_cdf,
-        lambda eta, mu: _density(np.exp(-eta * eta / 2) / math.sqrt(2 * math.pi)),
-        "(1 + erf(({})/sqrt(2)))/2",
+        link=_probit,
+        inverse=_normal_cdf,
+        derivative=lambda eta, mu: _density(np.exp(-eta * eta / 2) / math.sqrt(2 * math.pi)),
+        curvature=lambda eta, mu: -eta,
+        written="(1 + erf(({})/sqrt(2)))/2",
     ),
     "cloglog": Link(
-        lambda mu: np.log(-np.log1p(-mu)),
-        lambda eta: _probability(-np.expm1(-_exp(eta))),
-        lambda eta, mu: _density(np.exp(eta - _exp(eta))),
-        "1 - exp(-exp({}))",
+        link=lambda mu: np.log(-np.log1p(-mu)),
+        inverse=lambda eta: _probability(-np.expm1(-_exp(eta))),
+        derivative=lambda eta, mu: _density(np.exp(eta - _exp(eta))),
+        curvature=lambda eta, mu: 1 - np.exp(np.minimum(eta, math.log(_SUREST))),
+        written="1 - exp(-exp({}))",
     ),
     "cauchit": Link(
-        lambda mu: np.tan(math.pi * (mu - 0.5)),
-        lambda eta: _probability(np.arctan2(1, -eta) / math.pi),
-        lambda eta, mu: _density(1 / (math.pi * (1 + eta * eta))),
-        "0.5 + atan({})/pi",
+        link=lambda mu: np.tan(math.pi * (mu - 0.5)),
+        inverse=lambda eta: _probability(np.arctan2(1, -eta) / math.pi),
+        derivative=lambda eta, mu: _density(1 / (math.pi * (1 + eta * eta))),
+        curvature=lambda eta, mu: -2 * eta / (1 + eta * eta),
+        written="0.5 + atan({})/pi",
     ),
 }

@@ -22,11 +22,15 @@ from goodfit.numerics.arrays import Flags, Floats
 class QuasiBinomial(Family):
     name = "quasibinomial"
     links = ("logit", "probit", "cloglog", "cauchit", "log", "identity")
+    canonical_link = "logit"
     mean_range = (0.0, 1.0)
     has_dispersion = True
 
     def variance(self, mu: Floats) -> Floats:
         return mu * (1 - mu)
+
+    def variance_slope(self, mu: Floats) -> Floats | float:
+        return 1 - 2 * mu
 
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
         return 2 * (y_log_ratio(y, mu) + y_log_ratio(1 - y, 1 - mu))

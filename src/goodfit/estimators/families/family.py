@@ -26,6 +26,7 @@ class Family(ABC):
 
     name: ClassVar[str]
     links: ClassVar[tuple[str, ...]]
+    canonical_link: ClassVar[str] = ""  # under which dμ/dη is the variance
     mean_range: ClassVar[tuple[float, float]] = (0.0, math.inf)
     has_dispersion: ClassVar[bool] = False
     discrete: ClassVar[bool] = False
@@ -33,6 +34,10 @@ class Family(ABC):
 
     @abstractmethod
     def variance(self, mu: Floats) -> Floats: ...
+
+    @abstractmethod
+    def variance_slope(self, mu: Floats) -> Floats | float:
+        """dV/dμ"""
 
     @abstractmethod
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats: ...

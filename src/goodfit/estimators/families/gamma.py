@@ -22,9 +22,16 @@ class Gamma(Family):
     def variance(self, mu: Floats) -> Floats:
         return mu * mu
 
+    def variance_slope(self, mu: Floats) -> Floats | float:
+        return 2 * mu
+
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
         ratio = y / mu
         return 2 * (ratio - 1 - np.log(ratio))
+
+    def start(self, y: Floats, weights: Floats | None) -> Floats:
+        """A mean far below y would make the first step overshoot."""
+        return y + 0.1 * (float(y.mean()) or 1.0)
 
     def outside(self, y: Floats, weights: Floats | None) -> Flags:
         return y <= 0

@@ -23,6 +23,9 @@ class Gaussian(Family):
     def variance(self, mu: Floats) -> Floats:
         return np.ones_like(mu)
 
+    def variance_slope(self, mu: Floats) -> Floats | float:
+        return 0.0
+
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
         return np.square(y - mu)
 

@@ -22,12 +22,16 @@ class NegativeBinomial(Poisson):
     """Poisson's is the limit as θ grows."""
 
     name = "negative_binomial"
+    canonical_link = ""
     extra_parameters = 1
 
     theta: float = math.inf
 
     def variance(self, mu: Floats) -> Floats:
         return mu + mu * mu / self.theta
+
+    def variance_slope(self, mu: Floats) -> Floats | float:
+        return 1 + 2 * mu / self.theta
 
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
         return 2 * (y_log_ratio(y, mu) - self._log_power(y + self.theta, y - mu, mu))

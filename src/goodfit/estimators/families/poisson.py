@@ -21,10 +21,14 @@ from goodfit.numerics.arrays import Flags, Floats
 class QuasiPoisson(Family):
     name = "quasipoisson"
     links = ("log", "identity", "sqrt")
+    canonical_link = "log"
     has_dispersion = True
 
     def variance(self, mu: Floats) -> Floats:
         return mu
+
+    def variance_slope(self, mu: Floats) -> Floats | float:
+        return 1.0
 
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
         return 2 * (y_log_ratio(y, mu) - (y - mu))

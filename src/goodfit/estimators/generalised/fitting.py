@@ -92,12 +92,11 @@ def _excess_variance(moments: WorkingGram, rows: Rows) -> Floats:
 def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe) -> Solution:
     moments, found, family = fitted.moments, fitted.found, fitted.moments.family
     assert moments.coefficients is not None and fitted.sums.measured is not None
-    # With the coefficients so far added to the target, the last step gives the whole of them.
     pearson = float(to_double(found.products)[(moments.columns.fitted.stop - 1,) * 2])
+    # The target becomes the linear predictor, whose least-squares fit is the coefficients.
     triangle: Any = found.factors.triangle
-    if fitted.diverging is not None or not fitted.converged:
-        triangle[:-1, -1] = 0.0
-    triangle[:-1, -1] = triangle[:-1, -1] + triangle[:-1, :-1] @ moments.coefficients
+    last_step = fitted.step if fitted.converged and fitted.diverging is None else 0.0
+    triangle[:-1, -1] = triangle[:-1, :-1] @ (moments.coefficients + last_step)
     working, reported = back_transform(found)
     totals = fitted.sums.measured.totals
     sums = _sums(fitted, totals)
@@ -132,7 +131,7 @@ def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe)
     reported[np.abs(reported[:, -1]) <= noise, -1] = 0
     faults = []
     if fitted.diverging is not None:
-        flags = unbounded(fitted, reported[:, :-1])
+        flags = unbounded(fitted)
         faults.append(separation_note(fitted, irls, flags))
         reported[flags, :-1] = np.nan
     elif not fitted.converged:

@@ -17,15 +17,19 @@ _GROWTH = 1.05  # of a standard error in one step
 _MOST_TRIED = 12
 
 
-def unbounded(fitted: Fitted, roots: Floats) -> Flags:
-    """The user's coefficients that grow without bound. `roots` has a row for each."""
+def unbounded(fitted: Fitted) -> Flags:
+    """The user's coefficients that grow without bound."""
     assert fitted.diverging is not None
     if _predicts_every_row(fitted):
         return fitted.found.factors.kept[:-1]
-    earlier = fitted.diverging.copy()
-    earlier[0] -= fitted.found.shifts[:-1] @ earlier
-    earlier = to_double(on_plain_powers(fitted.moments.columns.design, earlier))
-    return np.asarray(np.linalg.norm(roots, axis=1) > _GROWTH * np.linalg.norm(earlier, axis=1))
+    earlier, later = (_reported_errors(fitted, root.copy()) for root in fitted.diverging)
+    return later > _GROWTH * earlier
+
+
+def _reported_errors(fitted: Fitted, root: Floats) -> Floats:
+    root[0] -= fitted.found.shifts[:-1] @ root
+    root = to_double(on_plain_powers(fitted.moments.columns.design, root))
+    return np.asarray(np.linalg.norm(root, axis=1))
 
 
 def _predicts_every_row(fitted: Fitted) -> bool:

@@ -1,4 +1,4 @@
-"""Iteratively reweighted least squares: Fisher scoring for a generalised linear model.
+"""Iteratively reweighted least squares: Fisher scoring, then Newton's method, for a GLM.
 
 Each step solves for a change in the coefficients, so its rounding does not accumulate. Early steps
 need no precision and take a plain Cholesky factor; the last go through the least-squares driver.
@@ -35,7 +35,7 @@ from goodfit.numerics.double_double import to_double
 from goodfit.numerics.triangular import factorise_with_ridge
 from goodfit.reducers.fold import Fold, State
 
-MOST_STEPS = 200
+MOST_STEPS, _SCORING_STEPS = 200, 4
 _MOST_HALVINGS = 30
 # A step's size is its relative offset: the root of the share of Pearson's χ² that it removes.
 _SMALL_TABLE, _LARGE_TABLE, _STALLED, _ROUGHLY = 1e-11, 1e-7, 1e-6, 3e-2
@@ -53,7 +53,7 @@ _LARGEST_THETA = 1e6  # times the mean; beyond it the counts cannot be told from
 class Fitted(NamedTuple):
     """`sums` and `found` are at `moments.coefficients`, which one more `step` would improve.
 
-    If they grow without bound, `diverging` is the root of their covariance a step earlier.
+    If they grow without bound, `diverging` has the last two steps' roots of their covariance.
     """
 
     moments: WorkingGram
@@ -62,7 +62,7 @@ class Fitted(NamedTuple):
     step: Floats
     size: float
     converged: bool
-    diverging: Floats | None = None
+    diverging: tuple[Floats, Floats] | None = None
 
 
 class _Step(NamedTuple):
@@ -100,16 +100,29 @@ class Irls:
     def fit(self, moments: WorkingGram, fits_theta: bool = False) -> Fitted:
         """From `moments.coefficients`, if there are any."""
         moments, tally, sums = self._begin(moments, fits_theta)
+        fitted = self._iterate(moments, tally, sums, fits_theta)
+        if not fitted.moments.newton:
+            return fitted
+        # The standard errors come from the expected information, as in R.
+        moments = replace(fitted.moments, newton=False)
+        _, sums = self.run(WorkingPass(moments))
+        found = self._factorise(moments, tally, sums)
+        return fitted._replace(moments=moments, found=found)
+
+    def _factorise(self, moments: WorkingGram, tally: Tally, sums: StepSums) -> DesignFactorisation:
+        return factorise_pass(
+            moments, tally, sums.gram, self.row_filter, self.source, most_loss=_MOST_LOSS
+        )
+
+    def _iterate(
+        self, moments: WorkingGram, tally: Tally, sums: StepSums, fits_theta: bool
+    ) -> Fitted:
         is_large = tally.used > _LARGE_FROM
         tolerance, nearly = (_LARGE_TABLE, 1e-5) if is_large else (_SMALL_TABLE, 1e-8)
         unit = (sums.deviance if moments.family.has_dispersion else sums.weight) / tally.used
         fitted, last, last_size = moments.columns.fitted, None, math.inf
         for count in range(MOST_STEPS + 1):
-            found = None
-            if sums.measured:
-                found = factorise_pass(
-                    moments, tally, sums.gram, self.row_filter, self.source, most_loss=_MOST_LOSS
-                )
+            found = self._factorise(moments, tally, sums) if sums.measured else None
             whole = to_double(found.products) if found else moments.columns.whole(sums.gram[0])
             products = whole[fitted, fitted]
             step = self._solve(products, found)
@@ -117,19 +130,30 @@ class Irls:
             size = _size(moments, sums, products, step, theta_step)
             diverges = self._separates(moments, sums) or _diverges(moments, step, last, unit)
             stops = diverges or size <= tolerance or last_size <= size <= _STALLED
+            is_stuck = count >= 3 * _SCORING_STEPS and (
+                size == last_size or _is_on_edge(moments, sums)
+            )
+            gives_up = is_stuck or count >= MOST_STEPS - 1
             earlier: Floats | None = last.root if last and last.is_precise else None
-            if found and ((earlier is not None if diverges else stops) or count == MOST_STEPS):
+            if found and ((earlier is not None if diverges else stops) or gives_up):
                 converged = stops and not _is_on_edge(moments, sums)
-                growth = earlier if diverges else None
+                growth = (earlier, step.root) if diverges and earlier is not None else None
+                converged &= growth is not None or not diverges
                 return Fitted(moments, sums, found, step.change, size, converged, growth)
             # Measuring costs time, so it waits for a step that may be the last.
             expected = size * min(size / last_size, 1) if last and last_size else size
             measurer = None
             is_flat = step.gain <= tolerance**2 * products[-1, -1]
-            if found or stops or is_flat or expected <= nearly or count >= MOST_STEPS - 2:
+            if found or stops or is_flat or expected <= nearly or gives_up:
                 measurer = self._measurer(moments, tally, sums, products)
+            # Scoring converges only linearly under another link, and may even oscillate.
+            is_slow = count >= _SCORING_STEPS and moments.link != moments.family.canonical_link
+            switches = is_slow and not (moments.newton or stops)
+            moments = replace(moments, newton=True) if switches else moments
             moved = self._advance(moments, sums, step.change, theta_step, measurer, fits_theta)
             (moments, sums), last, last_size = moved, step, size
+            if switches:
+                last, last_size = None, math.inf
         raise AssertionError("The last step is always measured.")
 
     def _separates(self, moments: WorkingGram, sums: StepSums) -> bool:

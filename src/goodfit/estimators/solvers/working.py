@@ -19,7 +19,7 @@ from goodfit.numerics.double_double import to_double
 from goodfit.reducers.gram import add_parts
 from goodfit.reducers.matrix import Coded, Matrix
 
-_CANONICAL = {"logit": "binomial", "log": "poisson"}  # where dμ/dη is the variance
+_LEAST_INFORMATION = 0.01  # a row's observed information, as a share of its expected
 
 
 class _Columns(NamedTuple):
@@ -38,7 +38,8 @@ class WorkingGram(GramFold):
     """`coefficients` are for the shifted columns.
 
     With none, each row starts from its own y, or from the linear predictor `level`, and the target
-    is the whole working response. `label` is the response's.
+    is the whole working response. `label` is the response's. With `newton`, the weights
+    are the observed information, and not the expected.
     """
 
     family: Family
@@ -46,6 +47,7 @@ class WorkingGram(GramFold):
     label: str
     coefficients: Floats | None = None
     level: float | None = None
+    newton: bool = False
 
     def is_weighted(self, has_weights: bool) -> bool:
         return True
@@ -74,9 +76,14 @@ class WorkingGram(GramFold):
                 eta += offset
             mu = link.inverse(eta)
         weights = slope = link.derivative(eta, mu)
-        if _CANONICAL.get(self.link) != family.name:
-            weights = slope / family.variance(mu) * slope
         target = (y - mu) / slope
+        if self.link != family.canonical_link:
+            per_variance = slope / family.variance(mu)
+            weights = per_variance * slope
+            if self.newton:
+                bend = link.curvature(eta, mu) - per_variance * family.variance_slope(mu)
+                share = np.maximum(1 - target * bend, _LEAST_INFORMATION)
+                weights, target = weights * share, target / share
         if self.coefficients is None:
             target += eta if offset is None else eta - offset
         dense[columns.dense_target :] = target
