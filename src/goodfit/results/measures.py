@@ -71,12 +71,12 @@ class Measures:
     )
     deviance: float = measure(
         "For a GLM, twice the log-likelihood that a perfect fit would gain.",
-        15.956,
+        15.9559,
         _COUNTS,
         math.nan,
     )
     null_deviance: float = measure(
-        "The deviance with only the intercept and any offset.", 15.956, _COUNTS, math.nan
+        "The deviance with only the intercept and any offset.", 15.9559, _COUNTS, math.nan
     )
     df_null: float = measure("The degrees of freedom of `null_deviance`.", 3, _COUNTS, math.nan)
     pearson_chi2: float = measure("For a GLM, Σw(y − μ)²/V(μ).", 16.6667, _COUNTS, math.nan)
@@ -87,9 +87,9 @@ class Measures:
         math.nan,
     )
     theta: float = measure(
-        "The negative binomial's θ: the variance is μ + μ²/θ.", 0.7603, _SPREAD, math.nan
+        "The negative binomial's θ: the variance is μ + μ²/θ.", 0.8113, _SPREAD, math.nan
     )
-    theta_std_error: float = measure("The standard error of `theta`.", 0.7786, _SPREAD, math.nan)
+    theta_std_error: float = measure("The standard error of `theta`.", 0.7891, _SPREAD, math.nan)
     auc: float = measure(
         "For a yes/no outcome, the chance that a yes is given a higher probability than a no.",
         0.8889,
