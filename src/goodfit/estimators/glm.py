@@ -163,7 +163,7 @@ class Glm(Estimator):
                 "An analysis of deviance fits the model again without each term, and a saved model "
                 "holds no rows. Fit it to the data again."
             )
-        return None if type == 3 else analyse_deviance(fitted, self.family, type)
+        return analyse_deviance(fitted, self.family, type)
 
     def nested_test(self, small: Solution, large: Solution) -> NestedTest | None:
         other = small.estimator

@@ -47,10 +47,18 @@ class DevianceRow:
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class DevianceAnalysis(Anova):
-    """What `Fit.anova` gives for a generalised linear model. Its `rows` are `DevianceRow`s.
+    """What `Fit.anova` gives for a generalised linear model.
 
     Attributes
     ----------
+    response : str
+        The left side of the model.
+    type : {1, 2}
+        1 adds the terms in turn; 2 adds each after the others.
+    notes : tuple[str, ...]
+        What was assumed or dropped, and why a value is undefined.
+    rows : tuple[DevianceRow, ...]
+        One for each term, and last the residuals.
     family, link : str
         The model's.
     test : {"chi2", "F"}

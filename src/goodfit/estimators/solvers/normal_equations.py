@@ -121,6 +121,7 @@ class GramFold:
     def merge(self, left: GramState, right: GramState) -> GramState:
         return add_parts(left[0], right[0]), left[1] + right[1]
 
+    @np.errstate(over="ignore", invalid="ignore")
     def step(self, rows: Rows) -> GramState:
         """It overwrites `rows.table`, so it shares its rows with no other fold."""
         if self.slices == 1:
@@ -142,13 +143,13 @@ class GramFold:
         """The dense and coded columns, and the weights. A reweighted fit overrides this."""
         return *self.shift(*self.columns.of(rows, self.slices > 1)), rows.weights
 
+    @np.errstate(over="ignore", invalid="ignore")
     def of(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> GramState:
         return self._sums(*self.shift(dense, coded), weights)
 
     def _sums(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> GramState:
         return self.products(dense, coded, weights), sum_of_logs(weights)
 
-    @np.errstate(over="ignore", invalid="ignore")
     def shift(self, dense: Any, coded: tuple[Coded, ...]) -> tuple[Any, tuple[Coded, ...]]:
         if self.slices > 1 or dense.size < _WORTH_SKIPPING:
             dense -= self.shifts[:, None]
@@ -157,7 +158,6 @@ class GramFold:
             np.subtract(dense[span], self.shifts[span, None], out=dense[span])
         return dense, coded
 
-    @np.errstate(over="ignore", invalid="ignore")
     def products(self, dense: Any, coded: tuple[Coded, ...], weights: Floats | None) -> Parts:
         if weights is not None and self.weighted:
             root = np.sqrt(weights)
