@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import goodfit as gf
+from goodfit.estimators.curves.fit_all import choose_curves
 from goodfit.estimators.curves.menu import CURVES
 
 GROWTH = [1, 2, 3, 4, 5, 6], [15, 37, 52, 59, 83, 92]
@@ -154,7 +155,7 @@ def test_median_median(x, y, groups, m, b):
 
 
 @pytest.mark.parametrize(("offset", "unit"), [(0, 1), (2000, 1), (1.7e9, 60), (0, 1e-9), (0, 1e9)])
-@pytest.mark.parametrize("name", CURVES)
+@pytest.mark.parametrize("name", choose_curves("standard"))
 def test_the_printed_equation_and_the_letters_reproduce_the_fit(name, offset, unit):
     t = np.arange(1.0, 15)
     data = {"x": offset + unit * t, "y": 5 + 40 / (1 + np.exp(7 - t)) + np.cos(3 * t)}

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import goodfit as gf
 from goodfit.cli import main
-from goodfit.estimators.curves.menu import CURVES
+from goodfit.estimators.curves.fit_all import choose_curves
 
 CALCULATOR = str(Path(__file__).parents[2] / "examples" / "calculator.csv")
 
@@ -31,7 +31,7 @@ def test_each_family_is_ranked_as_it_is_fitted_alone_or_left_out_with_a_reason()
     options = {"weights": "w", "where": "x < 16", "exclude": [5]}
     ranking = gf.rank_curves("y ~ x", data, **options)
     reasons = {each.model: each.reason for each in ranking.left_out}
-    assert sorted([*reasons, *ranking.fits]) == sorted(CURVES)
+    assert sorted([*reasons, *ranking.fits]) == sorted(choose_curves("standard"))
     assert "above 0" in reasons["power"]
     assert "weights" in reasons["median_median"]
     assert (ranking.rows[0].model, ranking.n) == ("logistic", 18)

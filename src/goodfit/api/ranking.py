@@ -23,11 +23,12 @@ def rank_curves(
     model: str | None,
     data: TableLike,
     *,
+    curves: str | Iterable[str] = "standard",
     weights: Weights = None,
     where: str | None = None,
     exclude: Iterable[int] | None = None,
 ) -> CurveRanking:
-    """Fit every curve of the menu to `y ~ x`, and order them by AICc on y's own scale.
+    """Fit every curve of a menu to `y ~ x`, and order them by AICc on y's own scale.
 
     R² alone always favours the quartic.
 
@@ -35,6 +36,9 @@ def rank_curves(
     ----------
     model, data, weights, where, exclude
         As in `fit`.
+    curves : str or list of str, default "standard"
+        Curves by name, or whole menus: "standard" is the calculator's, "lab" has the named curves
+        such as "4pl" and "decay", and "all" is both.
 
     Returns
     -------
@@ -53,7 +57,7 @@ def rank_curves(
     with offering_respelling(model, source.names):
         spec = ModelSpec(model_text(model, source), weights, where, exclude)
         points = CurveData(spec, source, LeastSquares())
-    solutions, reasons = fit_all_curves(points)
+    solutions, reasons = fit_all_curves(points, curves)
     fits = {
         name: Fit(fitted_model(replace(spec, curve=name), solution, points.setting.source, source))
         for name, solution in solutions.items()

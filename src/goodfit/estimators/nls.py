@@ -34,7 +34,7 @@ from goodfit.estimators.nls_solution import (
 from goodfit.estimators.parameter_names import misspelling_hint, naming_notes, sorted_names
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.estimators.solvers.levenberg_marquardt import directions
-from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, best_fit
+from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, Search, best_fit
 from goodfit.estimators.solvers.objective import in_memory
 from goodfit.estimators.solvers.start_values import Guesses
 from goodfit.estimators.solvers.subsample import Points, Subsample
@@ -138,7 +138,7 @@ def fit_expression(
     written: Expr,
     names: tuple[str, ...],
     hints: StartAndBounds,
-    thorough: bool = False,
+    search: Search = best_fit,
     labels: tuple[str, ...] | None = None,
 ) -> Solution:
     """`written` is `expression` as it is to be printed. Equal bounds fix a parameter.
@@ -155,7 +155,7 @@ def fit_expression(
     confirm_enough_rows(gathered, parameters)
     points = gathered.points
     start = np.array([hints.start.get(name, np.nan) for name in parameters])
-    outcome = best_fit(program, points, start, limits, thorough)
+    outcome = search(program, points, start, limits)
     if gathered.whole and limits is None:
         values = without_rounding(program, outcome.local.values, points)
         outcome = outcome._replace(local=replace(outcome.local, values=values))

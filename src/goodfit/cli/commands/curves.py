@@ -13,14 +13,21 @@ from goodfit.cli.output import Output
 @click.command("curves", cls=Command, short_help="Fit every curve on the menu, and rank them.")
 @file_options
 @click.argument("text", metavar="[MODEL]", required=False)
+@click.option(
+    "--curves",
+    default="standard",
+    metavar="NAMES",
+    help="Curves or menus, with commas: standard (the default), lab or all.",
+)
 @row_options
 @output_options
-def command(file: DataFile, text: str | None, rows: Keywords, output: Output) -> None:
+def command(file: DataFile, text: str | None, curves: str, rows: Keywords, output: Output) -> None:
     """Fit every curve that applies, and order them by AICc, which charges for each coefficient.
 
     \b
     Examples:
       goodfit curves points.csv
+      goodfit curves plate.csv "od ~ conc" --curves lab
       goodfit curves plants.csv "height ~ water" --where "water > 0"
     """
-    output.emit(gf.rank_curves(text, file.open(), **rows))
+    output.emit(gf.rank_curves(text, file.open(), curves=curves, **rows))

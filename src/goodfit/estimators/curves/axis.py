@@ -74,6 +74,9 @@ class UnitAxis(NamedTuple):
             return math.log(frame.unit / self.low) / self.span, 1 / self.span
         return (frame.origin - self.low) / self.span, frame.unit / self.span
 
+    def first_origin(self) -> Origin:
+        return Origin(_round(self.low, self.span))
+
     def frames(self, anchor: float) -> Iterator[Origin]:
         """The textbook's first. `anchor` is a u about which the letters are surely moderate."""
         yield Origin()
@@ -82,7 +85,7 @@ class UnitAxis(NamedTuple):
             yield from (Origin(0, _round(end, min(self.span, 1) * end)) for end in ends)
             return
         unit = float(f"1e{math.floor(math.log10(self.span))}")
-        first = _round(self.low, self.span)
+        first = self.first_origin().origin
         yield from (Origin(first), Origin(0, unit), Origin(first, unit))
         for width in (self.span, self.span * 1e-6):
             last = _round(self.low + anchor * self.span, width)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from goodfit.estimators.curves.axis import Origin, UnitAxis, framed_as, in_x
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.nls import fit_expression
 from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.estimators.solvers.multistart import Search, best_fit
 from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.solution import Solution
 
@@ -32,7 +34,8 @@ def within_bounds(
     hints = StartAndBounds(
         dict(zip(family.letters, start, strict=True)), {**(natural or {}), **hints.bounds}
     )
-    return as_equation(family, data, hints, frame, logged, thorough=natural is None)
+    search = partial(best_fit, thorough=natural is None)
+    return as_equation(family, data, hints, frame, logged, search)
 
 
 def as_equation(
@@ -41,7 +44,7 @@ def as_equation(
     hints: StartAndBounds,
     frame: Origin,
     logged: bool,
-    thorough: bool,
+    search: Search,
 ) -> Solution:
     expression, names = in_x(family.form, family.letters, frame.of(data.x), data)
     shown = in_x(family.form, family.letters, frame.of(data.shown), data)[0]
@@ -54,7 +57,7 @@ def as_equation(
         shown,
         names,
         StartAndBounds(start, bounds),
-        thorough,
+        search,
         family.letters,
     )
     form = as_nonlinear(solution)

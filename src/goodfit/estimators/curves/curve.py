@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import ClassVar, NamedTuple
 
@@ -29,6 +29,8 @@ from goodfit.model.spec import ModelSpec
 from goodfit.reducers.fold import Adapted
 
 NOT_POSITIVE = "not_positive"  # the kind of error for an x of 0 or less
+STANDARD, LAB = "standard", "lab"  # the menus that can be ranked
+POSITIVE = (0.0, math.inf)
 
 
 class CurveData:
@@ -108,14 +110,14 @@ class CurveData:
 
     def too_few_values(self, curve: Curve, distinct: int) -> GoodfitError:
         return GoodfitError(
-            f"The {curve.name} curve needs at least {len(curve.letters)} different values of "
+            f"{curve.subject} needs at least {len(curve.letters)} different values of "
             f"{self.label}, and the data has {distinct:,}.",
             " Add data, or choose a simpler curve.",
         )
 
     def not_positive(self, curve: Curve, error: RowError) -> RowError:
         remedy = Note(
-            f"The {curve.name} curve needs {self.label} above 0.",
+            f"{curve.subject} needs {self.label} above 0.",
             " Leave out the other rows with ",
             Option("where"),
             " or ",
@@ -136,17 +138,29 @@ class LogLine(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Curve(ABC):
-    """`form` is an expression in x and the parameters, and `place` orders the menu."""
+    """`form` is an expression in x and the parameters, and `place` orders the menu.
+
+    `derived` has expressions in the coefficients, by name. A curve with no `menu` is ranked only
+    by name. `label` is its title, where the name will not do.
+    """
 
     has_log_fit: ClassVar[bool] = False
 
     name: str
     form: str
     place: float = math.inf
+    label: str = ""
+    menu: str | None = STANDARD
+    derived: dict[str, str] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return self.label or self.name.replace("_", " ").capitalize()
+
+    @property
+    def subject(self) -> str:
+        """How a refusal starts."""
+        return f"The {self.name} curve"
 
     @cached_property
     def letters(self) -> tuple[str, ...]:

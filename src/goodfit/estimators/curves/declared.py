@@ -1,35 +1,143 @@
-"""A curve that is only a declaration, and is fitted as a typed equation is."""
+"""A curve that is only a declaration, and is fitted in its own parameters."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TypeAlias
 
-from goodfit.estimators.curves.axis import Origin
+import numpy as np
+
+from goodfit.design.evaluation import evaluate
+from goodfit.errors import GoodfitError, Option
+from goodfit.estimators.curves.axis import Origin, UnitAxis
 from goodfit.estimators.curves.bounded import as_equation
 from goodfit.estimators.curves.curve import Curve, CurveData
-from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.estimators.solvers.bounds import BoxBounds, StartAndBounds
+from goodfit.estimators.solvers.levenberg_marquardt import SolverResult
+from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, best_fit, best_of, descend_fully
+from goodfit.estimators.solvers.objective import in_memory
+from goodfit.estimators.solvers.subsample import Points
+from goodfit.estimators.solvers.variable_projection import screen_candidates
+from goodfit.formula.derivatives import Program
+from goodfit.formula.parser import parse_expression
 from goodfit.model.solution import Solution
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Flags, Floats
+
+Values: TypeAlias = Mapping[str, Floats | float]
+
+_FAR_FROM_ZERO = 10  # in ranges of x
+_MOST_DESCENTS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class DeclaredCurve(Curve):
-    """`constraints` bound its parameters, and `start` guesses some of them from x and y.
+    """`parameters` orders the coefficients, and `constraints` bound them.
 
-    The user's own start and bounds take their place.
+    `start` gives guesses from x and y, as numbers or as arrays that broadcast to a grid; linear
+    parameters need none. The grid's first axis is cut into bands, and the best points of at least
+    `descents` bands are followed to a minimum. The first of the `ordered` pair is the greater.
+    `twin` gives, as expressions, the other values that draw the same curve. With `needs_origin`,
+    the parameters overflow where x is far from zero. The user's bounds replace the curve's.
     """
 
+    parameters: tuple[str, ...] = ()
     constraints: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    start: Callable[[Floats, Floats], Mapping[str, float]] | None = None
+    start: Callable[[Floats, Floats], Values] | None = None
+    descents: int = 1
+    ordered: tuple[str, str] | None = None
+    twin: Mapping[str, str] = field(default_factory=dict)
+    needs_origin: bool = False
+    allows_negative_x: bool = True
+
+    @cached_property
+    def letters(self) -> tuple[str, ...]:
+        return self.parameters or super().letters
 
     def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
         data.confirm_enough_values(self)
-        points, bounds = data.gathered.points, {**self.constraints, **hints.bounds}
-        guesses = {} if self.start is None else self.start(points.inputs[0], points.y)
-        start = {
-            name: min(max(value, bounds[name][0]), bounds[name][1]) if name in bounds else value
-            for name, value in guesses.items()
-        }
-        hints = StartAndBounds(start | hints.start, bounds)
-        return as_equation(self, data, hints, Origin(), logged=False, thorough=False)
+        axis, frame = UnitAxis.of(data), Origin()
+        if axis.low < 0 and not self.allows_negative_x:
+            raise GoodfitError(
+                f"{self.subject} needs {data.label} of 0 or more.",
+                f" If {data.label} is a logarithm, undo it, as in I(10^{data.label}); otherwise "
+                "leave out the other rows with ",
+                Option("where"),
+                ".",
+            )
+        if self.needs_origin and abs(axis.low) > _FAR_FROM_ZERO * axis.span:
+            frame = axis.first_origin()
+        points = data.gathered.points.thin(SEARCHED_ROWS)
+        guesses = (
+            {} if self.start is None else self.start(points.inputs[0] - frame.origin, points.y)
+        )
+        hints = hints._replace(bounds={**self.constraints, **hints.bounds})
+        search = partial(self._search, guesses, hints)
+        return as_equation(self, data, hints, frame, logged=False, search=search)
+
+    def canonical(self, values: Values) -> dict[str, Floats]:
+        """Each set of values, or its twin where that is the one with the right labels."""
+        own = {name: np.asarray(value) for name, value in values.items()}
+        twin = {name: evaluate(parse_expression(text), own) for name, text in self.twin.items()}
+        keep = self.is_canonical(values) | ~self.is_canonical({**values, **twin})
+        return {name: np.where(keep, own[name], twin.get(name, own[name])) for name in own}
+
+    def is_canonical(self, values: Values) -> Flags:
+        holds = self._is_ordered(values)
+        for name, (low, high) in self.constraints.items():
+            holds = holds & (low <= values[name]) & (values[name] <= high)
+        return holds
+
+    def _is_ordered(self, values: Values) -> Flags:
+        if self.ordered is None:
+            return np.array(True)
+        return np.greater_equal(values[self.ordered[0]], values[self.ordered[1]])
+
+    def _search(
+        self,
+        guesses: Values,
+        hints: StartAndBounds,
+        program: Program,
+        points: Points,
+        start: Floats,
+        limits: BoxBounds | None,
+    ) -> SolverResult:
+        """`program` has the letters that equal bounds do not fix."""
+        fixed = {name: low for name, (low, high) in hints.bounds.items() if low == high}
+        free = [name for name in self.letters if name not in fixed]
+
+        def by_name(values: Floats) -> Values:
+            return {**fixed, **dict(zip(free, values.T, strict=True))}
+
+        def relabel(values: Floats) -> Floats:
+            named = self.canonical(by_name(values))
+            other = np.array([named[name] for name in free])
+            keeps_fixed = all(named[name] == value for name, value in fixed.items())
+            return other if keeps_fixed and (limits is None or limits.hold(other)) else values
+
+        if not program.nonlinear or any(free[at] not in guesses for at in program.nonlinear):
+            return best_fit(program, points, start, limits)
+        columns = np.broadcast_arrays(*(guesses.get(name, 0.0) for name in free), [0.0])[:-1]
+        grid = np.stack(columns, axis=-1).reshape(-1, len(free))
+        grid = grid if limits is None else limits.clip(grid)
+        few = points.thin(SEARCHED_ROWS)
+        squares = screen_candidates(program, few, grid, limits)
+        if (is_ordered := self._is_ordered(by_name(grid)) & (squares < np.inf)).any():
+            squares[~is_ordered] = np.inf
+        bands = squares.reshape(len(columns[0]), -1)
+        winners = bands.argmin(axis=1) + bands.shape[1] * np.arange(len(bands))
+        starts = list(grid[winners[squares[winners].argsort()][: _MOST_DESCENTS + self.descents]])
+        is_guided = not np.isnan(start[program.nonlinear]).all()
+        if is_guided:
+            starts.insert(0, np.where(np.isnan(start), starts[0], start))
+
+        objective = in_memory(program, points)
+        outcomes: list[SolverResult] = []
+        for count, near in enumerate(starts, 1):
+            outcomes.append(descend_fully(program, points, near, limits, relabel))
+            lawful = [each for each in outcomes if self._is_ordered(by_name(each.local.values))]
+            best = best_of(objective, lawful or outcomes)
+            if lawful and best.converged and count >= self.descents + is_guided:
+                break
+        return best

@@ -48,5 +48,6 @@ class LinearCurve(Curve):
             names=self.letters,
             estimates=estimates[order],
             root=root[order],
+            slope=solution.slope if self.terms == "{x}" else math.nan,
         )
         return within_bounds(lettered, self, data, hints, frame)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from goodfit.estimators.solvers.variable_projection import (
 )
 from goodfit.formula.derivatives import Program
 from goodfit.numerics.arrays import Floats
+
+Search: TypeAlias = Callable[[Program, Points, Floats, BoxBounds | None], SolverResult]
 
 SEARCHED_ROWS = 400
 _MORE_ROWS = 4000
@@ -75,6 +78,26 @@ def best_of(objective: Objective, outcomes: list[SolverResult]) -> SolverResult:
     return next((each for each in equals if each.converged), None) or min(
         equals, key=lambda each: each.local.norm
     )
+
+
+def descend_fully(
+    program: Program,
+    points: Points,
+    start: Floats,
+    limits: BoxBounds | None,
+    relabel: Callable[[Floats], Floats],
+) -> SolverResult:
+    """From a guess to its minimum. `relabel` chooses among values that draw the same curve."""
+    few = points.thin(_MORE_ROWS)
+    near = relabel(projected_descent(program, few, start, 60, 1e-9).values)
+    outcome = finish_from(program, points, near, None)
+    values = relabel(outcome.local.values)
+    if limits is not None and not limits.hold(values):
+        near = _descent(program, few, start, limits, 60, 1e-9).values
+        return finish_from(program, points, near, limits)
+    if np.array_equal(values, outcome.local.values):
+        return outcome
+    return outcome._replace(local=in_memory(program, points).at(values))
 
 
 def finish_from(

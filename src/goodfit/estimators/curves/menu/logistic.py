@@ -96,7 +96,10 @@ def _family(name: str, place: int, lifted: bool) -> NonlinearCurve:
         _NEGATIVE_A,
     )
     form = f"c/(1 + a*exp(-b*x)){d}"
-    return NonlinearCurve(name=name, form=form, place=place, shapes=(s_shaped, one_sided))
+    label = f"Logistic{d}"
+    return NonlinearCurve(
+        name=name, label=label, form=form, place=place, shapes=(s_shaped, one_sided)
+    )
 
 
 add_curves(_family("logistic", 40, lifted=False), _family("logistic_d", 41, lifted=True))

@@ -68,10 +68,6 @@ def _to_parameters(
 
 @dataclass(frozen=True, kw_only=True)
 class _MedianMedianLine(Curve):
-    @property
-    def title(self) -> str:
-        return "Median-median"
-
     @np.errstate(all="ignore")
     def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
         if data.setting.row_filter.weights is not None or hints.bounds:
@@ -108,5 +104,5 @@ class _MedianMedianLine(Curve):
 
 
 add_curves(
-    _MedianMedianLine(name="median_median", form="m*x + b", place=60),
+    _MedianMedianLine(name="median_median", label="Median-median", form="m*x + b", place=60),
 )

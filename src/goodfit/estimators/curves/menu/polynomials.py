@@ -6,6 +6,7 @@ from goodfit.estimators.curves.menu import add_curves
 _CURVES = tuple(
     LinearCurve(
         name=name,
+        label="Line" if degree == 1 else "",
         form=form,
         place=degree,
         terms=" + ".join(["{x}", *(f"I({{x}}^{power})" for power in range(2, degree + 1))]),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.curves.axis import Origin
@@ -11,6 +12,7 @@ from goodfit.estimators.curves.curve import CurveData
 from goodfit.estimators.curves.growth import GrowthCurve, shapes_for
 from goodfit.estimators.curves.menu import add_curves
 from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.estimators.solvers.multistart import best_fit
 from goodfit.model.solution import Solution
 
 _FLAT = 1e-6
@@ -23,7 +25,8 @@ class _Power(GrowthCurve):
             return super().fit(data, hints)
         # 0 has no logarithm to search on, but for b > 0 the curve passes through the origin.
         data.confirm_enough_values(self)
-        solution = as_equation(self, data, hints, Origin(), logged=True, thorough=True)
+        search = partial(best_fit, thorough=True)
+        solution = as_equation(self, data, hints, Origin(), logged=True, search=search)
         if solution.estimates[1] < _FLAT:
             raise GoodfitError(
                 f"Where {data.label} is 0, a power curve needs b above 0, and these rows do not "
