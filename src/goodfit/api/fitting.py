@@ -30,12 +30,14 @@ def fit(
     data: TableLike,
     *,
     weights: Weights = None,
+    sigma: Weights = None,
     where: str | None = None,
     exclude: Iterable[int] | None = None,
     curve: CurveName | None = None,
     log_fit: bool = False,
     start: Mapping[str, float] | None = None,
     bounds: BoundsByName | None = None,
+    fixed: Mapping[str, float] | None = None,
     method: Method | None = None,
     family: FamilyName | None = None,
     link: LinkName | None = None,
@@ -57,6 +59,9 @@ def fit(
         A file or a pattern of files, a dict of columns, or a pandas, Polars, Arrow or Dask frame.
     weights : str or array, optional
         Inverse variances: a column, an expression, or one number for each row.
+    sigma : str, float or array, optional
+        The known standard deviation of each row's left side, in place of `weights`. Standard errors
+        then follow from it alone, and `chi2` tests the fit.
     where : str, optional
         Use only the rows that meet this condition.
     exclude : list of int, optional
@@ -69,6 +74,8 @@ def fit(
         Starting values for a curve or an equation, which seldom needs them.
     bounds : dict, optional
         (low, high) for a parameter, with None for an open side.
+    fixed : dict, optional
+        Hold these parameters of a curve or an equation at these values.
     method : {"least_squares", "robust"}, optional
         "robust" is MM-estimation, which outliers cannot sway.
     family : {"binomial", "poisson", "quasipoisson", "negative_binomial", "gamma"}, optional
@@ -122,6 +129,8 @@ def fit(
             order=order,
             lags=lags,
             id=id,
+            sigma=sigma,
+            fixed=fixed,
         )
         return Fit(solve(spec, source))
 

@@ -49,3 +49,5 @@ class ModelOptions(ErrorOptions, total=False):
     absorb: ColumnNames
     errors: Errors | None
     id: str | None
+    sigma: Weights
+    fixed: Mapping[str, float] | None

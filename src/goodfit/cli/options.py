@@ -278,6 +278,16 @@ model_options = OptionGroup(
             callback=values.bounds,
             help="Limits on parameters, as LOW:HIGH. Either may be left out.",
         ),
+        click.option(
+            "--fixed",
+            metavar="a=1,b=2",
+            multiple=True,
+            callback=values.starts,
+            help="Hold these parameters at these values.",
+        ),
+        click.option(
+            "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
+        ),
         click.option("--id", metavar="COL", help="Name the rows by this column, not by number."),
         row_options,
         estimation_options,

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from numbers import Real
 from typing import Generic
 
 import numpy as np
@@ -17,6 +18,7 @@ from goodfit.data.threads import rows_per_block
 from goodfit.design.evaluation import LEAVE_OUT, evaluate, is_missing, why_undefined
 from goodfit.design.rows import Rows, Tally
 from goodfit.design.schema import Schema
+from goodfit.design.weights import Sigma, inverse_square
 from goodfit.errors import GoodfitError, Note, Option, RowError, counted
 from goodfit.formula.parser import parse_expression, pointing_into
 from goodfit.formula.syntax import Expr, Name, SpotError, names_in
@@ -28,6 +30,7 @@ from goodfit.reducers.long_integers import LONG
 # In a long block, checking the first rows for missing values is cheaper than copying it twice.
 _LONG_BLOCK, _FIRST_ROWS = 100_000, 400
 _BAD_WEIGHT = "A weight is an inverse variance: a finite number, 0 or more."
+_BAD_SIGMA = Note("A known error is a finite number above 0. ", LEAVE_OUT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,8 @@ class RowFilter:
     """A row is used only if it has a value in each of `numbers` and `texts`.
 
     Blocks also hold the `carried` columns, such as the keys of groups, where gaps do not count.
-    `width` is how many values the model makes of each row, if far more than it reads.
+    `width` is how many values the model makes of each row, if far more than it reads. With known
+    errors, the `weights` are 1/`sigma`².
     """
 
     numbers: tuple[str, ...]
@@ -45,6 +49,7 @@ class RowFilter:
     exclude: Integers | None = None
     carried: tuple[str, ...] = ()
     width: int = 0
+    sigma: Expr | Floats | None = None
 
     @classmethod
     def of(cls, types: Mapping[str, ColumnType]) -> RowFilter:
@@ -59,9 +64,16 @@ class RowFilter:
             return self
         if where is not None and not isinstance(where, str):
             raise GoodfitError(Option("where"), " is a condition in text, such as 'x > 0'.")
+        sigma = None
+        if isinstance(weights, Sigma):
+            given = str(weights.given) if isinstance(weights.given, Real) else weights.given
+            row_weights = inverse_square(sigma := _row_values("sigma", given, source))
+        else:
+            row_weights = None if weights is None else _row_values("weights", weights, source)
         return replace(
             self,
-            weights=None if weights is None else _weights(weights, source),
+            weights=row_weights,
+            sigma=sigma,
             where=None if where is None else option_expression(where, source, condition=True),
             exclude=None if exclude is None else _row_numbers(exclude),
         )
@@ -120,7 +132,7 @@ class RowFilter:
     def confirm(self, tally: Tally) -> None:
         """The checks that need the whole table to have been seen."""
         if isinstance(self.weights, np.ndarray) and len(self.weights) != tally.seen:
-            raise _unequal_weights(len(self.weights))
+            raise self._unequal_weights(len(self.weights))
         if self.exclude is not None and self.exclude.max(initial=0) > tally.seen:
             raise GoodfitError(
                 Option("exclude"),
@@ -130,6 +142,22 @@ class RowFilter:
             raise GoodfitError("The table has no rows, so there is nothing to fit.")
         if not tally.used:
             raise GoodfitError("No rows are left to fit.", *(Note(" ", n) for n in tally.notes()))
+
+    def _unequal_weights(self, count: int) -> GoodfitError:
+        what = "weights" if self.sigma is None else "values of sigma"
+        return GoodfitError(
+            f"There are {count:,} {what}. Give exactly one for each row of the table."
+        )
+
+    def _given_values(self, mask: _RowMask) -> Floats | None:
+        """The block's sigmas, or else its weights."""
+        name, given = ("weights", self.weights) if self.sigma is None else ("sigma", self.sigma)
+        if not isinstance(given, np.ndarray):
+            return None if given is None else mask.option_values(given)
+        if len(values := given[mask.block.span]) < mask.block.size:
+            raise self._unequal_weights(len(given))
+        mask.mark_missing(name, np.isnan(values))
+        return values
 
     def _copy_rows(self, block: Block, kept: Integers | None) -> Rows:
         size = block.size if kept is None else len(kept)
@@ -170,14 +198,14 @@ class RowFilter:
             filtered = mask.drop(holds == 0)
         for name in (*incomplete, *self.texts):
             mask.mark_missing(name, is_missing(block.columns[name]))
-        weights = None
-        if isinstance(self.weights, np.ndarray):
-            if len(weights := self.weights[block.span]) < block.size:
-                raise _unequal_weights(len(self.weights))
-            mask.mark_missing("weights", np.isnan(weights))
-        elif self.weights is not None:
-            weights = mask.option_values(self.weights)
+        weights = self._given_values(mask)
         missing = mask.drop(mask.missing)
+        if weights is not None and self.sigma is not None:
+            sigma = weights
+            with np.errstate(all="ignore"):
+                weights = 1 / sigma**2
+            bad = ~((sigma > 0) & (weights > 0) & (weights < np.inf))
+            mask.refuse(bad, lambda at: (f"Sigma is {sigma[at]:g}", _BAD_SIGMA))
         if (
             weights is not None
             and not 0 < weights.min(initial=1) <= weights.max(initial=1) < np.inf
@@ -285,10 +313,6 @@ def _lacks_a_label(column: Values) -> bool:
     return isinstance(column, Labels) and bool(column.codes.min(initial=0) < 0)
 
 
-def _unequal_weights(count: int) -> GoodfitError:
-    return GoodfitError(f"There are {count:,} weights. Give exactly one for each row of the table.")
-
-
 def option_expression(text: str, source: Source, condition: bool = False) -> Expr:
     column = source.find(text)
     node = parse_expression(text) if column is None else Name(column)
@@ -300,15 +324,15 @@ def option_expression(text: str, source: Source, condition: bool = False) -> Exp
     return checked
 
 
-def _weights(weights: object, source: Source) -> Expr | Floats:
+def _row_values(option: str, weights: object, source: Source) -> Expr | Floats:
     if isinstance(weights, str):
         return option_expression(weights, source)
     if (index := index_of(weights)) is not None:
-        shared_index({"data": source.pandas_index(), "weights": index})
-    column = column_of("weights", weights)
+        shared_index({"data": source.pandas_index(), option: index})
+    column = column_of(option, weights)
     if column.type.kind not in ("number", "boolean"):
         raise GoodfitError(
-            Option("weights"), " is a column's name, an expression, or one number for each row."
+            Option(option), " is a column's name, an expression, or one number for each row."
         )
     return np.array(np.asarray(column.values[:]).real, dtype=np.float64)
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from goodfit.data.memory import MemorySource
 from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, Option
@@ -37,8 +35,7 @@ def fitted_model(spec: ModelSpec, solution: Solution, kept: Source, source: Sour
     """`kept` is what the estimator made of `source`."""
     row_filter = solution.row_filter
     # The fit's own copies, since the caller may edit or use up the originals.
-    if isinstance(row_filter.weights, np.ndarray):
-        spec = replace(spec, weights=row_filter.weights)
+    spec = spec.with_listed_weights(row_filter, slice(None))
     if row_filter.exclude is not None:
         spec = replace(spec, exclude=row_filter.exclude.tolist())
     if readings := kept.readings(row_filter.reads):
@@ -80,7 +77,7 @@ def _own_copy(spec: ModelSpec, source: Source) -> ModelSpec:
         if key in ("cluster", "order", "id"):
             names = tuple(map(source.require, column_names(getattr(spec, key))))
             changes[key] = names[0] if len(names) == 1 else names
-        elif key in ("start", "bounds") and isinstance(value, Mapping):
+        elif key in ("start", "bounds", "fixed") and isinstance(value, Mapping):
             changes[key] = dict(value)
         elif key in ("exclude", "absorb") and isinstance(value, Iterable):
             changes[key] = value if isinstance(value, str) else list(value)

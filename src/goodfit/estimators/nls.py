@@ -14,7 +14,7 @@ from goodfit.design.basis import write_out_bases
 from goodfit.design.model_frame import Response, locating_errors, response_of, time_notes
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
-from goodfit.errors import GoodfitError, listed
+from goodfit.errors import GoodfitError, Note, Option, listed
 from goodfit.estimators.expression_text import (
     digits_for,
     fitted_at,
@@ -77,7 +77,7 @@ class TypedEquation(NamedTuple):
                 setting, self.expression, self.written, self.parameters, self.hints
             )
         except UndeterminedError as error:
-            raise GoodfitError(f"{error} {misspelling_hint(error.names, source)}") from None
+            raise GoodfitError(error.note, f" {misspelling_hint(error.names, source)}") from None
 
 
 def solve_equation(
@@ -89,7 +89,7 @@ def solve_equation(
 
 
 def prepare_equation(spec: ModelSpec, source: Source, estimator: Estimator) -> TypedEquation:
-    model, hints = spec.parsed, StartAndBounds.of(spec.start, spec.bounds)
+    model, hints = spec.parsed, StartAndBounds.of(spec.start, spec.bounds, spec.fixed)
     with locating_errors(model.text, source):
         names = sorted_names(model, source, [*hints.start, *hints.bounds])
         parameters = names.parameters
@@ -187,9 +187,12 @@ def fit_expression(
     advice = _origin_hints(program, gathered) if errors.loose else ()
     if errors.loose and not outcome.determined and _never_determined(program, points):
         raise UndeterminedError(
-            f"The data cannot determine {listed(errors.loose)}: different values give the same "
-            "curve. Remove a parameter, or fix it with equal bounds."
-            + "".join(f" {hint}" for hint in advice),
+            Note(
+                f"The data cannot determine {listed(errors.loose)}: different values give the same "
+                "curve. Remove a parameter, or hold it with ",
+                Option("fixed"),
+                "." + "".join(f" {hint}" for hint in advice),
+            ),
             errors.loose,
         )
     root = np.full((len(names), errors.root.shape[1]), np.nan)
@@ -204,9 +207,9 @@ def fit_expression(
     digits = digits_for(program, values, few, fitted_at(program, values, few), sums)
     text = f"{setting.response.label} = {text_of(written, parameters, values, digits)}"
     form = NonlinearFunction(expression, parameters, values, Equation(text))
-    notes = (
-        f"Fixed by equal bounds, and not estimated: {listed(map(label_of.get, fixed))}.",
-    ) * bool(fixed) + advice
+    notes = (f"Fixed, and not estimated: {listed(map(label_of.get, fixed))}.",) * bool(
+        fixed
+    ) + advice
     solution = solution_of(
         setting, gathered, form, letters, errors._replace(root=root), sums, notes
     )

@@ -54,7 +54,7 @@ class Robust(Estimator):
     name = "robust"
     title = "a robust fit"
     supports = frozenset({"anova", "checks", "explain", "invert", "leverage"})
-    options = LeastSquares.options
+    options = LeastSquares.options - {"sigma"}
 
     scale: float = math.nan
     rounding: float = 0.0
@@ -69,7 +69,9 @@ class Robust(Estimator):
             _confirm_suitable(plain)
             size = max(_SAMPLE_ROWS, _ROWS_PER_COEFFICIENT * plain.sums.rank)
             sample = sample_by_value(plain, source, size)
-            reweighting = Reweighting(solve, plain, row_filter, source, sample, bool(spec.bounds))
+            reweighting = Reweighting(
+                solve, plain, row_filter, source, sample, bool(spec.bounds or spec.fixed)
+            )
             start = s_search(reweighting)
             if not sample.whole:
                 if not start.scale:  # most of the sample can be on a fit that most rows are not on

@@ -113,7 +113,8 @@ def model_test(fitted: FittedModel) -> WaldTest:
 
 def needs_wald(solution: Solution) -> bool:
     """Whether sums of squares would give other tests than the fit's own standard errors do."""
-    return solution.errors is not None or solution.estimator.distribution != "normal"
+    is_known = math.isinf(solution.covariance.df)
+    return is_known or solution.errors is not None or solution.estimator.distribution != "normal"
 
 
 def wald_note(solution: Solution) -> str:

@@ -12,7 +12,7 @@ from goodfit.design.contrasts import INTERCEPT
 from goodfit.model.solution import Solution
 from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats, Integers
-from goodfit.numerics.distributions import f_upper, t_two_sided
+from goodfit.numerics.distributions import chi2_upper, f_upper, t_two_sided
 from goodfit.results.measures import Measures
 from goodfit.results.summary import Coefficient, Estimates, Ratio
 
@@ -66,8 +66,9 @@ def measures_of(solution: Solution) -> Measures:
     ss_res, ss_tot = sums.ss_res, sums.ss_tot
     r2 = r2_of(sums)
     r = math.sqrt(r2) * (-1 if solution.slope < 0 else 1) if sums.additive else NAN
-    f = sums.ss_model / sums.df_model / sums.variance if sums.df_model and ss_res else NAN
+    f = sums.ss_model / sums.df_model / solution.dispersion if sums.df_model and ss_res else NAN
     f = f if solution.covariance.root is None else solution.covariance.f
+    tested, df_f = sums.df_model, solution.covariance.denominator_df(sums.df_model)
     deviance = -2 * solution.estimator.log_likelihood(sums)
     n_parameters = solution.estimator.n_parameters(sums)
     aic = deviance + 2 * n_parameters
@@ -86,7 +87,7 @@ def measures_of(solution: Solution) -> Measures:
         ss_reg=sums.ss_reg,
         ss_tot=ss_tot,
         f=f,
-        f_p=float(f_upper(f, sums.df_model, solution.covariance.df)),
+        f_p=chi2_upper(f * tested, tested) if math.isinf(df_f) else float(f_upper(f, tested, df_f)),
         aic=aic,
         aicc=aic + 2 * k * (k + 1) / (n - k - 1) if n > k + 1 else NAN,
         bic=deviance + math.log(n) * n_parameters,
@@ -111,11 +112,6 @@ def tests_of(solution: Solution, level: float = 0.95) -> CoefficientTests:
     t = estimates / (np.where(errors > 0, errors, NAN) if 0 in errors.tolist() else errors)
     low, high = solution.estimator.coefficient_limits(estimates, solution.quantile(level) * errors)
     return CoefficientTests(estimates, errors, t, t_two_sided(t, df), low, high)
-
-
-def vcov_of(solution: Solution) -> Floats:
-    factor = solution.covariance.factor(solution.root)
-    return np.asarray(factor @ factor.T * solution.covariance.scale)
 
 
 def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
@@ -174,6 +170,7 @@ def estimates_of(solution: Solution) -> Estimates:
         estimator=solution.estimator.name,
         errors=solution.covariance.name,
         df_errors=solution.covariance.df,
+        df_f=solution.covariance.denominator_df(solution.sums.df_model),
         distribution=solution.estimator.distribution,
         link=solution.estimator.link_name,
         ratio_name=ratio_name,

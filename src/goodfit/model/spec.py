@@ -6,13 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from goodfit.data.source import Source
 from goodfit.design.model_frame import ModelFrame, build_model_frame
 from goodfit.design.row_filter import RowFilter
-from goodfit.errors import GoodfitError, suggestion
+from goodfit.design.weights import Sigma
+from goodfit.errors import GoodfitError, Option, suggestion
 from goodfit.formula.parser import ParsedModel, parse_model
+from goodfit.numerics.arrays import Integers
 
 Weights: TypeAlias = "str | ArrayLike | None"
 ColumnNames: TypeAlias = "str | Iterable[str] | None"
@@ -43,6 +46,8 @@ class ModelSpec:
     order: str | None = None
     lags: int | None = None
     id: str | None = None
+    sigma: Weights = None
+    fixed: Mapping[str, float] | None = None
 
     @property
     def parsed(self) -> ParsedModel:
@@ -64,12 +69,34 @@ class ModelSpec:
         names = (n for key in _COLUMN_OPTIONS for n in column_names(getattr(self, key)))
         return tuple(dict.fromkeys(filter(None, map(source.find, names))))
 
+    @property
+    def weighting(self) -> object:
+        """`weights` or `sigma`, as a RowFilter takes it."""
+        if self.sigma is None:
+            return self.weights
+        if self.weights is not None:
+            raise GoodfitError(
+                Option("sigma"),
+                " sets the weights, to 1/sigma². Leave out ",
+                Option("weights"),
+                ".",
+            )
+        return Sigma(self.sigma)
+
+    def with_listed_weights(self, row_filter: RowFilter, part: slice | Integers) -> ModelSpec:
+        """With this part of the filter's own array, if `weights` or `sigma` was given as one."""
+        if isinstance(row_filter.sigma, np.ndarray):
+            return replace(self, sigma=row_filter.sigma[part])
+        if isinstance(row_filter.weights, np.ndarray):
+            return replace(self, weights=row_filter.weights[part])
+        return self
+
     def row_filter(self, source: Source, columns: RowFilter | None = None) -> RowFilter:
         """The filter for a model's `columns`, with this choice of rows and weights."""
-        return (columns or RowFilter(())).restrict(source, self.weights, self.where, self.exclude)
+        return (columns or RowFilter(())).restrict(source, self.weighting, self.where, self.exclude)
 
     def model_frame(self, source: Source) -> ModelFrame:
-        return build_model_frame(self.parsed, source, self.weights, self.where, self.exclude)
+        return build_model_frame(self.parsed, source, self.weighting, self.where, self.exclude)
 
 
 KEYWORDS = tuple(field.name for field in fields(ModelSpec))

@@ -64,6 +64,8 @@ def _describe_rse(fit: Estimates) -> str:
         return ""
     row = "a row of weight 1" if fit.weighted else f"an observed {plain_name(fit.response)}"
     miss = significant(fit.rse, 4)
+    if not math.isnan(fit.chi2):
+        return f", and {subject} typically misses a point by about {miss} times its known error"
     if fit.distribution == "heavy_tailed":
         return f"; outliers aside, {subject} typically misses {row} by about {miss}"
     return f", and {subject} typically misses {row} by about {miss} (the residual standard error)"

@@ -13,6 +13,7 @@ _TWO_UNITS = (
     'gf.fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5], "g": [1, 1, 2, 2]}, absorb="g")'
 )
 _ROBUST = 'gf.fit_xy(range(8), [0, 1, 2, 3, 40, 5, 6, 7], method="robust")'
+_KNOWN = "gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5], sigma=0.5)"
 _YES_NO = 'gf.fit_xy(range(6), [0, 0, 1, 0, 1, 1], family="binomial")'
 _COUNTS = 'gf.fit("y ~ 1", {"y": [0, 1, 2, 9]}, family="poisson")'
 _SPREAD = _COUNTS.replace("poisson", "negative_binomial")
@@ -68,6 +69,13 @@ class Measures:
     )
     r2_robust: float = measure(
         "For a robust fit, R² with each row weighted as it is there.", 1.0, _ROBUST, math.nan
+    )
+    chi2: float = measure("With `sigma`, χ² = Σ((y − ŷ)/σ)².", 10.8, _KNOWN, math.nan)
+    chi2_p: float = measure(
+        "The chance of so large a `chi2` on `df_resid` degrees of freedom.",
+        0.0045,
+        _KNOWN,
+        math.nan,
     )
     deviance: float = measure(
         "For a GLM, twice the log-likelihood that a perfect fit would gain.",

@@ -49,8 +49,9 @@ class Estimates(Record, Measures):
     `r2_uncentered` is set for a fit through the origin, `r2_log` for a log fit, and `x0` where
     the equation is written about an origin. `r` has the slope's sign for a line, and is the
     multiple correlation otherwise. Tests and limits are on `df_errors` degrees of freedom, which
-    is infinite for z. `distribution` is what is assumed of y: "normal", "heavy_tailed" or a
-    family. Under a log or logit link, `ratios` are the terms' effects, called `ratio_name`.
+    is infinite for z, and `f` is on `df_model` and `df_f`. `distribution` is what is assumed of y:
+    "normal", "heavy_tailed" or a family.
+    Under a log or logit link, `ratios` are the terms' effects, called `ratio_name`.
 
     Examples
     --------
@@ -69,6 +70,7 @@ class Estimates(Record, Measures):
     estimator: str
     errors: str
     df_errors: float
+    df_f: float
     distribution: str
     link: str
     ratio_name: str

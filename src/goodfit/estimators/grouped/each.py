@@ -74,15 +74,13 @@ def fit_each(
 
     seen, sizes = source.fold(GroupSizes(grouping), grouping.reads)
     row_filter.confirm(row_filter.nothing()._replace(seen=seen, used=seen))
-    listed_weights = row_filter.weights if isinstance(row_filter.weights, np.ndarray) else None
     shared = () if frame is None else frame.notes
     usual = frame.design.factors if frame else _factors_of(spec, source, options.exclude)
     reads = tuple(dict.fromkeys((*row_filter.reads, *spec.other_columns(source))))
     each = replace(spec, where=None, exclude=None)
     for group in groups_of(source, grouping, ~done, sizes, reads):
-        if listed_weights is not None:
-            weights = listed_weights if group.numbers is None else listed_weights[group.numbers - 1]
-            each = replace(each, weights=weights)
+        part = slice(None) if group.numbers is None else group.numbers - 1
+        each = each.with_listed_weights(row_filter, part)
         try:
             solution = solve(each, group.source).solution
         except GoodfitError as error:

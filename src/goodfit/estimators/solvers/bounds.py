@@ -1,4 +1,4 @@
-"""The user's `start` and `bounds`, checked against a model's parameters."""
+"""The user's `start`, `bounds` and `fixed`, checked against a model's parameters."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.errors import GoodfitError, suggestion
+from goodfit.errors import GoodfitError, Option, suggestion
 from goodfit.numerics.arrays import Floats
 
 _OPEN = (-math.inf, math.inf)
@@ -25,14 +25,26 @@ class BoxBounds(NamedTuple):
         return values.clip(self.low, self.high)
 
 
+class _Fixed(NamedTuple):
+    """Equal bounds that the user gave as `fixed`."""
+
+    low: float
+    high: float
+
+
 class StartAndBounds(NamedTuple):
     start: dict[str, float]
     bounds: dict[str, tuple[float, float]]
 
     @classmethod
-    def of(cls, start: Any, bounds: Any) -> StartAndBounds:
-        starts = {k: _start(k, v) for k, v in _items(start, "start", "{'b': 0.1}")}
+    def of(cls, start: Any, bounds: Any, fixed: Any = None) -> StartAndBounds:
+        """A fixed value takes the place of that parameter's start and bounds."""
+        starts = {k: _finite("start", k, v) for k, v in _items(start, "start", "{'b': 0.1}")}
         pairs = {k: _pair(k, v) for k, v in _items(bounds, "bounds", "{'b': (0, None)}")}
+        for name, given in _items(fixed, "fixed", "{'b': 1}"):
+            value = _finite("fixed value", name, given)
+            pairs[name] = _Fixed(value, value)
+            starts.pop(name, None)
         for name, value in starts.items():
             low, high = pairs.get(name, _OPEN)
             if not low <= value <= high:
@@ -47,7 +59,10 @@ class StartAndBounds(NamedTuple):
             for name in names:
                 if name not in parameters:
                     hint = suggestion(name, parameters, "parameters") or "The model has none."
-                    raise GoodfitError(f"{option} names '{name}', which is not a parameter. {hint}")
+                    given = "fixed" if isinstance(self.bounds.get(name), _Fixed) else option
+                    raise GoodfitError(
+                        Option(given), f" names '{name}', which is not a parameter. {hint}"
+                    )
 
     def limits(self, parameters: Sequence[str]) -> BoxBounds | None:
         pairs = [self.bounds.get(name, _OPEN) for name in parameters]
@@ -67,9 +82,9 @@ def _number(value: Any) -> float:
         return math.nan
 
 
-def _start(name: str, value: Any) -> float:
+def _finite(what: str, name: str, value: Any) -> float:
     if not math.isfinite(number := _number(value)):
-        raise GoodfitError(f"The start for '{name}' is {value!r}. Give a finite number.")
+        raise GoodfitError(f"The {what} for '{name}' is {value!r}. Give a finite number.")
     return number
 
 

@@ -85,6 +85,8 @@ def coefficient_table(fit: Estimates) -> DocumentTable:
         own = fit.df_errors != fit.df_resid and math.isfinite(fit.df_errors)
         df = f", t on {fit.df_errors:g} DF" if own else ""
         caption += f" ({fit.errors} robust standard errors{df})"
+    elif not math.isnan(fit.chi2):
+        caption += " (standard errors from the known sigma)"
     terms = text_column("", (row.term for row in rows), key="term")
     legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
     return DocumentTable([terms, estimate, *inference, *limits], caption, legend, gap=1)
@@ -115,6 +117,8 @@ def _statistics(fit: Estimates) -> Iterator[str]:
     is_glm, is_robust = not math.isnan(fit.deviance), fit.distribution == "heavy_tailed"
     if is_glm:
         yield from deviance_lines(fit)
+    elif not math.isnan(fit.chi2):
+        yield from _chi_squared(fit)
     else:
         name = "Robust residual standard error" if is_robust else "Residual standard error"
         yield f"{name}: {r.format_rounded(fit.rse, DIGITS)} on {fit.df_resid} degrees of freedom"
@@ -128,8 +132,15 @@ def _statistics(fit: Estimates) -> Iterator[str]:
         name = "F-statistic (Wald)" if is_glm or is_robust else "F-statistic"
         name = name if fit.errors == "classical" else f"F-statistic ({fit.errors} Wald)"
         p = r.format_p([None if math.isnan(fit.f_p) else fit.f_p], DIGITS)[0]
-        df = f"{fit.df_model} and {fit.df_errors:.0f} DF".replace("inf", "Inf")
+        df = f"{fit.df_model} and {fit.df_f:.0f} DF".replace("inf", "Inf")
         yield f"{name}: {r.format_alone(fit.f)} on {df},  p-value: {p}"
+
+
+def _chi_squared(fit: Estimates) -> Iterator[str]:
+    p = r.format_p([None if math.isnan(fit.chi2_p) else fit.chi2_p], DIGITS)[0]
+    chi2, reduced = (r.format_rounded(value, DIGITS) for value in (fit.chi2, fit.rse**2))
+    yield f"Chi-squared: {chi2} on {fit.df_resid} degrees of freedom,  p-value: {p}"
+    yield f"Reduced chi-squared: {reduced}"
 
 
 def _r_squared(fit: Estimates) -> Iterator[str]:

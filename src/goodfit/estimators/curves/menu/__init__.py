@@ -21,7 +21,7 @@ def add_curves(*curves: Curve) -> None:
 def prepare_curve(
     spec: ModelSpec, source: Source, estimator: Estimator
 ) -> tuple[Curve, CurveData, StartAndBounds]:
-    hints = StartAndBounds.of(spec.start, spec.bounds)
+    hints = StartAndBounds.of(spec.start, spec.bounds, spec.fixed)
     curve = CURVES.require(spec.curve)
     hints.confirm(curve.letters)
     return curve, CurveData(spec, source, estimator), hints
