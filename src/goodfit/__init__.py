@@ -27,9 +27,12 @@ if TYPE_CHECKING:
     from goodfit.api.subsets import best_subsets as best_subsets
     from goodfit.results.adequacy import Adequacy as Adequacy
     from goodfit.results.adequacy import Check as Check
+    from goodfit.results.adequacy import Remedy as Remedy
     from goodfit.results.anova import Anova as Anova
     from goodfit.results.comparison import Comparison as Comparison
     from goodfit.results.explanation import Explanation as Explanation
+    from goodfit.results.improvement import Improvement as Improvement
+    from goodfit.results.improvement import Stage as Stage
     from goodfit.results.ranking import CurveRanking as CurveRanking
     from goodfit.results.scores import Score as Score
     from goodfit.results.scores import Scores as Scores
@@ -48,7 +51,8 @@ _MODULES = {
     "api.reading": ("Table", "read"),
     "api.scoring": ("r2", "score"),
     "api.subsets": ("best_subsets",),
-    "results.adequacy": ("Adequacy", "Check"),
+    "results.adequacy": ("Adequacy", "Check", "Remedy"),
+    "results.improvement": ("Improvement", "Stage"),
     "results.anova": ("Anova",),
     "results.comparison": ("Comparison",),
     "results.explanation": ("Explanation",),

@@ -6,6 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Self
 
 
+class Call(NamedTuple):
+    """A whole fit, as an Option's value: its text in Python, and its model and keywords."""
+
+    python: str
+    model: str
+    keywords: dict[str, object]
+
+
 class Option(NamedTuple):
     """A keyword that a sentence names, with a value unless that is None.
 
@@ -17,6 +25,8 @@ class Option(NamedTuple):
     function: str = ""
 
     def __str__(self) -> str:
+        if isinstance(self.value, Call):
+            return self.value.python
         keyword = self.name if self.value is None else f"{self.name}={self.value!r}"
         return f"{keyword} in {self.function}" if self.function else keyword
 

@@ -88,11 +88,21 @@ def test_row_order(case):
     assert_same(fit(DATA.sample(fraction=1, shuffle=True, seed=1)))
 
 
+def interval_of(fit):
+    """Only classical errors cover absorbed effects."""
+    estimates = fit.estimates
+    return (
+        None
+        if estimates.estimator == "absorb" and estimates.errors != "classical"
+        else "confidence"
+    )
+
+
 def test_units_of_x(case):
     fit, _ = case
     usual, scaled = fit(), fit(DATA.with_columns(pl.col("x") * 1000))
     ends = [
-        each.predict(DATA.head(3).with_columns(pl.col("x") * unit), "confidence").drop(
+        each.predict(DATA.head(3).with_columns(pl.col("x") * unit), interval_of(each)).drop(
             "extrapolated"
         )
         for each, unit in ((usual, 1), (scaled, 1000))
@@ -125,7 +135,8 @@ def test_saving(case, tmp_path):
     original.save(tmp_path / "model.json")
     loaded = gf.load(tmp_path / "model.json")
     assert loaded.to_dict() == original.to_dict()
-    assert loaded.predict(DATA, "confidence").equals(original.predict(DATA, "confidence"))
+    interval = interval_of(original)
+    assert loaded.predict(DATA, interval).equals(original.predict(DATA, interval))
 
 
 def test_vcov_gives_the_standard_errors(case):

@@ -55,12 +55,12 @@ def test_thermal_expansion_curves_despite_its_r2(shared):
     path = shared / "courses/thermal_expansion.csv"
     line, quadratic = gf.fit(None, path).check(), gf.fit(None, path, curve="quadratic").check()
     assert (line.verdict, line.checks[0].name) == ("inadequate", "linearity")
-    assert "Try a quadratic" in line.summary
+    assert "Add I(temperature^2)" in line.summary
     assert line["scaled_residuals"].message.startswith("21 of 22")
     assert line["independence"].statistic == pytest.approx(0.113641, abs=5e-7)
     assert "deal with that first" in line["independence"].message
     assert (quadratic.verdict, quadratic.cause) == ("inadequate", "linearity")
-    assert "Try a cubic" in quadratic.summary
+    assert "cubic" in quadratic.summary
 
 
 def test_only_the_first_of_anscombes_quartet_is_adequate():
@@ -81,10 +81,10 @@ def test_orthogonal_predictors_far_from_zero_have_vifs_of_one():
 @pytest.mark.parametrize(
     ("model", "make", "cause", "words"),
     [
-        ("y ~ x + z", lambda d: d["y"] + d["z"] ** 2, "linearity", "add I(z^2)"),
-        ("y ~ x + z", lambda d: d["y"] + d["x"] * d["z"], "linearity", "adding x:z"),
-        ("y ~ 0 + x", lambda d: d["y"], "linearity", "with an intercept"),
-        ("y = a*sqrt(x)", lambda d: d["y"], "linearity", "another shape"),
+        ("y ~ x + z", lambda d: d["y"] + d["z"] ** 2, "linearity", "Add I(z^2)"),
+        ("y ~ x + z", lambda d: d["y"] + d["x"] * d["z"], "linearity", "interaction x:z"),
+        ("y ~ 0 + x", lambda d: d["y"], "linearity", "Add an intercept"),
+        ("y = a*sqrt(x)", lambda d: d["y"], "linearity", "Fit the linear curve"),
         ("y ~ k", lambda d: d["e"] + d["k"] + 2 * (d["k"] % 2), "lack_of_fit", "same value of k"),
         ("y ~ z + x", lambda d: d["x"] * (2 + d["e"]), "constant_variance", "where x is above"),
         (
@@ -93,9 +93,9 @@ def test_orthogonal_predictors_far_from_zero_have_vifs_of_one():
             "constant_variance",
             "groups of g",
         ),
-        ("y ~ x", lambda d: d["x"] + np.exp(d["e"]), "normality", "log(y)"),
+        ("y ~ x", lambda d: d["x"] + np.exp(d["e"]), "normality", "long upper tail"),
         ("y ~ x", lambda d: d["y"] + 9 * (d["z"] > 0), "normality", "two clusters"),
-        ("y ~ x", lambda d: d["x"] + drifting(d["e"], 0.7), "independence", "as order"),
+        ("y ~ x", lambda d: d["x"] + drifting(d["e"], 0.7), "independence", "use HAC"),
         ("y ~ x + I(x + z/20)", lambda d: d["y"], "collinearity", "cannot be told apart"),
         ("y ~ x + I(2*x) + z", lambda d: d["y"], "collinearity", "Leave out I(2 * x)"),
     ],
@@ -281,10 +281,10 @@ def test_units_and_origins_change_nothing(scale, shift):
     assert found == pytest.approx(expected, rel=1e-6, nan_ok=True)
 
 
-def test_robust_errors_soften_an_uneven_spread():
+def test_robust_errors_settle_an_uneven_spread():
     fit = gf.fit("I(x * (2 + e)) ~ x", sample())
     assert fit.check()["constant_variance"].status == "fail"
-    assert fit.with_errors("HC3").check()["constant_variance"].status == "warn"
+    assert fit.with_errors("HC3").check()["constant_variance"].status == "pass"
 
 
 def test_one_picklable_scan_in_bounded_memory(monkeypatch):
@@ -312,7 +312,7 @@ def test_one_picklable_scan_in_bounded_memory(monkeypatch):
         ({"field": "sciense"}, "Did you mean 'science'"),
         ({"order": "when"}, "no column 'when'"),
         ({"order": "g"}, "numbers or dates"),
-        ({"order": 3}, "name of a column"),
+        ({"order": 3}, "name of one column"),
         ({"order": "gap"}, "has no value in row 200"),
     ],
 )

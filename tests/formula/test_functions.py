@@ -63,7 +63,6 @@ def test_an_option_can_fill_its_own_gaps():
         ("ifelse(x > 0, log(x - 1), log(-1 - x))", "log needs a value above 0"),
         ("gamma(x)", "negative whole number"),
         ("x + (1 | g)", "no random effects"),
-        ("x | g", "+ factor(g)"),
         ("x | g | x ~ y", "instrumental"),
         ("x | g - x", "joined by +"),
         ("x or g", "inside I()"),

@@ -59,6 +59,14 @@ def test_fitted_values(both):
     assert_agrees(fit.predict(DATA.head(3))["predicted"], case["fitted"][:3])
 
 
+def test_leverage_and_intervals(both):
+    fit, case = both
+    rows = fit.rows()
+    assert_agrees(rows["leverage"][[0, 1, 2, -1]], case["leverage"])
+    assert_agrees(rows["cooks_d"][:3], case["cooks_d"])
+    assert_agrees(fit.predict(DATA.head(3), "confidence")[:, 2], case["high"])
+
+
 def test_petersen(shared):
     fit = gf.fit("y ~ x | firm", next(shared.rglob("PetersenCL.csv")))
     found = fit.coef["x"], fit.coefficients["std_error"][0], fit.r2, fit.r2_within

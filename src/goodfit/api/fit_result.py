@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 
 from goodfit.api.fit_attributes import FitAttributes
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from goodfit.api.keywords import AxesLike
     from goodfit.results.adequacy import Adequacy
     from goodfit.results.explanation import Explanation
+    from goodfit.results.improvement import Improvement
     from goodfit.results.scores import Score
     from goodfit.results.summary import Summary
 
@@ -110,7 +112,7 @@ class Fit(FitAttributes):
 
         Parameters
         ----------
-        kind : {"classical", "HC0", "HC1", "HC2", "HC3"}
+        kind : {"classical", "HC0", "HC1", "HC2", "HC3", "cluster", "HAC"}
             As `errors` in `goodfit.fit`.
         **options
             The keywords of `goodfit.fit` that go with that kind.
@@ -145,8 +147,14 @@ class Fit(FitAttributes):
 
         return summary_of(self._fitted, self.estimates)
 
-    def check(self, field: ScienceField = "general", order: str | None = None) -> Adequacy:
-        """Whether the model is adequate: one verdict, then each check.
+    def check(
+        self,
+        field: ScienceField = "general",
+        order: str | None = None,
+        cluster: str | None = None,
+        remedies: bool = True,
+    ) -> Adequacy:
+        """Whether the model is adequate: one verdict, the remedies that work, then each check.
 
         Parameters
         ----------
@@ -154,6 +162,10 @@ class Fit(FitAttributes):
             Whose words to use for R².
         order : str, optional
             A column of times, along which the residuals should be independent.
+        cluster : str, optional
+            A column of units, such as subjects, within which they should be.
+        remedies : bool
+            False runs the checks alone. That is quicker, and misses what only a trial shows.
 
         Returns
         -------
@@ -165,9 +177,39 @@ class Fit(FitAttributes):
         >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).check().verdict
         'too_few_points'
         """
+        from goodfit.diagnostics.checks.context import Question
         from goodfit.diagnostics.verdict import adequacy_of
 
-        return adequacy_of(self._fitted, field, order)
+        as_fit = partial(Fit, inputs=self._inputs) if remedies else None
+        return adequacy_of(self._fitted, Question(field, order, cluster), as_fit)
+
+    def improve(self, order: str | None = None, cluster: str | None = None) -> Improvement:
+        """Take the best remedy and check again, until the model is adequate or nothing helps.
+
+        No row is ever left out: outliers lead to a robust fit. The p values of a model found by
+        such a search are optimistic.
+
+        Parameters
+        ----------
+        order, cluster : str, optional
+            As in `check`.
+
+        Returns
+        -------
+        Improvement
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> y = [2.1, 4.9, 10.2, 16.8, 26.1, 37.2, 49.9, 64.8, 82.1, 101.0]
+        >>> gf.fit_xy(range(1, 11), y).improve().path[-1].model
+        'y ~ x + I(x^2)'
+        """
+        from goodfit.diagnostics.checks.context import Question
+        from goodfit.diagnostics.improve import improve
+
+        as_fit = partial(Fit, inputs=self._inputs)
+        return improve(self._fitted, Question(order=order, cluster=cluster), as_fit)
 
     def explain(self, rows: int = 30) -> Explanation:
         """R² worked by hand.

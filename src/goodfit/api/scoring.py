@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from goodfit.api.inputs import predictor_columns
 from goodfit.api.keywords import TableLike
+from goodfit.data.alignment import index_of, shared_index
 from goodfit.data.columns import column_of
 from goodfit.data.opening import open_source
 from goodfit.errors import GoodfitError, GoodfitWarning, Option, RowError, counted, kind_of
@@ -127,6 +128,9 @@ def r2(
     >>> gf.r2([1, 2, 3], [1, 2, 4])
     0.5
     """
+    if not (type(observed) is type(predicted) is np.ndarray):
+        given = {"observed": observed, "predicted": predicted, "sample_weight": sample_weight}
+        shared_index({name: index_of(values) for name, values in given.items()})
     actual, guessed = _vector(observed), _vector(predicted)
     if actual is not None and guessed is not None and len(actual) == len(guessed):
         weights = None if sample_weight is None else _vector(sample_weight)

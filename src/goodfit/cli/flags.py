@@ -6,8 +6,12 @@ import math
 import shlex
 from collections.abc import Mapping
 
-from goodfit.errors import Option
+import click
 
+from goodfit.errors import Call, Option
+
+# The key, in the click context, of the path given and the keywords that say how to read it.
+FILE = "goodfit.file"
 _RENAMED = {
     "best_subsets": "goodfit subsets",
     "k": "--cross-validate",
@@ -24,6 +28,8 @@ def spell_flag(option: Option) -> str:
     >>> spell_flag(Option("exclude", [3, 5])), spell_flag(Option("missing", -9999))
     ('--exclude 3,5', '--missing=-9999')
     """
+    if isinstance(option.value, Call):
+        return _spell_call(option.value)
     flag, value = _RENAMED.get(option.name, f"--{option.name.replace('_', '-')}"), option.value
     if value is None or value is True:
         return flag
@@ -32,6 +38,14 @@ def spell_flag(option: Option) -> str:
     if option.name in _REPEATED and isinstance(value, (list, tuple)) and value:
         return " ".join(_with_argument(flag, str(item)) for item in value)
     return _with_argument(flag, _argument(value))
+
+
+def _spell_call(call: Call) -> str:
+    """The whole command, on the file that this one was given."""
+    context = click.get_current_context(silent=True)
+    path, reading = context.meta.get(FILE, ("FILE", {})) if context else ("FILE", {})
+    flags = (spell_flag(Option(*item)) for item in (call.keywords | reading).items())
+    return " ".join([shlex.join(["goodfit", "fit", path, call.model]), *flags])
 
 
 def _with_argument(flag: str, argument: str) -> str:

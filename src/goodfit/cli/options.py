@@ -33,8 +33,8 @@ from goodfit.cli.command import (
     list_under,
     registry_option,
 )
+from goodfit.cli.flags import FILE
 from goodfit.cli.output import FORMATS, Output
-from goodfit.estimators.out_of_scope import refuse_out_of_scope
 
 if TYPE_CHECKING:
     from goodfit.api.fit_result import Fit
@@ -109,6 +109,7 @@ class DataFile:
 
     def __init__(self, path: str, **keywords: object) -> None:
         self.path, self._keywords = path, _given(**keywords)
+        click.get_current_context().meta.setdefault(FILE, (path, self._keywords))
 
     def open(self) -> Table:
         """What the library takes as `data`. Call it once: standard input cannot be read twice."""
@@ -183,7 +184,6 @@ class Estimation:
     """
 
     def __init__(self, **options: object) -> None:
-        refuse_out_of_scope(options["method"], options["family"])
         errors = str(options["errors"] or ("HAC" if options["lags"] is not None else "")).casefold()
         for name, value in options.items():
             if isinstance(value, Shared):

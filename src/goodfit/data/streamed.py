@@ -13,7 +13,7 @@ import numpy as np
 from goodfit.data.progress import reporting
 from goodfit.data.source import Source
 from goodfit.data.spilling import ColumnCache
-from goodfit.reducers.block import Block, Labels, Values
+from goodfit.reducers.block import Block, Labels, concatenate
 
 # Each block, with the share of the whole that has been read, if that is known.
 Stream: TypeAlias = Generator[tuple[Block, float | None], None, None]
@@ -40,9 +40,7 @@ class StreamedSource(Source):
     def join_sample(self, parts: list[Block], columns: Sequence[str], stride: int = 1) -> Block:
         """A sample, from its parts."""
         if parts:
-            values = {
-                name: _concatenate([part.columns[name] for part in parts]) for name in columns
-            }
+            values = {name: concatenate([part.columns[name] for part in parts]) for name in columns}
             return Block(values, sum(part.size for part in parts), 0, stride, parts[-1].totals)
         no_labels = Labels(np.empty(0, np.int32), ())
         kinds = {name: self.column_type(name).kind for name in columns}
@@ -88,18 +86,3 @@ class StreamedSource(Source):
                     copy = None
                 yield block, share
         self._copy, self._scanned = copy or self._copy, True
-
-
-def _concatenate(parts: list[Values]) -> Values:
-    if len(parts) == 1:
-        return parts[0]
-    labels = [part for part in parts if isinstance(part, Labels)]
-    if not labels:
-        return np.concatenate([np.asarray(part) for part in parts])
-    levels: dict[str, int] = {}
-    codes = [
-        -1 if code < 0 else levels.setdefault(part.levels[code], len(levels))
-        for part in labels
-        for code in part.codes.tolist()
-    ]
-    return Labels(np.array(codes, dtype=np.int32), tuple(levels))

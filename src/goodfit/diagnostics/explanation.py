@@ -91,7 +91,7 @@ def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explana
         n_hidden=sums.n - len(ends.rows),
         totals=Totals(sums.weight, observed, observed - residuals, residuals),
         n=sums.n,
-        n_coefficients=sums.rank,
+        n_coefficients=sums.n_coefficients,
         df_total=sums.n - 1,
         df_resid=sums.df_resid,
         mean=sums.mean,
@@ -114,7 +114,7 @@ def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explana
 
 def _why_unequal(solution: Solution) -> str:
     design = design_of(solution)
-    if not solution.supports("least_squares"):
+    if not (solution.supports("least_squares") or solution.sums.absorbed):
         return f"this is {solution.estimator.title}"
     if design is not None and design.offset is not None:
         return "this model has an offset"

@@ -1,164 +1,194 @@
-"""Runs every check in one scan, finds the root cause, and gives the verdict."""
+"""Weighs the checks and the trials, and gives the verdict with its remedies."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 
-from goodfit.data.source import Source
-from goodfit.diagnostics.causes import by_cause
-from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
-from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
-from goodfit.diagnostics.checks.explained import LOW, SCALES
+from goodfit.data.threads import single_threaded_blas
+from goodfit.diagnostics.causes import by_cause, reconcile
+from goodfit.diagnostics.checks.context import CheckContext, Question
+from goodfit.diagnostics.checks.explained import LOW
 from goodfit.diagnostics.checks.grading import sentence
-from goodfit.errors import GoodfitError, counted, suggestion
-from goodfit.model.residuals import FittedModel, Residuals
+from goodfit.diagnostics.picked_rows import PickRows
+from goodfit.diagnostics.remedies.candidate import Candidate
+from goodfit.diagnostics.remedies.offer import (
+    confirm,
+    describe,
+    full_changes,
+    name_rows,
+    refit_command,
+)
+from goodfit.diagnostics.remedies.ranking import try_remedies
+from goodfit.diagnostics.scan import FEWEST_DF, FEWEST_ROWS, fit_to_judge, has_too_few, run_checks
+from goodfit.errors import Note, counted
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
-from goodfit.results.adequacy import Adequacy, Check, Verdict
+from goodfit.results.adequacy import Adequacy, Check, Remedy, Verdict
 
-FEWEST_ROWS, _FEWEST_DF = 8, 2
+if TYPE_CHECKING:
+    from goodfit.api.fit_result import Fit
 
-States = tuple[Any, ...]
-
-
-@dataclass(frozen=True)
-class _Scan:
-    case: CheckContext
-    criteria: tuple[Criterion[Any], ...]
-
-    def empty(self) -> States:
-        return ()
-
-    def step(self, block: Residuals) -> States:
-        look = CheckBlock(self.case, block)
-        return tuple(criterion.gather(look) for criterion in self.criteria)
-
-    def merge(self, left: States, right: States) -> States:
-        if not (left and right):
-            return left or right
-        return tuple(
-            each.join(*pair) for each, *pair in zip(self.criteria, left, right, strict=True)
-        )
+_MOST_REMEDIES = 3
+# Each remedy costs a fit and a scan, so on more rows than this only the best is offered.
+_MANY_ROWS = 50_000
+# Beside the best, a remedy with less than this share of its gain is no remedy.
+_RIVAL_SHARE = 0.2
 
 
-def adequacy_of(fitted: FittedModel, field: str, order: str | None) -> Adequacy:
-    if not isinstance(field, str) or field not in SCALES:
-        raise GoodfitError(
-            f"There is no field '{field}'. {suggestion(str(field), SCALES, 'fields')}"
-        )
-    order = None if order is None else _time_column(fitted.source, order)
-    fitted.solution.estimator.require("checks")
-    judged, scale_note = fitted.solution.estimator.for_checks(fitted)
-    case, sums = CheckContext.of(fitted, judged, field, order), fitted.solution.sums
-    checks = _run_checks(judged, case)
-    too_few = sums.n < FEWEST_ROWS or sums.df_resid < _FEWEST_DF
-    if too_few:
-        checks = [_inconclusive(check) for check in checks]
-    # A low R² means noisy data, not a wrong model. One of 1, or below 0, is another matter.
-    faults = by_cause([check for check in checks if check.flagged and check.fault != LOW], case)
-    names = {check.name for check in faults}
-    others = (check for check in checks if check.name not in names)
-    checks = [*faults, *others]
-    verdict, summary = _too_few(case) if too_few else _weigh_faults(faults, checks, case)
-    if not case.solution.converged:
-        verdict = "doubtful" if verdict == "adequate" else verdict
-        summary = f"The fit did not converge, so try a simpler model or other starts. {summary}"
-    return Adequacy(
-        model=_title(fitted.solution),
-        n=sums.n,
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """`checks` are by name, and `candidates` are best first."""
+
+    fitted: FittedModel
+    context: CheckContext
+    checks: dict[str, Check]
+    candidates: list[Candidate]
+    scale_note: str
+
+    @property
+    def faults(self) -> list[Check]:
+        """A low R² means noisy data, not a wrong model. One of 1, or below 0, is another matter."""
+        return [check for check in self.checks.values() if check.flagged and check.fault != LOW]
+
+    @property
+    def verdict(self) -> Verdict:
+        if has_too_few(self.context.solution):
+            return "too_few_points"
+        if any(check.status == "fail" for check in self.faults):
+            return "inadequate"
+        is_sound = self.fitted.solution.converged and not math.isnan(self.context.measures.r2)
+        return "adequate" if is_sound and not self.faults else "doubtful"
+
+
+def judge(fitted: FittedModel, question: Question, trials: bool = True) -> Judgement:
+    judged, scale_note = fit_to_judge(fitted)
+    context = CheckContext.of(fitted, judged, question)
+    pick = PickRows.for_trials(judged.solution) if trials else PickRows(0)
+    checks, picked = run_checks(judged, context, pick)
+    candidates: list[Candidate] = []
+    if trials and not (has_too_few(judged.solution) or context.is_exact):
+        with single_threaded_blas:
+            checks, candidates = try_remedies(judged, context, checks, picked)
+    checks = reconcile(checks, candidates, context)
+    return Judgement(fitted, context, checks, candidates, scale_note)
+
+
+def adequacy_of(
+    fitted: FittedModel, question: Question, as_fit: Callable[[FittedModel], Fit] | None
+) -> Adequacy:
+    """Without `as_fit`, which makes each remedy's fit, nothing is tried."""
+    judgement = judge(fitted, question, trials=as_fit is not None)
+    offers = list(_offers(judgement, question, as_fit)) if as_fit else []
+    return present_judgement(judgement, offers)
+
+
+def _offers(
+    judgement: Judgement, question: Question, as_fit: Callable[[FittedModel], Fit]
+) -> Iterator[tuple[Candidate, Remedy]]:
+    room = _MOST_REMEDIES if judgement.fitted.solution.sums.n <= _MANY_ROWS else 1
+    least = -math.inf
+    for candidate in judgement.candidates:
+        if room and candidate.gain >= least and (after := confirm(candidate, judgement.fitted)):
+            verdict = judge(after, question).verdict
+            yield candidate, remedy_of(candidate, judgement.fitted, after, verdict, as_fit)
+            room, least = room - 1, max(least, _RIVAL_SHARE * candidate.gain)
+
+
+def remedy_of(
+    candidate: Candidate,
+    before: FittedModel,
+    after: FittedModel,
+    verdict: Verdict,
+    as_fit: Callable[[FittedModel], Fit],
+) -> Remedy:
+    return Remedy(
+        kind=candidate.kind,
+        text=describe(candidate, before, after),
+        changes=(changes := full_changes(candidate, before)),
+        command=refit_command(after.spec, changes),
+        rows=candidate.rows,
+        gain=candidate.gain,
         verdict=verdict,
-        summary=summary,
-        cause=faults[0].name if faults and not too_few else None,
-        field=field,
-        order=case.order,
-        checks=tuple(
-            replace(check, message=f"{check.message} {check.advice}") if check.advice else check
-            for check in checks
-        ),
-        notes=_notes(case, scale_note),
+        fit=as_fit(after),
     )
 
 
-def _title(solution: Solution) -> str:
+def present_judgement(judgement: Judgement, offers: list[tuple[Candidate, Remedy]]) -> Adequacy:
+    """The cause comes first, and each fault is followed by what was found to mend it."""
+    fitted, context, verdict = judgement.fitted, judgement.context, judgement.verdict
+    best = offers[0][0] if offers else None
+    faults = by_cause(judgement.faults, context, best.mends if best else ())
+    names = {check.name for check in faults}
+    checks = [*faults, *(check for check in judgement.checks.values() if check.name not in names)]
+    if verdict == "too_few_points":
+        summary = _too_few(context.solution)
+    elif not faults:
+        summary = _no_fault(checks, context)
+    else:
+        is_mended = best is not None and faults[0].name in best.mends
+        high = verdict == "inadequate" and context.measures.r2 >= 0.9
+        fault = best.fault if best and is_mended else faults[0].fault
+        advice = offers[0][1].text if is_mended else faults[0].advice
+        summary = Note(sentence(f"{'R² is high, but ' * high}{fault}."), " " * bool(advice), advice)
+    doubts = [check.fault for check in checks if check.status == "unclear"]
+    if doubts and verdict != "too_few_points":
+        summary = Note(summary, f" Worth a look: {'; '.join(doubts)}.")
+    if not fitted.solution.converged:
+        summary = Note(
+            "The fit did not converge, so try a simpler model or other starts. ", summary
+        )
+    return Adequacy(
+        model=title_of(fitted.solution),
+        n=fitted.solution.sums.n,
+        verdict=verdict,
+        summary=summary,
+        cause=faults[0].name if faults and verdict != "too_few_points" else None,
+        field=context.field,
+        order=context.order,
+        cluster=context.cluster,
+        remedies=tuple(remedy for _, remedy in offers),
+        checks=tuple(_completed(check, fitted, [each for each, _ in offers]) for check in checks),
+        notes=_notes(judgement),
+    )
+
+
+def _completed(check: Check, fitted: FittedModel, offered: list[Candidate]) -> Check:
+    if check.flagged and not check.advice:
+        action = next((each.action for each in offered if check.name in each.mends), "")
+        check = replace(check, advice=action and f"{action}.")
+    after = (name_rows(fitted, check.rows), " " * bool(check.advice), check.advice)
+    return replace(check, message=Note(check.message, *after)) if any(after) else check
+
+
+def title_of(solution: Solution) -> str:
     """A curve's text is only `y ~ x`, which does not say which curve it is."""
     return solution.function.equation(solution).text if solution.kind == "curve" else solution.text
 
 
-def _notes(case: CheckContext, scale_note: str) -> tuple[str, ...]:
-    notes = list(case.solution.notes)
-    if scale_note:
-        notes.append(scale_note)
-    elif case.design is None and case.solution.sums.rank:
+def _notes(judgement: Judgement) -> tuple[str, ...]:
+    notes, context = list(judgement.fitted.solution.notes), judgement.context
+    if judgement.scale_note:
+        notes.append(judgement.scale_note)
+    elif context.design is None and context.solution.sums.rank:
         notes.append("The model is not linear, so the checks' p values are approximate.")
     return tuple(notes)
 
 
-def _time_column(source: Source, order: object) -> str:
-    if not isinstance(order, str):
-        raise GoodfitError("order is the name of a column of times, such as order='date'.")
-    name = source.require(order)
-    if source.column_type(name).kind not in ("number", "date", "datetime"):
-        raise GoodfitError(f"order needs a column of numbers or dates, and '{name}' is neither.")
-    return name
-
-
-def _run_checks(fitted: FittedModel, case: CheckContext) -> list[Check]:
-    criteria = [kind(case) for kind in CHECKS.values()]
-    reading = tuple(
-        criterion for criterion in criteria if criterion.reads_rows and not criterion.obstacle()
-    )
-    obstacle = ""
-    if case.solution.sums.df_resid < _FEWEST_DF:
-        obstacle = "Too few rows are left over for this check."
-    elif case.is_exact:
-        obstacle = "The fit is exact, so there are no residuals to check."
-    states = {}
-    if not obstacle:
-        gathered = fitted.fold(_Scan(case, reading), [case.order] if case.order else [])
-        states = dict(zip(reading, gathered, strict=True))
-    return [
-        each.not_applicable(reason)
-        if (reason := each.obstacle() or (obstacle if each.reads_rows else ""))
-        else each.judge(states.get(each))
-        for each in criteria
-    ]
-
-
-def _inconclusive(check: Check) -> Check:
-    """On a handful of rows, a test that finds nothing has shown nothing."""
-    if check.status != "pass":
-        return check
-    if check.name == "overfitting":  # its figure is still worth reading
-        return replace(check, status="not_applicable")
-    if not CHECKS[check.name].is_test:
-        return check
-    return replace(check, status="not_applicable", message="There are too few points to tell.")
-
-
-def _too_few(case: CheckContext) -> tuple[Verdict, str]:
-    sums = case.solution.sums
-    needed = max(FEWEST_ROWS, sums.rank + _FEWEST_DF)
-    return "too_few_points", (
+def _too_few(solution: Solution) -> str:
+    sums = solution.sums
+    needed = max(FEWEST_ROWS, sums.n_coefficients + FEWEST_DF)
+    return (
         f"{counted(sums.n, 'row')} cannot show whether a model with "
-        f"{counted(sums.rank, 'coefficient')} is right. That takes at least {needed:,}. Look at "
-        "the plot, and get more points if you can."
+        f"{counted(sums.n_coefficients, 'coefficient')} is right. That takes at least "
+        f"{needed:,}. Look at the plot, and get more points if you can."
     )
 
 
-def _weigh_faults(
-    faults: list[Check], checks: list[Check], case: CheckContext
-) -> tuple[Verdict, str]:
-    r2 = case.measures.r2
-    if not faults and math.isnan(r2):
-        return "doubtful", f"There is nothing to explain: {case.response} is constant."
-    if not faults:
-        said = "No check found a fault that matters."
-        if any(check.flagged for check in checks):
-            said += " R² is low, but that alone does not make a model wrong."
-        return "adequate", said
-    failed = any(check.status == "fail" for check in faults)
-    said = sentence(
-        f"{'R² is high, but ' * (failed and r2 >= 0.9)}{faults[0].fault}. {faults[0].advice}"
-    )
-    return "inadequate" if failed else "doubtful", said
+def _no_fault(checks: list[Check], context: CheckContext) -> str:
+    if math.isnan(context.measures.r2):
+        return f"There is nothing to explain: {context.response} is constant."
+    low = " R² is low, but that alone does not make a model wrong."
+    return f"No check found a fault that matters.{low * any(check.flagged for check in checks)}"

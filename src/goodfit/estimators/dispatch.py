@@ -9,6 +9,7 @@ from goodfit.data.memory import MemorySource
 from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.least_squares import LeastSquares
+from goodfit.estimators.out_of_scope import refuse_out_of_scope
 from goodfit.model.covariance import CLASSICAL, COVARIANCES, CovarianceKind
 from goodfit.model.estimator import ESTIMATORS, Estimator
 from goodfit.model.residuals import FittedModel
@@ -57,6 +58,7 @@ def refit(fitted: FittedModel, changes: Mapping[str, object]) -> FittedModel:
 
 
 def estimator_for(spec: ModelSpec) -> type[Estimator]:
+    refuse_out_of_scope(spec.method, spec.family)
     options = spec.given().keys() - _ROW_OPTIONS - ERROR_OPTIONS - {"method"}
     if spec.parsed.absorbed:
         options.add("absorb")

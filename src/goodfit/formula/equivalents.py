@@ -8,6 +8,9 @@ from goodfit.formula.syntax import BACKTICKS
 
 _COLUMN_FIRST = "Compute it as a column first"
 _REMEDIES: dict[str, str] = {
+    "cbind": Note(
+        "cbind(yes, no) is the left side of a model with ", Option("family", "binomial"), "."
+    ),
     "lag lead shift diff cumsum l L": (
         "A term sees one row at a time. Compute it as a column first, such as with shift() in "
         "pandas or Polars."

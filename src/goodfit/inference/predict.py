@@ -15,6 +15,7 @@ from goodfit.data.source import Kind, Source
 from goodfit.design.evaluation import as_numbers
 from goodfit.design.factors import labels_of, non_number_error
 from goodfit.design.row_filter import RowFilter
+from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, GoodfitWarning, Option, listed
 from goodfit.formula.syntax import Expr, names_in
 from goodfit.inference.smearing import BackTransform, back_transform_of
@@ -96,7 +97,7 @@ class Predictor:
         ends = interval_ends(
             solution,
             linear_predictor,
-            mean_variances(solution, jacobian),
+            mean_variances(solution, jacobian) + _absorbed_variances(solution, rows),
             weights if self.interval == "prediction" else None,
             self.level,
         )
@@ -120,6 +121,27 @@ def mean_variances(solution: Solution, jacobian: Matrix) -> Floats:
     for part, whitened in whitened_runs(solution, jacobian):
         variances[part] = solution.covariance.variances(whitened.T)
     return variances
+
+
+def _absorbed_variances(solution: Solution, rows: Rows) -> Floats | float:
+    variances = solution.function.absorbed_variances(rows)
+    if variances is None:
+        return 0.0
+    if not solution.covariance.is_classical:
+        raise GoodfitError(
+            "An interval needs the variance of the absorbed effects, and these errors cover only "
+            "the other terms. Leave out the interval, or use ",
+            Option("errors", "classical"),
+            ".",
+            kind="unsupported",
+        )
+    if np.isnan(variances).any():
+        raise GoodfitError(
+            "An interval needs the variance of the absorbed effects. With several factors that is "
+            "unknown in a saved model, and where both have many levels. Leave out the interval.",
+            kind="unsupported",
+        )
+    return variances * solution.dispersion
 
 
 def interval_ends(
@@ -148,8 +170,12 @@ def checked_interval(interval: str) -> str:
 
 def read_like_fitted(solution: Solution, new: Source) -> Source:
     """In a file of new rows, the levels 3.1 and 3.10 stay apart, and 1.250 is what it was."""
-    texts = {name: Reading("text") for name, c in solution.predictors.items() if c.kind == "text"}
-    return new.read_as(texts | solution.readings)
+    by_type = {
+        name: Reading(column.kind, needs_offset=column.zone is not None)
+        for name, column in solution.predictors.items()
+        if column.kind in ("text", "date", "datetime")
+    }
+    return new.read_as(by_type | solution.readings)
 
 
 def predictor_for(
@@ -165,6 +191,14 @@ def predictor_for(
     columns = {name: source.require(name) for name in row_filter.reads}
     for name, fitted in solution.predictors.items():
         _check_kind(source, columns[name], fitted.kind)
+        given = source.column_type(columns[name])
+        if fitted.zone and given.kind == "datetime" and not given.is_aware:
+            raise GoodfitError(
+                f"Column '{columns[name]}' was in {fitted.zone.name} when the model was fitted, "
+                "and has no time zone now. Give it one, as with tz_localize in pandas or "
+                "replace_time_zone in Polars.",
+                kind="time_zone",
+            )
     return Predictor(solution, row_filter, columns, interval, checked_level(level), back)
 
 

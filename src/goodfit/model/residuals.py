@@ -111,6 +111,9 @@ class Residuals:
             self._leverage = np.empty(self.rows.size)
             for part, whitened in self.whitened():
                 self._leverage[part] = leverage_of(whitened)
+            if (absorbed := self.solution.function.absorbed_variances(self.rows)) is not None:
+                self._leverage += _times(absorbed, self.rows.weights)
+                self._leverage[self._leverage > _FULL_LEVERAGE] = 1.0
         return self._leverage
 
     @property

@@ -7,11 +7,12 @@ and a change to what is written needs a new version and a migration.
 from __future__ import annotations
 
 import math
+from datetime import UTC
 
 import numpy as np
 
 from goodfit.data.readings import Reading
-from goodfit.data.source import ColumnType
+from goodfit.data.source import ColumnType, TimeZone
 from goodfit.design.model_frame import Response
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
@@ -48,7 +49,12 @@ def to_data(solution: Solution) -> Data:
         "response": solution.response.label,
         "response_expression": deparse(solution.response.expression),
         "predictors": [
-            {"name": name, "kind": column.kind, "range": solution.ranges.get(name)}
+            {
+                "name": name,
+                "kind": column.kind,
+                "zone": column.zone and column.zone.name,
+                "range": solution.ranges.get(name),
+            }
             for name, column in solution.predictors.items()
         ],
         "weights": _GIVEN_BY_ROW if isinstance(weights, np.ndarray) else expression_text(weights),
@@ -74,7 +80,7 @@ def to_data(solution: Solution) -> Data:
 
 
 def from_data(data: Data) -> Solution:
-    predictors = {each["name"]: ColumnType(each["kind"]) for each in data["predictors"]}
+    predictors = {each["name"]: _column_type(each) for each in data["predictors"]}
     schema = Schema(tuple(predictors), tuple(predictors.items()))
     stated, weights, estimator = data["sums"], data["weights"], data["estimator"]
     sums: Data = {name: int(stated[name]) for name in _COUNTS}
@@ -115,6 +121,12 @@ def _smearing_data(solution: Solution) -> Data:
     """The column's range tells which branch of a power was fitted."""
     (name,) = names_in(solution.response.expression)
     return {"name": name, "range": solution.ranges[name], "rule": solution.smearing}
+
+
+def _column_type(data: Data) -> ColumnType:
+    """A zone's name is enough to refuse naive times, and its rules are not saved."""
+    zone = data.get("zone")
+    return ColumnType(data["kind"], zone=TimeZone(zone, UTC) if zone else None)
 
 
 def _reading(data: Data) -> Reading:

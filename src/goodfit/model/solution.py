@@ -62,6 +62,10 @@ class MeanFunction(ABC):
         residuals -= above_baseline
         return residuals
 
+    def absorbed_variances(self, rows: Rows) -> Floats | None:
+        """What absorbed effects add to each fitted value's variance, over σ². NaN if unknown."""
+        return None
+
     def undetermined(self, jacobian: Matrix) -> Flags | None:
         """The rows whose prediction depends on a coefficient that has no estimate."""
         return None

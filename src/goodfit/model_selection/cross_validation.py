@@ -66,7 +66,8 @@ class _Refitted:
         folds, predicted = self.folds.of(rows.numbers()), np.empty(rows.size)
         for fold in np.unique(folds).tolist():
             held = np.flatnonzero(folds == fold)
-            predicted[held] = self.solutions[fold].mean_at(rows.take(held))
+            # An absorbed level that only this fold holds has no prediction.
+            predicted[held] = self.solutions[fold].mean_at(replace(rows.take(held), strict=False))
         observed = rows.values(self.solutions[0].response.expression)
         pairs = Pairs(observed, predicted, predicted - observed, rows.weights)
         return pairs.only(np.isfinite(predicted))

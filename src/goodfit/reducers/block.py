@@ -75,3 +75,18 @@ class Block:
     def row_numbers(self) -> Integers:
         """The rows as the user counts them, from 1."""
         return np.arange(self.start + 1, self.span.stop + 1, self.stride)
+
+
+def concatenate(parts: list[Values]) -> Values:
+    if len(parts) == 1:
+        return parts[0]
+    labels = [part for part in parts if isinstance(part, Labels)]
+    if not labels:
+        return np.concatenate([np.asarray(part) for part in parts])
+    levels: dict[str, int] = {}
+    codes = [
+        -1 if code < 0 else levels.setdefault(part.levels[code], len(levels))
+        for part in labels
+        for code in part.codes.tolist()
+    ]
+    return Labels(np.array(codes, dtype=np.int32), tuple(levels))

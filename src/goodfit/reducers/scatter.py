@@ -64,9 +64,6 @@ def pick(columns: PointColumns, which: Flags | Integers) -> PointColumns:
     return {name: values[which] for name, values in columns.items()}
 
 
-scrambled = splitmix64
-
-
 def thin(columns: PointColumns, most: int) -> PointColumns:
     """A simple random sample of at most `most` rows, chosen by their numbers."""
     return pick(columns, np.sort(splitmix64(columns["row"]).argsort()[:most]))

@@ -10,8 +10,14 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Align = Literal["left", "right", "decimal"]
-FindingStatus = Literal["pass", "warn", "fail", "not_applicable"]
-STATUS_WORDS = {"pass": "pass", "warn": "warn", "fail": "FAIL", "not_applicable": "n/a"}
+FindingStatus = Literal["pass", "unclear", "warn", "fail", "not_applicable"]
+STATUS_WORDS = {
+    "pass": "pass",
+    "unclear": "look",
+    "warn": "warn",
+    "fail": "FAIL",
+    "not_applicable": "n/a",
+}
 
 
 class Heading(NamedTuple):

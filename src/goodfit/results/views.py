@@ -22,6 +22,7 @@ PRESENTERS = {
     "Estimates": "goodfit.render.records.summary:present_estimates",
     "Explanation": "goodfit.render.records.explanation:present_explanation",
     "Fit": "goodfit.render.records.summary:present_fit",
+    "Improvement": "goodfit.render.records.adequacy:present_improvement",
     "Score": "goodfit.render.records.scores:present_score",
     "Scores": "goodfit.render.records.scores:present_scores",
     "Summary": "goodfit.render.records.summary:present_summary",

@@ -23,6 +23,12 @@ field_option = click.option(
 order_option = click.option(
     "--order", metavar="COL", help="A column of times, to test independence along."
 )
+cluster_option = click.option(
+    "--cluster", metavar="COL", help="A column of units, to test independence within."
+)
+strict_option = click.option(
+    "--strict", is_flag=True, help="Exit with status 1 unless the verdict is adequate."
+)
 
 
 @click.command(
@@ -31,12 +37,18 @@ order_option = click.option(
 @model_options
 @field_option
 @order_option
-@click.option("--strict", is_flag=True, help="Exit with status 1 unless the verdict is adequate.")
+@cluster_option
+@strict_option
 @output_options
 def command(
-    model: ModelRequest, field: ScienceField, order: str | None, strict: bool, output: Output
+    model: ModelRequest,
+    field: ScienceField,
+    order: str | None,
+    cluster: str | None,
+    strict: bool,
+    output: Output,
 ) -> None:
-    """Give one verdict on a model, then each check with its number and what to try next.
+    """Give one verdict on a model, the remedies that were tried and that work, then each check.
 
     \b
     Examples:
@@ -44,7 +56,7 @@ def command(
       goodfit check plants.csv "height ~ water + soil" --field science --strict
       goodfit check sales.csv "sales ~ price" --order week
     """
-    adequacy = model.fit().check(field=field, order=order)
+    adequacy = model.fit().check(field=field, order=order, cluster=cluster)
     output.emit(adequacy)
     if strict and adequacy.verdict != "adequate":
         raise click.exceptions.Exit(GATE_FAILED)

@@ -23,15 +23,16 @@ _NAMED = 5
 
 class Collinearity(Criterion[None]):
     name, reads_rows = "collinearity", False
+    passed = "None that does harm", "largest VIF"
     precedence = 7
     is_test = False
 
     def judge(self, state: None) -> Check:
-        form = as_linear(self.case.solution)
+        form = as_linear(self.context.solution)
         if form is None:
             return self.not_applicable("Variance inflation is defined for linear models only.")
         design = form.design
-        if len(design.terms) < 2 or len(self.case.solution.predictors) < 2:
+        if len(design.terms) < 2 or len(self.context.solution.predictors) < 2:
             return self.not_applicable("It takes two predictors to be collinear.")
         triangle = centre_columns(form, form.reported_triangle)
         usable = set(np.flatnonzero(form.kept).tolist())
@@ -64,7 +65,10 @@ class Collinearity(Criterion[None]):
                 "suffer, but the separate effects cannot be told apart: standard errors are up to "
                 f"{significant(math.sqrt(apart[high[0]]), 2)} times larger for it."
             )
-            advice = f"Try leaving out {high[0]}, or combining it with those that it resembles."
+            advice = advice or (
+                "To tell them apart, get rows in which they vary separately, or combine them in "
+                "one measure. Leaving one out would credit its effect to the others."
+            )
         largest = max(vifs, key=vifs.__getitem__, default="")
         if not said and len(vifs) < 2:
             return self.not_applicable("It takes two predictors that vary to be collinear.")

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
-from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, grade, p_text
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion, allowed_for
+from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, SUGGESTIVE, TOO_SMALL, grade, p_text
 from goodfit.errors import joined
+from goodfit.model.covariance import CLASSICAL
 from goodfit.model.residuals import whitened_runs
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
@@ -40,26 +41,28 @@ class Spreads(NamedTuple):
 
 class ConstantVariance(Criterion[Spreads]):
     name = "constant_variance"
+    passed = "It looks even", "BP"
+    needs_normal = True
     precedence = 2
     called = "The uneven spread"
     explains = ("influence", "normality", "scaled_residuals")
 
-    def gather(self, look: CheckBlock) -> Spreads:
-        columns = np.ones((3, look.size))
-        np.square(look.errors, out=columns[1])
+    def gather(self, shared: CheckBlock) -> Spreads:
+        columns = np.ones((3, shared.size))
+        np.square(shared.errors, out=columns[1])
         # Capped, since an outlier is another check's business.
-        np.minimum(np.abs(look.standardised), self.case.outlier_bound, out=columns[2])
+        np.minimum(np.abs(shared.standardised), self.context.outlier_bound, out=columns[2])
         columns[2, np.isnan(columns[2])] = _USUAL_SIZE
         products: Floats | float = 0.0
-        if look.block.root_weights is not None:
-            runs = whitened_runs(self.case.solution, look.block.jacobian)
+        if shared.block.root_weights is not None:
+            runs = whitened_runs(self.context.solution, shared.block.jacobian)
             products = sum(run @ run.T for _, run in runs)
         return Spreads(
             np.vecdot(columns[:, None], columns),
-            look.along_model(columns),
-            look.axes @ columns.T,
-            (look.axes > 0).astype(float) @ columns.T,
-            np.vecdot(look.axes, look.axes),
+            shared.along_model(columns),
+            shared.axes @ columns.T,
+            (shared.axes > 0).astype(float) @ columns.T,
+            np.vecdot(shared.axes, shared.axes),
             products,
         )
 
@@ -88,16 +91,13 @@ class ConstantVariance(Criterion[Spreads]):
         deciding, excess = min(tests)
         deciding = min(deciding * len(tests), 1.0)
         size = math.sqrt(max(excess, 0) / df_resid * totals[2] / n) / float(means[2])
-        status, advice = grade(deciding, size, _MATTERS, _FAILS), ""
+        status = grade(deciding, size, _MATTERS, _FAILS)
 
         test = f"Breusch–Pagan = {significant(statistic, 3)} on {df:,} df, {p_text(p)}"
         if status != "pass":
             test += f"; by the residuals' sizes, {p_text(deciding)}" * (p >= LEVEL)
             said = f"The spread is uneven ({test}){self._where(state, trends, overall - df)}."
-            advice = self._advice()
-            if self.case.solution.errors:
-                status = "warn"
-        elif p < 0.05:
+        elif p < SUGGESTIVE:
             reason = TOO_SMALL if deciding < LEVEL else CHANCE
             if p < LEVEL <= deciding:
                 reason = "That rests on a few large residuals."
@@ -106,23 +106,28 @@ class ConstantVariance(Criterion[Spreads]):
             said = f"The spread of the residuals looks even ({test})."
         details = {"deciding_p": deciding, "df": df, "variation": size}
         fault = "the spread of the residuals is uneven"
-        return self.found(status, statistic, p, said, fault, advice, details)
+        check = self.found(status, statistic, p, said, fault, "", details)
+        if check.fault and self.context.errors != CLASSICAL:
+            return allowed_for(check, self.context.errors)
+        return check
 
     def _where(self, state: Spreads, trends: Floats, excess: float) -> str:
         # A predictor is easier to act on than the fitted values, so it wins a near tie.
         best = int(np.argmax(trends * np.r_[0.8, np.ones(len(trends) - 1)]))
-        high, design = state.above_centre[best], self.case.design
+        high, design = state.above_centre[best], self.context.design
         low = state.own[0] - high
         factors = [f.label for f in design.factors if len(f.levels) > 1] if design else []
         if factors and trends[1:].sum() < 0.5 * excess:
             return f": it differs between the groups of {joined(factors)}"
         if trends[best] < 0.3 * excess or not (high[0] and low[0]):
             return ""
-        axis = self.case.axes[best]
-        above, below = (self.case.sigma * math.sqrt(max(s[1], 0) / s[0]) for s in (high, low))
-        kind = "residual" if self.case.solution.row_filter.weights is None else "weighted residual"
-        logged = self.case.solution.estimator.link_name == "log"
-        kind += f" of ln {self.case.response}" * logged
+        axis = self.context.axes[best]
+        above, below = (self.context.sigma * math.sqrt(max(s[1], 0) / s[0]) for s in (high, low))
+        kind = (
+            "residual" if self.context.solution.row_filter.weights is None else "weighted residual"
+        )
+        logged = self.context.solution.estimator.link_name == "log"
+        kind += f" of ln {self.context.response}" * logged
         split = significant(
             math.exp(axis.centre) if logged and not best else axis.centre, 12 if best else 4
         )
@@ -131,20 +136,6 @@ class ConstantVariance(Criterion[Spreads]):
             f"{axis.label or 'the fitted value'} is above {split}, and "
             f"{significant(below, 3)} elsewhere"
         )
-
-    def _advice(self) -> str:
-        solution = self.case.solution
-        if solution.errors:
-            return (
-                f"The {solution.errors.name} standard errors allow for this, but prediction "
-                "intervals do not. For those, try weights."
-            )
-        if solution.estimator.link_name == "log":
-            return "Try the curve without log_fit, or weights."
-        weights = "weights" if solution.row_filter.weights is None else "other weights"
-        positive = solution.ranges.get(self.case.response, (0, 0))[0] > 0
-        logged = f", log({self.case.response})" * (positive and solution.kind == "formula")
-        return f"Try {weights}{logged} or robust standard errors (HC3)."
 
 
 def _explained_squares(state: Spreads) -> tuple[int, Floats]:

@@ -9,18 +9,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goodfit.data.source import Source
 from goodfit.design.design_matrix import Design
 from goodfit.design.rows import Rows
 from goodfit.diagnostics.checks.grading import OUTLIER_LEVEL
+from goodfit.errors import GoodfitError, Option
 from goodfit.formula.syntax import Expr, Name, quoted
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.measures import measures_of
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
+from goodfit.model.spec import ColumnNames, column_names
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import t_multiplier
 from goodfit.results.measures import Measures
 
+# A robust fit has errors of its own, which allow for an uneven spread as a sandwich does.
+ROBUST = "robust"
 _SAMPLE_ROWS = 2048
 # An iterative fit to exact data stops with residuals of about this share of SStot.
 _ONLY_ROUNDING = 1e-22
@@ -35,24 +40,40 @@ class PredictorAxis(NamedTuple):
     scale: float
 
 
+class Question(NamedTuple):
+    """The arguments of `Fit.check`."""
+
+    field: str = "general"
+    order: str | None = None
+    cluster: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class CheckContext:
     """`axes` has the fitted values first; for a formula the others are its design's bases.
 
-    `measures` are those of the user's fit, even where `solution` only stands in for it.
+    `measures` and `errors` are those of the user's fit, even where `solution` only stands in for
+    it; but a robust fit's measures are of the rows that it keeps. `order` and `cluster` are the
+    question's, or else the fit's own.
     """
 
     solution: Solution
     measures: Measures
+    errors: str
     stands_in: bool
     field: str
     order: str | None
+    cluster: str | None
     axes: tuple[PredictorAxis, ...]
 
     @classmethod
-    def of(
-        cls, fitted: FittedModel, judged: FittedModel, field: str, order: str | None
-    ) -> CheckContext:
+    def of(cls, fitted: FittedModel, judged: FittedModel, question: Question) -> CheckContext:
+        spec, source = fitted.spec, fitted.source
+        order = _column(source, "order", question.order, spec.order)
+        cluster = _column(source, "cluster", question.cluster, spec.cluster)
+        if order and source.column_type(order).kind not in ("number", "date", "datetime"):
+            problem = f" needs a column of numbers or dates, and '{order}' is neither."
+            raise GoodfitError(Option("order"), problem)
         solution, sums = judged.solution, judged.solution.sums
         if design := design_of(solution):
             named = [(base.label, base.expression) for base in design.bases]
@@ -66,7 +87,31 @@ class CheckContext:
             centre = float(sample.linear_predictor.sum()) / (sample.rows.size or 1)
             first = PredictorAxis("", None, centre, 1)
         axes = (first, *(_axis(solution, sample.rows, *each) for each in named))
-        return cls(solution, measures_of(fitted.solution), judged is not fitted, field, order, axes)
+        is_robust = fitted.solution.estimator.distribution == "heavy_tailed"
+        return cls(
+            solution,
+            measures_of(solution if is_robust else fitted.solution),
+            ROBUST if is_robust else fitted.solution.covariance.name,
+            judged is not fitted,
+            question.field,
+            order,
+            cluster,
+            axes,
+        )
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that the checks read beside the model's."""
+        return tuple(filter(None, (self.order, self.cluster)))
+
+    @property
+    def is_robust(self) -> bool:
+        return self.errors == ROBUST
+
+    @property
+    def is_normal(self) -> bool:
+        """Whether the errors are taken to be normal, as a GLM's are not."""
+        return self.solution.estimator.distribution in ("normal", "gaussian")
 
     @property
     def sigma(self) -> float:
@@ -90,8 +135,19 @@ class CheckContext:
     def outlier_bound(self) -> float:
         """The standardised residual past which a row is an outlier, by Bonferroni's rule."""
         n, df = self.solution.sums.n, self.solution.sums.df_resid
+        if not self.is_normal:  # a deviance residual, which is only roughly normal
+            return t_multiplier(1 - OUTLIER_LEVEL / n / 3, math.inf)
         t = t_multiplier(1 - OUTLIER_LEVEL / n, df - 1)
         return t * math.sqrt(df / (df - 1 + t * t))
+
+
+def _column(source: Source, option: str, asked: object, own: ColumnNames) -> str | None:
+    if asked is None:
+        return next(iter(column_names(own)), None)
+    if not isinstance(asked, str):
+        example = Option(option, "date" if option == "order" else "firm")
+        raise GoodfitError(Option(option), " is the name of one column, such as ", example, ".")
+    return source.require(asked)
 
 
 def _axis(solution: Solution, sample: Rows, label: str, expression: Expr) -> PredictorAxis:
@@ -110,14 +166,15 @@ def _axis(solution: Solution, sample: Rows, label: str, expression: Expr) -> Pre
 class CheckBlock:
     """One block, with what several checks need of it. `errors` are weighted residuals over σ."""
 
-    def __init__(self, case: CheckContext, block: Residuals) -> None:
+    def __init__(self, context: CheckContext, block: Residuals) -> None:
         self.block, self.size = block, block.rows.size
-        self.errors: Floats = block.weighted_working / case.sigma
-        self.standardised = block.standardised
-        self.outlying: Flags = np.abs(self.standardised) > case.outlier_bound
-        self.axes = np.empty((len(case.axes), self.size))
+        self.errors: Floats = block.weighted_working / context.sigma
+        own = {} if context.is_normal else block.solution.estimator.row_columns(block)
+        self.standardised = own.get("std_residual", block.standardised)
+        self.outlying: Flags = np.abs(self.standardised) > context.outlier_bound
+        self.axes = np.empty((len(context.axes), self.size))
         fitted = block.linear_predictor
-        for row, axis in zip(self.axes, case.axes, strict=True):
+        for row, axis in zip(self.axes, context.axes, strict=True):
             values = fitted if axis.expression is None else block.rows.values(axis.expression)
             np.subtract(values, axis.centre, out=row)
             row /= axis.scale

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
+from goodfit.diagnostics.checks.context import CheckContext
 from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
+from goodfit.errors import GoodfitError, suggestion
 from goodfit.numerics.digits import percent, significant
 from goodfit.numerics.distributions import beta_quantile
 from goodfit.results.adequacy import Check, CheckStatus
@@ -42,50 +44,58 @@ _ROUNDING = 1e-12
 
 class Explained(Criterion[None]):
     name, reads_rows = "r2", False
+    passed = "The fit is {rating}", "R²"
     precedence = 9
     is_test = False
 
+    def __init__(self, context: CheckContext) -> None:
+        super().__init__(context)
+        if not isinstance(field := context.field, str) or field not in SCALES:
+            hint = suggestion(str(field), SCALES, "fields")
+            raise GoodfitError(f"There is no field '{field}'. {hint}")
+
     def judge(self, state: None) -> Check:
-        case, sums, r2 = self.case, self.sums, self.case.measures.r2
+        context, sums, r2 = self.context, self.sums, self.context.measures.r2
         if math.isnan(r2):
-            return self.not_applicable(f"R² is undefined, because {case.response} is constant.")
-        terms = max(sums.rank - 1, 0)
+            return self.not_applicable(f"R² is undefined, because {context.response} is constant.")
+        terms = max(sums.n_coefficients - 1, 0)
         if not terms and abs(r2) <= _ROUNDING:
             return self.not_applicable("The model is only the mean, so R² is 0 by definition.")
-        scale, chance = SCALES[case.field], terms / (sums.n - 1)
+        scale, chance = SCALES[context.field], terms / (sums.n - 1)
         rare = beta_quantile(0.95, terms / 2, sums.df_resid / 2) if terms else 0.0
         word, status, advice = self._rating(r2, scale)
-        share = f"explains {percent(max(r2, 0))} of the variation in {case.response}"
+        share = f"explains {percent(max(r2, 0))} of the variation in {context.response}"
         if r2 < -_ROUNDING:
             share = f"has R² = {significant(r2, 4)}"
         said = f"The model {share}. On {scale.title}, that is {word}."
-        if terms and not case.is_exact:
+        if terms and not context.is_exact:
             said += (
                 f" Chance alone would explain {percent(chance, 2)} on average, and over "
                 f"{percent(rare, 2)} one time in 20."
             )
             if -_ROUNDING <= r2 < rare:
                 status, said = "warn", f"{said} So this could be chance."
-                advice = "Try other predictors, or more rows."
-        p = case.measures.f_p if sums.additive else math.nan
+        p = context.measures.f_p if sums.additive else math.nan
         details = {"rating": word, "chance": chance, "chance_95": rare}
-        fault = "the model does worse than the mean" if r2 < -_ROUNDING else LOW
-        fault = "the fit is exact" if case.is_exact else fault
+        fault = "the model does worse than the mean" if self._is_worse(r2) else LOW
+        fault = "the fit is exact" if context.is_exact else fault
         return self.found(status, r2, p, said, fault, advice, details)
+
+    def _is_worse(self, r2: float) -> bool:
+        """A GLM does not minimise squares, so a few large values can take its R² below 0."""
+        return r2 < -_ROUNDING and self.context.is_normal
 
     def _rating(self, r2: float, scale: Scale) -> tuple[str, CheckStatus, str]:
         if not self.sums.df_resid:
             return "no achievement: there are as many coefficients as rows", "warn", ""
-        if self.case.is_exact and self.case.field != "science":
-            advice = f"Check whether {self.case.response} was calculated from the predictors."
+        if self.context.is_exact and self.context.field != "science":
+            advice = f"Check whether {self.context.response} was calculated from the predictors."
             return "suspicious: measured data never fit exactly", "warn", advice
-        if r2 < -_ROUNDING:
+        if self._is_worse(r2):
             advice = "an intercept" if self.sums.through_origin else "another model"
             return "worse than the mean", "warn", f"Try {advice}."
         word = next(word for least, word in scale.words if max(r2, 0) >= least)
-        if r2 >= scale.enough:
-            return word, "pass", ""
-        return word, "warn", "For closer predictions, look for other predictors."
+        return word, "pass" if r2 >= scale.enough else "warn", ""
 
 
 CHECKS.add(Explained.name, Explained, place=0)

@@ -7,26 +7,28 @@ benchmarks/verdicts.py measures that.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from goodfit.errors import joined
 from goodfit.numerics.digits import significant
 from goodfit.results.adequacy import CheckStatus
 
-LEVEL = 0.003
+LEVEL, SUGGESTIVE = 0.003, 0.05
 # Looser, because the Bonferroni bound has already paid for looking at every row.
-OUTLIER_LEVEL = 0.015
+OUTLIER_LEVEL = 0.01
 BEYOND_DOUBT = 1e-4
 # Shares of SSres that a departure accounts for.
 SHARE_THAT_MATTERS, SHARE_THAT_FAILS = 0.02, 0.10
 
 TOO_SMALL = "That is too little to matter."
-CHANCE = "Chance could give that."
+CHANCE = "That is only a hint."
 
 
 def grade(p: float, size: float, matters: float, fails: float) -> CheckStatus:
     if not (p < LEVEL and size >= matters):
-        return "pass"
+        is_large = size >= (fails if fails < math.inf else 1.5 * matters)
+        return "unclear" if p <= SUGGESTIVE and is_large else "pass"
     return "fail" if p < BEYOND_DOUBT and size >= fails else "warn"
 
 

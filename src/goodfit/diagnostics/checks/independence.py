@@ -1,4 +1,7 @@
-"""Does each residual resemble the one before? Durbin–Watson, and the runs of equal signs."""
+"""Does each residual resemble the one before, or the others in its cluster?
+
+Along the rows, the tests are Durbin–Watson and the runs of equal signs.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +12,14 @@ import numpy as np
 
 from goodfit.design.evaluation import as_numbers
 from goodfit.diagnostics.checks.context import CheckBlock
-from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
-from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, TOO_SMALL, grade, p_text
+from goodfit.diagnostics.checks.criterion import CHECKS, Criterion, allowed_for
+from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, SUGGESTIVE, TOO_SMALL, grade, p_text
+from goodfit.diagnostics.within_clusters import within_clusters
+from goodfit.errors import Note, Option
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import significant
 from goodfit.numerics.distributions import chi2_upper
+from goodfit.reducers.replicates import Repeats, keys_of, merged_repeats, repeats_of
 from goodfit.reducers.serial_stats import Earliest, SortDirections, Steps
 from goodfit.results.adequacy import Check
 
@@ -22,63 +28,113 @@ _CORRELATION_THAT_MATTERS, _CORRELATION_THAT_FAILS = 0.2, 0.4
 _EXACT_CELLS = 100_000
 # The runs are the weaker test, so they get a smaller part of the level.
 _RUNS_PENALTY = 5
+_ROWS_AT_A_TIME = 2
 
 
 class Succession(NamedTuple):
-    """`directions` is of the response, the time, then the axes. `held` is time, residual and Q."""
+    """`directions` is of the response, the time, then the axes.
+
+    `held` is the time, the residual, and then the cluster or else Q.
+    """
 
     steps: Steps
     directions: SortDirections
     held: Earliest
+    clusters: Repeats | None
 
 
 class Independence(Criterion[Succession]):
     name = "independence"
+    passed = "No link was found", "{test}"
     precedence = 5
     called = "The drift over time"
     explains = ("linearity", "lack_of_fit", "constant_variance")
 
     @property
     def _small(self) -> bool:
-        return self.sums.n * self.sums.rank <= _EXACT_CELLS
+        return self.sums.n * self.sums.rank <= _EXACT_CELLS and not self.sums.absorbed
 
-    def gather(self, look: CheckBlock) -> Succession:
-        block, rows, order = look.block, look.block.rows, self.case.order
+    def gather(self, shared: CheckBlock) -> Succession:
+        block, rows, order = shared.block, shared.block.rows, self.context.order
         keys = as_numbers(rows.of(rows.block.columns[order])) if order else rows.numbers()
         times = keys.real.astype(float)
         if not (finite := np.isfinite(times)).all():
             remedy = "Fill it in, or leave the row out with where or exclude."
             raise rows.error(int(finite.argmin()), f"The order, '{order}', has no value", remedy)
-        held = [times, look.errors] if order or self._small else []
-        if self._small:
+        held = [times, shared.errors] if self.context.columns or self._small else []
+        clusters = None
+        if cluster := self.context.cluster:
+            units, ones = (
+                keys_of([rows.of(rows.block.columns[cluster])], rows.size),
+                np.ones(rows.size),
+            )
+            clusters = repeats_of(units, shared.errors, ones, block.leverage)
+            held.append((units >> 11).astype(float))
+        elif self._small:
             held.append(np.concatenate([run for _, run in block.whitened()], axis=1))
         own, axes = (
             SortDirections.of(np.array([block.observed, times])),
-            SortDirections.of(look.axes),
+            SortDirections.of(shared.axes),
         )
         directions = SortDirections._make(map(np.concatenate, zip(own, axes, strict=True)))
         earliest = Earliest((np.vstack(held),) if held else ())
-        return Succession(Steps.of(look.errors), directions, earliest)
+        return Succession(Steps.of(shared.errors), directions, earliest, clusters)
 
     def join(self, left: Succession, right: Succession) -> Succession:
         return Succession(
             left.steps.then(right.steps),
             left.directions.then(right.directions),
             left.held.then(right.held),
+            left.clusters and right.clusters and merged_repeats(left.clusters, right.clusters),
         )
 
     def judge(self, state: Succession) -> Check:
-        order, steps, is_sorted = self.case.order, state.steps, state.directions.sorted
+        context = self.context
+        if state.clusters:
+            finding = within_clusters(state.clusters, state.held.in_order(), str(context.cluster))
+            if finding is None:
+                return self.not_applicable(
+                    f"It takes several values of {context.cluster}, with several rows of each."
+                )
+            check = self.found(*finding)
+        else:
+            check = self._along_rows(state)
+        is_allowed_for = context.errors == "cluster" or (
+            context.errors == "HAC" and not context.cluster and "tied" not in check.details
+        )
+        if check.fault and is_allowed_for:
+            return allowed_for(check, context.errors)
+        return check
+
+    def _tied(self, times: Floats) -> Check | None:
+        """Rows at one time are of different units, whose own series are then hidden."""
+        distinct, order = np.count_nonzero(np.diff(times)) + 1, self.context.order
+        if len(times) < _ROWS_AT_A_TIME * distinct:
+            return None
+        said = (
+            f"{len(times):,} rows share {distinct:,} values of {order}, so neighbours in time "
+            "cannot be told, and the rows may be repeated measurements of a few units."
+        )
+        advice = Note("Name the column of units as ", Option("cluster"), ".")
+        fault = f"many rows share each {order}, so their independence is untested"
+        details = {"deciding_p": 1.0, "tied": len(times) / distinct}
+        return self.found("warn", math.nan, math.nan, said, fault, advice, details)
+
+    def _along_rows(self, state: Succession) -> Check:
+        order, steps, is_sorted = self.context.order, state.steps, state.directions.sorted
         if not order and is_sorted[0] and not is_sorted[2:].any():
             return self.not_applicable(
-                f"The rows are sorted by {self.case.response}, which makes neighbouring residuals "
-                "alike whatever the model. If a column gives their order in time, name it as order."
+                f"The rows are sorted by {self.context.response}, which makes neighbouring "
+                "residuals alike. If a column gives their order in time, name it as order."
             )
         if not (state.directions.rises[1] or state.directions.falls[1]):
             return self.not_applicable(f"Every row has the same {order}, so it gives no order.")
         basis = None
-        if self._small or state.directions.falls[1]:
+        if self._small or order:
             held = state.held.in_order()
+            if order and (tied := self._tied(held[0])):
+                return tied
+        if self._small or state.directions.falls[1]:
             steps, basis = Steps.of(held[1]), held[2:] if self._small else None
         mean, variance = (2, 4 / steps.size) if basis is None else _moments(basis)
         if variance < 1e-12 or not steps.squares:
@@ -88,13 +144,13 @@ class Independence(Criterion[Succession]):
         correlation = (mean - statistic) / 2
         size = abs(correlation)
         if basis is None and correlation < 0:  # as fitting a mean to each run of rows would cause
-            size -= self.sums.rank / self.sums.df_resid
+            size -= self.sums.n_coefficients / self.sums.df_resid
         runs, expected, runs_p = _runs(steps)
         deciding = p
         if runs < expected and correlation > 0 and runs_p * _RUNS_PENALTY < p:
             deciding, size = runs_p * _RUNS_PENALTY, max(size, 1 - runs / expected)
         fails = _CORRELATION_THAT_FAILS if order else math.inf
-        status, advice = grade(deciding, size, _CORRELATION_THAT_MATTERS, fails), ""
+        status = grade(deciding, size, _CORRELATION_THAT_MATTERS, fails)
 
         along = f"In order of {order}" if order else "In row order"
         along += f" (the first {steps.size:,} rows)" * (steps.size < self.sums.n)
@@ -105,33 +161,22 @@ class Independence(Criterion[Succession]):
         if status != "pass":
             like = "resemble" if correlation > 0 else "be opposite to"
             said = f"{along}, each residual tends to {like} the one before ({numbers})."
-            advice = self._advice(correlation)
-        elif p < 0.05:
+            said += f" So the standard errors may be too {'small' if correlation > 0 else 'large'}."
+        elif min(p, runs_p) < SUGGESTIVE:
             reason = TOO_SMALL if p < LEVEL else CHANCE
             said = f"{along}, neighbours are slightly related ({numbers}). {reason}"
         else:
             said = f"{along}, neighbouring residuals look unrelated ({numbers})."
         details = {
             "deciding_p": deciding,
+            "test": "Durbin–Watson",
             "correlation": correlation,
             "runs": runs,
             "runs_expected": expected,
             "runs_p": runs_p,
         }
         fault = "neighbouring residuals are related"
-        return self.found(status, statistic, p, said, fault, advice, details)
-
-    def _advice(self, correlation: float) -> str:
-        harm = f"the standard errors are probably too {'small' if correlation > 0 else 'large'}"
-        if self.case.order:
-            return (
-                f"So {harm}. Try a trend, a season or the previous {self.case.response} as a "
-                "predictor, or a time-series model."
-            )
-        return (
-            f"If the rows are in time order, {harm}: name the time column as order. If they are "
-            "sorted by something else, try that as a predictor."
-        )
+        return self.found(status, statistic, p, said, fault, "", details)
 
 
 def _moments(basis: Floats) -> tuple[float, float]:

@@ -14,7 +14,9 @@ from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
 from goodfit.diagnostics.checks.grading import (
     BEYOND_DOUBT,
+    SHARE_THAT_FAILS,
     SHARE_THAT_MATTERS,
+    SUGGESTIVE,
     TOO_SMALL,
     p_text,
     rows_text,
@@ -52,13 +54,14 @@ class Extremes(NamedTuple):
 
 class Influence(Criterion[Extremes]):
     name = "influence"
+    passed = "No outlier was found", "largest t"
     precedence = 3
     called = "An outlier"
-    explains = ("linearity", "constant_variance", "normality")
+    explains = ("linearity", "lack_of_fit", "constant_variance", "normality")
 
-    def gather(self, look: CheckBlock) -> Extremes:
-        block, leverage = look.block, look.block.leverage
-        numbers, outlying = block.rows.numbers(), look.errors[look.outlying]
+    def gather(self, shared: CheckBlock) -> Extremes:
+        block, leverage = shared.block, shared.block.leverage
+        numbers, outlying = block.rows.numbers(), shared.errors[shared.outlying]
 
         def highest(sizes: Floats, count: int) -> list[Ranked]:
             sizes = np.fmax(sizes, 0)
@@ -72,11 +75,11 @@ class Influence(Criterion[Extremes]):
         decisive = leverage >= (_DECIDES_A_LINE if self.sums.rank <= 2 else 1)
         deciding, lone = [], 0
         if decisive.any():
-            alone = decisive & self._alone_in_level(look, decisive)
+            alone = decisive & self._alone_in_level(shared, decisive)
             deciding, lone = highest(leverage * (decisive & ~alone), _NAMED), int(alone.sum())
         return Extremes(
-            highest(np.abs(look.standardised), min(max(len(outlying), 1), _NAMED)),
-            highest(block.cooks_distance(look.standardised), 1),
+            highest(np.abs(shared.standardised), min(max(len(outlying), 1), _NAMED)),
+            highest(block.cooks_distance(shared.standardised), 1),
             highest(leverage, 1),
             deciding,
             len(outlying),
@@ -84,14 +87,14 @@ class Influence(Criterion[Extremes]):
             lone,
         )
 
-    def _alone_in_level(self, look: CheckBlock, chosen: Flags) -> Flags:
+    def _alone_in_level(self, shared: CheckBlock, chosen: Flags) -> Flags:
         """Which of the chosen rows move only coefficients that belong to levels of a factor."""
-        solution, design = self.case.solution, self.case.design
+        solution, design = self.context.solution, self.context.design
         if design is None or not design.factors:
-            return np.zeros(look.size, dtype=bool)
+            return np.zeros(shared.size, dtype=bool)
         slopes = [c for s in design.column_groups if s.powers and not s.factors for c in s.columns]
         root = solution.whitener[slopes]
-        whitened = look.block.jacobian[chosen].times(solution.whitener)
+        whitened = shared.block.jacobian[chosen].times(solution.whitener)
         sizes = np.outer(np.linalg.norm(root, axis=1), np.linalg.norm(whitened, axis=0))
         alone = chosen.copy()
         alone[chosen] = (np.abs(root @ whitened) <= 1e-7 * sizes).all(axis=0)
@@ -108,9 +111,10 @@ class Influence(Criterion[Extremes]):
         n, df = self.sums.n, self.sums.df_resid
         # With no coefficient to move, no row has leverage or a distance.
         worst, cook, lever = (next(iter(each), Ranked(0, 0, 0)) for each in state[:3])
-        rest = df - worst.size**2
-        t = worst.size * math.sqrt((df - 1) / rest) if rest > 1e-13 * df else math.inf
-        p = min(float(t_two_sided(t, df - 1)) * (n - state.lone), 1.0)
+        t, t_df, rest = worst.size, math.inf, df - worst.size**2
+        if self.context.is_normal:
+            t, t_df = t * math.sqrt((df - 1) / rest) if rest > 1e-13 * df else math.inf, df - 1
+        p = min(float(t_two_sided(t, t_df)) * (n - state.lone), 1.0)
         outliers = [each.row for each in state.residuals[: state.outliers]]
         share = state.outlier_squares / df
         pull = cook.size if cook.row in outliers else 0.0
@@ -126,13 +130,14 @@ class Influence(Criterion[Extremes]):
             if share >= SHARE_THAT_MATTERS / 2 or pull >= _COOK_THAT_MATTERS:
                 large = share >= _SHARE_THAT_FAILS or pull >= _COOK_THAT_FAILS
                 status, rows = "fail" if large and p < BEYOND_DOUBT else "warn", outliers
-                verb, them = (
-                    ("is an outlier", "it") if state.outliers == 1 else ("are outliers", "them")
-                )
+                verb = "is an outlier" if state.outliers == 1 else "are outliers"
                 fault = f"{rows_text(rows, state.outliers)} {verb}"
-                advice = f"Check {them} for a mistake, and compare a fit without {them} (exclude)."
             else:
                 said.append(TOO_SMALL)
+        elif p < SUGGESTIVE and not state.deciding:
+            said.append(f"Row {worst.row} may be an outlier ({test}).")
+            if worst.size**2 / df >= SHARE_THAT_FAILS:
+                status, rows, fault = "unclear", [worst.row], f"row {worst.row} may be an outlier"
         elif not state.deciding:
             said.append(f"There is no outlier: row {worst.row} is the furthest ({test}).")
         if state.deciding:
@@ -144,8 +149,7 @@ class Influence(Criterion[Extremes]):
             advice = f"Check {rows_text(rows)} for a mistake, and get more data nearby."
         elif cook.row:
             said.append(
-                f"Row {cook.row} moves the fit most (Cook's distance {significant(cook.size, 2)})"
-                + (": compare a fit without it." if cook.size > 1 and status == "pass" else ".")
+                f"Row {cook.row} moves the fit most (Cook's distance {significant(cook.size, 2)})."
             )
         if state.lone:
             lone = f"{state.lone:,} rows are each" if state.lone > 1 else "One row is"
@@ -165,7 +169,7 @@ class Influence(Criterion[Extremes]):
     def _outliers(self, state: Extremes, rows: list[int], test: str, share: float) -> str:
         worst, named = state.residuals[0], sentence(rows_text(rows, state.outliers))
         side = "above" if worst.residual > 0 else "below"
-        miss = f"{self.case.response} is {significant(abs(worst.residual), 3)} {side} the fit"
+        miss = f"{self.context.response} is {significant(abs(worst.residual), 3)} {side} the fit"
         held = f"{percent(share, 2)} of SSres"
         if state.outliers == 1:
             return f"{named} is an outlier: its {miss} ({test}). It holds {held}."
@@ -175,11 +179,11 @@ class Influence(Criterion[Extremes]):
         named = sentence(rows_text([each.row for each in deciding]))
         what = "part of the fit"
         if self.sums.rank <= 2:
-            what = "the fit" if math.isnan(self.case.solution.slope) else "the line"
+            what = "the fit" if math.isnan(self.context.solution.slope) else "the line"
         verb = "alone decides" if len(deciding) == 1 else "each decide"
         return (
             f"{named} {verb} {what} (leverage {significant(deciding[0].size, 4)}): the model "
-            f"follows it whatever its {self.case.response} is, and no other row can confirm it."
+            f"follows it whatever its {self.context.response} is, and no other row can confirm it."
         )
 
 

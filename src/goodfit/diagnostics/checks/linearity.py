@@ -16,6 +16,7 @@ from goodfit.diagnostics.checks.grading import (
     LEVEL,
     SHARE_THAT_FAILS,
     SHARE_THAT_MATTERS,
+    SUGGESTIVE,
     TOO_SMALL,
     grade,
     p_text,
@@ -24,14 +25,13 @@ from goodfit.diagnostics.checks.grading import (
 from goodfit.formula.syntax import names_in
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.digits import percent, significant
-from goodfit.numerics.distributions import f_upper
+from goodfit.numerics.distributions import chi2_upper, f_upper
 from goodfit.numerics.products import cross_products
 from goodfit.results.adequacy import Check
 
 # A column with less than this share of its squares outside the model adds only rounding.
 _IN_THE_MODEL = 1e-10
 _ALL_TAKEN = 1e-13
-_POLYNOMIALS = {2: "a quadratic", 3: "a cubic", 4: "a quartic"}
 _ANY_CUBIC = (0, 1, 2, 3)
 _MOST_PAIRED = 6  # past this many predictors, interactions are left to RESET
 
@@ -68,6 +68,7 @@ class Products(NamedTuple):
 
 class Linearity(Criterion[Products]):
     name = "linearity"
+    passed = "No curve was found", "F"
     precedence = 0
     called = "The wrong shape"
     explains = (
@@ -80,27 +81,27 @@ class Linearity(Criterion[Products]):
         "r2",
     )
 
-    def __init__(self, case: CheckContext) -> None:
-        super().__init__(case)
-        self.probes = _probes(case)
+    def __init__(self, context: CheckContext) -> None:
+        super().__init__(context)
+        self.probes = _probes(context)
 
-    def gather(self, look: CheckBlock) -> Products:
-        columns = np.empty((sum(len(probe.powers) for probe in self.probes) + 1, look.size))
+    def gather(self, shared: CheckBlock) -> Products:
+        columns = np.empty((sum(len(probe.powers) for probe in self.probes) + 1, shared.size))
         rows = iter(columns)
         for index, powers, centred, partner in self.probes:
-            axis, values = self.case.axes[index], look.axes[index]
+            axis, values = self.context.axes[index], shared.axes[index]
             if not centred:
                 values = (values * axis.scale + axis.centre) / (axis.scale + abs(axis.centre))
             if partner:
-                values = values * look.axes[partner]
+                values = values * shared.axes[partner]
             for power, row in zip(powers, rows, strict=False):
                 row[:] = values if power else 1
                 for _ in range(power - 1):
                     row *= values
-        if look.block.root_weights is not None:
-            columns[:-1] *= look.block.root_weights
-        columns[-1] = look.errors
-        return Products(cross_products(columns), look.along_model(look.block.weighted(columns)))
+        if shared.block.root_weights is not None:
+            columns[:-1] *= shared.block.root_weights
+        columns[-1] = shared.errors
+        return Products(cross_products(columns), shared.along_model(shared.block.weighted(columns)))
 
     def judge(self, state: Products) -> Check:
         gains = self._gains(state)
@@ -113,20 +114,20 @@ class Linearity(Criterion[Products]):
         strongest = min(gains, key=lambda gain: (gain.p, -gain.share))
         p = min(strongest.p * len(gains), 1.0)
         status = grade(p, strongest.excess, SHARE_THAT_MATTERS, SHARE_THAT_FAILS)
-        single = len(self.case.solution.predictors) == 1
+        single = len(self.context.solution.predictors) == 1
         plain = (g for g in gains if g is not reset and g.p < LEVEL)
         named = max(plain, key=lambda gain: gain.share, default=strongest)
         named = named if named.share >= strongest.share * (0.2 if single else 0.6) else strongest
         test = f"RESET F = {significant(reset.f, 3)}, {p_text(reset.p)}" if reset else ""
         fault = ""
         if status != "pass":
-            fault, cure, advice = self._fault(named.probe)
+            fault, cure = self._fault(named.probe)
             tests = "; ".join(filter(None, [p_text(named.p) * (named is not reset), test]))
             takes = f"{cure} would take up {percent(named.share)} of SSres"
             said = f"{sentence(fault)}: {takes} ({tests})."
         else:
-            said, advice = f"The residuals show no curve ({test or p_text(p)}).", ""
-            if strongest.p < 0.05 and (p < LEVEL or strongest is reset):
+            said = f"The residuals show no curve ({test or p_text(p)})."
+            if min(p, reset.p if reset else strongest.p) < SUGGESTIVE:
                 hint = f"A curve could take up {percent(strongest.share, 2)} of SSres"
                 said = f"{hint} ({test or p_text(p)}). {TOO_SMALL if p < LEVEL else CHANCE}"
         curvature = [
@@ -136,7 +137,7 @@ class Linearity(Criterion[Products]):
         ]
         details = {"deciding_p": p, "share": strongest.share, "curvature": curvature}
         statistic, shown_p = (reset.f, reset.p) if reset else (strongest.f, strongest.p)
-        return self.found(status, statistic, shown_p, said, fault, advice, details)
+        return self.found(status, statistic, shown_p, said, fault, "", details)
 
     def _gains(self, state: Products) -> list[Gain]:
         outside = state.own - state.with_model @ state.with_model.T
@@ -154,51 +155,44 @@ class Linearity(Criterion[Products]):
                 f = (total - left) / df / (left / df_left) if left else math.inf
                 share = 1 - left / total
                 excess = share - df * (1 - share) / df_left
-                gains.append(Gain(probe, df, f, float(f_upper(f, df, df_left)), share, excess))
+                p = float(f_upper(f, df, df_left))
+                if not self.context.is_normal:  # the score test, which a small GLM needs too
+                    p = max(p, chi2_upper(total - left, df))
+                gains.append(Gain(probe, df, f, p, share, excess))
         return gains
 
     def _term(self, probe: Probe) -> str:
-        label, power = self.case.axes[probe.axis].label, probe.powers[-1]
+        label, power = self.context.axes[probe.axis].label, probe.powers[-1]
         if not power:
             return INTERCEPT
         if not probe.axis:
             return "the fitted values"
         if probe.partner:
-            return f"{label}:{self.case.axes[probe.partner].label}"
+            return f"{label}:{self.context.axes[probe.partner].label}"
         return label if power == 1 or len(probe.powers) > 1 else f"I({label}^{power})"
 
-    def _fault(self, probe: Probe) -> tuple[str, str, str]:
-        """The fault, what would mend it, and the advice."""
-        solution, term = self.case.solution, self._term(probe)
-        label, power = self.case.axes[probe.axis].label, probe.powers[-1]
+    def _fault(self, probe: Probe) -> tuple[str, str]:
+        """The fault, and what would take it up."""
+        axes, power = self.context.axes, probe.powers[-1]
+        label = axes[probe.axis].label or self._term(probe)
         if not power:
-            fault = "the data do not pass through the origin"
-            return fault, "an intercept", "Try the model with an intercept."
+            return "the data do not pass through the origin", "an intercept"
         if probe.partner:
-            fault = f"the effect of {label} changes with {self.case.axes[probe.partner].label}"
-            return fault, "their interaction", f"Try adding {term}."
-        where, single = label if probe.axis else term, len(solution.predictors) == 1
-        menu = "rank the curves (rank_curves, or goodfit curves)"
-        if self.case.design is None:
-            advice = f"Try another shape{f': {menu}' * single}."
-            return f"the residuals curve or slope against {where}", "that pattern", advice
-        fault = f"the residuals curve against {where}"
-        if not probe.axis:
-            others = menu if single else "an interaction between the predictors"
-            return fault, "a bend", f"Try transforming {self.case.response}, or {others}."
+            other = axes[probe.partner].label
+            return f"the effect of {label} changes with {other}", "their interaction"
+        if self.context.design is None:
+            return f"the residuals curve or slope against {label}", "that pattern"
         if power == 1:
-            return f"the residuals slope against {label}", "a line", f"Try adding {label}."
-        shape = _POLYNOMIALS.get(power, "a higher power")
-        how = f": add {term}" if solution.kind == "formula" else ""
-        return fault, "a bend", f"Try {shape}{how}{f', or {menu}' * single}."
+            return f"the residuals slope against {label}", "a line"
+        return f"the residuals curve against {label}", "a bend"
 
 
-def _probes(case: CheckContext) -> list[Probe]:
+def _probes(context: CheckContext) -> list[Probe]:
     """RESET first."""
-    design = case.design
+    design = context.design
     if design is None:
-        return [Probe(index, _ANY_CUBIC) for index in range(len(case.axes))]
-    centred = not case.solution.sums.through_origin
+        return [Probe(index, _ANY_CUBIC) for index in range(len(context.axes))]
+    centred = not context.solution.sums.through_origin
     probes = [Probe(0, (2, 3), centred), *([] if centred else [Probe(0, (0,))])]
     alone = {group.powers[0] for group in design.column_groups if len(group.powers) == 1}
     for base in range(len(design.bases)):

@@ -13,6 +13,7 @@ from goodfit.diagnostics.checks.grading import (
     CHANCE,
     LEVEL,
     SHARE_THAT_MATTERS,
+    SUGGESTIVE,
     TOO_SMALL,
     grade,
     p_text,
@@ -37,15 +38,19 @@ class ResidualMoments(NamedTuple):
 
 class Normality(Criterion[ResidualMoments]):
     name = "normality"
+    passed = "It looks normal", "{test}"
+    needs_normal = True
     precedence = 4
     called = "The shape of the residuals"
     explains = ("influence", "scaled_residuals")
 
-    def gather(self, look: CheckBlock) -> ResidualMoments:
-        free = look.block.leverage < 1  # the others' residuals are 0 by construction
-        values = look.errors if free.all() else look.errors[free]
+    def gather(self, shared: CheckBlock) -> ResidualMoments:
+        free = shared.block.leverage < 1  # the others' residuals are 0 by construction
+        values = shared.errors if free.all() else shared.errors[free]
         kept = (values,) if self.sums.n <= MOST else ()
-        return ResidualMoments(_power_sums(values), _power_sums(look.errors[look.outlying]), kept)
+        return ResidualMoments(
+            _power_sums(values), _power_sums(shared.errors[shared.outlying]), kept
+        )
 
     def judge(self, state: ResidualMoments) -> Check:
         count = int(state.powers[0])
@@ -68,9 +73,10 @@ class Normality(Criterion[ResidualMoments]):
             f"{round(skewness, 2) + 0.0:g}, excess kurtosis {round(kurtosis, 2) + 0.0:g}"
         )
         if status != "pass":
-            finding, advice = self._fault(skewness, kurtosis, only_outliers)
+            finding = _finding(skewness, kurtosis, only_outliers)
+            advice = "Look for a grouping that the model leaves out." * (kurtosis <= _TWO_HUMPS)
             said = f"The residuals {finding} ({numbers}), so prediction intervals will be off."
-        elif p < 0.05:
+        elif p < SUGGESTIVE:
             reason = TOO_SMALL if p < LEVEL else CHANCE
             said = f"The residuals depart a little from normal ({numbers}). {reason}"
         else:
@@ -85,19 +91,16 @@ class Normality(Criterion[ResidualMoments]):
         fault = "the residuals are not normal"
         return self.found(status, statistic, p, said, fault, advice, details)
 
-    def _fault(self, skewness: float, kurtosis: float, only_outliers: bool) -> tuple[str, str]:
-        response = self.case.response
-        if only_outliers:
-            return "have outliers, and are otherwise near normal", "Check those rows."
-        if kurtosis <= _TWO_HUMPS:
-            return "fall into two clusters", "Look for a grouping that the model leaves out."
-        # Heavy tails make the skewness wander, so it must stand out from them.
-        if abs(skewness) < max(_SKEWED, kurtosis / 8):
-            return "have heavy tails", "Check the rows with the largest residuals for mistakes."
-        if skewness > 0 and self.case.solution.ranges.get(response, (0, 0))[0] > 0:
-            return "have a long upper tail", f"Try log({response}) or sqrt({response})."
-        side = "upper" if skewness > 0 else "lower"
-        return f"have a long {side} tail", f"Try transforming {response}."
+
+def _finding(skewness: float, kurtosis: float, only_outliers: bool) -> str:
+    if only_outliers:
+        return "have outliers, and are otherwise near normal"
+    if kurtosis <= _TWO_HUMPS:
+        return "fall into two clusters"
+    # Heavy tails make the skewness wander, so it must stand out from them.
+    if abs(skewness) < max(_SKEWED, kurtosis / 8):
+        return "have heavy tails"
+    return f"have a long {'upper' if skewness > 0 else 'lower'} tail"
 
 
 def _power_sums(values: Floats) -> Floats:

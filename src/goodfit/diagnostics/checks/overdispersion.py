@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.diagnostics.checks.context import CheckBlock
+from goodfit.diagnostics.checks.context import CheckBlock, CheckContext
 from goodfit.diagnostics.checks.criterion import CHECKS, Criterion
-from goodfit.errors import Note, Option
+from goodfit.diagnostics.checks.grading import SUGGESTIVE, p_text
 from goodfit.estimators.glm import Glm
 from goodfit.numerics.digits import significant
 from goodfit.numerics.distributions import chi2_upper
@@ -41,23 +41,28 @@ class Excess(NamedTuple):
 
 class Overdispersion(Criterion[Excess]):
     name = "overdispersion"
+    passed = "None was found", "dispersion"
     precedence = 4.5
     called = "Overdispersion"
-    explains = ("excess_zeros", "constant_variance", "normality")
+    explains = ("excess_zeros", "influence", "linearity")
+
+    @classmethod
+    def concerns(cls, context: CheckContext) -> bool:
+        return not context.is_normal
 
     def obstacle(self) -> str:
-        solution = self.case.solution
+        solution = self.context.solution
         if solution.estimator.distribution not in ("poisson", "binomial"):
             return "Only Poisson and binomial models fix the variance in advance."
         if solution.estimator.distribution == "binomial" and solution.row_filter.weights is None:
             return _SINGLE_TRIALS
         return "" if self.sums.df_resid else "There are no residual degrees of freedom."
 
-    def gather(self, look: CheckBlock) -> Excess:
-        block, estimator = look.block, self.case.solution.estimator
+    def gather(self, shared: CheckBlock) -> Excess:
+        block, estimator = shared.block, self.context.solution.estimator
         assert isinstance(estimator, Glm)
         y, mu, slack = block.observed, block.fitted, 1 - block.leverage
-        weights = np.ones(look.size) if block.rows.weights is None else block.rows.weights
+        weights = np.ones(shared.size) if block.rows.weights is None else block.rows.weights
         if estimator.distribution == "binomial":
             trials = estimator.trials_of(block)
             weights, gap, variance = weights / trials, trials * (y - mu), trials * mu * (1 - mu)
@@ -78,7 +83,7 @@ class Overdispersion(Criterion[Excess]):
         )
 
     def judge(self, state: Excess) -> Check:
-        binomial = self.case.solution.estimator.distribution == "binomial"
+        binomial = self.context.solution.estimator.distribution == "binomial"
         if (binomial and not state.shares) or state.variance <= 0:
             return self.not_applicable(_SINGLE_TRIALS if binomial else "No row is left to judge.")
         dispersion = state.pearson / state.weight * self.sums.n / self.sums.df_resid
@@ -93,19 +98,13 @@ class Overdispersion(Criterion[Excess]):
             status = "fail" if size >= _SERIOUS else "warn"
             factor = significant(math.sqrt(dispersion), 2)
             said += f", so the standard errors should be {factor} times as large"
+        elif p <= SUGGESTIVE and size >= _SERIOUS:
+            status = "unclear"
         elif dispersion >= _MATTERS:
-            said += ", which could be chance" if p >= _LEVEL else ", owing to a few rows"
-        advice = Note("Use ", Option("family", "quasibinomial"), ".")
-        if not binomial:
-            families = (
-                Option("family", "negative_binomial"),
-                " or ",
-                Option("family", "quasipoisson"),
-            )
-            advice = Note("Use ", *families, ".")
+            said += f" ({p_text(p)})" if p >= _LEVEL else ", owing to a few rows"
         fault = f"the counts vary more than a {model} model allows"
         details = {"dispersion": dispersion}
-        return self.found(status, dispersion, p, f"{said}.", fault, advice, details)
+        return self.found(status, dispersion, p, f"{said}.", fault, "", details)
 
 
 _SINGLE_TRIALS = "A single yes/no outcome has no variance apart from its mean."

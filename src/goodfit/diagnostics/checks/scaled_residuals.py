@@ -19,11 +19,13 @@ _OUTSIDE_THAT_MATTERS = 0.08
 
 class ScaledResiduals(Criterion[int]):
     name = "scaled_residuals"
+    passed = "Most are within ±2", "share"
+    needs_normal = True
     precedence = 8
     is_test = False
 
-    def gather(self, look: CheckBlock) -> int:
-        return int(np.count_nonzero(np.abs(look.errors) > 2))
+    def gather(self, shared: CheckBlock) -> int:
+        return int(np.count_nonzero(np.abs(shared.errors) > 2))
 
     def join(self, left: int, right: int) -> int:
         return left + right

@@ -17,7 +17,8 @@ from goodfit.model.linear_predictor import design_of
 from goodfit.model.residuals import Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
-from goodfit.reducers.scatter import PointColumns, scrambled
+from goodfit.reducers.hashing import splitmix64
+from goodfit.reducers.scatter import PointColumns
 
 MOST_CURVES, MOST_LEVELS = 7, 60
 LEVEL_WIDTH = 0.6
@@ -58,7 +59,7 @@ class Abscissa:
             columns["group"] = self.factor.codes(rows)
         if self.along == "levels":
             # Spread sideways, so that equal values do not hide each other.
-            sideways = scrambled(columns["row"]) / 2.0**64 - 0.5
+            sideways = splitmix64(columns["row"]) / 2.0**64 - 0.5
             columns["x"] = columns["group"] + 0.8 * LEVEL_WIDTH * sideways
         elif self.along == "link":
             columns["x"] = block.linear_predictor
@@ -74,6 +75,8 @@ class Abscissa:
 
 
 def abscissa_of(solution: Solution) -> Abscissa:
+    if solution.sums.absorbed:
+        return Abscissa("fitted")
     design = design_of(solution)
     factors = () if design is None else design.factors
     # A test such as I(x > 3) leaves x a number; anything else that is a factor has set levels.

@@ -13,7 +13,8 @@ from goodfit.errors import GoodfitError
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
-from goodfit.reducers.scatter import PointColumns, pick, scrambled
+from goodfit.reducers.hashing import splitmix64
+from goodfit.reducers.scatter import PointColumns, pick
 
 _MOST_POINTS, _EXTREMES = 3_000, 10
 _MOST_GROUPS = 6
@@ -54,7 +55,7 @@ def thin_keeping_extremes(points: PointColumns) -> PointColumns:
         return points
     orders = [points[name].argsort() for name in ("x", "y", "residual") if name in points]
     ends = [end for order in orders for end in (order[:_EXTREMES], order[-_EXTREMES:])]
-    sample = scrambled(points["row"]).argsort()[:_MOST_POINTS]
+    sample = splitmix64(points["row"]).argsort()[:_MOST_POINTS]
     return pick(points, np.unique(np.concatenate([sample, *ends])))
 
 

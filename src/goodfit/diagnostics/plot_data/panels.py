@@ -59,7 +59,7 @@ def diagnostics_of(fitted: FittedModel) -> Diagnostics:
         _normal_panel(scatter),
         _panel(scatter, *_SPREAD, "root"),
         _panel(scatter, *_INFLUENCE, "cooks_d")._replace(line=None),
-        sums.rank,
+        sums.n_coefficients,
     )
 
 

@@ -30,6 +30,8 @@ class Heteroskedastic(Sandwich):
 
     def meat(self, fitted: FittedModel) -> Covariance:
         solution = fitted.solution
+        if self.power:
+            solution.estimator.require("leverage")
         zero = np.zeros((len(solution.root.T),) * 2)
         root = root_of(lambda axes: fitted.fold(Sum(partial(self._products, axes), zero)))
         return Covariance(

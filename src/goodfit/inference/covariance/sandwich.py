@@ -11,7 +11,7 @@ import numpy as np
 
 from goodfit.inference.hypothesis import model_test
 from goodfit.model.covariance import Covariance, CovarianceKind
-from goodfit.model.residuals import FittedModel, Residuals, leverage_of, slack
+from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
 
@@ -40,10 +40,11 @@ class Sandwich(CovarianceKind):
 def scores(block: Residuals, leverage_power: float = 0.0) -> Iterator[Floats]:
     """Runs of the whitened scores, of shape (rank, rows), over 1 − leverage to a power."""
     residuals = block.weighted_working
+    leverage = block.leverage if leverage_power else None
     for part, whitened in block.whitened():
         scale = residuals[part]
-        if leverage_power:
-            scale = scale / slack(leverage_of(whitened)) ** leverage_power
+        if leverage is not None:
+            scale = scale / slack(leverage[part]) ** leverage_power
         whitened *= scale
         yield whitened
 

@@ -55,7 +55,7 @@ def score_sums(fitted: FittedModel, columns: tuple[str, ...], option: str) -> Sc
 def has_variance(fitted: FittedModel, cells: ScoreSums) -> bool:
     """False if the model makes every sum 0, as a coefficient for each cell does."""
     solution = fitted.solution
-    if not solution.sums.ss_res:
+    if not solution.sums.ss_res or not solution.sums.rank:
         return True
     return bool(np.vdot(cells.sums, cells.sums) > _NO_VARIANCE * solution.dispersion)
 

@@ -39,6 +39,7 @@ STYLESHEET = """\
 .goodfit .gf-status { flex: 0 0 4.4em; border-radius: 1em; text-align: center; font-size: .8em;
   font-weight: 600; text-transform: uppercase; background: rgba(128, 128, 128, .25); }
 .goodfit .gf-pass { background: #007a5a; color: #fff; }
+.goodfit .gf-unclear { background: #d6e4f5; color: #000; }
 .goodfit .gf-warn { background: #f0b429; color: #000; }
 .goodfit .gf-fail { background: #c2410c; color: #fff; }
 """

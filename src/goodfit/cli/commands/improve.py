@@ -1,0 +1,61 @@
+"""goodfit improve"""
+
+from __future__ import annotations
+
+import warnings
+
+import click
+
+import goodfit as gf
+from goodfit.cli import GATE_FAILED
+from goodfit.cli.command import Command
+from goodfit.cli.commands.check import cluster_option, order_option, strict_option
+from goodfit.cli.options import ModelRequest, model_options, output_options
+from goodfit.cli.output import Output
+
+
+@click.command("improve", cls=Command, short_help="Apply remedies until the model is adequate.")
+@model_options
+@click.option("--response", metavar="COL", help="Start from this column on every usable other.")
+@order_option
+@cluster_option
+@strict_option
+@output_options
+def command(
+    model: ModelRequest,
+    response: str | None,
+    order: str | None,
+    cluster: str | None,
+    strict: bool,
+    output: Output,
+) -> None:
+    """Take the best remedy and check again, until the model is adequate or nothing helps.
+
+    No row is left out: outliers lead to a robust fit.
+
+    \b
+    Examples:
+      goodfit improve thermal_expansion.csv
+      goodfit improve plants.csv --response height
+      goodfit improve sales.csv "sales ~ price" --order week
+    """
+    data, text = model.file.open(), model.text
+    keywords = model.keywords_for(data)
+    if response is not None:
+        from goodfit.diagnostics.starting_model import starting_model
+
+        if text is not None:
+            raise click.UsageError("Give either MODEL or --response.")
+        reserved = (
+            cluster,
+            keywords.get("id"),
+            keywords.get("weights"),
+            *keywords.get("absorb", ()),
+        )
+        text, note = starting_model(data.source, response, [name for name in reserved if name])
+        if note:
+            warnings.warn(note, gf.GoodfitWarning, stacklevel=1)
+    improvement = gf.fit(text, data, **keywords).improve(order=order, cluster=cluster)
+    output.emit(improvement)
+    if strict and improvement.verdict != "adequate":
+        raise click.exceptions.Exit(GATE_FAILED)

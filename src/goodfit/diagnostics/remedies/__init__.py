@@ -1,0 +1,1 @@
+"""Candidate cures, tried on a sample of the rows. `ranking` compares them."""

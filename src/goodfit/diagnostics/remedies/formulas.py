@@ -1,0 +1,35 @@
+"""The text of a formula after a change, kept as near to the user's own as it can be."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+
+from goodfit.design.design_matrix import Design
+from goodfit.estimators.expression_text import substitute
+from goodfit.formula.parser import parse_expression, parse_model
+from goodfit.formula.syntax import Dot, Expr, deparse, walk
+from goodfit.model.solution import Solution
+
+
+def rewrite(
+    solution: Solution,
+    design: Design,
+    left: Expr | None = None,
+    replaced: Mapping[str, Expr] | None = None,
+    add: Sequence[str] = (),
+    drop: Collection[str] = (),
+    intercept: bool = False,
+) -> str:
+    """`replaced` gives new meanings to columns on the right; `drop` names terms."""
+    model = parse_model(solution.text)
+    right = deparse(model.right)
+    if drop or intercept or any(isinstance(node, Dot) for node in walk(model.right)):
+        terms = [] if design.intercept or intercept else ["0"]
+        terms += [term.label for term in design.terms if term.label not in drop]
+        terms += [f"offset({deparse(design.offset)})"] if design.offset else []
+        right = " + ".join(terms)
+    if replaced:
+        right = deparse(substitute(parse_expression(right), replaced))
+    right = " + ".join(filter(None, [right, *add])) or "1"
+    absorbed = " + ".join(map(deparse, model.absorbed))
+    return f"{deparse(left or model.left)} ~ {right}{f' | {absorbed}' * bool(absorbed)}"

@@ -1,0 +1,147 @@
+"""A candidate, refitted on all the rows and put into words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from goodfit.design.factors import labels_of
+from goodfit.diagnostics.picked_rows import SAMPLE_ROWS
+from goodfit.diagnostics.remedies.candidate import Candidate
+from goodfit.errors import Call, GoodfitError, Note, Option, joined
+from goodfit.estimators.dispatch import refit
+from goodfit.model.measures import measures_of, tests_of
+from goodfit.model.residuals import FittedModel, Residuals
+from goodfit.model.solution import Solution
+from goodfit.model.spec import ModelSpec
+from goodfit.model_selection.original_scale import bic_of_y
+from goodfit.numerics.digits import significant
+
+_MOST_NAMED = 12
+
+
+def confirm(candidate: Candidate, fitted: FittedModel) -> FittedModel | None:
+    """The fit to all the rows, unless it fails or they do not bear out what the sample showed."""
+    try:
+        after = refit(fitted, full_changes(candidate, fitted))
+    except GoodfitError:
+        return None
+    is_shape = candidate.kind in ("transform", "curve", "interaction")
+    if is_shape and fitted.solution.sums.n > SAMPLE_ROWS and bic_of_y(after) > bic_of_y(fitted):
+        return None
+    return after if after.solution.converged else None
+
+
+def full_changes(candidate: Candidate, fitted: FittedModel) -> dict[str, object]:
+    """Rows to leave out join those that already are."""
+    if "exclude" not in candidate.changes:
+        return candidate.changes
+    return {"exclude": sorted({*(fitted.spec.exclude or ()), *candidate.rows})}
+
+
+def describe(candidate: Candidate, before: FittedModel, after: FittedModel) -> str:
+    """What to do, and what it changes."""
+    old, new = before.solution, after.solution
+    if candidate.kind == "rows":
+        names = name_rows(before, candidate.rows)
+        them = "it" if len(candidate.rows) == 1 else "them"
+        lead = f"Without {them}" if "exclude" in candidate.changes else "With it"
+        return f"{candidate.action}.{names} {lead}, {_largest_move(old, new)}."
+    if candidate.kind in ("errors", "weights"):
+        return f"{candidate.action}: {_largest_change_of_error(old, new)}."
+    if candidate.kind == "simplify":
+        pair = measures_of(old).adj_r2, measures_of(new).adj_r2
+        return f"{candidate.action}: adjusted R² goes {from_to(*pair)}."
+    if candidate.kind == "family":
+        if candidate.mends[0] == "response":
+            return f"{candidate.action}, which keeps every prediction between 0 and 1."
+        if math.isnan(aic := measures_of(new).aic):
+            return f"{candidate.action}: {_largest_change_of_error(old, new)}."
+        return f"{candidate.action}: AIC goes {from_to(measures_of(old).aic, aic)}."
+    scale = "" if old.response.label == new.response.label else f", of {new.response.label}"
+    pair = measures_of(old).r2, measures_of(new).r2
+    return f"{candidate.action}: R² goes {from_to(*pair)}{scale}."
+
+
+def from_to(before: float, after: float) -> str:
+    """With the fewest digits, from 3, that tell them apart."""
+    texts = ((significant(before, digits), significant(after, digits)) for digits in range(3, 13))
+    first, second = next(
+        (pair for pair in texts if pair[0] != pair[1] and "1" not in pair),
+        (significant(before, 3), significant(after, 3)),
+    )
+    return f"from {first} to {second}"
+
+
+def _shared(old: Solution, new: Solution) -> list[tuple[str, int, int]]:
+    """The coefficients of both, by place. The intercept counts only if there is no other."""
+    places = {name: at for at, name in enumerate(new.names) if not math.isnan(new.estimates[at])}
+    both = [
+        (name, at, places[name])
+        for at, name in enumerate(old.names)
+        if name in places and not math.isnan(old.estimates[at])
+    ]
+    return [each for each in both if each[0] != "(Intercept)"] or both
+
+
+def coefficient_title(solution: Solution, name: str) -> str:
+    if solution.kind != "formula":
+        return name
+    return f"the coefficient of {name}" if math.isnan(solution.slope) else "the slope"
+
+
+def _largest_move(old: Solution, new: Solution) -> str:
+    errors = tests_of(old).std_error
+    name, at, to = max(
+        _shared(old, new),
+        key=lambda each: (
+            abs(new.estimates[each[2]] - old.estimates[each[1]]) / (errors[each[1]] or 1)
+        ),
+    )
+    return f"{coefficient_title(old, name)} goes {from_to(old.estimates[at], new.estimates[to])}"
+
+
+def _largest_change_of_error(old: Solution, new: Solution) -> str:
+    before, after = tests_of(old).std_error, tests_of(new).std_error
+    with np.errstate(all="ignore"):
+        name, at, to = max(
+            _shared(old, new), key=lambda each: abs(np.log(after[each[2]] / before[each[1]]))
+        )
+    return f"the error of {coefficient_title(old, name)} goes {from_to(before[at], after[to])}"
+
+
+def name_rows(fitted: FittedModel, rows: Iterable[int]) -> str:
+    """A sentence, after a space, that gives each row's `id`. Empty if the fit has none."""
+    column, wanted = fitted.spec.id, list(rows)[:_MOST_NAMED]
+    if not (column and wanted):
+        return ""
+    kind, _, zone, _ = fitted.source.column_type(column)
+
+    def pick(block: Residuals) -> list[tuple[int, str]]:
+        found = block.rows.take(np.flatnonzero(np.isin(block.rows.numbers(), wanted)))
+        labels = labels_of(found.of(found.block.columns[column]), kind, zone)
+        pairs = zip(found.numbers().tolist(), labels.codes.tolist(), strict=True)
+        return [(row, labels.levels[code]) for row, code in pairs if code >= 0]
+
+    names = [f"{row} is {name}" for part in fitted.map(pick, [column]) for row, name in part]
+    return f" Row {joined(names, _MOST_NAMED)}." if names else ""
+
+
+def refit_command(spec: ModelSpec, changes: Mapping[str, object]) -> Note:
+    """`spec` is the new fit's, and `changes` lead to it."""
+    arguments = [repr(changes["model"])] if "model" in changes else []
+    arguments += [f"{key}={value!r}" for key, value in changes.items() if key != "model"]
+    return _command(f"fit.refit({', '.join(arguments)})", spec)
+
+
+def fit_command(spec: ModelSpec) -> Note:
+    """The whole call. An array of weights is given by the name `weights`."""
+    given = spec.given().items()
+    keywords = (f"{k}={k if isinstance(v, np.ndarray) else repr(v)}" for k, v in given)
+    return _command(f"gf.fit({', '.join([repr(spec.model), 'data', *keywords])})", spec)
+
+
+def _command(python: str, spec: ModelSpec) -> Note:
+    return Note(Option("", Call(python, spec.model, spec.given())))

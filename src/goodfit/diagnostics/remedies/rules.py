@@ -1,0 +1,69 @@
+"""Remedies that follow from a check alone, with no need of a sample."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from goodfit.diagnostics.checks.context import CheckContext
+from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate, search_charge
+from goodfit.errors import joined
+from goodfit.model.linear_predictor import design_of
+from goodfit.model.measures import measures_of
+from goodfit.model.residuals import FittedModel
+from goodfit.model_selection.subsets import search_subsets, subset_measures, subset_spec
+from goodfit.results.adequacy import Check, RemedyKind
+
+# About 10 ms of the exact search for the best subset.
+_SEARCH_BUDGET = 3e6
+
+
+def by_rule(context: CheckContext, checks: Mapping[str, Check]) -> Iterator[Candidate]:
+    """Each mends the check that it is named for first. Nothing has measured its gain."""
+
+    def answer(name: str, kind: RemedyKind, action: str, **changes: object) -> Iterator[Candidate]:
+        if (check := checks.get(name)) and check.flagged and "tied" not in check.details:
+            also = ("constant_variance",) * (name == "independence")
+            yield Candidate(
+                kind, changes, check.fault, action, WORTH_OFFERING, checks=(name, *also)
+            )
+
+    solution = context.solution
+    if solution.kind == "formula" and not solution.sums.absorbed:
+        yield from answer("response", "family", "Use the binomial family", family="binomial")
+    family = f"quasi{solution.estimator.distribution}"
+    yield from answer("overdispersion", "family", f"Use the {family} family", family=family)
+    if cluster := context.cluster:
+        action = f"Use standard errors clustered by {cluster}"
+        yield from answer("independence", "errors", action, errors="cluster", cluster=cluster)
+    elif order := context.order:
+        action = f"Use HAC standard errors, in order of {order}"
+        yield from answer("independence", "errors", action, errors="HAC", order=order)
+    else:
+        action = "If the rows are in order of time, use HAC standard errors"
+        yield from answer("independence", "errors", action, errors="HAC")
+    yield from answer("constant_variance", "errors", "Use HC3 standard errors", errors="HC3")
+
+
+def fewer_terms(fitted: FittedModel, checks: Mapping[str, Check]) -> Iterator[Candidate]:
+    """The subset of least BIC. Mere overlap calls for it only if several terms add nothing."""
+    solution, crowded, overlap = fitted.solution, checks["overfitting"], checks["collinearity"]
+    is_linear = solution.kind == "formula" and solution.supports("least_squares")
+    if not (is_linear and (crowded.flagged or overlap.flagged)):
+        return
+    subsets = search_subsets(solution, _SEARCH_BUDGET)
+    terms = [term.label for term in design_of(solution).terms]  # type: ignore[union-attr]
+    if redundant := overlap.details.get("redundant"):
+        kept, gain = [term for term in terms if term not in redundant], 0.0
+    elif subsets:
+        best = min(subsets, key=lambda subset: subset_measures(solution, subset).bic)
+        kept = list(best.terms)
+        gain = measures_of(solution).bic - subset_measures(solution, best).bic
+        gain -= search_charge(len(terms))
+        if not crowded.flagged and (gain <= WORTH_OFFERING or len(kept) > len(terms) - 2):
+            return
+    else:
+        return
+    if dropped := [term for term in terms if term not in kept]:
+        fault = (crowded if crowded.flagged else overlap).fault
+        changes: dict[str, object] = {**subset_spec(fitted, kept)}
+        yield Candidate("simplify", changes, fault, f"Leave out {joined(dropped)}", gain)

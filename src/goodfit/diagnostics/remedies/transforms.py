@@ -1,0 +1,166 @@
+"""A log, root or reciprocal of the response, and logs of the predictors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from goodfit.diagnostics.remedies.candidate import Candidate, search_charge
+from goodfit.diagnostics.remedies.formulas import rewrite
+from goodfit.diagnostics.remedies.sample import Sample, Space
+from goodfit.errors import joined
+from goodfit.estimators.expression_text import substitute
+from goodfit.formula.parser import parse_expression
+from goodfit.formula.syntax import Call, Name, deparse, names_in, quoted
+from goodfit.model.linear_predictor import LinearPredictor
+from goodfit.numerics.arrays import Flags
+from goodfit.numerics.distributions import chi2_upper
+from goodfit.reducers.block import Labels
+
+_FEWEST_VALUES = 5
+# Ratios of the largest value to the least. Under the first, a log is as good as straight.
+_BENDS, _NARROW, _SKEWED = 1.2, 3, 10
+_MOST_SINGLY = 12
+
+
+class Power(NamedTuple):
+    """The response plus `shift`, to the power `exponent`; 0 stands for the log."""
+
+    text: str
+    exponent: float
+    shift: float = 0.0
+    effort: float = 0.0
+
+
+_LOG, _LOG_OF_COUNTS = Power("log(y)", 0), Power("log(y + 1)", 0, 1, 0.3)
+_ROOT, _RECIPROCAL = Power("sqrt(y)", 0.5, 0, 0.2), Power("1/y", -1, 0, 2.6)
+
+
+def transforms(sample: Sample) -> Iterator[Candidate]:
+    """The best for each function of the response."""
+    form = sample.form
+    if form is None or not form.design.spans_constant:
+        return
+    names = _loggable(sample, form)
+    ratios = {name: (ends := sample.solution.ranges[name])[1] / ends[0] for name in names}
+    skewed = tuple(name for name in names if ratios[name] > _SKEWED)
+    singly = sorted(names, key=ratios.__getitem__, reverse=True)[:_MOST_SINGLY]
+    choices = dict.fromkeys([(), *((name,) for name in singly), skewed, tuple(names)])
+    spaces = {logged: _space_with_logs(sample, form, logged) for logged in choices}
+    powers = _powers(sample, form)
+    tried = len(spaces) * (len(powers) + 1) - 1
+    for power in (None, *powers):
+        fall = _fall_for(sample, power)
+        charges = {
+            logged: 2 * bool(power) + search_charge(len(spaces) - 1) * bool(logged)
+            for logged in spaces
+            if power or logged
+        }
+        gains = {logged: fall(spaces[logged], None) - charge for logged, charge in charges.items()}
+        if not gains:
+            continue
+        logged = max(gains, key=gains.__getitem__)
+        # A log of everything, a power law, is the easiest of these to explain.
+        if power is _LOG and logged and gains[tuple(names)] > gains[logged] - 2:
+            logged = tuple(names)
+        yield replace(
+            _describe(sample, form, power, logged),
+            gain=gains[logged],
+            p=min(chi2_upper(max(gains[logged] + charges[logged], 0), 1) * tried, 1),
+            gain_among=partial(_gain_among, fall, spaces[logged], charges[logged]),
+        )
+
+
+_Fall = Callable[[Space, Flags | None], float]
+
+
+def _gain_among(fall: _Fall, space: Space, charge: float, keep: Flags) -> float:
+    return fall(space.among(keep), keep) - charge
+
+
+def _describe(
+    sample: Sample, form: LinearPredictor, power: Power | None, logged: tuple[str, ...]
+) -> Candidate:
+    response = sample.solution.response
+    left = power and substitute(parse_expression(power.text), {"y": response.expression})
+    logs = {name: Call("log", (Name(name),)) for name in logged}
+    model = rewrite(sample.solution, form.design, left, logs)
+    old = [response.label] * bool(left) + [quoted(name) for name in logged]
+    new = joined(deparse(each) for each in (left, *logs.values()) if each)
+    fault = f"the scale of {joined(old)} does not suit the model"
+    effort = 1 + (power.effort if power else 0)
+    low, high = sample.solution.ranges.get(response.label, (0, 1))
+    # Over a narrow range a function of y is only a bend, and a square says so more plainly.
+    if power and not logged and high < _NARROW * low:
+        effort = max(effort, 3.2)
+    checks = () if power else ("linearity", "lack_of_fit")
+    return Candidate(
+        "transform", sample.to_formula(model), fault, f"Use {new}", 0, 1, effort, (), checks
+    )
+
+
+def _powers(sample: Sample, form: LinearPredictor) -> tuple[Power, ...]:
+    response = sample.solution.response.expression
+    if not (sample.is_least_squares and isinstance(response, Name)) or form.design.offset:
+        return ()
+    low, high = sample.solution.ranges.get(response.name, (-1, -1))
+    if low < 0 or high < _BENDS * low or len(np.unique(sample.block.observed)) < _FEWEST_VALUES:
+        return ()
+    return (_LOG, _ROOT, _RECIPROCAL) if low else (_LOG_OF_COUNTS, _ROOT)
+
+
+def _fall_for(sample: Sample, power: Power | None) -> _Fall:
+    """Dividing by the geometric mean of the slope puts a function of y on y's scale (Box–Cox)."""
+    target, log_slopes = sample.target, np.zeros(sample.n)
+    if power:
+        y = sample.block.observed + power.shift
+        # A zero stands for the values that round to it; the root's slope there is not infinite.
+        logs = np.log(np.where(y > 0, y, y[y > 0].min() / 4))
+        log_slopes = (power.exponent - 1) * logs
+        target = sample.block.weighted(
+            y**power.exponent / power.exponent if power.exponent else logs
+        )
+
+    def fall(space: Space, keep: Flags | None) -> float:
+        chosen = slice(None) if keep is None else keep
+        residuals = space.residuals(target[chosen]) / math.exp(log_slopes[chosen].mean())
+        return sample.fall(residuals, space.rank, keep)
+
+    return fall
+
+
+def _loggable(sample: Sample, form: LinearPredictor) -> list[str]:
+    """The positive columns that enter the model as themselves, and in no other way."""
+    design, solution = form.design, sample.solution
+    parts = [each.expression for each in design.bases] + [f.expression for f in design.factors]
+    parts += filter(None, (solution.response.expression, design.offset))
+    uses = [name for part in parts for name in names_in(part)]
+    raised = {base for group in design.column_groups for base, power in group.powers if power > 1}
+    names = []
+    for index, base in enumerate(design.bases):
+        if isinstance(base.expression, Name) and base.is_plain and index not in raised:
+            name = base.expression.name
+            low, high = solution.ranges.get(name, (0, 0))
+            if uses.count(name) == 1 and solution.predictors[name].kind == "number":
+                distinct = len(np.unique(sample.rows.values(base.expression)))
+                names += [name] * (0 < low < high / _BENDS and distinct >= _FEWEST_VALUES)
+    return names
+
+
+def _space_with_logs(sample: Sample, form: LinearPredictor, logged: tuple[str, ...]) -> Space:
+    if not logged:
+        return sample.space
+    columns = dict(sample.rows.columns)
+    for name in logged:
+        x = sample.rows.values(Name(name))
+        logs = np.log(x)
+        # With the mean and spread of x, it suits the origins that the design has chosen.
+        columns[name] = (logs - logs.mean()) * (x.std() / logs.std()) + x.mean()
+    numbers = (column for column in columns.values() if not isinstance(column, Labels))
+    table = np.array([np.ones(sample.n), *numbers])
+    return sample.space_of(form.matrix(replace(sample.rows, columns=columns, table=table)))
