@@ -78,7 +78,7 @@ def test_each_group_takes_its_own_sigmas():
     table = {"g": list("aabb"), "x": [0, 1, 0, 1], "y": [1, 3, 2, 5], "s": [1, 1, 2, 2]}
     for sigma in ("s", table["s"]):
         groups = gf.fit_groups("y ~ x", table, by="g", sigma=sigma)
-        assert_allclose(groups["se_x"], [2**0.5, 8**0.5])
+        assert_allclose(groups["x_std_error"], [2**0.5, 8**0.5])
 
 
 @pytest.mark.parametrize(

@@ -64,12 +64,12 @@ class RowFilter:
             return self
         if where is not None and not isinstance(where, str):
             raise GoodfitError(Option("where"), " is a condition in text, such as 'x > 0'.")
-        sigma = None
+        sigma = row_weights = None
         if isinstance(weights, Sigma):
             given = str(weights.given) if isinstance(weights.given, Real) else weights.given
             row_weights = inverse_square(sigma := _row_values("sigma", given, source))
-        else:
-            row_weights = None if weights is None else _row_values("weights", weights, source)
+        elif weights is not None:
+            row_weights = _row_values("weights", weights, source)
         return replace(
             self,
             weights=row_weights,

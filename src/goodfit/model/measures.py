@@ -66,7 +66,7 @@ def measures_of(solution: Solution) -> Measures:
     ss_res, ss_tot = sums.ss_res, sums.ss_tot
     r2 = r2_of(sums)
     r = math.sqrt(r2) * (-1 if solution.slope < 0 else 1) if sums.additive else NAN
-    f = sums.ss_model / sums.df_model / solution.dispersion if sums.df_model and ss_res else NAN
+    f = _ratio(sums.ss_model, sums.df_model * solution.dispersion)
     f = f if solution.covariance.root is None else solution.covariance.f
     tested, df_f = sums.df_model, solution.covariance.denominator_df(sums.df_model)
     deviance = -2 * solution.estimator.log_likelihood(sums)
