@@ -153,6 +153,9 @@ def test_a_redundant_term_is_not_chosen():
     [
         ("y ~ x", {"curve": "exponential"}, "ordinary least squares"),
         ("y = p*x + q", {}, "ordinary least squares"),
+        ("y ~ a + b", {"method": "robust"}, "ordinary least squares"),
+        ("y ~ a + b", {"family": "gamma"}, "ordinary least squares"),
+        ("y ~ a + b | g", {}, "ordinary least squares"),
         ("y ~ 1", {}, "no terms"),
         ("flat ~ a + b", {}, "constant"),
         ("y ~ a", {"exclude": range(3, 61)}, "more rows"),

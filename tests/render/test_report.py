@@ -31,7 +31,7 @@ def test_the_verdict_comes_first_and_the_rest_in_order(page):
 
 def test_it_needs_nothing_else(page):
     images = re.findall('src="data:image/svg\\+xml;base64,([^"]*)"', page)
-    assert len(images) == page.count("src=") == 3
+    assert len(images) == page.count("src=") == 4
     assert all(ElementTree.fromstring(base64.b64decode(i)).tag.endswith("svg") for i in images)
     assert all(f'id="{link[1:]}"' in page for link in re.findall('href="([^"]*)"', page))
     assert not re.search(r"<script|<link|@import|url\(|https?:", page)

@@ -287,3 +287,56 @@ def test_a_finger_drags_a_point_on_a_phone(open_page):
     page.tap("[data-panel=summary]")
     expect(page.locator("#record table").first).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_remedies_follow_a_drag_and_are_not_sought_during_it(page):
+    ys = [2.1, 3.9, 6.2, 8.0, 9.8, 12.1, 14.1, 16.0, 17.9, 20.2]
+    paste(page, "x\ty\n" + "".join(f"{x}\t{y}\n" for x, y in enumerate(ys, 1)))
+    expect(page.locator("#verdict button")).to_have_text("Adequate")
+    asked = []
+    page.on("request", lambda sent: asked.append(sent.url.rpartition("/")[2]))
+    x, y = centre(point(page, 5))
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x, y - 120, steps=3)
+    settle(page)
+    expect(page.locator("#verdict button")).not_to_have_text("Adequate")
+    expect(page.locator("#remedies")).to_be_hidden()
+    assert "fit" in asked and "verdict" not in asked
+    page.mouse.up()
+    expect(page.locator("#remedies li").first).to_contain_text("remove row 6 in the table")
+    assert asked.count("verdict") == 1
+    page.keyboard.press("Control+z")
+    settle(page)
+    expect(page.locator("#remedies")).to_be_hidden()
+
+
+def test_typing_what_a_remedy_says_gives_its_verdict(page):
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(0, 1.5, 60)
+    pairs = zip(x, x**0.7 * rng.lognormal(0, 0.4, 60), strict=True)
+    paste(page, "<b>x\ty\n" + "".join(f"{a:.4f}\t{b:.4f}\n" for a, b in pairs))
+    first = page.locator("#remedies li").first
+    expect(first).to_contain_text("The verdict is then adequate.")
+    formula = first.locator("code").inner_text()
+    assert formula == "log(y) ~ log(`<b>x`)"
+    page.click('[data-curve="formula"]')
+    page.fill("#formula", formula)
+    expect(page.locator("#verdict button")).to_have_text("Adequate")
+    settle(page)
+    expect(page.locator("#remedies")).to_be_hidden()
+
+
+def test_a_late_remedy_is_not_shown_for_another_table(page):
+    held = []
+    page.route("**/api/verdict", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/verdict"):
+        page.click('[data-curve="quadratic"]')
+    with page.expect_response("**/api/fit"):
+        page.click('[data-curve="linear"]')
+    page.evaluate("""() => new MutationObserver(() => {
+        if (document.body.textContent.includes("stale")) console.error("stale");
+    }).observe(document.querySelector("#verdict"), {childList: true, subtree: true})""")
+    held[0].fulfill(json={"name": "inadequate", "text": "stale", "remedies": []})
+    settle(page)
+    expect(page.locator("#verdict")).not_to_contain_text("stale")

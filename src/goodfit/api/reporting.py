@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import PurePath
 
+from goodfit.api.before_after import plot_remedy
 from goodfit.api.fit_result import Fit
 from goodfit.api.plotting import Plotter
 from goodfit.api.tables import Path
@@ -20,6 +21,7 @@ from goodfit.inference.anova import anova_of
 from goodfit.model.residuals import FittedModel
 from goodfit.render.dispatch import document_of
 from goodfit.render.document import Document, Paragraph
+from goodfit.render.figures.canvas import image_of
 from goodfit.render.report import Section, report_of
 from goodfit.results.record import Record
 from goodfit.results.summary import Estimates
@@ -66,7 +68,11 @@ def _page(
             "The working", _or_refusal(lambda: explanation_of(fitted, estimates, _EXPLAINED_ROWS))
         ),
     ]
-    return report_of(estimates, adequacy, figures, sections, title)
+    remedy_figure = None
+    if adequacy.remedies:
+        figure, caption = plot_remedy(fitted, adequacy.remedies[0])
+        remedy_figure = image_of(figure, "svg", _DPI), caption
+    return report_of(estimates, adequacy, figures, sections, title, remedy_figure)
 
 
 def _or_refusal(compute: Callable[[], Record]) -> Document:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import base64
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from goodfit.render.dispatch import html_fragment
+from goodfit.render.dispatch import document_of, html_fragment
 from goodfit.render.document import Document, Heading, Maths, Notes, Paragraph
 from goodfit.render.formats import html
 from goodfit.render.formats.characters import visible
 from goodfit.render.meaning import meaning
-from goodfit.render.spelling import respell
 from goodfit.render.typesetting import number, r2_text, terms_of
 from goodfit.results.adequacy import Adequacy
 from goodfit.results.summary import Estimates
@@ -46,8 +47,9 @@ def report_of(
     figures: dict[str, bytes],
     sections: Sequence[Section],
     title: str | None,
+    remedy_figure: tuple[bytes, str] | None,
 ) -> str:
-    """`figures` has the SVG of each kind."""
+    """`figures` has the SVG of each kind, and `remedy_figure` an SVG with its caption."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -58,7 +60,10 @@ def report_of(
     )
     environment.filters["visible"] = visible
     terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
-    header: Document = [Maths(fit.equation), Paragraph(meaning(fit)), Paragraph(adequacy.summary)]
+    # The cause and the remedy lie between the verdict's heading and that of the checks.
+    _, *blocks = document_of(replace(adequacy, remedies=adequacy.remedies[:1]))
+    opening = list(takewhile(lambda block: not isinstance(block, Heading), blocks))
+    header: Document = [Maths(fit.equation), Paragraph(meaning(fit)), *opening]
     if not title:
         title = fit.model if len(fit.model) <= _LONGEST_TITLE else f"A model of {fit.response}"
     return environment.get_template("report.html").render(
@@ -67,17 +72,20 @@ def report_of(
         stylesheet=Markup(html.STYLESHEET),
         verdict=adequacy.verdict,
         verdict_words=_VERDICTS[adequacy.verdict],
-        reason=respell(adequacy.summary),
+        opening=Markup(html_fragment(opening)),
+        remedy_figure=remedy_figure and (_encode(remedy_figure[0]), remedy_figure[1]),
         meaning=meaning(fit),
         measures=_measures(fit),
         terms=list(map(Markup, terms)),
         notes=Markup(html_fragment([Notes(fit.notes)])) if fit.notes else "",
         # As images, so that their names cannot clash and nothing in them can run.
-        figures=[
-            (_CAPTIONS[kind], base64.b64encode(svg).decode(), kind) for kind, svg in figures.items()
-        ],
+        figures=[(_CAPTIONS[kind], _encode(svg), kind) for kind, svg in figures.items()],
         sections=[(each.title, _body(each.document, header, fit.notes)) for each in sections],
     )
+
+
+def _encode(svg: bytes) -> str:
+    return base64.b64encode(svg).decode()
 
 
 def _measures(fit: Estimates) -> list[tuple[str, str]]:

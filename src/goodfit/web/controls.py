@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from goodfit.errors import GoodfitError, Option, RowError
+from goodfit.errors import Call, GoodfitError, Option, RowError, joined
 
 # What is typed under "Missing is" to say that no value marks a missing one.
 NO_MARK = "nothing"
@@ -40,9 +40,25 @@ def spell_reading_control(option: Option) -> str | None:
 
 def spell_model_control(option: Option) -> str | None:
     """A control beside the plot. The reading controls do not apply to the table's cells."""
+    if isinstance(option.value, Call):
+        return " ".join(filter(None, steps_for(option.value)))
     if option.name == "curve" and option.value:
         return f"the {option.value} curve"
     return f"'{_MODEL_LABELS[option.name]}'" if option.name in _MODEL_LABELS else None
+
+
+def steps_for(call: Call) -> tuple[str, str]:
+    """How to get this fit from the one on the page, and any text to type."""
+    keywords = call.keywords
+    if not keywords.keys() <= {"curve", "log_fit", "exclude"}:
+        return "The page has no control for this. Add to the code under 'Python':", call.python
+    if isinstance(rows := keywords.get("exclude"), list):
+        noun = "row" if len(rows) == 1 else "rows"
+        return f"Correct or remove {noun} {joined(list(map(str, rows)))} in the table.", ""
+    if (curve := keywords.get("curve", "linear")) == "linear":
+        return "Choose 'Formula', and type", call.model
+    switch = f", with '{_MODEL_LABELS['log_fit']}'," if keywords.get("log_fit") else ""
+    return f"Choose the {curve} curve{switch} for", call.model
 
 
 def describe_error(error: GoodfitError) -> dict[str, object]:

@@ -12,7 +12,7 @@ from goodfit.web.controls import describe_error, spell_model_control, spell_read
 from goodfit.web.question import BadRequest, question_of
 from goodfit.web.reply import Reply, json_reply
 
-NAMES = ("read", "fit", "panel", "predict", "download")
+NAMES = ("read", "fit", "verdict", "panel", "predict", "download")
 
 
 def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
@@ -44,12 +44,14 @@ def warm_up() -> None:
 
 
 def _run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
-    from goodfit.web import downloads, panels, prediction, scene, uploads
+    from goodfit.web import downloads, panels, prediction, scene, uploads, verdict
 
     if job == "read":
         return json_reply(uploads.cells_of(body, options))
     question = question_of(body)
     if job == "download":
         return downloads.file_for(question)
+    if job == "verdict":
+        return json_reply(verdict.full_verdict(question))
     answer = {"fit": scene.scene_of, "panel": panels.panel, "predict": prediction.answers}[job]
     return json_reply(answer(question))

@@ -22,6 +22,7 @@ from goodfit.web.grid import column_kind, table_of
 from goodfit.web.picture import PagePlot, plot_of_fit, plot_without_fit
 from goodfit.web.prediction import is_invertible
 from goodfit.web.question import Question
+from goodfit.web.verdict import quick_verdict
 
 
 def scene_of(question: Question) -> dict[str, object]:
@@ -38,7 +39,7 @@ def scene_of(question: Question) -> dict[str, object]:
             "picture": picture.to_dict(),
             "curve": curve,
             "result": _result(call.fit, curve),
-            "verdict": _verdict(call.fit),
+            "verdict": quick_verdict(call.fit),
             "invertible": picture.y_axis.label if is_invertible(call.fit) else None,
             "inputs": [_input(question, name) for name in call.fit.predictors],
         }
@@ -89,11 +90,6 @@ def _result(fit: Fit, curve: object) -> dict[str, object]:
         "converged": fit.converged,
         "notes": fit.notes,
     }
-
-
-def _verdict(fit: Fit) -> dict[str, object]:
-    adequacy = fit.check()
-    return {"name": adequacy.verdict, "text": adequacy.summary}
 
 
 def _input(question: Question, name: str) -> dict[str, object]:

@@ -31,12 +31,8 @@ def draw_diagnostics(
     canvas = canvas_for(ax, SIZE, 4, 2)
     first, second, third, fourth = canvas.axes
     fitted, standardised = f"fitted {response.name}", "standardised residual"
-    residual = "weighted residual" if fit.weighted else "residual"
-    if not math.isnan(fit.r2_log):
-        residual += f" of ln {response.name}"
-    against_leverage = standardised
+    residual, against_leverage = residual_name(fit, response), standardised
     if not math.isnan(fit.deviance):
-        residual = "quantile residual" if "mcfadden" in fit.pseudo_r2 else "deviance residual"
         standardised, against_leverage = residual, "standardised Pearson residual"
 
     _panel(first, shown.residuals, fitted, residual, y_also=[0])
@@ -66,6 +62,14 @@ def draw_diagnostics(
     model = fit.equation if fit.kind == "curve" else fit.model
     headline(canvas, f"Diagnostics of {' '.join(terms_of(model))}", caption if fit.ss_res else "")
     return canvas.figure
+
+
+def residual_name(fit: Estimates, response: PlotAxis) -> str:
+    """What the first panel plots."""
+    if not math.isnan(fit.deviance):
+        return "quantile residual" if "mcfadden" in fit.pseudo_r2 else "deviance residual"
+    name = "weighted residual" if fit.weighted else "residual"
+    return name if math.isnan(fit.r2_log) else f"{name} of ln {response.name}"
 
 
 def _title(ax: Axes, title: str, good: str) -> None:

@@ -11,19 +11,21 @@ import { showPanel, startPanels } from "./panels.js";
 import { drawPlot, plot, showPicture } from "./plot.js";
 import { showResult } from "./result.js";
 import { Channel, post } from "./server.js";
-import { MODEL, change, question, state, watch } from "./state.js";
+import { MODEL, change, currentModel, question, state, watch } from "./state.js";
 import { saveOnLeaving, stored } from "./storage.js";
 import { mark, startTable } from "./table.js";
+import { showVerdict } from "./verdict.js";
 
 const channel = new Channel($("main"));
 let latest = null;
 
 async function fetchScene(signal) {
   const { framing, rows } = state;
+  const model = currentModel();
   const span = plot.scene?.framing === framing ? plot.view.x : null;
   const own_line = state.measure === "own" ? state.ownLine : null;
   const scene = await post("fit", question({ span, own_line }), signal);
-  return { ...scene, framing, rows };
+  return { ...scene, framing, rows, model };
 }
 
 /** An error is shown by what caused it: the table, the formula, or the choice of curve. */
@@ -48,6 +50,7 @@ function showScene(scene) {
   showPicture(scene);
   showLegend();
   showResult(scene);
+  showVerdict(scene);
   showPanel(scene);
   placeOwnLine();
 }

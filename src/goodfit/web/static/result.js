@@ -1,14 +1,8 @@
-// The answer: R², the equation, the verdict, and the sums of squares that R² compares.
+// The answer: R², the equation, and the sums of squares that R² compares.
 
 import { $, counted, element, say } from "./dom.js";
 import { measure } from "./plot.js";
 
-const VERDICTS = {
-  adequate: "Adequate",
-  doubtful: "Doubtful",
-  inadequate: "Inadequate",
-  too_few_points: "Too few points to judge",
-};
 const PARTS = [
   /`(?:\\.|[^`\\])*`/u, // a name in backticks
   /"(?:\\.|[^"\\])*"/u, // a level
@@ -68,14 +62,11 @@ function showSums({ result, own_line }) {
 }
 
 export function showResult(scene) {
-  const { result, verdict } = scene;
+  const { result } = scene;
   $("#answer").hidden = !result;
   if (!result) return;
   say($("#r2"), result.r2);
   $("#equation").replaceChildren(...typeset(result.equation));
-  $("#verdict").className = verdict?.name;
-  say($("#verdict button"), VERDICTS[verdict?.name]);
-  say($("#verdict p"), verdict?.text);
   showSums(scene);
   say($("#meaning"), result.meaning);
   const fact = ([name, value]) =>

@@ -87,6 +87,10 @@ export function withCells(cells) {
 /** The keys on which the fit depends. */
 export const MODEL = ["names", "rows", "response", "predictors", "curve", "logFit", "formula"];
 
+/** Marks the model as it is now, for `isCurrent`. */
+export const currentModel = () => MODEL.map((key) => state[key]);
+export const isCurrent = (model) => MODEL.every((key, at) => state[key] === model[at]);
+
 export function question(more = {}) {
   const { names, rows, response, predictors, curve, formula } = state;
   const log_fit = state.logFit;
