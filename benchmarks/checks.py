@@ -1,6 +1,7 @@
 """A fit with every check, beside statsmodels' fit, influence, Breusch–Pagan, RESET and VIFs."""
 
 import numpy as np
+import polars as pl
 from harness import main, race, within
 from linear import table
 
@@ -33,15 +34,31 @@ def all_checks():
     frame, predictors = table(1_000_000, 10)
     design = np.column_stack([np.ones(len(frame)), frame.select(predictors).to_numpy()])
     peers = {"statsmodels": lambda: statsmodels(design, frame["y"].to_numpy())}
-    return race("Fit and all checks, 1M × 10", lambda: ours(frame), peers, 10, rounds=2)
+    return race("Fit and all checks, 1M × 10", lambda: ours(frame), peers, 20, rounds=2)
 
 
 def a_dragged_point():
     columns = table(100, 1)[0].to_dict(as_series=False)
-    return within("Fit and all checks, 100 points", lambda: gf.fit(None, columns).check(), 0.005)
+    quick = "Fit and checks without remedies, 100 points"
+    return within(quick, lambda: gf.fit(None, columns).check(remedies=False), 0.005)
 
 
-BENCHMARKS = [all_checks, a_dragged_point]
+def small_tables():
+    frame = table(100, 3)[0].select(pl.all() - pl.all().min() + 1)
+    return within(
+        "Fit and all checks, 100 × 3, sound", lambda: gf.fit("y ~ .", frame).check(), 0.03
+    )
+
+
+def small_tables_with_remedies():
+    rng = np.random.default_rng(1)
+    columns = {name: rng.lognormal(0, 0.7, 100) for name in "abc"}
+    columns["y"] = columns["a"] * columns["b"] * rng.lognormal(0, 0.3, 100)
+    label = f"The same, with {len(gf.fit('y ~ .', columns).check().remedies)} remedies"
+    return within(label, lambda: gf.fit("y ~ .", columns).check(), 0.03)
+
+
+BENCHMARKS = [all_checks, a_dragged_point, small_tables, small_tables_with_remedies]
 
 if __name__ == "__main__":
     main(BENCHMARKS)

@@ -177,11 +177,11 @@ class Fit(FitAttributes):
         >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).check().verdict
         'too_few_points'
         """
-        from goodfit.diagnostics.checks.context import Question
+        from goodfit.diagnostics.checks.context import CheckRequest
         from goodfit.diagnostics.verdict import adequacy_of
 
         as_fit = partial(Fit, inputs=self._inputs) if remedies else None
-        return adequacy_of(self._fitted, Question(field, order, cluster), as_fit)
+        return adequacy_of(self._fitted, CheckRequest(field, order, cluster), as_fit)
 
     def improve(self, order: str | None = None, cluster: str | None = None) -> Improvement:
         """Take the best remedy and check again, until the model is adequate or nothing helps.
@@ -205,11 +205,11 @@ class Fit(FitAttributes):
         >>> gf.fit_xy(range(1, 11), y).improve().path[-1].model
         'y ~ x + I(x^2)'
         """
-        from goodfit.diagnostics.checks.context import Question
+        from goodfit.diagnostics.checks.context import CheckRequest
         from goodfit.diagnostics.improve import improve
 
         as_fit = partial(Fit, inputs=self._inputs)
-        return improve(self._fitted, Question(order=order, cluster=cluster), as_fit)
+        return improve(self._fitted, CheckRequest(order=order, cluster=cluster), as_fit)
 
     def explain(self, rows: int = 30) -> Explanation:
         """R² worked by hand.

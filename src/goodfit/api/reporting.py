@@ -12,7 +12,7 @@ from goodfit.api.plotting import Plotter
 from goodfit.api.tables import Path
 from goodfit.data.identity import FileIdentity
 from goodfit.data.writing import atomic_write
-from goodfit.diagnostics.checks.context import Question
+from goodfit.diagnostics.checks.context import CheckRequest
 from goodfit.diagnostics.explanation import explanation_of
 from goodfit.diagnostics.residual_summary import summary_of
 from goodfit.diagnostics.verdict import adequacy_of
@@ -54,7 +54,7 @@ def report(
 def _page(
     fitted: FittedModel, estimates: Estimates, title: str | None, field: str, order: str | None
 ) -> str:
-    adequacy = adequacy_of(fitted, Question(field, order), Fit)
+    adequacy = adequacy_of(fitted, CheckRequest(field, order), Fit)
     plotter = Plotter(fitted, estimates)
     figures = {kind: plotter.image(kind, "svg", _DPI) for kind in ("fit", "squares", "diagnostics")}
     if len(fitted.solution.predictors) > 1:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from goodfit.diagnostics.checks.context import Question
+from goodfit.diagnostics.checks.context import CheckRequest
 from goodfit.diagnostics.checks.grading import rows_text
 from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate
 from goodfit.diagnostics.remedies.offer import confirm, fit_command
@@ -38,9 +38,9 @@ class _Step(NamedTuple):
 
 
 def improve(
-    fitted: FittedModel, question: Question, as_fit: Callable[[FittedModel], Fit]
+    fitted: FittedModel, request: CheckRequest, as_fit: Callable[[FittedModel], Fit]
 ) -> Improvement:
-    judgement = judge(fitted, question)
+    judgement = judge(fitted, request)
     path = [_stage("Start", judgement, predicted_r2_of_y(fitted))]
     steps: list[Remedy] = []
     obstacles = [f"That is after {_MOST_STEPS} steps, which is as far as this search goes."]
@@ -50,7 +50,7 @@ def improve(
         if step is None:
             obstacles = refused or ["No remedy that was tried helps."]
             break
-        before, judgement = judgement.fitted, judge(step.fitted, question)
+        before, judgement = judgement.fitted, judge(step.fitted, request)
         steps.append(remedy_of(step.candidate, before, step.fitted, judgement.verdict, as_fit))
         path.append(_stage(step.candidate.action, judgement, step.predicted_r2))
     reason = present_judgement(judgement, []).summary

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from goodfit.estimators.glm import Glm
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.reducers.fold import Adapted
@@ -42,4 +41,4 @@ def _by_row(block: Residuals) -> tuple[Integers, Floats]:
 
 def _shown(block: Residuals) -> Floats:
     estimator = block.solution.estimator
-    return estimator.deviance_residuals(block) if isinstance(estimator, Glm) else block.scaled
+    return estimator.row_columns(block).get("deviance_residual", block.scaled)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from goodfit.data.threads import single_threaded_blas
 from goodfit.diagnostics.causes import by_cause, reconcile
-from goodfit.diagnostics.checks.context import CheckContext, Question
+from goodfit.diagnostics.checks.context import CheckContext, CheckRequest
 from goodfit.diagnostics.checks.explained import LOW
 from goodfit.diagnostics.checks.grading import sentence
 from goodfit.diagnostics.picked_rows import PickRows
@@ -63,9 +63,9 @@ class Judgement:
         return "adequate" if is_sound and not self.faults else "doubtful"
 
 
-def judge(fitted: FittedModel, question: Question, trials: bool = True) -> Judgement:
+def judge(fitted: FittedModel, request: CheckRequest, trials: bool = True) -> Judgement:
     judged, scale_note = fit_to_judge(fitted)
-    context = CheckContext.of(fitted, judged, question)
+    context = CheckContext.of(fitted, judged, request)
     pick = PickRows.for_trials(judged.solution) if trials else PickRows(0)
     checks, picked = run_checks(judged, context, pick)
     candidates: list[Candidate] = []
@@ -77,22 +77,22 @@ def judge(fitted: FittedModel, question: Question, trials: bool = True) -> Judge
 
 
 def adequacy_of(
-    fitted: FittedModel, question: Question, as_fit: Callable[[FittedModel], Fit] | None
+    fitted: FittedModel, request: CheckRequest, as_fit: Callable[[FittedModel], Fit] | None
 ) -> Adequacy:
     """Without `as_fit`, which makes each remedy's fit, nothing is tried."""
-    judgement = judge(fitted, question, trials=as_fit is not None)
-    offers = list(_offers(judgement, question, as_fit)) if as_fit else []
+    judgement = judge(fitted, request, trials=as_fit is not None)
+    offers = list(_offers(judgement, request, as_fit)) if as_fit else []
     return present_judgement(judgement, offers)
 
 
 def _offers(
-    judgement: Judgement, question: Question, as_fit: Callable[[FittedModel], Fit]
+    judgement: Judgement, request: CheckRequest, as_fit: Callable[[FittedModel], Fit]
 ) -> Iterator[tuple[Candidate, Remedy]]:
     room = _MOST_REMEDIES if judgement.fitted.solution.sums.n <= _MANY_ROWS else 1
     least = -math.inf
     for candidate in judgement.candidates:
         if room and candidate.gain >= least and (after := confirm(candidate, judgement.fitted)):
-            verdict = judge(after, question).verdict
+            verdict = judge(after, request).verdict
             yield candidate, remedy_of(candidate, judgement.fitted, after, verdict, as_fit)
             room, least = room - 1, max(least, _RIVAL_SHARE * candidate.gain)
 

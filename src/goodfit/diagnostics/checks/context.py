@@ -40,7 +40,7 @@ class PredictorAxis(NamedTuple):
     scale: float
 
 
-class Question(NamedTuple):
+class CheckRequest(NamedTuple):
     """The arguments of `Fit.check`."""
 
     field: str = "general"
@@ -54,7 +54,7 @@ class CheckContext:
 
     `measures` and `errors` are those of the user's fit, even where `solution` only stands in for
     it; but a robust fit's measures are of the rows that it keeps. `order` and `cluster` are the
-    question's, or else the fit's own.
+    request's, or else the fit's own.
     """
 
     solution: Solution
@@ -67,10 +67,10 @@ class CheckContext:
     axes: tuple[PredictorAxis, ...]
 
     @classmethod
-    def of(cls, fitted: FittedModel, judged: FittedModel, question: Question) -> CheckContext:
+    def of(cls, fitted: FittedModel, judged: FittedModel, request: CheckRequest) -> CheckContext:
         spec, source = fitted.spec, fitted.source
-        order = _column(source, "order", question.order, spec.order)
-        cluster = _column(source, "cluster", question.cluster, spec.cluster)
+        order = _column(source, "order", request.order, spec.order)
+        cluster = _column(source, "cluster", request.cluster, spec.cluster)
         if order and source.column_type(order).kind not in ("number", "date", "datetime"):
             problem = f" needs a column of numbers or dates, and '{order}' is neither."
             raise GoodfitError(Option("order"), problem)
@@ -93,7 +93,7 @@ class CheckContext:
             measures_of(solution if is_robust else fitted.solution),
             ROBUST if is_robust else fitted.solution.covariance.name,
             judged is not fitted,
-            question.field,
+            request.field,
             order,
             cluster,
             axes,

@@ -13,7 +13,7 @@ from goodfit.numerics.distributions import beta_quantile
 from goodfit.results.adequacy import Check, CheckStatus
 
 
-class Scale(NamedTuple):
+class RatingScale(NamedTuple):
     """`words` pairs the least R² with its word. Below `enough` the check warns."""
 
     title: str
@@ -22,17 +22,17 @@ class Scale(NamedTuple):
 
 
 SCALES = {
-    "general": Scale(
+    "general": RatingScale(
         "the general scale",
         ((0.9, "very good"), (0.7, "good"), (0.4, "not great"), (0, "poor")),
         0.4,
     ),
-    "science": Scale(
+    "science": RatingScale(
         "the science scale, where R² should be close to 1",
         ((0.99, "very good"), (0.95, "good"), (0.9, "not great"), (0, "poor")),
         0.95,
     ),
-    "social": Scale(
+    "social": RatingScale(
         "the social scale, for marketing and behaviour",
         ((0.7, "very good"), (0.5, "good"), (0.1, "modest, but it can be useful"), (0, "weak")),
         0.1,
@@ -85,7 +85,7 @@ class Explained(Criterion[None]):
         """A GLM does not minimise squares, so a few large values can take its R² below 0."""
         return r2 < -_ROUNDING and self.context.is_normal
 
-    def _rating(self, r2: float, scale: Scale) -> tuple[str, CheckStatus, str]:
+    def _rating(self, r2: float, scale: RatingScale) -> tuple[str, CheckStatus, str]:
         if not self.sums.df_resid:
             return "no achievement: there are as many coefficients as rows", "warn", ""
         if self.context.is_exact and self.context.field != "science":

@@ -28,7 +28,7 @@ from goodfit.results.adequacy import Check
 _SKEWED, _HEAVY, _TWO_HUMPS = 0.7, 1.5, -1.35
 
 
-class ResidualMoments(NamedTuple):
+class PowerSums(NamedTuple):
     """Sums of the powers 0 to 4, and the residuals themselves while they are few."""
 
     powers: Floats
@@ -36,7 +36,7 @@ class ResidualMoments(NamedTuple):
     values: tuple[Floats, ...]
 
 
-class Normality(Criterion[ResidualMoments]):
+class Normality(Criterion[PowerSums]):
     name = "normality"
     passed = "It looks normal", "{test}"
     needs_normal = True
@@ -44,15 +44,13 @@ class Normality(Criterion[ResidualMoments]):
     called = "The shape of the residuals"
     explains = ("influence", "scaled_residuals")
 
-    def gather(self, shared: CheckBlock) -> ResidualMoments:
+    def gather(self, shared: CheckBlock) -> PowerSums:
         free = shared.block.leverage < 1  # the others' residuals are 0 by construction
         values = shared.errors if free.all() else shared.errors[free]
         kept = (values,) if self.sums.n <= MOST else ()
-        return ResidualMoments(
-            _power_sums(values), _power_sums(shared.errors[shared.outlying]), kept
-        )
+        return PowerSums(_power_sums(values), _power_sums(shared.errors[shared.outlying]), kept)
 
-    def judge(self, state: ResidualMoments) -> Check:
+    def judge(self, state: PowerSums) -> Check:
         count = int(state.powers[0])
         skewness, kurtosis = _shape(state.powers)
         if count < FEWEST or math.isnan(skewness):

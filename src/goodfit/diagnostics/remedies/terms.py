@@ -23,7 +23,8 @@ from goodfit.numerics.distributions import chi2_upper
 from goodfit.results.adequacy import RemedyKind
 
 _POLYNOMIALS = {1: "a line", 2: "a quadratic", 3: "a cubic"}
-_SPLINE_DF = (3, 4, 6, 8, 12)
+_SPLINE_DF = (12, 8, 6, 4, 3)
+_NO_PROMISE = 0.05
 _ROWS_FOR_EACH_KNOT = 6
 _MOST_LEVELS = 8
 _OF_ONE_CURVE = {"start", "bounds", "fixed"}
@@ -61,7 +62,7 @@ def added_terms(sample: Sample) -> Iterator[Candidate]:
             luck = 3 if place else 1
             gain = partial(_gain, sample, addition, search_charge(len(family) * luck))
             fall, df = _fall(sample, addition, None)
-            if df < 1 or fall <= df:
+            if df < 1 or fall <= df * math.log(sample.n):
                 continue
             model = rewrite(
                 sample.solution,
@@ -142,13 +143,20 @@ def _curves(sample: Sample, design: Design, columns: Floats, index: int) -> Iter
     if len(own) > 1 or degree != 1:
         rest = Space.of(sample.block.weighted(np.delete(columns, list(own), axis=0)))
     drop = [term.label for term in terms]
+    ordered, is_first = np.sort(scaled), True
     for df in _SPLINE_DF:
-        knots = np.quantile(scaled, np.linspace(0, 1, df + 1))
+        knots = np.interp(np.linspace(0, sample.n - 1, df + 1), np.arange(sample.n), ordered)
         enough = df < len(values) - 1 and sample.df >= _ROWS_FOR_EACH_KNOT * df
         if enough and df > len(own) and np.diff(knots).all():
-            text, spline = f"ns({deparse(node)}, {df})", _natural_spline(scaled, knots)
+            text, columns = f"ns({deparse(node)}, {df})", _natural_spline(scaled, knots)
             action = f"Use the spline {text}"
-            yield _Addition("curve", fault, action, 4 + df / 100, rest, spline, [text], drop)
+            spline = _Addition("curve", fault, action, 4 + df / 100, rest, columns, [text], drop)
+            # If the most flexible takes up only what chance would, so will the others.
+            fall, cost = _fall(sample, spline, None) if is_first else (math.inf, 1)
+            if chi2_upper(max(fall, 0), max(cost, 1)) > _NO_PROMISE:
+                break
+            is_first = False
+            yield spline
     if 3 < len(values) <= min(_MOST_LEVELS, sample.n / 2):
         text, levels = f"factor({deparse(node)})", np.eye(len(values))[:, codes]
         action = f"Give each value of {label} its own mean, with {text}"

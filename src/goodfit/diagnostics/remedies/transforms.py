@@ -28,7 +28,7 @@ _BENDS, _NARROW, _SKEWED = 1.2, 3, 10
 _MOST_SINGLY = 12
 
 
-class Power(NamedTuple):
+class ResponsePower(NamedTuple):
     """The response plus `shift`, to the power `exponent`; 0 stands for the log."""
 
     text: str
@@ -37,8 +37,8 @@ class Power(NamedTuple):
     effort: float = 0.0
 
 
-_LOG, _LOG_OF_COUNTS = Power("log(y)", 0), Power("log(y + 1)", 0, 1, 0.3)
-_ROOT, _RECIPROCAL = Power("sqrt(y)", 0.5, 0, 0.2), Power("1/y", -1, 0, 2.6)
+_LOG, _LOG_OF_COUNTS = ResponsePower("log(y)", 0), ResponsePower("log(y + 1)", 0, 1, 0.3)
+_ROOT, _RECIPROCAL = ResponsePower("sqrt(y)", 0.5, 0, 0.2), ResponsePower("1/y", -1, 0, 2.6)
 
 
 def transforms(sample: Sample) -> Iterator[Candidate]:
@@ -84,7 +84,7 @@ def _gain_among(fall: _Fall, space: Space, charge: float, keep: Flags) -> float:
 
 
 def _describe(
-    sample: Sample, form: LinearPredictor, power: Power | None, logged: tuple[str, ...]
+    sample: Sample, form: LinearPredictor, power: ResponsePower | None, logged: tuple[str, ...]
 ) -> Candidate:
     response = sample.solution.response
     left = power and substitute(parse_expression(power.text), {"y": response.expression})
@@ -104,7 +104,7 @@ def _describe(
     )
 
 
-def _powers(sample: Sample, form: LinearPredictor) -> tuple[Power, ...]:
+def _powers(sample: Sample, form: LinearPredictor) -> tuple[ResponsePower, ...]:
     response = sample.solution.response.expression
     if not (sample.is_least_squares and isinstance(response, Name)) or form.design.offset:
         return ()
@@ -114,7 +114,7 @@ def _powers(sample: Sample, form: LinearPredictor) -> tuple[Power, ...]:
     return (_LOG, _ROOT, _RECIPROCAL) if low else (_LOG_OF_COUNTS, _ROOT)
 
 
-def _fall_for(sample: Sample, power: Power | None) -> _Fall:
+def _fall_for(sample: Sample, power: ResponsePower | None) -> _Fall:
     """Dividing by the geometric mean of the slope puts a function of y on y's scale (Box–Cox)."""
     target, log_slopes = sample.target, np.zeros(sample.n)
     if power:
