@@ -33,12 +33,15 @@ from goodfit.estimators.nls_solution import (
 )
 from goodfit.estimators.parameter_names import misspelling_hint, naming_notes, sorted_names
 from goodfit.estimators.solvers.bounds import StartAndBounds
+from goodfit.estimators.solvers.knots import settle_knots
 from goodfit.estimators.solvers.levenberg_marquardt import directions
 from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, Search, best_fit
 from goodfit.estimators.solvers.objective import in_memory
 from goodfit.estimators.solvers.start_values import Guesses
 from goodfit.estimators.solvers.subsample import Points, Subsample
+from goodfit.estimators.solvers.twins import twin_notes
 from goodfit.estimators.solvers.variable_projection import projected_descent
+from goodfit.estimators.steps import allow_for_steps
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.syntax import Expr, Name, Number, deparse, names_in
 from goodfit.formula.writing import about
@@ -162,7 +165,7 @@ def fit_expression(
     objective = setting.objective(
         gathered, expression, parameters, program, points, outcome.local.values
     )
-    outcome = on_all_rows(objective, outcome, limits)
+    outcome = settle_knots(objective, points, on_all_rows(objective, outcome, limits), limits)
     values = outcome.local.values
     if outcome.local.norm == math.inf:
         raise GoodfitError(
@@ -184,7 +187,10 @@ def fit_expression(
         letters._replace(names=tuple(label_of[n] for n in parameters), values=values),
         limits,
     )
+    errors = allow_for_steps(errors, program, gathered, outcome)
     advice = _origin_hints(program, gathered) if errors.loose else ()
+    if setting.kind == "equation" and not errors.loose:
+        advice = twin_notes(program, points, values, start, limits)
     if errors.loose and not outcome.determined and _never_determined(program, points):
         raise UndeterminedError(
             Note(

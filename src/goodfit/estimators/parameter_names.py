@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, listed
+from goodfit.estimators.products import refuse_products
 from goodfit.formula.parser import ParsedModel
 from goodfit.formula.syntax import Binary, Name, names_in, walk
 
@@ -47,6 +48,7 @@ def sorted_names(model: ParsedModel, source: Source, declared: Collection[str]) 
     nodes = list(walk(model.right))
     bases = sum(isinstance(n, Binary) and n.operator == "^" and n.left == Name("e") for n in nodes)
     euler = "e" in rest and "e" not in declared and bases == nodes.count(Name("e"))
+    refuse_products(model, set(rest) - set(declared), set(source.names) - observed)
     return Names(tuple(columns), tuple(n for n in rest if n != "e" or not euler), euler)
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
 
 from goodfit.estimators.solvers.bounds import BoxBounds
+from goodfit.estimators.solvers.knots import knots_of, scan_knots, settle_knots
 from goodfit.estimators.solvers.levenberg_marquardt import (
     SolverResult,
     levenberg_marquardt,
@@ -18,6 +19,7 @@ from goodfit.estimators.solvers.levenberg_marquardt import (
 from goodfit.estimators.solvers.objective import Objective, in_memory
 from goodfit.estimators.solvers.start_values import Guesses
 from goodfit.estimators.solvers.subsample import Points
+from goodfit.estimators.solvers.twins import choose_twin
 from goodfit.estimators.solvers.variable_projection import (
     Trial,
     projected_descent,
@@ -56,7 +58,9 @@ def best_fit(
         )
     if not np.isnan(start[program.nonlinear]).any():
         outcomes.append(refine_from(program, points, start, limits))
-    if thorough or not outcomes or not best_of(objective, outcomes).converged:
+    # No descent moves a step, so its start leads nowhere.
+    has_step = any(knot.is_step for knot in knots_of(program, points, np.nan_to_num(start)))
+    if thorough or has_step or not outcomes or not best_of(objective, outcomes).converged:
         # A start that led nowhere is not held to.
         held = np.full(len(start), np.nan) if outcomes else start
         # A few rows may lead to a limit of the curve that more of them would rule out.
@@ -65,7 +69,16 @@ def best_fit(
             outcomes += [finish_from(program, points, trial.values, limits) for trial in trials]
             if len(points.y) <= rows or best_of(objective, outcomes).converged:
                 break
-    return best_of(objective, outcomes)
+        leader = best_of(objective, outcomes).local.values
+        if (moved := scan_knots(program, points, leader, limits)) is not None:
+            outcomes.append(finish_from(program, points, moved.values, limits))
+    best = best_of(objective, outcomes)
+    if not best.converged:
+        return best
+    twin = choose_twin(program, points, best.local.values, start, limits)
+    if twin is best.local.values:
+        return best
+    return best_of(objective, [finish_from(program, points, twin, limits), best])
 
 
 def best_of(objective: Objective, outcomes: list[SolverResult]) -> SolverResult:
@@ -106,6 +119,7 @@ def finish_from(
     """From a minimum that was found roughly, or on fewer rows."""
     objective = in_memory(program, points)
     outcome = refine_gauss_newton(objective, objective.at(near), limits)
+    outcome = settle_knots(objective, points, outcome, limits)
     return outcome if outcome.converged else refine_from(program, points, near, limits)
 
 
@@ -113,7 +127,8 @@ def refine_from(
     program: Program, points: Points, start: Floats, limits: BoxBounds | None
 ) -> SolverResult:
     trial = _descent(program, points, start, limits, 300, 1e-13)
-    return minimise(in_memory(program, points), trial.values, limits)
+    objective = in_memory(program, points)
+    return settle_knots(objective, points, minimise(objective, trial.values, limits), limits)
 
 
 def _descent(
@@ -157,7 +172,7 @@ class _Search:
             self._descend_from(self.guesses.varied(leader.values, draws // 2), descents)
             self._descend_from(self.guesses.fresh(draws // 2), descents // 3)
             idle = 0 if self.trials[0].squares < leader.squares * (1 - 1e-4) else idle + 1
-        return [self._plainest(trial) for trial in self._finalists()]
+        return self._finalists()
 
     def _descend_from(self, candidates: Floats, descents: int) -> None:
         squares = screen_candidates(self.program, self.points, candidates, self.limits)
@@ -180,41 +195,3 @@ class _Search:
             if finalists[-1].squares * (1 + _SAME) < trial.squares < 1.2 * finalists[0].squares:
                 finalists.append(trial)
         return finalists[:_FINALISTS]
-
-    def _plainest(self, trial: Trial) -> Trial:
-        """Among values that give the same curve: the fewest minus signs, and the least phases."""
-        phases = self.guesses.phases
-
-        def oddness(each: Trial) -> tuple[int, float]:
-            negative = (each.values < 0) * 2
-            negative[self.program.linear] //= 2
-            negative[phases] = 0
-            return int(negative.sum()), float(np.abs(each.values[phases]).sum())
-
-        same = trial.squares * (1 + _SAME) + 1e6 * self._floor
-        for index in self.program.nonlinear * 2:
-            options = [trial]
-            for values in _equivalents(trial.values, index, phases):
-                other = projected_descent(self.program, self.points, values, 0, 0)
-                if other.squares <= same and (
-                    self.limits is None or self.limits.hold(other.values)
-                ):
-                    options.append(other)
-            trial = min(options, key=oddness)
-        return trial
-
-
-def _equivalents(values: Floats, index: int, phases: list[int]) -> Iterator[Floats]:
-    """Changes to one parameter that may leave the curve as it is, once the linear ones follow."""
-    flipped = values.copy()
-    flipped[index] *= -1
-    if index in phases:
-        for turn in (0, -math.pi):
-            flipped[index] = values[index] % math.pi + turn
-            yield flipped.copy()
-    elif values[index] < 0:
-        yield flipped
-        for phase in phases:
-            both = flipped.copy()
-            both[phase] *= -1
-            yield both

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from goodfit.estimators.solvers.bounds import BoxBounds
+from goodfit.estimators.solvers.scales import balance_scales
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.formula.derivatives import Program
 from goodfit.numerics.arrays import Flags, Floats
@@ -29,15 +30,8 @@ class Guesses:
         self._random = np.random.default_rng(0)
         self._inputs, self._offsets = points.inputs, _offsets(program)
         self._columns = [*points.inputs, points.y]
-        self._angles = tuple(
-            step.arguments[0]
-            for step in program.own_steps
-            if step.operation in _WAVES and step.parameters
-        )
+        self._angles = angles_of(program)
         self._roles = _roles(program, self._angles)
-        self.phases = [
-            index for index, own in enumerate(self._roles) if {role for role, _ in own} == {"phase"}
-        ]
         self._any_role = [("shape", -1), ("any", -1), ("width", -1), ("place", -1)] + [
             (role, index)
             for index in range(len(points.inputs))
@@ -55,6 +49,8 @@ class Guesses:
             candidates[:, index] = self._drawn(index, count) if math.isnan(given) else given
         if self._inputs.size:
             self._anchor(candidates[::2])
+            free = [index for index in self._program.nonlinear if math.isnan(self._start[index])]
+            balance_scales(self._program, self._inputs, candidates[1::2], free)
         return candidates
 
     def _anchor(self, candidates: Floats) -> None:
@@ -145,6 +141,12 @@ class Guesses:
             case "any":
                 return spread(-8, 8)
         return spread(-1, 1.2)
+
+
+def angles_of(program: Program) -> tuple[int, ...]:
+    """The steps that are arguments of waves, and hold parameters."""
+    steps = program.own_steps
+    return tuple(s.arguments[0] for s in steps if s.operation in _WAVES and s.parameters)
 
 
 def _offsets(program: Program) -> dict[int, int]:
