@@ -57,6 +57,7 @@ def test_a_start_declares_a_name_to_be_one_parameter(reported):
     [
         ({"Top": 100, "Bottom": 0}, 100.493, 6.07973),
         ({"Top": 0, "Bottom": 100}, 6.07973, 100.493),
+        ({"Top": 100, "Bottom": 0, "LogEC50": -7, "HillSlope": 1}, 100.493, 6.07973),
         ({"Bottom": 0}, 100.493, 6.07973),
         ({"HillSlope": 1}, 6.07973, 100.493),
         (None, 100.493, 6.07973),

@@ -22,6 +22,8 @@ LinkName = Literal["identity", "log", "logit", "probit", "cloglog", "cauchit", "
 CurveName = Literal[
     "linear", "quadratic", "cubic", "quartic", "exponential", "power", "logarithmic",
     "logistic", "logistic_d", "sinusoidal", "median_median",
+    "michaelis_menten", "4pl", "5pl", "decay", "biexponential", "gaussian", "lorentzian",
+    "gompertz", "hinge",
 ]  # fmt: skip
 ScienceField = Literal["general", "science", "social"]
 FigureKind = Literal["fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"]

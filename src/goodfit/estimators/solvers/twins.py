@@ -96,8 +96,8 @@ class _Twins:
         self._inputs = few.inputs
         curve = stack_columns(program.run((program.value,), values, few.inputs), len(few.y))[0]
         self._curve = few._replace(y=curve, root_weights=np.ones(len(curve)))
-        # Distances are relative, and a start of 0 has no size of its own.
-        self._sizes = np.abs(np.where(start == 0, values, start))
+        # Distances are ratios, and a start of 0 has no size of its own.
+        self._floors = np.abs(np.where(start == 0, values, start)) / 1000
         self._places = _places(program)
         # Where each shift would best be: a phase at 0, and a place at the near end of the data.
         self._homes = np.zeros(len(values))
@@ -109,7 +109,9 @@ class _Twins:
 
     def rank(self, values: Floats) -> tuple[float, ...]:
         program, periodic = self._program, self._periodic
-        distance = float(np.nansum(np.abs(values - self._start) / (np.abs(values) + self._sizes)))
+        # Squared, so that like terms keep the order of their starts.
+        ratios = (np.abs(values) + self._floors) / (np.abs(self._start) + self._floors)
+        distance = float(np.nansum(np.log(ratios) ** 2 + (values * self._start < 0)))
         misnamed = sum(values[high] < values[low] for high, low in _named_orders(program))
         minus_signs = (values < 0) * 2
         minus_signs[program.linear] //= 2
