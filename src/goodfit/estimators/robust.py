@@ -22,7 +22,6 @@ from goodfit.estimators.robust_statistics import (
     RobustFold,
     RobustTotals,
     covariance_root,
-    overall_f,
     robust_r2,
 )
 from goodfit.estimators.solvers.mm import M_TUNING
@@ -32,6 +31,7 @@ from goodfit.estimators.solvers.s_search import s_search
 from goodfit.estimators.solvers.value_sample import sample_by_value
 from goodfit.model.covariance import CLASSICAL, Covariance
 from goodfit.model.estimator import ESTIMATORS, Estimator, Working
+from goodfit.model.hypothesis import model_test
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.model.saved_values import array_from, number_from
@@ -79,7 +79,8 @@ class Robust(Estimator):
                 start = reweighting.s_steps(start)
             end = reweighting.m_steps(start)
             fold = RobustFold(end.solution, start, plain.sums.mean)
-            return _solution(plain, start, end, fold_rows(source, row_filter, fold)[1]), source
+            solution = _solution(plain, start, end, fold_rows(source, row_filter, fold)[1])
+            return _with_model_test(FittedModel(solution, source, spec, source)), source
 
     @property
     def distribution(self) -> str:
@@ -211,7 +212,7 @@ def _solution(plain: Solution, start: SEstimate, end: MEstimate, totals: RobustT
         last,
         ranges=plain.ranges,
         row_filter=plain.row_filter,
-        estimator=Robust(scale, start.trial.rounding, root, overall_f(last, totals, root)),
+        estimator=Robust(scale, start.trial.rounding, root),
         sums=sums,
         notes=(*carried, *_notes(totals, scale, end.converged)),
         own_measures={
@@ -220,6 +221,14 @@ def _solution(plain: Solution, start: SEstimate, end: MEstimate, totals: RobustT
         },
         converged=last.converged and end.converged,
     )
+
+
+def _with_model_test(fitted: FittedModel) -> Solution:
+    solution, estimator = fitted.solution, fitted.solution.estimator
+    assert isinstance(estimator, Robust)
+    if not solution.sums.df_model:
+        return solution
+    return replace(solution, estimator=replace(estimator, f=model_test(fitted).f))
 
 
 def _notes(totals: RobustTotals, scale: float, converged: bool) -> list[str]:

@@ -12,14 +12,12 @@ from goodfit.design.rows import Rows
 from goodfit.estimators.solvers.mm import M_TUNING, S_TUNING
 from goodfit.estimators.solvers.mm_steps import SEstimate
 from goodfit.estimators.solvers.reweighting import prior_roots, root_weights_at, scale_residuals
-from goodfit.model.linear_predictor import as_linear
 from goodfit.model.residuals import whitened_runs
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 
 LOW_WEIGHT = 0.01
 NAMED_ROWS = 8
-_SINGULAR = 1e-7
 # E[w(r)] / E[rψ(r)] under normal errors, which makes the robust R² consistent.
 _R2_CORRECTION = 1.207617
 
@@ -28,8 +26,8 @@ class RobustTotals(NamedTuple):
     """With z a row of the whitened Jacobian, u the M-estimate's residual in scales, and v the S's.
 
     `weighted` is Σw, Σwd, Σwd² and Σwr², for robustness weights w and d = y less a centre.
-    `bread` is Σψ′(u)zzᵀ and `meat` is Σψ(u)²zzᵀ. `cross` is Σψ′(u)u·z, Σψ(u)ρ(v)·z, and the
-    whitened coefficients of 1 and of d. `chi` is Σρ′(v)v and Σρ(v)².
+    `bread` is Σψ′(u)zzᵀ and `meat` is Σψ(u)²zzᵀ. `cross` is Σψ′(u)u·z and Σψ(u)ρ(v)·z.
+    `chi` is Σρ′(v)v and Σρ(v)².
     `rejected` is the first few of the `n_rejected` row numbers.
     """
 
@@ -54,7 +52,7 @@ class RobustFold:
 
     def empty(self) -> RobustTotals:
         rank = self.solution.sums.rank
-        tables = (np.zeros(shape) for shape in (4, (rank, rank), (rank, rank), (4, rank), 2))
+        tables = (np.zeros(shape) for shape in (4, (rank, rank), (rank, rank), (2, rank), 2))
         weighted, bread, meat, cross, chi = tables
         return RobustTotals(0.0, 0.0, weighted, bread, meat, cross, chi, 0, ())
 
@@ -92,9 +90,7 @@ class RobustFold:
         s_weights = s_roots * s_roots
         rho = 1 - s_weights * s_roots
         totals.chi[:] = 6 * s_weights @ (1 - s_roots), rho @ rho
-        factors = np.array([slopes * u, psi * rho, weights, moments])
-        if priors is not None:
-            factors[2:] *= priors
+        factors = np.array([slopes * u, psi * rho])
         for part, z in whitened_runs(self.solution, jacobian()):
             if priors is not None:
                 z *= priors[part]
@@ -121,23 +117,6 @@ def covariance_root(totals: RobustTotals, scale: float, n: int) -> Floats:
     inverse = np.linalg.pinv(totals.bread, hermitian=True) * scale
     values, axes = np.linalg.eigh(inverse @ meat @ inverse)
     return np.asarray(axes * np.sqrt(np.maximum(values, 0)))
-
-
-def overall_f(last: Solution, totals: RobustTotals, root: Floats) -> float:
-    """Wald's test that the model does no better than a constant, or than zero."""
-    sums, linear = last.sums, as_linear(last)
-    if not sums.df_model:
-        return math.nan
-    (constant, effects), against_zero = totals.cross[2:], sums.df_model == sums.rank
-    if linear:
-        effects = linear.effects
-    elif against_zero:
-        effects = effects + sums.mean * constant
-    tested = np.eye(sums.rank) if against_zero else np.linalg.svd(constant[None])[2][1:]
-    axes, spreads, _ = np.linalg.svd(tested @ root, full_matrices=False)
-    if spreads[-1] <= _SINGULAR * spreads[0]:
-        return math.nan
-    return float(np.sum((tested @ effects @ axes / spreads) ** 2) / sums.df_model)
 
 
 def robust_r2(totals: RobustTotals, centre: float, about_mean: bool) -> float:

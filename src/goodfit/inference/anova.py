@@ -11,7 +11,7 @@ import numpy as np
 from goodfit.design.design_matrix import Term
 from goodfit.errors import GoodfitError, Option, listed
 from goodfit.inference.column_space import aliased_columns, spanning_columns
-from goodfit.inference.hypothesis import WaldTest, f_test, needs_wald, wald_note, wald_test
+from goodfit.model.hypothesis import WaldTest, f_test, needs_wald, wald_note, wald_test
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.measures import undefined_notes
 from goodfit.model.residuals import FittedModel

@@ -108,7 +108,10 @@ class _Histogram:
         places = block.residual / self.width
         offsets = places - (bins := np.rint(places))
         weights = np.ones(len(bins)) if block.rows.weights is None else block.rows.weights
-        return _by_bin(np.array([bins, weights, weights * offsets, weights * offsets**2]))
+        table = np.array([bins, weights, weights * offsets, weights * offsets**2])
+        # A row that a robust fit rejects would otherwise dominate the mean.
+        roots = block.working.root_weights
+        return _by_bin(table if roots is None else table[:, roots > 0])
 
     def merge(self, left: Floats, right: Floats) -> Floats:
         return _by_bin(np.hstack([left, right]))

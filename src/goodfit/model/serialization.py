@@ -109,7 +109,7 @@ def from_data(data: Data) -> Solution:
         sums=Sums(**sums),
         notes=tuple(data["notes"]),
         slope=number_from(data["slope"]),
-        own_measures={name: number_from(value) for name, value in data["measures"].items()},
+        own_measures={name: math.nan if v is None else v for name, v in data["measures"].items()},
         errors=data["errors"] and _covariance(data["errors"], rank),
         converged=data["converged"],
         readings={name: _reading(each) for name, each in data["readings"].items()},

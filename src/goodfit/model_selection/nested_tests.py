@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 from goodfit.estimators.dispatch import ERROR_OPTIONS, refit
-from goodfit.inference.hypothesis import needs_wald, wald_note
 from goodfit.model.estimator import NestedTest
+from goodfit.model.hypothesis import needs_wald, wald_note
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution

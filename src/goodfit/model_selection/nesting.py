@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from goodfit.formula.derivatives import program_of
-from goodfit.inference.hypothesis import WaldTest, wald_test
+from goodfit.model.hypothesis import WaldTest, wald_test
 from goodfit.model.nonlinear_function import NonlinearFunction, as_nonlinear
 from goodfit.model.residuals import FittedModel, Residuals, whitened_runs
 from goodfit.model.sums import EXACT

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from goodfit.inference.hypothesis import model_test
 from goodfit.model.covariance import Covariance, CovarianceKind
+from goodfit.model.hypothesis import model_test
 from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products

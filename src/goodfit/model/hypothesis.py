@@ -16,6 +16,7 @@ from goodfit.numerics.distributions import chi2_upper, f_upper
 
 _SINGULAR = 1e-12
 _MOST_SPREAD = 1e5
+_OUTSIDE_SPAN = 1e-2  # a search that stops short of infinity leaves a trace in every direction
 
 
 class WaldTest(NamedTuple):
@@ -38,12 +39,24 @@ def wald_test(solution: Solution, directions: Floats, values: Floats) -> WaldTes
     """
     basis, triangle = np.linalg.qr(directions.T)
     df, covariance = len(values), solution.covariance
-    if not 0 < df <= covariance.df or not solution.sums.ss_res:
+    if not 0 < df <= covariance.df or not solution.sums.ss_res or _unbounded(solution, basis):
         return f_test(covariance, math.nan, df)
     f = _quadratic_form(solution, basis.T, np.linalg.solve(triangle.T, values)) / df
     if covariance.hotelling:
         f *= covariance.denominator_df(df) / covariance.df
     return f_test(covariance, f, df)
+
+
+def _unbounded(solution: Solution, basis: Floats) -> bool:
+    """Whether orthonormal columns involve a coefficient that grows without bound.
+
+    Under separation the scores vanish, so a sandwich would make such a test as small as one likes.
+    """
+    has_error = np.isfinite(solution.root).all(axis=1)
+    if solution.converged or (has_error | np.isnan(solution.estimates)).all():
+        return False
+    span = np.linalg.qr(solution.root[has_error].T)[0]
+    return bool(np.linalg.norm(basis - span @ (span.T @ basis)) > _OUTSIDE_SPAN)
 
 
 def f_test(covariance: Covariance, f: float, df: int) -> WaldTest:
