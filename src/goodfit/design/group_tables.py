@@ -47,10 +47,33 @@ class _CollectGroups:
         return codes[picked], block.row_numbers()[rows], values
 
 
+@dataclass(frozen=True, eq=False)
+class HeldGroups:
+    """Some groups' rows, in memory. Group i has `order[bounds[i] : bounds[i + 1]]` of them."""
+
+    source: Source
+    codes: Integers
+    bounds: Integers
+    order: Integers
+    numbers: Integers
+    columns: dict[str, Values]
+
+    def table(self, index: int) -> GroupTable:
+        rows = self.order[self.bounds[index] : self.bounds[index + 1]]
+        table = MemorySource(self.source.names, len(rows), partial(self._column, rows))
+        table.index_columns = self.source.index_columns
+        return GroupTable(int(self.codes[index]), table, self.numbers[rows])
+
+    def _column(self, rows: Integers, name: str) -> Column:
+        """A column that was not gathered has only its name and type, for errors to suggest."""
+        values = self.columns[name][rows] if name in self.columns else np.full(len(rows), np.nan)
+        return Column(self.source.column_type(name), values)
+
+
 def groups_of(
     source: Source, grouping: Grouping, wanted: Flags, sizes: Integers, columns: Sequence[str]
-) -> Iterator[GroupTable]:
-    """The `wanted` groups, with one scan for each batch of them that fits in memory."""
+) -> Iterator[GroupTable | HeldGroups]:
+    """The `wanted` groups: those too large to hold, then batches that take one scan each."""
     most = HELD_CELLS // (len(columns) + _BOOKKEEPING_COLUMNS)
     for code in np.flatnonzero(wanted & (sizes > most)).tolist():
         alone = InGroups(grouping, np.arange(grouping.size) == code)
@@ -58,30 +81,21 @@ def groups_of(
     small = wanted & (sizes <= most)
     batches = np.cumsum(sizes * small) // most
     for batch in np.unique(batches[small]):
-        yield from _collect_in_memory(
+        yield _collect_in_memory(
             source, _CollectGroups(grouping, small & (batches == batch), columns)
         )
 
 
-def _collect_in_memory(source: Source, gather: _CollectGroups) -> Iterator[GroupTable]:
+def _collect_in_memory(source: Source, gather: _CollectGroups) -> HeldGroups:
     reads = tuple(dict.fromkeys((*gather.columns, *gather.grouping.reads)))
     code_parts, number_parts, parts = zip(*source.map(gather, reads), strict=True)
     codes = np.concatenate(code_parts)
     order = np.argsort(codes, kind="stable")
-    codes, numbers = codes[order], np.concatenate(number_parts)[order]
+    codes = codes[order]
     whole = dict(zip(gather.columns, map(_concatenate, zip(*parts, strict=True)), strict=True))
-    del parts
-
-    def column(rows: Integers, name: str) -> Column:
-        """A column that was not gathered has only its name and type, for errors to suggest."""
-        values = whole[name][rows] if name in whole else np.full(len(rows), np.nan)
-        return Column(source.column_type(name), values)
-
-    starts = np.flatnonzero(np.diff(codes, prepend=-1)).tolist()
-    for start, stop in zip(starts, [*starts[1:], len(codes)], strict=True):
-        table = MemorySource(source.names, stop - start, partial(column, order[start:stop]))
-        table.index_columns = source.index_columns
-        yield GroupTable(int(codes[start]), table, numbers[start:stop])
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    bounds = np.append(starts, len(codes))
+    return HeldGroups(source, codes[starts], bounds, order, np.concatenate(number_parts), whole)
 
 
 def _concatenate(parts: Sequence[Values]) -> Values:

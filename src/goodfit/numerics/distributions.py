@@ -18,7 +18,7 @@ def _special() -> Any:
     return import_module("scipy.special")
 
 
-def t_two_sided(t: Any, df: float) -> Any:
+def t_two_sided(t: Any, df: Any) -> Any:
     return 2 * _special().stdtr(df, -np.abs(t))
 
 

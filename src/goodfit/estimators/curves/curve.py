@@ -84,6 +84,9 @@ class CurveData:
         return min(len(counts) + once * (once - 1) // (2 * twice + 2), self.gathered.tally.used)
 
     def regression(self, terms: str, left: str = "{y}") -> Solution:
+        return solve_formula(self.frame(terms, left), self.setting.estimator)
+
+    def frame(self, terms: str, left: str = "{y}") -> ModelFrame:
         """A formula in {x} and {y}, on these rows."""
         spec = self.line
         if (terms, left) != ("{x}", "{y}"):
@@ -91,7 +94,7 @@ class CurveData:
             text = f"{left} ~ {terms}".format(x=x, y=spec.response.label)
             made = build_model_frame(parse_model(text), spec.source)
             spec = replace(spec, response=made.response, design=made.design)
-        return solve_formula(spec, self.setting.estimator)
+        return spec
 
     @property
     def lacks_logarithm(self) -> bool:

@@ -27,7 +27,7 @@ from goodfit.numerics.arrays import Flags, Floats
 
 Values: TypeAlias = Mapping[str, Floats | float]
 
-_FAR_FROM_ZERO = 10  # in ranges of x
+FAR_FROM_ZERO = 10  # in ranges of x
 _MOST_DESCENTS = 4
 
 
@@ -66,7 +66,7 @@ class DeclaredCurve(Curve):
                 Option("where"),
                 ".",
             )
-        if self.needs_origin and abs(axis.low) > _FAR_FROM_ZERO * axis.span:
+        if self.needs_origin and abs(axis.low) > FAR_FROM_ZERO * axis.span:
             frame = axis.first_origin()
         points = data.gathered.points.thin(SEARCHED_ROWS)
         guesses = (

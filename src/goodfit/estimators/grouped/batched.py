@@ -15,13 +15,15 @@ import numpy as np
 from goodfit.data.source import Source
 from goodfit.data.views import only_rows
 from goodfit.design.design_matrix import Design
-from goodfit.design.grouping import Grouping, InGroups
+from goodfit.design.grouping import Grouping, GroupSizes, InGroups
 from goodfit.design.model_frame import ModelFrame
 from goodfit.design.origins import about_origins, movable_bases, on_plain_powers
 from goodfit.design.row_filter import OnRows, RowFilter
 from goodfit.design.rows import Tally
 from goodfit.errors import RowError
 from goodfit.estimators.grouped.moments import FaultyGroups, GroupMoments, shifts_of
+from goodfit.estimators.grouped.polynomials import on_own_polynomials, orthogonal_terms
+from goodfit.estimators.grouped.robust_errors import Correction, GroupMeat
 from goodfit.estimators.grouped.table import GroupFits
 from goodfit.estimators.solvers.normal_equations import GramColumns
 from goodfit.model.measures import adjust_r2, r_squared, share_explained
@@ -34,6 +36,7 @@ from goodfit.numerics.double_double import to_double
 _ONE_PASS, _TWO_PASSES, _UNSHIFTED = 1e4, 1e10, 1e20
 _COMPUTED = 1e12  # the same, of columns that were rounded before their shift
 _CANCELLATION = 1e7
+_TEXTBOOK = 1e8  # the most that a curve's terms may exceed the spread of y
 _SMALLEST, _LARGEST = 1e-250, 1e250
 _WIDEST, _MOST_CELLS = 40, 40_000_000
 _SAMPLE_ROWS = 1024
@@ -50,28 +53,50 @@ class _Factors(NamedTuple):
     inverse: Floats
     absent: Flags
     sound: Flags
+    meat: Floats | None
 
 
-def fit_at_once(spec: ModelFrame, grouping: Grouping, fits: GroupFits) -> tuple[Flags, bool]:
-    """Fills in the groups that it can, and marks them. It also says if no row was dropped."""
+def fit_at_once(
+    spec: ModelFrame,
+    grouping: Grouping,
+    fits: GroupFits,
+    correction: Correction,
+    letters: dict[str, int] | None = None,
+) -> tuple[Flags, bool]:
+    """Fills in the groups that it can, and marks them. It also says if no row was dropped.
+
+    `letters` are a curve's names for the design's columns.
+    """
     width = len(spec.design.names) + 1
     too_large = width > _WIDEST or width * width * grouping.size > _MOST_CELLS
-    if too_large or not _has_margins(spec.design):
+    polynomials = orthogonal_terms(spec.design)
+    # A group's polynomials are orthogonal without the weights.
+    has_own_basis = polynomials is None or (polynomials and spec.row_filter.weights is not None)
+    if too_large or has_own_basis or not _has_margins(spec.design):
         return np.zeros(grouping.size, dtype=bool), False
     row_filter, source = replace(spec.row_filter, carried=grouping.names), spec.source
     try:
-        columns, found = _factorise_groups(spec, grouping, row_filter, source)
+        columns, found = _factorise_groups(spec, grouping, row_filter, source, correction)
     except RowError:
         columns = GramColumns(spec.design, spec.response.expression)
         faulty = source.fold(FaultyGroups(columns, grouping, row_filter), row_filter.reads)
         source = only_rows(source, InGroups(grouping, ~faulty), grouping.reads)
-        columns, found = _factorise_groups(spec, grouping, row_filter, source)
-    return _fill(columns, found, fits), not (found.tally.missing or found.tally.weightless)
+        columns, found = _factorise_groups(spec, grouping, row_filter, source, correction)
+    none_dropped = not (found.tally.missing or found.tally.weightless)
+    if polynomials and not none_dropped:
+        # A group's polynomials are also learnt from the rows that it drops.
+        sizes = spec.source.fold(GroupSizes(grouping), grouping.reads)[1]
+        found = found._replace(sound=found.sound & (found.n == sizes))
+    return _fill(columns, found, fits, correction, letters), none_dropped
 
 
 @np.errstate(all="ignore")
 def _factorise_groups(
-    spec: ModelFrame, grouping: Grouping, row_filter: RowFilter, source: Source
+    spec: ModelFrame,
+    grouping: Grouping,
+    row_filter: RowFilter,
+    source: Source,
+    correction: Correction,
 ) -> tuple[GramColumns, _Factors]:
     design = spec.design
     if movable_bases(design):
@@ -103,7 +128,8 @@ def _factorise_groups(
     usable = (n > len(squares) - 1 - absent.sum(axis=0)) & (loss <= _TWO_PASSES)
     usable &= (absent | ((squares > _SMALLEST) & (unshifted < _LARGEST))).all(axis=0)
     usable &= amplification_of_each(unshifted, inverse) <= _UNSHIFTED
-    if computed := columns.computed:
+    polynomials = [column for term in orthogonal_terms(design) or () for column in term]
+    if computed := sorted({*columns.computed, *polynomials}):
         usable &= amplification_of_each(unshifted[computed], inverse[computed]) <= _COMPUTED
     if (usable & (loss > _ONE_PASS)).any():
         pivots = triangle.diagonal().T
@@ -112,7 +138,13 @@ def _factorise_groups(
         triangle = product_of_each(second, triangle / pivots[:, None])
         inverse = product_of_each(mix, undo)
     sound = usable & (loss <= _ONE_PASS)
-    return columns, _Factors(tally, n, shifts, products, triangle, inverse, absent, sound)
+    meat = None
+    if correction.power is not None:
+        whitener = inverse.copy()
+        whitener[:, -1] *= triangle[-1, -1]
+        scores = GroupMeat(GroupMoments(columns, grouping, shifts), whitener, correction)
+        meat = source.fold(OnRows(row_filter, scores), row_filter.reads)[1]
+    return columns, _Factors(tally, n, shifts, products, triangle, inverse, absent, sound, meat)
 
 
 def _has_margins(design: Design) -> bool:
@@ -138,7 +170,13 @@ def _absent_levels(design: Design, zero: Flags) -> Flags:
 
 
 @np.errstate(all="ignore")
-def _fill(columns: GramColumns, found: _Factors, fits: GroupFits) -> Flags:
+def _fill(
+    columns: GramColumns,
+    found: _Factors,
+    fits: GroupFits,
+    correction: Correction,
+    letters: dict[str, int] | None,
+) -> Flags:
     design, products, shifts = columns.design, found.products, found.shifts[columns.fitted]
     effects, ss_res = found.triangle[:-1, -1], found.triangle[-1, -1] ** 2
     df = found.n - len(effects) + found.absent.sum(axis=0)
@@ -147,9 +185,16 @@ def _fill(columns: GramColumns, found: _Factors, fits: GroupFits) -> Flags:
     root[0] -= np.einsum("ig,ijg->jg", shifts[:-1], root)
     estimates = np.einsum("ijg,jg->ig", root, effects)
     estimates[0] += shifts[-1]
+    triangle = found.triangle[:-1, :-1].copy()
+    triangle[0] += triangle[0, 0] * shifts[:-1]
+    for term in orthogonal_terms(design) or ():
+        for each in (root, estimates):
+            on_own_polynomials(each, triangle, term)
     if any(base.origin for base in design.bases):
         change = to_double(on_plain_powers(design, np.eye(len(root))))
         root, estimates = np.tensordot(change, root, 1), change @ estimates
+        if letters:
+            triangle = np.einsum("ijg,jk->ikg", triangle, np.linalg.inv(change))
     variances = np.einsum("ijg,ijg->ig", root, root)
 
     target = columns.fitted.stop - 1
@@ -164,6 +209,12 @@ def _fill(columns: GramColumns, found: _Factors, fits: GroupFits) -> Flags:
     sound = found.sound & (reach <= (_CANCELLATION * estimates) ** 2).all(axis=0)
     raw_squares = ss_tot + weight * (found.shifts[response] + above_shift) ** 2
     sound &= ss_tot * _UNSHIFTED > raw_squares
+    if letters:
+        # A curve whose terms cancel is written about an origin, by a fit of its own.
+        terms = np.einsum("ijg,ijg,jg->g", triangle, triangle, estimates**2)
+        sound &= terms < _TEXTBOOK**2 * ss_tot
+    errors = correction.errors(root, found.meat, ss_res, found.n, df)
+    sound &= np.isfinite(errors).all(axis=0)
 
     measures = {"r2": r2, "adj_r2": adjust_r2(r2, found.n - 1, df), "rse": np.sqrt(ss_res / df)}
     if not design.spans_constant:
@@ -175,8 +226,7 @@ def _fill(columns: GramColumns, found: _Factors, fits: GroupFits) -> Flags:
     for name, values in measures.items():
         if sound.any():
             fits.measure(name)[sound] = values[sound]
-    errors = np.sqrt(variances) * measures["rse"]
-    for index, name in enumerate(design.names):
+    for name, index in (letters or {name: at for at, name in enumerate(design.names)}).items():
         at = np.flatnonzero(sound & ~found.absent[index])
         estimate, error = estimates[index, at], errors[index, at]
         fits.term(name)[:, at] = estimate, error, t_two_sided(estimate / error, df[at])

@@ -21,7 +21,10 @@ from goodfit.errors import GoodfitError, RowError, kind_of
 from goodfit.estimators.dispatch import estimator_for, solve
 from goodfit.estimators.fixed_effects.frame import absorbed_names
 from goodfit.estimators.grouped.batched import fit_at_once
-from goodfit.estimators.grouped.table import GroupFits
+from goodfit.estimators.grouped.polynomials import learns_only_polynomials, linear_curve_frame
+from goodfit.estimators.grouped.robust_errors import correction_of
+from goodfit.estimators.grouped.table import UNWANTED_NOTES, GroupFits
+from goodfit.estimators.least_squares import LeastSquares
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import Binary, Dot, Name, names_in, quoted, walk
 from goodfit.model.linear_predictor import design_of
@@ -29,9 +32,7 @@ from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.reducers.block import Block
 
-# The dropped rows have a column of their own, and the others are no warning.
-_UNWANTED_NOTES = ("rows_left_out", "calculator_fit", "absorbed_factors", "singletons")
-_BATCHED_OPTIONS = {"weights", "where", "exclude", "id"}
+_BATCHED_OPTIONS = {"weights", "where", "exclude", "id", "errors", "curve"}
 
 
 def without_keys(text: str, keys: Sequence[str], source: Source) -> str:
@@ -52,23 +53,27 @@ def fit_each(
     model, options = spec.parsed, spec.row_filter(source)
     is_plain = estimator_for(spec).supports >= {"least_squares"}
     source = options.view_of(source)
-    frame = None
-    if not is_plain or model.is_equation or learns_from_rows(model):
+    # A bad value is its own group's fault, so it must not stop this look at the whole table.
+    finite, frame = EditedSource(source, without_infinities), None
+    if is_plain and not model.is_equation and learns_only_polynomials(model):
+        try:
+            frame = build_model_frame(model, finite, None, spec.where, options.exclude)
+        except GoodfitError:
+            if not learns_from_rows(model):
+                raise
+    if frame is None:
         names = mentions_of(model, source)
         found = (name for name in map(source.find, names) if name is not None)
         used = RowFilter.of({name: source.column_type(name) for name in found})
     else:
-        # A bad value is its own group's fault, so it must not stop this look at the whole table.
-        frame = build_model_frame(
-            model, EditedSource(source, without_infinities), None, spec.where, options.exclude
-        )
         used = frame.row_filter
     row_filter = replace(options, numbers=used.numbers, texts=used.texts)
     grouping = grouping_of(source, keys, row_filter)
     fits, done = GroupFits.blank(grouping.size), np.zeros(grouping.size, dtype=bool)
-    if frame is not None and spec.given().keys() <= _BATCHED_OPTIONS:
-        whole: ModelFrame = replace(frame, row_filter=row_filter, source=source)
-        done, none_dropped = fit_at_once(whole, grouping, fits)
+    correction = correction_of(spec)
+    if frame and correction and (linear := _linear_model(spec, frame, finite)):
+        whole = replace(linear[0], row_filter=row_filter, source=source)
+        done, none_dropped = fit_at_once(whole, grouping, fits, correction, linear[1])
         if none_dropped and done.all():
             return grouping.labels(), fits
 
@@ -78,22 +83,45 @@ def fit_each(
     usual = frame.design.factors if frame else _factors_of(spec, source, options.exclude)
     reads = tuple(dict.fromkeys((*row_filter.reads, *spec.other_columns(source))))
     each = replace(spec, where=None, exclude=None)
-    for group in groups_of(source, grouping, ~done, sizes, reads):
-        part = slice(None) if group.numbers is None else group.numbers - 1
-        each = each.with_listed_weights(row_filter, part)
+
+    def fit_alone(group: GroupTable) -> Solution | None:
+        rows = slice(None) if group.numbers is None else group.numbers - 1
+        own_spec = each.with_listed_weights(row_filter, rows)
         try:
-            solution = solve(each, group.source).solution
+            solution = solve(own_spec, group.source).solution
         except GoodfitError as error:
             named = _renumber(error, group, source)
             fits.refuse(group.code, named, _complete_rows(group, row_filter))
             if fits.failures == grouping.size:
                 raise GoodfitError("No group could be fitted. ", named.note) from None
-        else:
-            notes = (*solution.notes, *solution.covariance.notes)
-            own = (n for n in notes if n not in shared and kind_of(n) not in _UNWANTED_NOTES)
-            fits.record(group.code, solution, [*own, *_other_references(solution, usual)])
+            return None
+        notes = (*solution.notes, *solution.covariance.notes)
+        own = (n for n in notes if n not in shared and kind_of(n) not in UNWANTED_NOTES)
+        fits.record(group.code, solution, [*own, *_other_references(solution, usual)])
+        return solution
+
+    for part in groups_of(source, grouping, ~done, sizes, reads):
+        if isinstance(part, GroupTable):
+            fit_alone(part)
+            continue
+        is_left = np.ones(len(part.codes), dtype=bool)
+        if spec.parsed.is_equation or spec.curve:
+            from goodfit.estimators.grouped.curves import fit_curves_at_once
+
+            is_left = ~fit_curves_at_once(each, part, row_filter, fits, fit_alone)
+        for index in np.flatnonzero(is_left).tolist():
+            fit_alone(part.table(index))
     fits.n_dropped[:] = sizes - fits.n
     return grouping.labels(), fits
+
+
+def _linear_model(
+    spec: ModelSpec, frame: ModelFrame, source: Source
+) -> tuple[ModelFrame, dict[str, int] | None] | None:
+    """The regression to fit to all the groups at once, if there is one, and a curve's letters."""
+    if not spec.given().keys() <= _BATCHED_OPTIONS:
+        return None
+    return (frame, None) if spec.curve is None else linear_curve_frame(spec, source, LeastSquares())
 
 
 def _has_dot(model: ParsedModel) -> bool:

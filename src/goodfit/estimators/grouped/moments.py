@@ -88,12 +88,17 @@ class GroupMoments:
         width, groups = self.shifts.shape
         return GroupSums(np.zeros(groups, np.intp), np.zeros((width * (width + 1) // 2, groups)))
 
-    @np.errstate(over="ignore", invalid="ignore")
-    def step(self, rows: Rows) -> GroupSums:
+    def shifted(self, rows: Rows) -> tuple[Integers, Floats]:
+        """Each row's group, and the columns less that group's shifts."""
         codes = self.grouping.codes(rows.block, rows.kept)
         values, spare = _dense_columns(self.columns, rows), np.empty(rows.size)
         for column, shifts in zip(values[1:], self.shifts[1:], strict=True):
             column -= shifts.take(codes, out=spare, mode="clip")
+        return codes, values
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def step(self, rows: Rows) -> GroupSums:
+        (codes, values), spare = self.shifted(rows), np.empty(rows.size)
         if self.mix is not None:
             fitted = values[self.columns.fitted]
             for last in range(len(fitted) - 1, 0, -1):

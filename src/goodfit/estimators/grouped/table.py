@@ -14,6 +14,8 @@ from goodfit.numerics.arrays import Floats, Integers
 
 MEASURES = ("r2", "adj_r2", "rse")
 PER_TERM = ("estimate", "std_error", "p")
+# The dropped rows have a column of their own, and the others are no warning.
+UNWANTED_NOTES = ("rows_left_out", "calculator_fit", "absorbed_factors", "singletons", "twin")
 
 
 @dataclass
