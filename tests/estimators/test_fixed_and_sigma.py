@@ -114,3 +114,13 @@ def test_the_command_line(bars, shared):
 def test_the_f_line_has_hotellings_degrees_of_freedom(shared):
     fit = gf.fit("level ~ poly(year, 2)", shared / "casebook" / "LakeHuron.csv", errors="HAC")
     assert f"on 2 and {fit.estimates.df_errors - 1:.0f} DF" in str(fit.summary())
+
+
+def test_chi2_is_a_check(bars):
+    def check(**options):
+        adequacy = gf.fit("y ~ x", bars, **options).check()
+        return adequacy, {each.name: each.status for each in adequacy.checks}.get("chi2")
+
+    adequacy, status = check(sigma="sigma")
+    assert (adequacy.verdict, adequacy.cause, status) == ("inadequate", "chi2", "fail")
+    assert [check(sigma=sigma)[1] for sigma in (0.45, 5, None)] == ["pass", "warn", None]

@@ -38,6 +38,7 @@ def fit(
     start: Mapping[str, float] | None = None,
     bounds: BoundsByName | None = None,
     fixed: Mapping[str, float] | None = None,
+    vary: Mapping[str, str] | None = None,
     method: Method | None = None,
     family: FamilyName | None = None,
     link: LinkName | None = None,
@@ -76,6 +77,9 @@ def fit(
         (low, high) for a parameter, with None for an open side.
     fixed : dict, optional
         Hold these parameters of a curve or an equation at these values.
+    vary : dict, optional
+        For a curve, the column by whose levels a parameter differs, as in {"ec50": "drug"}. The
+        others are shared. In an equation, write `ec50[drug]`.
     method : {"least_squares", "robust"}, optional
         "robust" is MM-estimation, which outliers cannot sway.
     family : {"binomial", "poisson", "quasipoisson", "negative_binomial", "gamma"}, optional
@@ -131,6 +135,7 @@ def fit(
             id=id,
             sigma=sigma,
             fixed=fixed,
+            vary=vary,
         )
         return Fit(solve(spec, source))
 

@@ -52,4 +52,5 @@ class ModelOptions(ErrorOptions, total=False):
     errors: Errors | None
     id: str | None
     sigma: Weights
+    vary: Mapping[str, str] | None
     fixed: Mapping[str, float] | None

@@ -286,6 +286,13 @@ model_options = OptionGroup(
             help="Hold these parameters at these values.",
         ),
         click.option(
+            "--vary",
+            metavar="ec50=COL",
+            multiple=True,
+            callback=values.factors,
+            help="Give a curve's parameter one value for each level of a column.",
+        ),
+        click.option(
             "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
         ),
         click.option("--id", metavar="COL", help="Name the rows by this column, not by number."),

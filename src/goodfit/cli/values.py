@@ -81,6 +81,12 @@ def starts(
     return {name: finite(value) for name, value in _pairs(texts, "a=1").items()} or None
 
 
+def factors(
+    _ctx: click.Context, _option: click.Parameter, texts: Sequence[str]
+) -> dict[str, str] | None:
+    return {name: _unquote(column) for name, column in _pairs(texts, "ec50=drug").items()} or None
+
+
 def bounds(
     _ctx: click.Context, _option: click.Parameter, texts: Sequence[str]
 ) -> dict[str, tuple[float, float]] | None:

@@ -79,7 +79,7 @@ def _own_copy(spec: ModelSpec, source: Source) -> ModelSpec:
         if key in ("cluster", "order", "id"):
             names = tuple(map(source.require, column_names(getattr(spec, key))))
             changes[key] = names[0] if len(names) == 1 else names
-        elif key in ("start", "bounds", "fixed") and isinstance(value, Mapping):
+        elif key in ("start", "bounds", "fixed", "vary") and isinstance(value, Mapping):
             changes[key] = dict(value)
         elif key in ("exclude", "absorb") and isinstance(value, Iterable):
             changes[key] = value if isinstance(value, str) else list(value)

@@ -25,7 +25,7 @@ class LeastSquares(Estimator):
     name = "least_squares"
     title = "a least-squares fit"
     supports = ALL_CAPABILITIES
-    options = frozenset({"curve", "start", "bounds", "fixed", "sigma"})
+    options = frozenset({"curve", "start", "bounds", "fixed", "sigma", "vary"})
 
     known_variance: bool = False
 
@@ -36,6 +36,16 @@ class LeastSquares(Estimator):
         return _with_chi2(solution) if estimator.known_variance else solution, kept
 
     def _solve_weighted(self, spec: ModelSpec, source: Source) -> tuple[Solution, Source]:
+        if spec.vary is not None:
+            if spec.curve is None:
+                raise GoodfitError(
+                    Option("vary"),
+                    " is for a curve from the menu. In an equation write Vm[state], and in a "
+                    "formula an interaction, as in 'y ~ x*state'.",
+                )
+            from goodfit.estimators.curve_by_group import solve_varying
+
+            return solve_varying(spec, source, self)
         if spec.curve is not None:
             from goodfit.estimators.curves.menu import solve_curve
 

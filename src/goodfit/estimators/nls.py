@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,12 @@ from goodfit.design.model_frame import Response, locating_errors, response_of, t
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.schema import Schema
 from goodfit.errors import GoodfitError, Note, Option, listed
+from goodfit.estimators.by_group import (
+    GroupedParameters,
+    factor_types,
+    search_from,
+    without_indices,
+)
 from goodfit.estimators.expression_text import (
     digits_for,
     fitted_at,
@@ -46,7 +53,7 @@ from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.syntax import Expr, Name, Number, deparse, names_in
 from goodfit.formula.writing import about
 from goodfit.model.estimator import Estimator
-from goodfit.model.nonlinear_function import NonlinearFunction
+from goodfit.model.nonlinear_function import NonlinearFunction, as_nonlinear
 from goodfit.model.solution import Equation, Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.model.sums import Sums
@@ -72,15 +79,37 @@ class TypedEquation(NamedTuple):
     written: Expr
     parameters: tuple[str, ...]
     hints: StartAndBounds
+    groups: GroupedParameters | None = None
 
     def solve(self, row_filter: RowFilter, source: Source) -> Solution:
         setting = replace(self.setting, row_filter=row_filter, source=source)
         try:
+            if self.groups is not None:
+                return self._solve_by_group(setting, self.groups)
             return fit_expression(
                 setting, self.expression, self.written, self.parameters, self.hints
             )
         except UndeterminedError as error:
             raise GoodfitError(error.note, f" {misspelling_hint(error.names, source)}") from None
+
+    def _solve_by_group(self, setting: NonlinearProblem, groups: GroupedParameters) -> Solution:
+        pooled = self._replace(hints=groups.pooled(self.hints), groups=None)
+
+        def estimates(row_filter: RowFilter) -> dict[str, float]:
+            solution = pooled.solve(row_filter, setting.source)
+            return dict(zip(solution.names, solution.estimates.tolist(), strict=True))
+
+        solution = fit_expression(
+            setting,
+            groups.expand(self.expression),
+            groups.expand(self.written),
+            groups.names,
+            groups.spread(self.hints),
+            partial(search_from, groups.starts(estimates, setting.row_filter)),
+        )
+        form = as_nonlinear(solution)
+        assert form is not None
+        return replace(solution, function=replace(form, factors=groups.factors))
 
 
 def solve_equation(
@@ -94,7 +123,9 @@ def solve_equation(
 def prepare_equation(spec: ModelSpec, source: Source, estimator: Estimator) -> TypedEquation:
     model, hints = spec.parsed, StartAndBounds.of(spec.start, spec.bounds, spec.fixed)
     with locating_errors(model.text, source):
-        names = sorted_names(model, source, [*hints.start, *hints.bounds])
+        right, by = without_indices(model.right, source)
+        model = replace(model, right=right)
+        names = sorted_names(model, source, [*hints.start, *hints.bounds, *by])
         parameters = names.parameters
         schema = Schema.of(source, (*names_in(model.left), *names.columns))
         response = response_of(model.left, schema)
@@ -102,32 +133,34 @@ def prepare_equation(spec: ModelSpec, source: Source, estimator: Estimator) -> T
         free = (*parameters, *euler)
         written = schema.resolve(model.right, free)
         expression = schema.number(substitute(written, euler))
-        _vet(expression, parameters, source)
         predictors = {n: schema.types[n] for n in names_in(expression) if n not in parameters}
+        predictors |= factor_types(by, source)
         types = predictors | {n: schema.types[n] for n in names_in(response.expression)}
         row_filter = spec.row_filter(source, RowFilter.of(types))
-        hints.confirm(parameters)
         notes = naming_notes(names, source) + time_notes(types)
         notes += schema.respellings(
             model.left, substitute(model.right, dict.fromkeys(free, Number(0)))
         )
         source = row_filter.view_of(source).keep(row_filter.reads)
+        groups = GroupedParameters.learn(parameters, by, row_filter, source)
+        _vet(groups.names, bool(predictors), source)
+        groups.spread(hints).confirm(groups.names)
         response = Response(response.label, write_out_bases(response.expression, source, notes))
         expression = write_out_bases(expression, source, notes, parameters)
         program_of(expression, parameters)
     setting = NonlinearProblem(
         model.text, "equation", response, predictors, row_filter, source, (*notes,), estimator
     )
-    return TypedEquation(setting, expression, written, parameters, hints)
+    return TypedEquation(setting, expression, written, parameters, hints, groups if by else None)
 
 
-def _vet(expression: Expr, parameters: tuple[str, ...], source: Source) -> None:
+def _vet(parameters: tuple[str, ...], uses_columns: bool, source: Source) -> None:
     if len(parameters) > sizes.PARAMETERS:
         raise GoodfitError(
             f"The equation has {len(parameters)} parameters, and the limit is {sizes.PARAMETERS}. "
             "If it is linear in them, write it as a formula, with ~."
         )
-    if len(parameters) > 1 and names_in(expression) == parameters:
+    if len(parameters) > 1 and not uses_columns:
         raise GoodfitError(
             f"The right side uses no column, so the data cannot determine {listed(parameters)}. "
             + misspelling_hint(parameters, source)

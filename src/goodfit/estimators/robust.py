@@ -54,7 +54,7 @@ class Robust(Estimator):
     name = "robust"
     title = "a robust fit"
     supports = frozenset({"anova", "checks", "explain", "invert", "leverage"})
-    options = LeastSquares.options - {"sigma"}
+    options = LeastSquares.options - {"sigma", "vary"}
 
     scale: float = math.nan
     rounding: float = 0.0

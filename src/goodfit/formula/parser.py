@@ -12,6 +12,7 @@ from goodfit import limits
 from goodfit.errors import GoodfitError
 from goodfit.formula.syntax import (
     BACKTICKS,
+    INDEX,
     PRECEDENCE,
     UNARY_PRECEDENCE,
     Binary,
@@ -28,7 +29,7 @@ from goodfit.formula.syntax import (
     children,
     names_in,
 )
-from goodfit.formula.tokens import Token, tokenize
+from goodfit.formula.tokens import Token, describe_stray, tokenize
 
 _LOGICALS = {"TRUE": True, "True": True, "FALSE": False, "False": False}
 _ABOVE_BAR = PRECEDENCE["|"] + 1
@@ -75,7 +76,7 @@ def parse_model(text: str) -> ParsedModel:
                 "Put the response on the left, as in 'y ~ x'.", parser.next.span, BACKTICKS
             )
         left = parser.expression()
-        is_equation = parser.expect("~", "=").text == "="
+        is_equation = parser.takes_indices = parser.expect("~", "=").text == "="
         right = parser.expression(0 if is_equation else _ABOVE_BAR)
         absorbed = _absorbed_terms(parser, text) if parser.at("|") else ()
         parser.finish()
@@ -130,6 +131,10 @@ def _check_depth(node: Expr) -> None:
     raise SpotError(_TOO_DEEP, node.span)
 
 
+def _stray_bracket(index: Token) -> SpotError:
+    return SpotError(describe_stray("["), (index.span[0], index.span[0] + 1))
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         if len(text) > limits.FORMULA_CHARACTERS:
@@ -138,6 +143,7 @@ class _Parser:
                 f"{limits.FORMULA_CHARACTERS:,}. 'y ~ .' stands for all the other columns."
             )
         self.tokens = tokenize(text)
+        self.takes_indices = False
         self._position = 0
         self._depth = 0
 
@@ -190,7 +196,9 @@ class _Parser:
         if kind == "name" and text == ".":
             return Dot(span=span)
         if kind in ("name", "column"):
-            return Name(text, span=span)
+            return self._indexed(Name(text, span=span))
+        if kind == "index":
+            raise _stray_bracket(token)
         if text == "(":
             inner = self.expression()
             return Group(inner, span=(span[0], self._close(token)))
@@ -201,6 +209,13 @@ class _Parser:
             raise SpotError("Leave out the package's name: ns(x, 3) for splines::ns(x, 3).", span)
         place = "at the end" if kind == "end" else f"before '{text}'"
         raise SpotError(f"A name or a number is missing {place}.", span)
+
+    def _indexed(self, name: Name) -> Expr:
+        if self.next.kind != "index" or not self.takes_indices:
+            return name
+        _, text, span = self.take()
+        column = Name(tokenize(text[1:-1])[0].text, span=span)
+        return Call(INDEX, (name, column), span=(name.span[0], span[1]))
 
     def _call(self, name: Token) -> Call:
         opening = self.take()
@@ -231,6 +246,8 @@ class _Parser:
         kind, text, span = self.next
         if kind == "end":
             return SpotError("The text ends too soon.", span)
+        if kind == "index":
+            return _stray_bracket(self.next)
         if kind == "operator" and text != "(":
             return SpotError(f"'{text}' is not expected here.", span)
         return SpotError(

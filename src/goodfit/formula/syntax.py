@@ -30,6 +30,7 @@ PRECEDENCE = {
 }
 UNARY_PRECEDENCE = {"!": 3, "+": 9, "-": 9}
 _OPERAND_PRECEDENCE = 11
+INDEX = "["  # as in R, Vm[state] is a call of this function
 
 
 @dataclass(frozen=True)
@@ -216,6 +217,8 @@ def deparse(node: Expr, context: int = 0) -> str:
             sides = (strength + 1, strength - 1) if operator == "^" else (strength, strength + 1)
             joint = operator if operator in ("^", "/", ":", "%%") else f" {operator} "
             text = deparse(left, sides[0]) + joint + deparse(right, sides[1])
+        case Call(function, (name, index)) if function == INDEX:
+            text = f"{deparse(name)}[{deparse(index)}]"
         case Call(function, arguments, keywords):
             pairs = zip(keywords, map(deparse, arguments), strict=True)
             text = f"{function}({', '.join(f'{k} = {v}' if k else v for k, v in pairs)})"

@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
     |(?P<name>{NAME_PATTERN})
     |(?P<column>`(?:[^`\\]|\\.)*`)
+    |(?P<index>\[\s*(?:{NAME_PATTERN}|`(?:[^`\\]|\\.)*`)\s*\])
     |(?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|“[^”]*”|‘[^’]*’)
     |(?P<operator>\*\*|%in%|%%|[=!<>]=|&&|\|\||[-+*/^:~=<>!&|(),−×·])""",
     re.VERBOSE | re.DOTALL,
@@ -31,7 +32,7 @@ _SPELLINGS = {
 
 
 class Token(NamedTuple):
-    kind: str  # number, name, column (in backticks), text, operator or end
+    kind: str  # number, name, column (in backticks), index (in []), text, operator or end
     text: str
     span: tuple[int, int]
 
@@ -42,7 +43,7 @@ def tokenize(text: str) -> list[Token]:
     while position < len(text):
         found = _TOKEN.match(text, position)
         if found is None:
-            raise SpotError(_describe_stray(text[position]), (position, position + 1))
+            raise SpotError(describe_stray(text[position]), (position, position + 1))
         kind, word = str(found.lastgroup), found.group()
         if kind in ("column", "text"):
             word = re.sub(r"""\\([\\`"'])""", r"\1", word[1:-1])
@@ -54,7 +55,7 @@ def tokenize(text: str) -> list[Token]:
     return [*tokens, Token("end", "", (position, position + 1))]
 
 
-def _describe_stray(character: str) -> str:
+def describe_stray(character: str) -> str:
     if character == "$":
         return "Name a column by itself: x for data$x. If $ is part of its name, use backticks."
     if character in "`\"'“‘":

@@ -25,6 +25,8 @@ def _from_version_1(old: Data) -> Data:
     estimator: Data = {"name": "least_squares", "state": {}}
     if "design" in form:
         form["design"] = migrate_design(form["design"])
+    if "expression" in form:
+        form["levels"] = {}
     if old["log_scale"]:
         estimator = {"name": "log", "state": old["log_scale"]}
         (exponent,) = children(parse_expression(form["expression"]))

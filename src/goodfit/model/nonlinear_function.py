@@ -8,11 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from goodfit.design.factors import Factor
 from goodfit.design.rows import Rows
 from goodfit.design.schema import Schema
 from goodfit.design.serialization import Data, expression_from
 from goodfit.formula.derivatives import program_of
-from goodfit.formula.syntax import Expr, deparse
+from goodfit.formula.syntax import Expr, Name, deparse
 from goodfit.model.saved_values import array_from, number_from
 from goodfit.model.solution import MEAN_FUNCTIONS, Equation, MeanFunction, Solution
 from goodfit.numerics.arrays import Floats
@@ -24,7 +25,7 @@ class NonlinearFunction(MeanFunction):
     """`expression` at `values` of its `parameters`; its other names are columns.
 
     A curve's parameters are working ones, on a standardised x. `written` is the equation in the
-    reported letters.
+    reported letters. Some parameters differ by the levels of `factors`.
     """
 
     name = "nonlinear"
@@ -34,8 +35,11 @@ class NonlinearFunction(MeanFunction):
     values: Floats
     written: Equation
     baseline: float = 0.0
+    factors: tuple[Factor, ...] = ()
 
     def at(self, rows: Rows) -> tuple[Floats, Callable[[], Matrix]]:
+        for factor in self.factors:
+            factor.codes(rows)  # refuses a level that has no parameters
         program = program_of(self.expression, self.parameters)
         inputs = [rows.values(node) for node in program.inputs]
         with np.errstate(all="ignore"):
@@ -58,6 +62,7 @@ class NonlinearFunction(MeanFunction):
             "parameters": self.parameters,
             "values": self.values,
             "baseline": self.baseline,
+            "levels": {factor.label: factor.levels for factor in self.factors},
             "equation": self.written.text,
             "x0": self.written.x0,
             "equation_notes": self.written.notes,
@@ -73,6 +78,10 @@ class NonlinearFunction(MeanFunction):
                 data["equation"], number_from(data["x0"]), tuple(data["equation_notes"])
             ),
             baseline=data["baseline"],
+            factors=tuple(
+                Factor(column, Name(column), schema.types[column].kind, tuple(levels))
+                for column, levels in data["levels"].items()
+            ),
         )
 
 

@@ -17,7 +17,7 @@ from goodfit.errors import GoodfitError, Option, suggestion
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.numerics.arrays import Integers
 
-Weights: TypeAlias = "str | ArrayLike | None"
+Weights: TypeAlias = str | ArrayLike | None
 ColumnNames: TypeAlias = "str | Iterable[str] | None"
 BoundsByName: TypeAlias = Mapping[str, tuple[float | None, float | None]]
 
@@ -48,6 +48,7 @@ class ModelSpec:
     id: str | None = None
     sigma: Weights = None
     fixed: Mapping[str, float] | None = None
+    vary: Mapping[str, str] | None = None
 
     @property
     def parsed(self) -> ParsedModel:
@@ -67,7 +68,8 @@ class ModelSpec:
     def other_columns(self, source: Source) -> tuple[str, ...]:
         """The columns that the options name, apart from those in `weights` and `where`."""
         names = (n for key in _COLUMN_OPTIONS for n in column_names(getattr(self, key)))
-        return tuple(dict.fromkeys(filter(None, map(source.find, names))))
+        factors = map(str, self.vary.values()) if isinstance(self.vary, Mapping) else ()
+        return tuple(dict.fromkeys(filter(None, map(source.find, (*names, *factors)))))
 
     @property
     def weighting(self) -> object:
