@@ -145,6 +145,7 @@ def test_vcov_gives_the_standard_errors(case):
 
 
 ARGUMENTS = {
+    "unknowns": ({"y": [3.0]}, "y"),
     "predict": (DATA, "prediction"),
     "prediction_batches": (DATA,),
     "invert": (4,),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
 
-from goodfit.api.fit_attributes import FitAttributes
+from goodfit.api.fit_inference import FitInference
 from goodfit.api.keywords import ErrorOptions, Errors, FigureKind, ModelOptions, ScienceField
 from goodfit.api.respelling import offering_respelling
 from goodfit.api.tables import Path, deliver, frame_of
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from goodfit.results.summary import Summary
 
 
-class Fit(FitAttributes):
+class Fit(FitInference):
     """A fitted model, from `goodfit.fit` or `goodfit.load`. It cannot be changed.
 
     Its attributes never read the data again. The methods that do are refused by a loaded model.
@@ -61,7 +61,7 @@ class Fit(FitAttributes):
             rows = take_snapshot(model.source, tuple(dict.fromkeys(columns)), self.n)
             if rows is not None:
                 return Fit, (replace(model, source=rows, table=rows), inputs)
-        return Fit, (self._solution, inputs)
+        return Fit, (self._with_derived, inputs)
 
     def __copy__(self) -> Self:
         return self
@@ -319,7 +319,7 @@ class Fit(FitAttributes):
 
         Parameters
         ----------
-        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares"}
+        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"}
             Which figure.
         ax : matplotlib Axes, optional
             Where to draw; for several panels, one for each.
@@ -349,7 +349,7 @@ class Fit(FitAttributes):
 
         Parameters
         ----------
-        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares"}
+        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"}
             Which figure.
         format : {"png", "svg", "pdf"}
             The file's format.

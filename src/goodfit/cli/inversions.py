@@ -8,6 +8,7 @@ import click
 
 from goodfit.cli import values
 from goodfit.cli.predictions import extrapolation_column
+from goodfit.errors import GoodfitError
 from goodfit.numerics.digits import percent
 from goodfit.render.document import DocumentTable
 from goodfit.render.meaning import plain_name
@@ -39,3 +40,18 @@ def inversions(
     columns = [y._replace(header=response, key="y"), x._replace(header=predictor, key="x"), *limits]
     caption = f"Where {response} is reached, with {percent(level, 6)} {interval} intervals:"
     return DocumentTable([*columns, remarks], caption), frame.to_dicts()
+
+
+def detection_limits(fit: Fit) -> tuple[str, dict[str, float]] | None:
+    """A sentence and the same for JSON, if the fit is a calibration line that has them."""
+    try:
+        limits = fit.detection_limits()
+    except GoodfitError:
+        return None
+    if not limits.lod > 0:
+        return None
+    sentence = (
+        f"Limit of detection {limits.lod:.4g}, and of quantification {limits.loq:.4g}: 3.3 and 10 "
+        "residual standard errors over the slope."
+    )
+    return sentence, limits._asdict()

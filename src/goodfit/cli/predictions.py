@@ -74,7 +74,7 @@ def _what_is_predicted(fit: Fit, scale: Scale) -> str:
 
 def extrapolation_column(outside: list[bool], unreached: list[bool]) -> TableColumn:
     remarks = [
-        "not reached in or near the data" if never else "outside the fitted range" if beyond else ""
+        "not reached by the curve" if never else "outside the fitted range" if beyond else ""
         for beyond, never in zip(outside, unreached, strict=True)
     ]
     return TableColumn(

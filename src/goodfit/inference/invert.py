@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,21 +22,28 @@ from goodfit.inference.predict import (
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.solution import Solution
 from goodfit.model.sums import EXACT
-from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.numerics.distributions import checked_level
 from goodfit.numerics.roots import boundary, crossings, with_turning_points
 from goodfit.reducers.block import Block
 
-# How far beyond the data an x may be, as a share of the data's range.
+# How far beyond the data every x is sought, as a share of the data's range.
 NEAR = 1.0
 _FEWEST_STEPS, _MOST_STEPS, _STEPS_PER_ROW = 2_048, 262_144, 16
 _OUTWARD = np.geomspace(1e-9, 1e9, 400)
+_FAR = np.geomspace(NEAR, 1e12, 2_048)
+_POLE = 1e6  # times the curve's range over the data
+_ROOTS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
-class _Curve:
+class Curve:
+    """The fitted function of `column`; where parameters differ by a `factor`, at one `level`."""
+
     solution: Solution
     column: str
+    factor: str = ""
+    level: str = ""
 
     def above_baseline(self, x: Floats) -> Floats:
         return self.at(x, with_variance=False)[0]
@@ -50,51 +59,107 @@ class _Curve:
         return values.reshape(x.shape), variances.reshape(x.shape)
 
 
+class Roots(NamedTuple):
+    """`target` is the position of each root's y. One that is not reached has a row of NaN."""
+
+    target: Integers
+    x: Floats
+    low: Floats
+    high: Floats
+    extrapolated: Flags
+
+
 def invert(
     solution: Solution, targets: Sequence[float], interval: str, level: float
-) -> dict[str, Floats | Flags]:
-    """`y x low high extrapolated`, with a row of NaN for a y that is not reached."""
+) -> dict[str, Any]:
+    """`y x low high extrapolated`, after the factor's level if each has its own curve."""
+    curves, y = curves_of(solution), np.array(targets, dtype=np.float64)
+    parts = [solve_for_x(curve, y, interval, level, np.ones(len(y))) for curve in curves]
+    target, *columns = map(np.concatenate, zip(*parts, strict=True))
+    levels = [curve.level for curve, part in zip(curves, parts, strict=True) for _ in part.x]
+    table = {"y": y[target], **dict(zip(Roots._fields[1:], columns, strict=True))}
+    return {curves[0].factor: levels, **table} if curves[0].factor else table
+
+
+def curves_of(solution: Solution) -> list[Curve]:
     solution.estimator.require("invert")
-    curve = _Curve(solution, _only_predictor(solution))
-    multiplier = solution.quantile(checked_level(level))
+    return [Curve(solution, _only_predictor(solution))]
+
+
+def solve_for_x(
+    curve: Curve, targets: Floats, interval: str, level: float, counts: Floats
+) -> Roots:
+    """Each target is the mean of its count of readings."""
+    solution, multiplier = curve.solution, curve.solution.quantile(checked_level(level))
     single = checked_interval(interval) == "prediction"
     weights = _weights(solution, curve.column) if single else None
     least, greatest = solution.ranges[curve.column]
-    grid = with_turning_points(curve.above_baseline, _grid(least, greatest, solution.sums.n))
-    heights = curve.above_baseline(grid)
-    rows: list[tuple[float, ...]] = []
-    for y in targets:
-        level_with = float(solution.estimator.link(np.array(y))) - solution.function.baseline
+    found = list(map(_root_finder(curve), targets))
+    target = np.repeat(np.arange(len(found)), [len(roots) for roots in found])
+    roots = np.concatenate([[], *found])
 
-        def gap(x: Floats, height: float = level_with) -> Floats:
+    def plausible(y: Floats, count: Floats, x: Floats) -> Flags:
+        values, variances = curve.at(x)
+        weight = count if single else None
+        if weights is not None:
+            known = dict.fromkeys(names_in(solution.response.expression), y)
+            weight = count * evaluate(weights, known | {curve.column: x})
+        values = values + solution.function.baseline
+        low, high = interval_ends(solution, values, variances, weight, level)
+        return (low <= y) & (y <= high)
+
+    ends, reached = np.full((2, len(roots)), np.nan), np.flatnonzero(~np.isnan(roots))
+    with np.errstate(all="ignore"):
+        for start in range(0, len(reached), _ROOTS_AT_ONCE):
+            at = reached[start : start + _ROOTS_AT_ONCE]
+            at = at[~np.isnan(curve.at(roots[at])[1] * multiplier)]
+            holds = partial(plausible, targets[target[at], None], counts[target[at], None])
+            ends[:, at] = [_limits(holds, roots[at], way * (greatest - least)) for way in (-1, 1)]
+    slack = 1e-9 * (greatest - least)
+    outside = (roots < least - slack) | (roots > greatest + slack)
+    return Roots(target, roots, ends[0], ends[1], outside)
+
+
+def _root_finder(curve: Curve) -> Callable[[float], Floats]:
+    """Gives every root near the data; failing those, the nearest on each side; or else a NaN."""
+    solution = curve.solution
+    least, greatest = solution.ranges[curve.column]
+    near, reach = _grid(least, greatest, solution.sums.n), (greatest - least) * _FAR
+    grid = np.union1d(near, np.append(least - reach, greatest + reach))
+    grid = _between_poles(curve, with_turning_points(curve.above_baseline, grid), least, greatest)
+    heights = curve.above_baseline(grid)
+    is_near = (near[0] <= grid) & (grid <= near[-1])
+
+    def roots_of(y: float) -> Floats:
+        height = float(solution.estimator.link(np.array(y))) - solution.function.baseline
+        if not np.isfinite(height):  # y may be outside the range of the inverse link
+            return np.array([np.nan])
+
+        def gap(x: Floats) -> Floats:
             return curve.above_baseline(x) - height
 
-        def plausible(x: Floats, y: float = y) -> Flags:
-            values, variances = curve.at(x)
-            weight: Floats | float | None = 1.0 if single else None
-            if weights is not None:
-                known = dict.fromkeys(names_in(solution.response.expression), np.array(y))
-                weight = evaluate(weights, known | {curve.column: x})
-            values = values + solution.function.baseline
-            low, high = interval_ends(solution, values, variances, weight, level)
-            return (low <= y) & (y <= high)
+        touching = 10 * EXACT * (abs(height + solution.function.baseline) + abs(height))
+        roots = crossings(gap, grid[is_near], heights[is_near] - height, touching)
+        if not len(roots):
+            far = crossings(gap, grid, heights - height, touching)
+            roots = np.append(far[far < least][-1:], far[far > greatest][:1])
+        return roots if len(roots) else np.array([np.nan])
 
-        touching = 10 * EXACT * (abs(level_with + solution.function.baseline) + abs(level_with))
-        roots = np.empty(0)
-        if np.isfinite(level_with):  # y may be outside the range of the inverse link
-            roots = crossings(gap, grid, heights - level_with, touching)
-        with np.errstate(all="ignore"):
-            low, high = (_limits(plausible, roots, way * (greatest - least)) for way in (-1, 1))
-            undefined = np.isnan(curve.at(roots)[1] * multiplier)
-        low[undefined] = high[undefined] = np.nan
-        found: list[tuple[float, ...]] = list(zip(roots, low, high, strict=True)) or [
-            (np.nan, np.nan, np.nan)
-        ]
-        rows += [(y, *row) for row in found]
-    table = np.array(rows, dtype=np.float64).reshape(-1, 4).T
-    slack = 1e-9 * (greatest - least)
-    outside = (table[1] < least - slack) | (table[1] > greatest + slack)
-    return dict(zip(("y", "x", "low", "high", "extrapolated"), (*table, outside), strict=True))
+    return roots_of
+
+
+@np.errstate(all="ignore")
+def _between_poles(curve: Curve, grid: Floats, least: float, greatest: float) -> Floats:
+    """Beyond a pole outside the data is another branch, of which the data says nothing."""
+    heights = curve.above_baseline(grid)
+    own = heights[(least <= grid) & (grid <= greatest) & ~np.isnan(heights)]
+    sizes = np.nan_to_num(np.abs(heights - np.median(own)), nan=np.inf)
+    is_peak = (sizes[1:-1] > sizes[:-2]) & (sizes[1:-1] > sizes[2:])
+    is_huge = ~np.isnan(heights[1:-1]) & (sizes[1:-1] > _POLE * np.ptp(own))
+    poles = grid[1:-1][is_peak & is_huge]
+    first = poles[poles < least].max(initial=-np.inf)
+    last = poles[poles > greatest].min(initial=np.inf)
+    return np.compress((first <= grid) & (grid <= last), grid)
 
 
 def _limits(plausible: Callable[[Floats], Flags], roots: Floats, reach: float) -> Floats:
@@ -102,11 +167,9 @@ def _limits(plausible: Callable[[Floats], Flags], roots: Floats, reach: float) -
     points = roots[:, None] + reach * np.append(0, _OUTWARD)
     within = plausible(points)
     within[:, 0] = True
-    ends = np.flatnonzero(~within.all(axis=1))
-    first = within[ends].argmin(axis=1)
-    limits = np.full(len(roots), np.inf * reach)
-    limits[ends] = boundary(plausible, points[ends, first - 1], points[ends, first])
-    return limits
+    each, first = np.arange(len(roots)), within.argmin(axis=1)
+    limits = boundary(plausible, points[each, first - 1], points[each, first])
+    return np.where(within.all(axis=1), np.inf * reach, limits)
 
 
 def _grid(least: float, greatest: float, rows: int) -> Floats:

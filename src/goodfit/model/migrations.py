@@ -42,4 +42,5 @@ def _from_version_1(old: Data) -> Data:
         "errors": robust and robust | {"df": sums["n"] - sums["rank"]} | _PLAIN_ERRORS,
         "readings": {},
         "smearing": None,
+        "derived": {},
     }

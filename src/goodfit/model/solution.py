@@ -83,7 +83,7 @@ class Solution:
     NaN in both. `slope` is set for a straight line, to give r its sign. `own_measures` are the
     estimator's, by their names in Measures. `errors` is None unless other than classical ones
     were chosen. `smearing` stands for the residuals of a transformed response, once they have been
-    read: a row of nodes and a row of weights.
+    read: a row of nodes and a row of weights. `derived` are a named curve's, once it is saved.
     """
 
     text: str
@@ -106,6 +106,7 @@ class Solution:
     converged: bool = True
     readings: dict[str, Reading] = field(default_factory=dict)
     smearing: Floats | None = None
+    derived: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def covariance(self) -> Covariance:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from goodfit.cli import values
 from goodfit.cli.by_group import by_option, emit_groups
 from goodfit.cli.command import Command
-from goodfit.cli.inversions import inversions, invert_option
+from goodfit.cli.inversions import detection_limits, inversions, invert_option
 from goodfit.cli.more_r2 import MoreR2, more_r2_options
 from goodfit.cli.options import (
     ModelRequest,
@@ -21,10 +22,11 @@ from goodfit.cli.options import (
 from goodfit.cli.output import Output
 from goodfit.cli.predictions import GivenPoints, at_option, predictions
 from goodfit.numerics.digits import percent
-from goodfit.render.document import DocumentTable, Element
+from goodfit.render.document import DocumentTable, Element, Paragraph
 
 if TYPE_CHECKING:
     from goodfit.api.fit_attributes import Interval, Scale
+    from goodfit.api.fit_inference import LimitMethod
     from goodfit.api.fit_result import Fit
 
 
@@ -35,6 +37,17 @@ if TYPE_CHECKING:
 @interval_option
 @scale_option
 @click.option("--confint", is_flag=True, help="Add each coefficient's confidence interval.")
+@click.option(
+    "--confint-method",
+    type=values.WordChoice("profile", "wald"),
+    help="Which limits --confint gives. For a curve, an equation or a GLM the default is profile.",
+)
+@click.option(
+    "--derive",
+    metavar="NAME=EXPRESSION",
+    multiple=True,
+    help='Add a function of the coefficients, with its error: "t_half=ln(2)/k".',
+)
 @level_option
 @click.option("--save", metavar="MODEL.json", help="Keep the model, for `goodfit predict`.")
 @by_option
@@ -47,6 +60,8 @@ def command(
     interval: Interval | None,
     scale: Scale,
     confint: bool,
+    confint_method: LimitMethod | None,
+    derive: tuple[str, ...],
     level: float,
     save: str | None,
     by: tuple[str, ...],
@@ -65,19 +80,23 @@ def command(
       goodfit fit points.csv
       goodfit fit points.csv --curve quadratic --at 12 --invert 25
       goodfit fit points.csv "y = a*exp(-b*x) + c"
+      goodfit fit points.csv "y = a*exp(k*x)" --confint --derive "doubling=ln(2)/k"
       goodfit fit plants.csv "height ~ water + soil"
       goodfit fit plants.csv "height ~ water + soil" --at water=30,soil=clay
       goodfit fit plants.csv "height ~ ." --r2-shares --cross-validate 10
       goodfit fit plants.csv "height ~ water" --by soil
       goodfit fit sales.xlsx '`Units sold` ~ Price'
     """
+    confint = confint or confint_method is not None
     if interval and not (at or invert):
         raise click.UsageError("--interval needs --at or --invert.")
     if scale != "model" and not at:
         raise click.UsageError("--scale needs --at.")
-    if level != 0.95 and not (interval or invert or confint or more.r2_interval):
-        raise click.UsageError("--level needs --confint, --interval, --invert or --r2-interval.")
-    if by and (at or invert or confint or save or more):
+    if level != 0.95 and not (interval or invert or confint or derive or more.r2_interval):
+        raise click.UsageError(
+            "--level needs --confint, --derive, --interval, --invert or --r2-interval."
+        )
+    if by and (at or invert or confint or derive or save or more):
         raise click.UsageError("--by gives a table of fits. The other options need a single one.")
     if by:
         emit_groups(model, by, output)
@@ -87,7 +106,10 @@ def command(
     blocks: list[Element] = []
     keys: dict[str, object] = {}
     if confint:
-        table, keys["confint"] = _confidence_limits(fit, level)
+        table, keys["confint"] = _confidence_limits(fit, level, confint_method)
+        blocks.append(table)
+    if derive or fit._with_derived.derived:
+        table, keys["derived"] = _derived_values(fit, derive, level)
         blocks.append(table)
     more.add(fit, level, blocks, keys)
     if at:
@@ -96,15 +118,35 @@ def command(
     if invert:
         table, keys["inversions"] = inversions(fit, invert, interval, level)
         blocks.append(table)
+        if limits := detection_limits(fit):
+            blocks.append(Paragraph(limits[0]))
+            keys["detection_limits"] = limits[1]
     if save:
         fit.save(save)
     # Only the residuals' quartiles need a second look at the data, and these two omit them.
     output.emit(fit if output.as_json or output.style == "csv" else fit.summary(), blocks, keys)
 
 
-def _confidence_limits(fit: Fit, level: float) -> tuple[DocumentTable, list[dict[str, object]]]:
+def _confidence_limits(
+    fit: Fit, level: float, method: LimitMethod | None
+) -> tuple[DocumentTable, list[dict[str, object]]]:
     from goodfit.render.tables import frame_table
 
-    frame = fit.confint(level)
-    caption = f"{percent(level, 6)} confidence intervals:"
-    return frame_table(frame)._replace(caption=caption), frame.to_dicts()
+    frame, label = fit.confint(level, method), ""
+    if "method" in frame.columns:
+        label = " (profile likelihood)" if "profile" in frame["method"].to_list() else " (Wald)"
+    caption = f"{percent(level, 6)} confidence intervals{label}:"
+    return frame_table(frame[["term", "low", "high"]], caption), frame.to_dicts()
+
+
+def _derived_values(
+    fit: Fit, expressions: tuple[str, ...], level: float
+) -> tuple[DocumentTable, list[dict[str, object]]]:
+    """A named curve's own, and then the user's."""
+    from goodfit.render.tables import frame_table
+
+    frame = fit.derive(level=level)
+    if expressions:
+        frame = frame.vstack(fit.derive(*expressions, level=level))
+    caption = f"Derived values, with {percent(level, 6)} confidence intervals (Wald):"
+    return frame_table(frame, caption), frame.to_dicts()

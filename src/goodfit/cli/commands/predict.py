@@ -11,6 +11,7 @@ import click
 import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import Command
+from goodfit.cli.inversions import detection_limits
 from goodfit.cli.options import (
     DataFile,
     file_options,
@@ -27,12 +28,22 @@ if TYPE_CHECKING:
     import polars as pl
 
     from goodfit.api.fit_attributes import Interval, Scale
+    from goodfit.api.fit_result import Fit
 
 
 @click.command("predict", cls=Command, short_help="Predict each row of a table from a saved model.")
 @click.argument("saved", metavar="MODEL.json")
 @file_options
 @click.option("--keep", metavar="COL", multiple=True, help="Copy this column, such as an ID.")
+@click.option(
+    "--invert", metavar="COL", help="Read this column of readings off the curve, to find each x."
+)
+@click.option(
+    "--replicates",
+    metavar="COL",
+    multiple=True,
+    help="With --invert, average the readings that share a value of this column.",
+)
 @interval_option
 @level_option
 @scale_option
@@ -42,6 +53,8 @@ def command(
     saved: str,
     file: DataFile,
     keep: tuple[str, ...],
+    invert: str | None,
+    replicates: tuple[str, ...],
     interval: Interval | None,
     level: float,
     scale: Scale,
@@ -52,6 +65,9 @@ def command(
 
     There is one row out for each row in, empty where a value is missing. `extrapolated` marks the
     rows outside the range that was fitted. The table is streamed, so it may be larger than memory.
+
+    With --invert the model is a standard curve, and FILE holds unknown samples, as in
+    `goodfit predict curve.json plate.csv --invert OD --keep well`.
 
     \b
     Examples:
@@ -66,8 +82,21 @@ def command(
         with suppress(GoodfitError):
             gf.load(file.path)
             raise click.UsageError(f"The model comes first: goodfit predict {file.path} {saved}")
+    if replicates and invert is None:
+        raise click.UsageError("--replicates needs --invert.")
+    if invert is not None and scale != "model":
+        raise click.UsageError("--scale is for predictions. Leave it out with --invert.")
     fit = gf.load(saved)
     source = read_like_fitted(fit._solution, open_source(file.open()))
+    kept = values.column_names(keep, source)
+    if invert is not None:
+        samples = values.column_names(replicates, source)
+        found = fit.unknowns(
+            source, invert, interval or "prediction", level, keep=kept, replicates=samples
+        )
+        read = source.notes([source.require(invert)])
+        output.emit_frames(found, to, [*read, *_notes_on_unknowns(fit, found)])
+        return
     counts = {"extrapolated": 0, "unknown": 0}
 
     def frames() -> Iterator[pl.DataFrame]:
@@ -83,4 +112,13 @@ def command(
         if counts["unknown"]:
             yield f"Without a prediction: {counted(counts['unknown'], 'row')}."
 
-    output.emit_frames(beside(source, values.column_names(keep, source), frames()), to, notes())
+    output.emit_frames(beside(source, kept, frames()), to, notes())
+
+
+def _notes_on_unknowns(fit: Fit, found: pl.DataFrame) -> Iterator[str]:
+    if outside := int(found["extrapolated"].sum()):
+        yield f"Outside the standards: {counted(outside, 'row')}."
+    if unreached := found["x"].null_count() - found["y"].null_count():
+        yield f"Never reached by the curve: {counted(unreached, 'row')}."
+    if limits := detection_limits(fit):
+        yield limits[0]

@@ -65,10 +65,14 @@ def diagnostics_of(fitted: FittedModel) -> Diagnostics:
 
 def _coordinates(block: Residuals) -> PointColumns:
     estimator, pearson = block.solution.estimator, block.standardised
+    cooks_d = block.cooks_distance(pearson)
     residual, standardised = block.weighted_working, pearson
     if isinstance(estimator, Glm):
         residual = estimator.quantile_residuals(block)
         standardised = np.where(np.isnan(pearson), np.nan, residual)
+    elif estimator.distribution == "heavy_tailed":  # a rejected row's working weight is 0
+        residual = block.scaled
+        pearson = standardised = estimator.row_columns(block)["std_residual"]
     root = np.sqrt(np.abs(standardised))
     return {
         "row": block.rows.numbers(),
@@ -80,7 +84,7 @@ def _coordinates(block: Residuals) -> PointColumns:
         # In the same order as the residuals, but one wild row leaves the bins of the rest narrow.
         "squeezed": standardised / (1 + np.abs(standardised) / 4),
         "leverage": block.leverage,
-        "cooks_d": block.cooks_distance(pearson),
+        "cooks_d": cooks_d,
     }
 
 
