@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from goodfit.design.contrasts import INTERCEPT
+from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.solution import Solution
 from goodfit.model.sums import Sums
 from goodfit.numerics.arrays import Floats, Integers
@@ -183,6 +184,7 @@ def estimates_of(solution: Solution) -> Estimates:
             *undefined_notes(solution),
         ),
         converged=solution.converged,
+        is_nonlinear=as_nonlinear(solution) is not None,
         is_line=not math.isnan(solution.slope),
         **vars(measures_of(solution)),
     )

@@ -79,6 +79,7 @@ class Estimates(Record, Measures):
     notes: tuple[str, ...]
     converged: bool = True
     is_line: bool = field(default=False, metadata={"data": False})
+    is_nonlinear: bool = field(default=False, metadata={"data": False})
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from goodfit.errors import counted
 from goodfit.render import r_numbers as r
@@ -26,6 +26,8 @@ from goodfit.results.summary import Estimates, Summary
 DIGITS = 4
 _QUANTILES = ("Min", "1Q", "Median", "3Q", "Max")
 
+Limits: TypeAlias = tuple[tuple[float, float], ...]
+
 
 class HasEstimates(Protocol):
     """A `Fit`, which lives in a higher layer."""
@@ -38,10 +40,10 @@ def present_fit(fit: HasEstimates) -> Document:
     return present_estimates(fit.estimates)
 
 
-def present_estimates(fit: Estimates) -> Document:
+def present_estimates(fit: Estimates, profile: Limits = ()) -> Document:
     return [
         Maths(fit.equation),
-        coefficient_table(fit) if fit.coefficients else Paragraph("No Coefficients"),
+        coefficient_table(fit, profile) if fit.coefficients else Paragraph("No Coefficients"),
         *([ratio_table(fit)] if fit.ratios else []),
         Lines(list(_statistics(fit))),
         Paragraph(meaning(fit)),
@@ -50,11 +52,13 @@ def present_estimates(fit: Estimates) -> Document:
 
 
 def present_summary(summary: Summary) -> Document:
-    equation, *rest = present_estimates(summary.estimates)
-    return [equation, _residuals(summary), *rest]
+    equation, table, *rest = present_estimates(summary.estimates)
+    if summary.estimates.is_nonlinear:  # a curve is fitted for its parameters
+        return [equation, table, _residuals(summary), *rest]
+    return [equation, _residuals(summary), table, *rest]
 
 
-def coefficient_table(fit: Estimates) -> DocumentTable:
+def coefficient_table(fit: Estimates, profile: Limits = ()) -> DocumentTable:
     rows = fit.coefficients
     redundant = [math.isnan(row.estimate) for row in rows]
 
@@ -74,11 +78,14 @@ def coefficient_table(fit: Estimates) -> DocumentTable:
         TableColumn(f"{statistic} value", r.format_statistics(t, DIGITS), t, key="t"),
         *p_columns,
     ]
+    caption = "Coefficients:"
     if fit.kind != "formula" and all(math.isnan(row.std_error) for row in rows):
         estimate = number_column("Estimate", estimates, key="estimate", blank="NA")
         inference = [column._replace(only="data") for column in inference]
+    elif fit.is_nonlinear:
+        inference[1:1] = _limit_columns(profile or tuple((row.ci_low, row.ci_high) for row in rows))
+        caption = f"Coefficients, with 95% {'profile' if profile else 'Wald'} limits:"
     limits = [TableColumn(end, (), values(end), only="data") for end in ("ci_low", "ci_high")]
-    caption = "Coefficients:"
     if any(redundant):
         caption += f" ({sum(redundant)} not defined because of singularities)"
     if fit.errors != "classical":
@@ -90,6 +97,26 @@ def coefficient_table(fit: Estimates) -> DocumentTable:
     terms = text_column("", (row.term for row in rows), key="term")
     legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
     return DocumentTable([terms, estimate, *inference, *limits], caption, legend, gap=1)
+
+
+def _limit_columns(limits: Limits) -> list[TableColumn]:
+    cells = [[_limit_text(end, _digits_for(*pair)) for end in pair] for pair in limits]
+    return [
+        TableColumn(header, list(column), only="display")
+        for header, column in zip(("Lower", "Upper"), zip(*cells, strict=True), strict=True)
+    ]
+
+
+def _limit_text(end: float, digits: int) -> str:
+    return f"{end:#.{digits}g}".rstrip(".").replace("inf", "Inf").replace("nan", "NaN")
+
+
+def _digits_for(low: float, high: float) -> int:
+    """Enough to tell the two apart."""
+    if not 0 < high - low < math.inf:
+        return DIGITS
+    shared = math.ceil(math.log10(max(abs(low), abs(high)) / (high - low)))
+    return min(max(DIGITS, shared + 2), 17)
 
 
 def _residuals(summary: Summary) -> Element:
