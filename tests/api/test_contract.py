@@ -20,6 +20,7 @@ MODELS = {
     "least_squares": ("y ~ x + g", {"weights": "w"}, 9),
     "log": ("y ~ x", {"curve": "exponential", "log_fit": True}, 9),
     "median_median": ("y ~ x", {"curve": "median_median"}, 9),
+    "deming": ("y ~ x", {"curve": "deming", "ratio": 2}, 9),
     "glm": ("count ~ x + g", {"family": "poisson"}, 7),
     "robust": ("y ~ x + g", {"method": "robust"}, 5),
     "absorb": ("y ~ x", {"absorb": "unit", "weights": "w"}, 8),
@@ -101,6 +102,8 @@ def interval_of(fit):
 def test_units_of_x(case):
     fit, _ = case
     usual, scaled = fit(), fit(DATA.with_columns(pl.col("x") * 1000))
+    if usual.estimates.estimator == "deming":  # its ratio is in units of y² over x²
+        scaled = scaled.refit(ratio=2 / 1000**2)
     ends = [
         each.predict(DATA.head(3).with_columns(pl.col("x") * unit), interval_of(each)).drop(
             "extrapolated"

@@ -39,6 +39,7 @@ def fit(
     bounds: BoundsByName | None = None,
     fixed: Mapping[str, float] | None = None,
     vary: Mapping[str, str] | None = None,
+    ratio: float | None = None,
     method: Method | None = None,
     family: FamilyName | None = None,
     link: LinkName | None = None,
@@ -80,6 +81,8 @@ def fit(
     vary : dict, optional
         For a curve, the column by whose levels a parameter differs, as in {"ec50": "drug"}. The
         others are shared. In an equation, write `ec50[drug]`.
+    ratio : float, default 1
+        For the "deming" curve: the variance of y's error over that of x's.
     method : {"least_squares", "robust"}, optional
         "robust" is MM-estimation, which outliers cannot sway.
     family : {"binomial", "poisson", "quasipoisson", "negative_binomial", "gamma"}, optional
@@ -135,6 +138,7 @@ def fit(
             id=id,
             sigma=sigma,
             fixed=fixed,
+            ratio=ratio,
             vary=vary,
         )
         return Fit(solve(spec, source))

@@ -23,7 +23,7 @@ CurveName = Literal[
     "linear", "quadratic", "cubic", "quartic", "exponential", "power", "logarithmic",
     "logistic", "logistic_d", "sinusoidal", "median_median",
     "michaelis_menten", "4pl", "5pl", "decay", "biexponential", "gaussian", "lorentzian",
-    "gompertz", "hinge",
+    "gompertz", "hinge", "deming",
 ]  # fmt: skip
 ScienceField = Literal["general", "science", "social"]
 FigureKind = Literal["fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"]
@@ -54,3 +54,4 @@ class ModelOptions(ErrorOptions, total=False):
     sigma: Weights
     vary: Mapping[str, str] | None
     fixed: Mapping[str, float] | None
+    ratio: float | None

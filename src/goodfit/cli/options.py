@@ -295,6 +295,9 @@ model_options = OptionGroup(
         click.option(
             "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
         ),
+        click.option(
+            "--ratio", type=float, metavar="R", help="For deming: y's error variance over x's."
+        ),
         click.option("--id", metavar="COL", help="Name the rows by this column, not by number."),
         row_options,
         estimation_options,

@@ -29,21 +29,26 @@ class MedianMedian(Estimator):
         return LeastSquares.solve(replace(spec, curve=cls.name), source)
 
     def for_checks(self, fitted: FittedModel) -> tuple[FittedModel, str]:
-        """Its residuals have no tests. One Gauss–Newton step gives the least-squares line."""
-        solution, products = fitted.solution, fitted.fold(Sum(_gram, np.zeros((3, 3))))
-        function = as_nonlinear(solution)
-        assert function is not None
-        whitener = np.linalg.inv(np.linalg.cholesky(products[:2, :2])).T.astype(np.float64)
-        effects = products[2, :2] @ whitener
-        line = replace(
-            solution,
-            estimator=LeastSquares(),
-            function=replace(function, values=function.values + whitener @ effects),
-            whitener=whitener,
-            sums=solution.sums._replace(ss_res=max(float(products[2, 2] - effects @ effects), 0.0)),
-        )
-        note = "The residuals judged here are those of the least-squares line."
-        return replace(fitted, solution=line), note
+        """Its residuals have no tests."""
+        return least_squares_line(fitted)
+
+
+def least_squares_line(fitted: FittedModel) -> tuple[FittedModel, str]:
+    """From any other line by one Gauss–Newton step, with a note for the checks."""
+    solution, products = fitted.solution, fitted.fold(Sum(_gram, np.zeros((3, 3))))
+    function = as_nonlinear(solution)
+    assert function is not None
+    whitener = np.linalg.inv(np.linalg.cholesky(products[:2, :2])).T.astype(np.float64)
+    effects = products[2, :2] @ whitener
+    line = replace(
+        solution,
+        estimator=LeastSquares(),
+        function=replace(function, values=function.values + whitener @ effects),
+        whitener=whitener,
+        sums=solution.sums._replace(ss_res=max(float(products[2, 2] - effects @ effects), 0.0)),
+    )
+    note = "The residuals judged here are those of the least-squares line."
+    return replace(fitted, solution=line), note
 
 
 def _gram(block: Residuals) -> Floats:

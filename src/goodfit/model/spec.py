@@ -48,6 +48,7 @@ class ModelSpec:
     id: str | None = None
     sigma: Weights = None
     fixed: Mapping[str, float] | None = None
+    ratio: float | None = None
     vary: Mapping[str, str] | None = None
 
     @property

@@ -146,6 +146,14 @@ def in_x(
     return substitute(parse_expression(form), meanings | {"x": x, "u": x}), own
 
 
+def line_letters(
+    values: Floats, shift: float, scale: float
+) -> tuple[list[float], list[list[float]]]:
+    """The m and b of m·x + b, from p + k·u."""
+    p, k = values
+    return [k * scale, p + k * shift], [[0, scale], [1, shift]]
+
+
 def sums_at(
     form: str, values: Floats, data: CurveData, axis: UnitAxis
 ) -> tuple[Expr, tuple[str, ...], Sums]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from goodfit.errors import GoodfitError
-from goodfit.estimators.curves.axis import UnitAxis, express_curve, sums_at
+from goodfit.estimators.curves.axis import UnitAxis, express_curve, line_letters, sums_at
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.curves.menu import add_curves
 from goodfit.estimators.curves.order_statistics import Among, X, Y, order_statistics, runs_of
@@ -21,7 +21,6 @@ from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
 from goodfit.model.nonlinear_function import NonlinearFunction
 from goodfit.model.solution import Solution
-from goodfit.numerics.arrays import Floats
 
 _LINE = "p + k*u"
 
@@ -59,13 +58,6 @@ def _groups(data: CurveData) -> list[tuple[Among, int]]:
     ]
 
 
-def _to_parameters(
-    values: Floats, shift: float, scale: float
-) -> tuple[list[float], list[list[float]]]:
-    p, k = values
-    return [k * scale, p + k * shift], [[0, scale], [1, shift]]
-
-
 @dataclass(frozen=True, kw_only=True)
 class _MedianMedianLine(Curve):
     @np.errstate(all="ignore")
@@ -89,7 +81,7 @@ class _MedianMedianLine(Curve):
 
         program = program_of(parse_expression(_LINE), ("p", "k"))
         expression, names, sums = sums_at(_LINE, values, data, axis)
-        lettering, fitted = partial(_to_parameters, values), partial(fitted_at, program, values)
+        lettering, fitted = partial(line_letters, values), partial(fitted_at, program, values)
         letters, equation, _ = express_curve(self, data, axis, lettering, fitted, sums)
         sizes = ", ".join(f"{size:,}" for _, size in groups)
         medians = ", ".join(f"({a:.12g}, {b:.12g})" for a, b in zip(x, y, strict=True))
