@@ -73,7 +73,9 @@ def assert_as_if_alone(model, data, **options):
         ("y ~ x", plates, {"curve": "4pl"}),
         ("y ~ x", plates, {"curve": "4pl", "weights": "w", "errors": "HC3"}),
         ("y ~ x", plates, {"curve": "4pl", "where": "w > 0.6", "errors": "HC1"}),
+        ("y ~ x", plates, {"curve": "4pl", "fixed": {"bottom": 2}}),
         ("y ~ x", decays, {"curve": "decay"}),
+        ("y = a*exp(-k*x) + c", decays, {"fixed": {"c": 0.5}}),
         ("y ~ x", decays, {"curve": "exponential"}),
         ("y = a*exp(-k*x) + c", decays, {}),
         ("y = a*exp(-k*x) + c + d*f", decays, {"start": {"k": 0.5}}),
@@ -89,7 +91,8 @@ def test_curves_are_solved_together(model, data, options, own_fits):
     "options",
     [
         {"curve": "4pl", "bounds": {"bottom": (0, None)}},
-        {"curve": "4pl", "fixed": {"bottom": 0}},
+        {"curve": "4pl", "fixed": {"hill": 1}},
+        {"curve": "4pl", "vary": {"top": "f"}},
         {"curve": "4pl", "sigma": "w"},
         {"curve": "4pl", "errors": "cluster", "cluster": "x"},
         {"curve": "5pl"},
@@ -100,6 +103,10 @@ def test_curves_are_solved_together(model, data, options, own_fits):
 )
 def test_other_options_and_curves_that_suit_only_some_groups(options):
     assert_as_if_alone("y ~ x", plates(16), **options)
+
+
+def test_parameters_by_level():
+    assert_as_if_alone("y = a[f]*exp(-k*x) + c", decays().filter(pl.col("g") < 12))
 
 
 def test_weights_in_an_array():

@@ -246,9 +246,8 @@ def fit_expression(
     digits = digits_for(program, values, few, fitted_at(program, values, few), sums)
     text = f"{setting.response.label} = {text_of(written, parameters, values, digits)}"
     form = NonlinearFunction(expression, parameters, values, Equation(text))
-    notes = (f"Fixed, and not estimated: {listed(map(label_of.get, fixed))}.",) * bool(
-        fixed
-    ) + advice
+    held = Note(f"Fixed, and not estimated: {listed(map(label_of.get, fixed))}.", kind="fixed")
+    notes = (held, *advice) if fixed else advice
     solution = solution_of(
         setting, gathered, form, letters, errors._replace(root=root), sums, notes
     )

@@ -64,9 +64,9 @@ def fit_curves_at_once(
     if isinstance(row_filter.weights, np.ndarray):
         spec = spec.with_changes({"weights": None})
     model = curve_model(spec, table.source)
-    if model is None or solution is None or solution.names != model.names:
+    if model is None or solution is None:
         return done
-    notes = [note for note in fits.notes.get(table.code, ()) if note in model.notes]
+    notes = [note for note in fits.notes.get(table.code, ()) if model.is_common(note)]
     inputs = (*model.program.inputs, *filter(None, [model.x]))
     fewest = len(model.names) + 1
     for places, n, stack in stacks_of(held, row_filter, model.response, inputs, fewest):
@@ -148,6 +148,8 @@ class _JointFit:
         if through_origin:
             measures["r2_uncentered"] = r_squared(ss_res, self.raw_squares[kept])
         fits.n[at] = n
+        for name, value in self.model.fixed.items():
+            fits.term(name)[0, at] = value
         for name, values in measures.items():
             fits.measure(name)[at] = values
         for name, estimate, error in zip(
@@ -168,7 +170,7 @@ class _JointFit:
             if solution is None or not self._is_lower(solution, group):
                 self.refuted |= {pattern} - self.confirmed
             return False
-        own = solution.estimates
+        own = solution.estimates[[solution.names.index(name) for name in self.model.names]]
         self.seen_orders[np.arange(len(self.seen_orders)), self._orders(own) * 1] = True
         gaps = np.abs(own - self.values[:, group]) / self.errors[:, group]
         agrees = bool((gaps < _AGREEMENT).all())
@@ -186,7 +188,7 @@ class _JointFit:
         """Whether its numbers are all that there is to say."""
         notes = (n for n in solution.notes if kind_of(n) not in UNWANTED_NOTES)
         has_origin = not np.isnan(solution.function.equation(solution).x0)
-        return solution.converged and not has_origin and all(n in self.model.notes for n in notes)
+        return solution.converged and not has_origin and all(map(self.model.is_common, notes))
 
     def _audit(self) -> None:
         """Each result that a search overturns calls for more that it does not."""
