@@ -14,11 +14,14 @@ from goodfit.estimators.fixed_effects.solution import within_solution
 from goodfit.estimators.fixed_effects.solver import solve_within
 from goodfit.estimators.fixed_effects.within import WithinPredictor
 from goodfit.estimators.ols import with_origins
+from goodfit.estimators.solvers.heavy_rows import confirm_weights
 from goodfit.model.estimator import ESTIMATORS, Estimator
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.model.sums import Sums
+
+_MOST_WEIGHT_RATIO = 1e22  # a row's squared residual is rounded to 1e-32 of its weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,7 @@ class Absorb(Estimator):
 
     name = "absorb"
     title = "a fit with absorbed factors"
+    instead = "Add the factors as terms instead, as in + factor(firm)."
     supports = frozenset({"leverage", "sandwich", "anova", "checks", "explain"})
     options = frozenset({"absorb"})
     chosen_by = frozenset({"absorb"})
@@ -41,7 +45,9 @@ class Absorb(Estimator):
         with single_threaded_blas:
             fit = with_origins(frame, partial(solve_within, frame, factors))
             estimator = Absorb() if fit.projection.has_variances else AbsorbWithoutLeverage()
-            return within_solution(frame, fit, estimator), frame.source
+            solution = within_solution(frame, fit, estimator)
+        confirm_weights(solution, frame.source, _MOST_WEIGHT_RATIO)
+        return solution, frame.source
 
     def n_parameters(self, sums: Sums) -> int:
         return sums.n_coefficients + 1
@@ -64,6 +70,7 @@ class AbsorbWithoutLeverage(Absorb):
     """The rows' leverage would need the inverse of too large a matrix."""
 
     title = "a fit that absorbs several factors of many levels"
+    instead = "Absorb one factor, or factors of fewer levels."
     supports = Absorb.supports - {"leverage", "checks"}
 
 

@@ -17,6 +17,7 @@ from goodfit.estimators.generalised.deviance import analyse_deviance, deviance_t
 from goodfit.estimators.generalised.fitting import solve_glm
 from goodfit.estimators.generalised.response import binomial_frame
 from goodfit.estimators.least_squares import LeastSquares
+from goodfit.estimators.solvers.heavy_rows import confirm_weights
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import deparse
 from goodfit.model.covariance import CLASSICAL, Covariance
@@ -31,6 +32,7 @@ from goodfit.numerics.distributions import t_multiplier
 from goodfit.reducers.hashing import splitmix64
 from goodfit.results.anova import Anova
 
+_MOST_WEIGHT_RATIO = 1e12  # a row's deviance is rounded to 1e-16 of its weight
 _PLACE_SEED = 31676  # unlike the seed by which figures sample their rows
 
 
@@ -67,7 +69,9 @@ class Glm(Estimator):
         else:
             frame, trials = spec.model_frame(source), None
         describe = partial(cls._of, link, "" if trials is None else deparse(trials))
-        return solve_glm(frame, family, link, trials, describe), frame.source
+        solution = solve_glm(frame, family, link, trials, describe)
+        confirm_weights(solution, frame.source, _MOST_WEIGHT_RATIO)
+        return solution, frame.source
 
     @classmethod
     def _of(
@@ -220,7 +224,7 @@ ESTIMATORS.add(Glm.name, Glm, place=3)
 def _choose(spec: ModelSpec) -> tuple[Family, str]:
     if spec.family is None:
         raise GoodfitError(
-            Option("link"),
+            Option("method", "glm") if spec.link is None else Option("link"),
             " goes with a family. Give one, as in ",
             Option("family", "binomial"),
             ".",

@@ -29,7 +29,7 @@ Capability = Literal[
 
 # What a refusal calls each capability.
 _NEEDS: dict[Capability, str] = {
-    "least_squares": "This needs least squares on y",
+    "least_squares": "This needs plain least squares on y",
     "leverage": "This needs the rows' leverage",
     "sandwich": "Other standard errors need the rows' scores",
     "anova": "An analysis of variance needs sums of squares",
@@ -65,13 +65,14 @@ class Estimator(ABC):
     `supports` says so.
 
     `options` are the keywords of a ModelSpec that it takes. It is chosen by `method=name`, or by
-    giving a keyword in `chosen_by`. `title` completes "this is …". With several columns of
-    clusters, `cluster_df` says whose count G gives each part its G/(G − 1): its own, as in
-    sandwich, or the least, as in fixest.
+    giving a keyword in `chosen_by`. `title` completes "this is …", and `instead` is the remedy
+    for what it does not support. With several columns of clusters, `cluster_df` says whose count G
+    gives each part its G/(G − 1): its own, as in sandwich, or the least, as in fixest.
     """
 
     name: ClassVar[str]
     title: ClassVar[str]
+    instead: ClassVar[str] = "Use a least-squares fit for it."
     supports: ClassVar[frozenset[Capability]] = frozenset()
     options: ClassVar[frozenset[str]] = frozenset()
     chosen_by: ClassVar[frozenset[str]] = frozenset()
@@ -85,7 +86,7 @@ class Estimator(ABC):
     def require(self, capability: Capability) -> None:
         if capability not in self.supports:
             raise GoodfitError(
-                f"{_NEEDS[capability]}, and this is {self.title}. Use a least-squares fit for it.",
+                f"{_NEEDS[capability]}, and this is {self.title}. {self.instead}",
                 kind="unsupported",
             )
 
