@@ -53,10 +53,16 @@ class EditedSource(Source):
 
 
 def only_rows(
-    source: Source, wanted: Callable[[Block], Flags], needs: Sequence[str] = ()
+    source: Source,
+    wanted: Callable[[Block], Flags],
+    needs: Sequence[str] = (),
+    hidden: Sequence[str] | None = None,
 ) -> Source:
-    """Every other row has no values, so that a fit skips it and the rows keep their numbers."""
-    return EditedSource(source, partial(_blank_others, wanted), needs)
+    """Every other row has no values, so that a fit skips it and the rows keep their numbers.
+
+    With `hidden`, it lacks only those columns.
+    """
+    return EditedSource(source, partial(_blank_others, wanted, hidden), needs)
 
 
 def without_infinities(block: Block) -> Block:
@@ -67,9 +73,12 @@ def without_infinities(block: Block) -> Block:
     return replace(block, columns=columns)
 
 
-def _blank_others(wanted: Callable[[Block], Flags], block: Block) -> Block:
+def _blank_others(
+    wanted: Callable[[Block], Flags], hidden: Sequence[str] | None, block: Block
+) -> Block:
     kept = wanted(block)
-    return replace(block, columns={n: _blank(v, kept) for n, v in block.columns.items()})
+    blanked = {n: _blank(v, kept) for n, v in block.columns.items() if not hidden or n in hidden}
+    return replace(block, columns={**block.columns, **blanked})
 
 
 def _blank(values: Values, kept: Flags) -> Values:

@@ -61,6 +61,7 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
                 notes.append(
                     f"Models {earlier + 1} and {later + 1} are one model, written two ways."
                 )
+                reasons.pop()
                 continue
             test, remarks = nested_test(fits[small], fits[large])
             rows[later] = _with_test(rows, small, large, test, fits)
