@@ -403,8 +403,10 @@ class FitAttributes(Record, _WithMeasures):
         Examples
         --------
         >>> import goodfit as gf
-        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).save("line.json")
-        >>> gf.load("line.json").n
+        >>> from tempfile import TemporaryDirectory
+        >>> with TemporaryDirectory() as folder:
+        ...     gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).save(f"{folder}/line.json")
+        ...     gf.load(f"{folder}/line.json").n
         4
         """
         from goodfit.data.writing import protect_inputs

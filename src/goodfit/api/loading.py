@@ -26,8 +26,11 @@ def load(path: Path) -> Fit:
     Examples
     --------
     >>> import goodfit as gf
-    >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).save("line.json")
-    >>> round(gf.load("line.json").predict(5)["predicted"][0], 6)
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).save(f"{folder}/line.json")
+    ...     model = gf.load(f"{folder}/line.json")
+    >>> round(model.predict(5)["predicted"][0], 6)
     5.5
     """
     solution = read_model(path)

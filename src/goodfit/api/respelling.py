@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from goodfit import limits
 from goodfit.data.source import find_column
 from goodfit.errors import GoodfitError, RowError
+from goodfit.formula.equivalents import equivalent_of
 from goodfit.formula.functions import FUNCTIONS
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import Call, Expr, names_in, quoted, walk
@@ -65,6 +66,8 @@ def respell(text: str, columns: Sequence[str]) -> str | None:
             return None
         if len(unknown) == 1 and "*" not in meant:
             return None
+        if any(equivalent_of(name) and f"{name}(" in text for name in unknown):
+            return None  # another package's s() or i(), which the error has answered
         meant = re.sub(rf"({_DELIMITED})|~", lambda found: found[1] or "=", meant)
     return meant if meant != text else None
 
