@@ -54,22 +54,24 @@ def report(
 def _page(
     fitted: FittedModel, estimates: Estimates, title: str | None, field: str, order: str | None
 ) -> str:
-    adequacy = adequacy_of(fitted, CheckRequest(field, order), Fit)
+    has_checks = fitted.solution.supports("checks")
+    adequacy = adequacy_of(fitted, CheckRequest(field, order), Fit) if has_checks else None
     plotter = Plotter(fitted, estimates)
-    figures = {kind: plotter.image(kind, "svg", _DPI) for kind in ("fit", "squares", "diagnostics")}
+    kinds = ("fit", "squares", "diagnostics") if has_checks else ("fit", "squares")
+    figures = {kind: plotter.image(kind, "svg", _DPI) for kind in kinds}
     if len(fitted.solution.predictors) > 1:
         with suppress(GoodfitError):  # Not every model's R² can be shared out.
             figures["shares"] = plotter.image("shares", "svg", _DPI)
     sections = [
         Section("Summary", document_of(summary_of(fitted, estimates))),
         Section("ANOVA", _or_refusal(lambda: anova_of(fitted.solution, 1, fitted))),
-        Section("Checks", document_of(adequacy)),
+        *([Section("Checks", document_of(adequacy))] if adequacy else []),
         Section(
             "The working", _or_refusal(lambda: explanation_of(fitted, estimates, _EXPLAINED_ROWS))
         ),
     ]
     remedy_figure = None
-    if adequacy.remedies:
+    if adequacy and adequacy.remedies:
         figure, caption = plot_remedy(fitted, adequacy.remedies[0])
         remedy_figure = image_of(figure, "svg", _DPI), caption
     return report_of(estimates, adequacy, figures, sections, title, remedy_figure)

@@ -43,7 +43,7 @@ class Section(NamedTuple):
 
 def report_of(
     fit: Estimates,
-    adequacy: Adequacy,
+    adequacy: Adequacy | None,
     figures: dict[str, bytes],
     sections: Sequence[Section],
     title: str | None,
@@ -61,7 +61,7 @@ def report_of(
     environment.filters["visible"] = visible
     terms = terms_of(fit.equation, lambda exponent: f"<sup>{exponent}</sup>", html.escape)
     # The cause and the remedy lie between the verdict's heading and that of the checks.
-    _, *blocks = document_of(replace(adequacy, remedies=adequacy.remedies[:1]))
+    blocks = document_of(replace(adequacy, remedies=adequacy.remedies[:1]))[1:] if adequacy else []
     opening = list(takewhile(lambda block: not isinstance(block, Heading), blocks))
     header: Document = [Maths(fit.equation), Paragraph(meaning(fit)), *opening]
     if not title:
@@ -70,8 +70,8 @@ def report_of(
         title=title,
         model="" if title == fit.model else fit.model,
         stylesheet=Markup(html.STYLESHEET),
-        verdict=adequacy.verdict,
-        verdict_words=_VERDICTS[adequacy.verdict],
+        verdict=adequacy and adequacy.verdict,
+        verdict_words=adequacy and _VERDICTS[adequacy.verdict],
         opening=Markup(html_fragment(opening)),
         remedy_figure=remedy_figure and (_encode(remedy_figure[0]), remedy_figure[1]),
         meaning=meaning(fit),
