@@ -21,3 +21,10 @@ def test_a_smooth_is_not_taken_for_a_product():
 def test_glm_with_no_family_does_not_speak_of_a_link():
     with pytest.raises(gf.GoodfitError, match=r"^method='glm' goes with a family"):
         gf.fit("y ~ x", DATA, method="glm")
+
+
+def test_a_response_of_two_words_is_pointed_to_the_binomial_family():
+    with pytest.raises(gf.GoodfitError, match="give family='binomial'"):
+        gf.fit("g ~ x", DATA)
+    with pytest.raises(gf.GoodfitError, match="column of numbers"):
+        gf.fit("y ~ log(g)", DATA)

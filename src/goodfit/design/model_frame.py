@@ -24,8 +24,8 @@ from goodfit.design.factors import (
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.schema import Schema, TextAsNumberError
 from goodfit.design.variables import Power, is_single_number, label_of, variable_of
-from goodfit.errors import GoodfitError, Note
-from goodfit.formula.parser import ParsedModel, summands
+from goodfit.errors import GoodfitError, Note, Option
+from goodfit.formula.parser import ParsedModel, parse_model, summands
 from goodfit.formula.syntax import (
     Binary,
     Call,
@@ -38,6 +38,7 @@ from goodfit.formula.syntax import (
     walk,
 )
 from goodfit.formula.terms import expand
+from goodfit.reducers.block import Labels
 from goodfit.reducers.fold import Together
 
 _FEWEST_IDS = 20  # with this many levels of one row each, a factor is taken for a row ID
@@ -144,9 +145,19 @@ def _locate_error(error: SpotError, text: str, source: Source) -> GoodfitError:
     """Point into `text` at a fault, or name the value where text stands for numbers."""
     if isinstance(error, TextAsNumberError):
         remedy = "Correct it, or choose a column of numbers."
+        if _is_yes_no_response(error.column, text, source):
+            remedy = Note("For an outcome of two kinds, give ", Option("family", "binomial"), ".")
         if named := non_number_error(source, error.column, remedy):
             return named
     return error.pointing(text)
+
+
+def _is_yes_no_response(column: str, text: str, source: Source) -> bool:
+    model, labels = parse_model(text), source.sample([column], 1000).columns[column]
+    if model.is_equation or not isinstance(model.left, Name) or not isinstance(labels, Labels):
+        return False
+    two_words = len(labels.levels) == 2 and not any(map(is_number, labels.levels))
+    return two_words and source.find(model.left.name) == column
 
 
 def response_of(left: Expr, schema: Schema) -> Response:

@@ -86,7 +86,8 @@ def _wald_notes(rows: list[AnovaRow], solution: Solution) -> list[str]:
     if solution.sums.ss_res and (untested := [r.term for r in rows if r.df and math.isnan(r.f)]):
         notes.append(
             f"No test for {listed(untested)}: these errors do not give a variance for every "
-            "combination of the coefficients, as when there are fewer clusters than coefficients."
+            "combination of the coefficients, as with separation, or fewer clusters than "
+            "coefficients."
         )
     return notes
 
