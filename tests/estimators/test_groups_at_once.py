@@ -130,6 +130,17 @@ def test_hopeless_groups_spoil_no_other():
     assert groups["n_dropped"][12] == 2
 
 
+def test_every_group_takes_the_twin_of_its_own_fit():
+    groups = assert_as_if_alone(FOUR, plates())
+    assert (groups["top"] > groups["bottom"]).all()
+
+
+def test_every_subject_takes_the_same_twin(shared):
+    model = "conc = Dose*ka/(V*(ka-ke))*(exp(-ke*Time)-exp(-ka*Time))"
+    groups = gf.fit_groups(model, next(shared.rglob("Theoph.csv")), by="Subject")
+    assert (groups["ka"] > groups["ke"]).to_list() == [True] * 12
+
+
 def test_peaks_that_lie_far_apart():
     def peak(x, height, centre, width):
         return height * np.exp(-(((x - centre) / width) ** 2) / 2)
