@@ -162,3 +162,14 @@ def test_only_the_line_prints_a_correlation():
     data = {"x": [1, 2, 3, 4, 5], "y": [1, 3, 4, 4, 6]}
     assert "Correlation r" in str(gf.fit("y ~ x", data, curve="linear"))
     assert "Correlation r" not in str(gf.fit("y ~ x", data, curve="logarithmic"))
+
+
+def test_a_hinge_on_many_rows_has_the_best_knot_of_all():
+    rng = np.random.default_rng(1)
+    x = rng.uniform(0, 10, 1500)
+    y = np.abs(x - 4) + rng.normal(0, 3, 1500)
+    least = min(
+        np.linalg.lstsq(np.column_stack([x**0, x, np.abs(x - k)]), y)[1][0]
+        for k in np.linspace(1, 9, 800)
+    )
+    assert gf.fit("y ~ x", {"x": x, "y": y}, curve="hinge").ss_res <= least

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -142,8 +143,13 @@ def in_x(
     own = names
     while data.setting.predictors.keys() & own:
         own = tuple(f"{name}_" for name in own)
+    return _rewrite(form, names, own, x), own
+
+
+@lru_cache(maxsize=128)
+def _rewrite(form: str, names: tuple[str, ...], own: tuple[str, ...], x: Expr) -> Expr:
     meanings: dict[str, Expr] = dict(zip(names, map(Name, own), strict=True))
-    return substitute(parse_expression(form), meanings | {"x": x, "u": x}), own
+    return substitute(parse_expression(form), meanings | {"x": x, "u": x})
 
 
 def line_letters(

@@ -33,6 +33,18 @@ STANDARD, LAB = "standard", "lab"  # the menus that can be ranked
 POSITIVE = (0.0, math.inf)
 
 
+@dataclass(frozen=True, eq=False)
+class _CurveProblem(NonlinearProblem):
+    """It keeps its first pass, which a curve fitted as an equation asks for again."""
+
+    _gathered: dict[tuple[Expr, ...], Subsample] = field(default_factory=dict, init=False)
+
+    def gather(self, inputs: tuple[Expr, ...]) -> Subsample:
+        if inputs not in self._gathered:
+            self._gathered[inputs] = super().gather(inputs)
+        return self._gathered[inputs]
+
+
 class CurveData:
     """One response and one predictor. The families of a ranking share it, and its first pass."""
 
@@ -54,7 +66,7 @@ class CurveData:
         self.x: Expr = design.bases[0].expression
         self.label = design.bases[0].label
         self.shown = bare(parse_expression(self.label))
-        self.setting = NonlinearProblem(
+        self.setting: NonlinearProblem = _CurveProblem(
             spec.text,
             "curve",
             spec.response,

@@ -15,8 +15,15 @@ from goodfit.estimators.curves.axis import Origin, UnitAxis
 from goodfit.estimators.curves.bounded import as_equation
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.solvers.bounds import BoxBounds, StartAndBounds
+from goodfit.estimators.solvers.knots import scan_knots
 from goodfit.estimators.solvers.levenberg_marquardt import SolverResult
-from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, best_fit, best_of, descend_fully
+from goodfit.estimators.solvers.multistart import (
+    SEARCHED_ROWS,
+    best_fit,
+    best_of,
+    descend_fully,
+    finish_from,
+)
 from goodfit.estimators.solvers.objective import in_memory
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.estimators.solvers.variable_projection import screen_candidates
@@ -111,6 +118,8 @@ class DeclaredCurve(Curve):
             return {**fixed, **dict(zip(free, values.T, strict=True))}
 
         def relabel(values: Floats) -> Floats:
+            if self.is_canonical(by_name(values)):
+                return values
             named = self.canonical(by_name(values))
             other = np.array([named[name] for name in free])
             keeps_fixed = all(named[name] == value for name, value in fixed.items())
@@ -136,8 +145,16 @@ class DeclaredCurve(Curve):
         outcomes: list[SolverResult] = []
         for count, near in enumerate(starts, 1):
             outcomes.append(descend_fully(program, points, near, limits, relabel))
+            if outcomes[-1].local.norm == np.inf:  # it ran off to a limit of the curve
+                outcomes[-1] = SolverResult(objective.at(near), False, False)
             lawful = [each for each in outcomes if self._is_ordered(by_name(each.local.values))]
             best = best_of(objective, lawful or outcomes)
             if lawful and best.converged and count >= self.descents + is_guided:
                 break
+        if len(few.y) < len(points.y):
+            moved = scan_knots(program, points, best.local.values, limits)
+            if moved is not None:
+                return best_of(
+                    objective, [best, finish_from(program, points, moved.values, limits)]
+                )
         return best

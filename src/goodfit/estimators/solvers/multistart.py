@@ -26,6 +26,7 @@ from goodfit.estimators.solvers.variable_projection import (
     screen_candidates,
 )
 from goodfit.formula.derivatives import Program
+from goodfit.model.nonlinear_function import stack_columns, zero_nonfinite
 from goodfit.numerics.arrays import Floats
 
 Search: TypeAlias = Callable[[Program, Points, Floats, BoxBounds | None], SolverResult]
@@ -33,6 +34,7 @@ Search: TypeAlias = Callable[[Program, Points, Floats, BoxBounds | None], Solver
 SEARCHED_ROWS = 400
 _MORE_ROWS = 4000
 _SAME = 1e-7
+_NEAR, _THERE = 1e-12, 1e-23  # shares of the sum of squares that a step would still gain
 _ROUNDS = 10
 _FINALISTS = 3
 
@@ -102,7 +104,10 @@ def descend_fully(
 ) -> SolverResult:
     """From a guess to its minimum. `relabel` chooses among values that draw the same curve."""
     few = points.thin(_MORE_ROWS)
-    near = relabel(projected_descent(program, few, start, 60, 1e-9).values)
+    near = _gauss_newton(program, few, start)
+    near = relabel(
+        projected_descent(program, few, start, 60, 1e-9).values if near is None else near
+    )
     outcome = finish_from(program, points, near, None)
     values = relabel(outcome.local.values)
     if limits is not None and not limits.hold(values):
@@ -111,6 +116,30 @@ def descend_fully(
     if np.array_equal(values, outcome.local.values):
         return outcome
     return outcome._replace(local=in_memory(program, points).at(values))
+
+
+def _gauss_newton(program: Program, points: Points, start: Floats) -> Floats | None:
+    """Undamped steps on the normal equations: the cheapest way down from a good guess.
+
+    None, once a step fails to halve the next.
+    """
+    from scipy.linalg.lapack import dposv
+
+    values: Floats = start
+    last, outputs = math.inf, (*program.slopes, program.value)
+    while True:
+        table = stack_columns(program.run(outputs, values, points.inputs), len(points.y))
+        np.subtract(points.y, table[-1], out=table[-1])
+        zero_nonfinite(table[:-1])
+        table *= points.root_weights
+        products = table @ table.T
+        _, step, failed = dposv(products[:-1, :-1], products[-1, :-1])
+        gain, squares = step @ products[-1, :-1], products[-1, -1]
+        if failed or not gain < last / 4:
+            return values if not failed and gain < _NEAR * squares else None
+        values, last = np.add(values, step), gain
+        if gain <= _THERE * squares:
+            return np.asarray(values)
 
 
 def finish_from(
