@@ -67,7 +67,7 @@ def test_no_prediction_band_where_a_new_rows_weight_is_unknown():
     ("model", "x", "y", "traces"),
     [
         ("height ~ poly(water, 2)", "water", "height", 1),
-        ("log(height) ~ log(water)", "water", "log(height)", 1),
+        ("log(height) ~ log(water)", "log(water)", "log(height)", 1),
         ("height ~ water + I(water > 30)", "water", "height", 1),
         ("height ~ soil", "soil", "height", 3),
         ("height ~ water * relevel(soil, 'sand')", "water", "height", 3),

@@ -87,3 +87,15 @@ def test_on_the_command_line(shared, tmp_path):
     assert as_json(*words, "--replicates", "sample")["rows"][0]["low"] == pytest.approx(TWO[1])
     notes = goodfit(*words).stderr
     assert "Outside the standards: 1 row" in notes and "Limit of detection 0.03257" in notes
+
+
+def test_each_group_has_its_own_curve(shared):
+    path, model = shared / "casebook/Puromycin.csv", "rate = Vm[state]*conc/(K + conc)"
+    fit = gf.fit(model, path)
+    expected = [150 * 0.0579718 / (top - 150) for top in (208.630, 166.604)]
+    assert fit.invert(150)["x"].to_list() == pytest.approx(expected, rel=1e-4)
+    found = fit.unknowns({"state": ["untreated", "treated"], "rate": [150, 150]}, "rate")
+    assert found["x"].to_list() == pytest.approx(expected[::-1], rel=1e-4)
+    assert "untreated" in goodfit("fit", path, model, "--invert", 150).stdout.splitlines()[-1]
+    with pytest.raises(gf.GoodfitError, match="no curve for state = 'other'"):
+        fit.unknowns({"state": ["other"], "rate": [150]}, "rate")

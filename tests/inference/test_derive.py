@@ -88,3 +88,11 @@ def test_on_the_command_line(shared):
     (row,) = as_json("fit", path, BOD, "--derive", "t_half=ln(2)/k")["derived"]
     assert (row["term"], row["std_error"]) == ("t_half", pytest.approx(0.499067, rel=1e-5))
     assert "half_life" in output_of("fit", path, "demand ~ Time", "--curve", "decay")
+
+
+def test_parameters_by_group(shared):
+    fit = gf.fit("rate = Vm[state]*conc/(K + conc)", shared / "casebook/Puromycin.csv")
+    frame = fit.derive("gain = Vm[treated]/Vm[untreated]", "e = Vm/K")
+    assert frame["term"].to_list() == ["gain", "e[treated]", "e[untreated]"]
+    expected = [208.630 / 166.604, 208.630 / 0.0579718, 166.604 / 0.0579718]
+    assert frame["estimate"].to_list() == pytest.approx(expected, rel=1e-5)

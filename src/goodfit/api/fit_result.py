@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Self, Unpack, overload
+from typing import TYPE_CHECKING, Literal, Self, TypedDict, Unpack, overload
 
 from goodfit.api.fit_inference import FitInference
 from goodfit.api.keywords import ErrorOptions, Errors, FigureKind, ModelOptions, ScienceField
@@ -27,6 +27,16 @@ if TYPE_CHECKING:
     from goodfit.results.improvement import Improvement
     from goodfit.results.scores import Score
     from goodfit.results.summary import Summary
+
+
+class FigureOptions(TypedDict, total=False):
+    logx: bool | None
+    logy: bool
+    xlabel: str | None
+    ylabel: str | None
+    title: str | None
+    bands: bool
+    by: str | None
 
 
 class Fit(FitInference):
@@ -314,7 +324,9 @@ class Fit(FitInference):
 
         return map(frame_of, self._fitted.map(row_columns))
 
-    def plot(self, kind: FigureKind = "fit", ax: AxesLike = None) -> Figure:
+    def plot(
+        self, kind: FigureKind = "fit", ax: AxesLike = None, **options: Unpack[FigureOptions]
+    ) -> Figure:
         """Draw a figure.
 
         Parameters
@@ -323,6 +335,13 @@ class Fit(FitInference):
             Which figure.
         ax : matplotlib Axes, optional
             Where to draw; for several panels, one for each.
+        **options
+            For the kind "fit":
+
+            - `logx`, `logy`: logarithmic axes. By default x has one for doses that span decades.
+            - `xlabel`, `ylabel`, `title`: your own words. An empty title leaves no heading.
+            - `bands`: False leaves out the confidence and prediction bands.
+            - `by`: a column, to fit and draw each of its groups apart.
 
         Returns
         -------
@@ -336,7 +355,7 @@ class Fit(FitInference):
         """
         from goodfit.api.plotting import Plotter
 
-        return Plotter(self._fitted, self.estimates).figure(kind, ax)
+        return Plotter(self._fitted, self.estimates).figure(kind, ax, **options)
 
     def image(
         self,
@@ -344,6 +363,7 @@ class Fit(FitInference):
         format: Literal["png", "svg", "pdf"] = "png",
         *,
         dpi: float = 200,
+        **options: Unpack[FigureOptions],
     ) -> bytes:
         """`plot` as the contents of a file.
 
@@ -355,6 +375,8 @@ class Fit(FitInference):
             The file's format.
         dpi : float
             Dots to the inch, for what is not drawn as vectors.
+        **options
+            As in `plot`.
 
         Returns
         -------
@@ -368,7 +390,7 @@ class Fit(FitInference):
         """
         from goodfit.api.plotting import Plotter
 
-        return Plotter(self._fitted, self.estimates).image(kind, format, dpi)
+        return Plotter(self._fitted, self.estimates).image(kind, format, dpi, **options)
 
     @overload
     def report(

@@ -34,12 +34,13 @@ def inversions(
 
     interval = interval or "prediction"
     frame = fit.invert(targets, interval, level)
-    y, x, *limits = frame_table(frame.drop("extrapolated")).columns
-    response, (predictor,) = plain_name(fit.estimates.response), fit.predictors
+    *groups, y, x, low, high = frame_table(frame.drop("extrapolated")).columns
+    response = plain_name(fit.estimates.response)
+    (predictor,) = fit.predictors.keys() - {group.header for group in groups}
     remarks = extrapolation_column(frame["extrapolated"].to_list(), frame["x"].is_null().to_list())
-    columns = [y._replace(header=response, key="y"), x._replace(header=predictor, key="x"), *limits]
+    y, x = y._replace(header=response, key="y"), x._replace(header=predictor, key="x")
     caption = f"Where {response} is reached, with {percent(level, 6)} {interval} intervals:"
-    return DocumentTable([*columns, remarks], caption), frame.to_dicts()
+    return DocumentTable([*groups, y, x, low, high, remarks], caption), frame.to_dicts()
 
 
 def detection_limits(fit: Fit) -> tuple[str, dict[str, float]] | None:

@@ -93,6 +93,12 @@ def unknowns(
 
 def _levels(samples: pl.DataFrame, column: str, curves: list[Curve]) -> np.ndarray:
     labels = samples[column].cast(pl.String).str.strip_chars().fill_null("")
+    kind = curves[0].solution.predictors[curves[0].factor].kind
+    if kind == "boolean":
+        labels = labels.str.to_uppercase()
+    elif kind == "number":  # 1.0 is the level 1
+        known = {float(curve.level): curve.level for curve in curves}
+        labels = labels.cast(pl.Float64, strict=False).replace_strict(known, default=labels)
     for label in labels.filter(~labels.is_in([curve.level for curve in curves])).head(1):
         raise GoodfitError(
             f"There is no curve for {column} = '{label}'. Correct it, or leave those rows out."

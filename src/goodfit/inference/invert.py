@@ -20,12 +20,13 @@ from goodfit.inference.predict import (
     warn_of_unit_weight,
 )
 from goodfit.model.linear_predictor import design_of
+from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.solution import Solution
 from goodfit.model.sums import EXACT
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.numerics.distributions import checked_level
 from goodfit.numerics.roots import boundary, crossings, with_turning_points
-from goodfit.reducers.block import Block
+from goodfit.reducers.block import Block, Labels, Values
 
 # How far beyond the data every x is sought, as a share of the data's range.
 NEAR = 1.0
@@ -34,6 +35,7 @@ _OUTWARD = np.geomspace(1e-9, 1e9, 400)
 _FAR = np.geomspace(NEAR, 1e12, 2_048)
 _POLE = 1e6  # times the curve's range over the data
 _ROOTS_AT_ONCE = 256
+_TRUTHS = {"TRUE": "1", "FALSE": "0"}
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,13 @@ class Curve:
 
     def at(self, x: Floats, with_variance: bool = True) -> tuple[Floats, Floats]:
         """The curve less its baseline, and the variance of that; NaN outside its domain."""
-        block = Block({self.column: x.ravel()}, x.size)
-        rows = replace(RowFilter((self.column,)).rows(block), strict=False)
+        columns: dict[str, Values] = {self.column: x.ravel()}
+        if self.factor and self.solution.predictors[self.factor].kind == "text":
+            columns[self.factor] = Labels(np.zeros(x.size, dtype=np.int32), (self.level,))
+        elif self.factor:
+            columns[self.factor] = np.full(x.size, float(_TRUTHS.get(self.level, self.level)))
+        row_filter = RowFilter.of(self.solution.predictors)
+        rows = replace(row_filter.rows(Block(columns, x.size)), strict=False)
         with np.errstate(all="ignore"):
             values, derive = self.solution.function.at(rows)
             variances = mean_variances(self.solution, derive()) if with_variance else values
@@ -83,7 +90,12 @@ def invert(
 
 def curves_of(solution: Solution) -> list[Curve]:
     solution.estimator.require("invert")
-    return [Curve(solution, _only_predictor(solution))]
+    function = as_nonlinear(solution)
+    if function is None or len(function.factors) != 1:
+        return [Curve(solution, _only_predictor(solution))]
+    (factor,) = function.factors
+    column = _only_predictor(solution, factor.label)
+    return [Curve(solution, column, factor.label, level) for level in factor.levels]
 
 
 def solve_for_x(
@@ -181,8 +193,8 @@ def _grid(least: float, greatest: float, rows: int) -> Floats:
     return np.union1d(even, near_zero[(near_zero > low) & (near_zero < high)])
 
 
-def _only_predictor(solution: Solution) -> str:
-    names = list(solution.predictors)
+def _only_predictor(solution: Solution, factor: str = "") -> str:
+    names = [name for name in solution.predictors if name != factor]
     if len(names) != 1:
         raise GoodfitError(
             "Only a model of one predictor can be read backwards. This one has "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
@@ -31,7 +31,18 @@ if TYPE_CHECKING:
     "-o", "--output", "to", metavar="PATH", required=True, help="A .png, .svg or .pdf file."
 )
 @click.option("--dpi", type=float, default=200, show_default=True, help="Dots per inch.")
-def command(model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, dpi: float) -> None:
+@click.option(
+    "--logx/--no-logx", default=None, help="A log x axis; the default for doses that span decades."
+)
+@click.option("--logy", is_flag=True, default=None, help="A log y axis.")
+@click.option("--xlabel", metavar="TEXT", help="The x axis's label.")
+@click.option("--ylabel", metavar="TEXT", help="The y axis's label.")
+@click.option("--title", metavar="TEXT", help='In place of the equation; "" leaves no heading.')
+@click.option("--bands/--no-bands", default=None, help="Draw the 95% bands, as by default.")
+@click.option("--by", metavar="COL", help="Fit each group apart, and draw a curve for each.")
+def command(
+    model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, dpi: float, **options: Any
+) -> None:
     """Fit MODEL to the table in FILE, and draw it.
 
     \b
@@ -53,9 +64,10 @@ def command(model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, 
     from goodfit.render.figures.canvas import checked_format, image_of
 
     ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
+    given = {name: value for name, value in options.items() if value is not None}
     if kind != "curves":
-        figure = model.fit().plot(kind)
-    elif model.keywords == model.rows:
+        figure = model.fit().plot(kind, **given)
+    elif model.keywords == model.rows and not given:
         figure = gf.rank_curves(model.text, model.file.open(), **model.rows).plot()
     else:
         raise click.UsageError("--kind curves tries every curve, so it takes no options for one.")

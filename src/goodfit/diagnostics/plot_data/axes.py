@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from goodfit.data.memory import MemorySource
+from goodfit.design.design_matrix import BaseVariable
+from goodfit.design.evaluation import evaluate
 from goodfit.design.factors import Factor
 from goodfit.design.schema import FACTOR_CALLS
 from goodfit.errors import GoodfitError, RowError
 from goodfit.formula.syntax import Call, Expr, Name, bare, names_in
 from goodfit.inference.predict import Predicted, predictor_for
 from goodfit.model.linear_predictor import design_of
+from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.residuals import Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
@@ -43,11 +46,13 @@ class Abscissa:
     """A predictor, a factor's levels, the fitted values, their link, or the rows' numbers.
 
     Along a `column`, each level of `factor` has its own curve. Elsewhere it labels the points.
+    With a `term`, x is that function of the column.
     """
 
     along: Literal["column", "levels", "fitted", "link", "row"]
     column: str = ""
     factor: Factor | None = None
+    term: BaseVariable | None = None
 
     def __call__(self, block: Residuals) -> PointColumns:
         rows = block.rows
@@ -63,6 +68,9 @@ class Abscissa:
             columns["x"] = columns["group"] + 0.8 * LEVEL_WIDTH * sideways
         elif self.along == "link":
             columns["x"] = block.linear_predictor
+        elif self.term is not None:
+            columns["column"] = rows.values(Name(self.column))
+            columns["x"] = rows.values(self.term.expression)
         elif self.along == "column":
             columns["x"] = rows.values(Name(self.column))
         else:
@@ -77,8 +85,8 @@ class Abscissa:
 def abscissa_of(solution: Solution) -> Abscissa:
     if solution.sums.absorbed:
         return Abscissa("fitted")
-    design = design_of(solution)
-    factors = () if design is None else design.factors
+    design, curve = design_of(solution), as_nonlinear(solution)
+    factors = design.factors if design else curve.factors if curve else ()
     # A test such as I(x > 3) leaves x a number; anything else that is a factor has set levels.
     factors = tuple(f for f in factors if f.kind != "boolean" or _column_of(f) is not None)
     grouping = names_in(*(factor.expression for factor in factors))
@@ -96,6 +104,21 @@ def abscissa_of(solution: Solution) -> Abscissa:
     return Abscissa("column", numbers[0], factor) if numbers else Abscissa("levels", "", factor)
 
 
+def straightened(abscissa: Abscissa, solution: Solution) -> Abscissa:
+    """Where both sides are transformed to make a line, as in log(k) ~ I(1/T), along the term."""
+    design = design_of(solution)
+    if design is None or abscissa.along != "column" or len(design.bases) != 1:
+        return abscissa
+    (term,) = design.bases
+    is_line = term.is_plain and all(g.powers in ((), ((0, 1),)) for g in design.column_groups)
+    is_number = solution.predictors[abscissa.column].kind == "number"
+    sides = bare(term.expression), bare(solution.response.expression)
+    is_transformed = not any(isinstance(side, Name) for side in sides)
+    if is_line and is_number and is_transformed and names_in(sides[0]) == (abscissa.column,):
+        return replace(abscissa, term=term)
+    return abscissa
+
+
 def traces_of(solution: Solution, abscissa: Abscissa, seen: PointColumns) -> tuple[Trace, ...]:
     """Each curve spans those of the rows `seen` that belong to it."""
     if abscissa.along == "fitted":
@@ -104,17 +127,25 @@ def traces_of(solution: Solution, abscissa: Abscissa, seen: PointColumns) -> tup
     if abscissa.along == "link":
         x = np.linspace(seen["x"].min(), seen["x"].max(), _CURVE_POINTS)
         return (Trace(x, solution.estimator.inverse_link(x)),)
-    traces = []
+    traces, every = [], seen["x" if abscissa.term is None else "column"]
     for group in range(len(abscissa.levels) or 1):
-        own = seen["x"][seen["group"] == group] if abscissa.levels else seen["x"]
+        own = every[seen["group"] == group] if abscissa.levels else every
         if abscissa.along == "levels":
             x = group + LEVEL_WIDTH * np.array([-0.5, 0.5])
         else:
-            own = own if len(own) and np.ptp(own) else seen["x"]
+            own = own if len(own) and np.ptp(own) else every
             # Evenly, and again where the rows are: doses may crowd one end of the range.
             steps = np.linspace(0, 1, _CURVE_POINTS)
             x = np.union1d(np.linspace(own.min(), own.max(), len(steps)), np.quantile(own, steps))
-        traces.append(trace_at(solution, x, _new_rows(abscissa, x, group))._replace(group=group))
+            least = float(np.min(own.astype(float), initial=np.inf, where=own > 0))
+            if own.min() >= 0 and own.max() > 10 * least:
+                x = np.union1d(x, np.geomspace(least, own.max(), len(steps)))  # for a log axis
+                x = np.union1d(x, np.linspace(own.min(), least, _CURVE_POINTS // 10))
+        trace = trace_at(solution, x, _new_rows(abscissa, x, group))._replace(group=group)
+        if abscissa.term is not None:
+            with np.errstate(all="ignore"):
+                trace = trace._replace(x=evaluate(abscissa.term.expression, {abscissa.column: x}))
+        traces.append(trace)
     return tuple(traces)
 
 

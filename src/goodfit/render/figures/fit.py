@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -16,11 +17,19 @@ from numpy.typing import ArrayLike
 from goodfit.data.source import TIME_UNITS
 from goodfit.diagnostics.plot_data.axes import Trace
 from goodfit.diagnostics.plot_data.scene import Scene
+from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Floats
 from goodfit.render.figures import marks
 from goodfit.render.figures.canvas import TargetAxes, canvas_for
-from goodfit.render.figures.lettering import equation_heading, legend_below
-from goodfit.render.typesetting import number, r2_text
+from goodfit.render.figures.lettering import (
+    SEPARATOR,
+    equation_heading,
+    heading,
+    legend_below,
+    statement_lines,
+)
+from goodfit.render.figures.log_axes import set_log_scale
+from goodfit.render.typesetting import number, r2_text, terms_of, typeset_number
 from goodfit.results.summary import Estimates
 
 SIZE = (7.2, 5.0)
@@ -28,23 +37,89 @@ _CONFIDENCE, _PREDICTION = 0.24, 0.09  # the bands' opacities
 _DASHES = (0, (4, 3))
 
 
-def draw_fit(scene: Scene, fit: Estimates, ax: TargetAxes = None) -> Figure:
+class FitStyle(NamedTuple):
+    """`Fit.plot` describes these. None leaves the choice to the figure."""
+
+    logx: bool | None = None
+    logy: bool = False
+    xlabel: str | None = None
+    ylabel: str | None = None
+    title: str | None = None
+    bands: bool = True
+
+
+def draw_fit(
+    scene: Scene, fits: Sequence[Estimates], symbolic: str, style: FitStyle, ax: TargetAxes = None
+) -> Figure:
+    """`fits` is the one fit, or each group's own. `symbolic` is the equation in names, or empty."""
+    logx = scene.spans_decades if style.logx is None else style.logx
+    if logx and (scene.x.levels or scene.x.kind in TIME_UNITS):
+        raise GoodfitError(Option("logx"), f" needs numbers along the axis, not '{scene.x.name}'.")
     figure, (ax,), _ = canvas_for(ax, SIZE)
+    scene = _styled(scene, style, logx)
     set_scene(ax, scene)
-    entries = curves(ax, scene)
+    entries, longest = curves(ax, scene), 40
     if scene.groups is None:
-        entries.insert(0, marks.points_key(ax, scene.cloud))
-    entries += _bands(ax, scene)
-    equation_heading(ax, fit.equation, "  ·  ".join(_statistics(scene, fit)))
-    legend_below(ax, entries)
+        entries.insert(0, marks.points_key(ax, scene.cloud, scene.error_bars))
+    if len(fits) > 1:
+        pairs, longest = zip(entries, fits, strict=True), 90
+        entries = [(key, f"{name}: {_findings(fit, symbolic)}") for (key, name), fit in pairs]
+    entries += _bands(ax, scene) if style.bands else []
+    if logx:
+        set_log_scale(ax, "x", scene.cloud.x, np.empty(0))
+    if style.logy:
+        set_log_scale(ax, "y", scene.cloud.y, np.concatenate([trace.y for trace in scene.traces]))
+    lines = []
+    if len(fits) == 1:
+        lines = statement_lines(ax, _parameters(fits[0]) if symbolic else [])
+        lines.append(SEPARATOR.join(_statistics(scene, fits[0])))
+    if style.title is None:
+        equation_heading(ax, symbolic or (fits[0].equation if lines else fits[0].model), lines)
+    elif style.title:
+        heading(ax, style.title, lines)
+    legend_below(ax, entries, longest)
     return figure
+
+
+def _styled(scene: Scene, style: FitStyle, logx: bool) -> Scene:
+    return scene._replace(
+        x=scene.x if style.xlabel is None else scene.x._replace(label=style.xlabel),
+        y=scene.y if style.ylabel is None else scene.y._replace(label=style.ylabel),
+        cloud=scene.sampled if logx or style.logy else scene.cloud,  # a density's bins are even
+    )
+
+
+def _parameters(fit: Estimates) -> list[str]:
+    return [f"{c.term} = {_plus_minus(c.estimate, c.std_error)}" for c in fit.coefficients]
+
+
+def _plus_minus(estimate: float, error: float) -> str:
+    """The error to two figures, and the estimate to the same place."""
+    if not (math.isfinite(estimate) and 0 < error < math.inf):
+        return number(estimate, 4)
+    place = math.floor(math.log10(float(f"{error:.1e}"))) - 1
+    power = math.floor(math.log10(max(abs(estimate), error)))
+    power = 0 if -4 <= power < 6 else power
+    pair = " ± ".join(
+        typeset_number(f"{round(value, -place) / 10.0**power + 0.0:.{max(power - place, 0)}f}")
+        for value in (estimate, error)
+    )
+    return f"({pair}){typeset_number(f'1e{power}')[1:]}" if power else pair
+
+
+def _findings(fit: Estimates, symbolic: str) -> str:
+    if not fit.converged:
+        return "the fit did not converge"
+    return ", ".join(_parameters(fit)) if symbolic else " ".join(terms_of(fit.equation))
 
 
 def set_scene(ax: Axes, scene: Scene, *y_also: ArrayLike, strength: float = 1) -> None:
     """The frame and the points, with limits that hold them, the curves and `y_also`."""
     marks.frame(ax, scene.x, scene.y)
-    marks.points(ax, scene.cloud, scene.x, scene.groups is not None, strength)
+    marks.points(ax, scene.cloud, scene.x, scene.groups is not None, strength, not scene.error_bars)
     x, y = marks.extent(scene.cloud)
+    if scene.error_bars and scene.cloud.density is None:
+        y = marks.error_bars(ax, scene.cloud, scene.x, scene.groups is not None)
     x_limits = marks.padded(x, *(trace.x for trace in scene.traces))
     ax.set_xlim(*marks.along(scene.x, x_limits))
     ax.set_ylim(marks.padded(y, *y_also, _clip_to_data(scene, [t.y for t in scene.traces], 1.5)))
@@ -124,9 +199,11 @@ def _statistics(scene: Scene, fit: Estimates) -> list[str]:
         parts.append(f"robust R² = {r2_text(fit.r2_robust)}")
     if not math.isnan(fit.deviance):
         parts.append(f"deviance R² = {r2_text(fit.pseudo_r2['deviance'])}")
+    elif not math.isnan(fit.chi2):
+        parts.append(f"χ² = {number(fit.chi2, 4)} on {fit.df_resid:,} df")
     elif not math.isnan(fit.rse):
         parts.append(f"RSE = {number(fit.rse, 4)}")
-    parts.append(f"n = {fit.n:,}" + (", weighted" if fit.weighted else ""))
+    parts.append(f"n = {fit.n:,}" + (", weighted" if fit.weighted and not scene.error_bars else ""))
     if not fit.converged:
         parts.append("the fit did not converge")
     if scene.x.kind in TIME_UNITS:

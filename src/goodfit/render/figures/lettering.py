@@ -25,7 +25,8 @@ TITLE, BODY, SMALL = 13.0, 10.5, 9.5
 MUTED = 0.72  # an opacity, which suits a dark background too
 _BUNDLED_FONT = "DejaVu Sans"
 _LETTER_WIDTH = 0.55  # in ems
-_EQUATION_LINES = 3
+_EQUATION_LINES, _STATEMENT_LINES = 3, 4
+SEPARATOR = "  ·  "
 _SUPERSCRIPT_OPEN, _SUPERSCRIPT_CLOSE = r"$^{\mathregular{", "}}$"
 
 
@@ -51,9 +52,10 @@ def named_ticks(
             _set_literal(label, *each)
 
 
-def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Text:
-    """A title at the left, and under it a quieter line, each wrapped to the axes' width."""
-    lines = _wrap(subtitle, _line_capacity(ax, SMALL))
+def heading(ax: Axes, title: str, subtitle: str | Sequence[str] = "", size: float = TITLE) -> Text:
+    """A title at the left, and under it quieter lines, each wrapped to the axes' width."""
+    parts = [subtitle] if isinstance(subtitle, str) else subtitle
+    lines = [line for part in parts for line in _wrap(part, _line_capacity(ax, SMALL))]
     if lines:
         above = offset_copy(ax.transAxes, ax.figure.figure, y=7, units="points")
         _set_literal(
@@ -63,7 +65,20 @@ def heading(ax: Axes, title: str, subtitle: str = "", size: float = TITLE) -> Te
     return _set_literal(artist, *_wrap(title, _line_capacity(ax, size)))
 
 
-def equation_heading(ax: Axes, equation: str, subtitle: str) -> None:
+def statement_lines(ax: Axes, statements: Sequence[str]) -> list[str]:
+    """Short statements side by side, on a few lines that break only between them."""
+    lines: list[str] = []
+    for statement in statements:
+        if lines and len(lines[-1] + statement) + len(SEPARATOR) <= _line_capacity(ax, SMALL):
+            lines[-1] += SEPARATOR + statement
+        elif len(lines) == _STATEMENT_LINES:
+            return [*lines, "…"]
+        else:
+            lines.append(statement)
+    return lines
+
+
+def equation_heading(ax: Axes, equation: str, subtitle: str | Sequence[str]) -> None:
     # Matplotlib's maths has no font fallback, and takes $ and \ for its own.
     safe = equation.isascii() and equation.isprintable() and not set(equation) & set("$\\")
     terms = terms_of(equation, _in_maths if safe else with_caret)

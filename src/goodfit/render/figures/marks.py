@@ -41,8 +41,8 @@ def frame(ax: Axes, x: PlotAxis, y: PlotAxis) -> None:
     ax.tick_params(color=GREY, labelsize=SMALL, length=3)
     ax.grid(color=GREY, alpha=0.16, linewidth=0.7)
     ax.set_axisbelow(True)
-    set_text(ax.set_xlabel("", size=BODY), x.name, 70)
-    set_text(ax.set_ylabel("", size=BODY), y.name, 44)
+    set_text(ax.set_xlabel("", size=BODY), x.name if x.label is None else x.label, 70)
+    set_text(ax.set_ylabel("", size=BODY), y.name if y.label is None else y.label, 44)
     ticks.number_ticks(ax)
     if x.levels:
         ticks.level_ticks(ax, x.levels)
@@ -59,9 +59,14 @@ def along(axis: PlotAxis, values: ArrayLike) -> Floats:
 
 
 def points(
-    ax: Axes, cloud: Cloud, axis: PlotAxis | None = None, grouped: bool = False, strength: float = 1
+    ax: Axes,
+    cloud: Cloud,
+    axis: PlotAxis | None = None,
+    grouped: bool = False,
+    strength: float = 1,
+    sized: bool = True,
 ) -> None:
-    """Markers shrink and fade as their number grows. Their area grows with the weight."""
+    """Markers shrink and fade as their number grows. If `sized`, weight adds to their area."""
     axis = axis or PlotAxis("")
     count = len(cloud.x)
     # One size for all lets a vector file hold the marker once.
@@ -72,7 +77,7 @@ def points(
     if cloud.density is not None:
         _shade(ax, cloud.density, axis, strength)
         area, alpha = 7, 0.4
-    elif "weight" in cloud.rows:
+    elif sized and "weight" in cloud.rows:
         area *= np.clip(np.sqrt(cloud.rows["weight"] / np.median(cloud.rows["weight"])), 0.4, 3.5)
     groups = cloud.rows["group"] if grouped else np.zeros(count, int)
     for group in np.unique(groups):
@@ -92,10 +97,20 @@ def points(
         )
 
 
-def points_key(ax: Axes, cloud: Cloud) -> tuple[Artist, str]:
+def error_bars(ax: Axes, cloud: Cloud, axis: PlotAxis, grouped: bool) -> Floats:
+    """One σ each way, for rows whose weight is 1/σ². Gives the bars' ends."""
+    ends = cloud.y + np.array([[-1], [1]]) / np.sqrt(cloud.rows["weight"])
+    colours = [PALETTE[group] for group in cloud.rows["group"]] if grouped else [ink(ax)]
+    bars = ax.vlines(along(axis, cloud.x), ends[0], ends[1], colours, linewidth=1, zorder=3.5)
+    bars.set(gid="error_bars", rasterized=len(cloud.x) > _MOST_VECTOR_POINTS)
+    return np.asarray(ends)
+
+
+def points_key(ax: Axes, cloud: Cloud, has_bars: bool = False) -> tuple[Artist, str]:
     if cloud.density is not None:
         return Patch(color=ink(ax), alpha=0.55, linewidth=0), "rows (darker is more)"
     sized = " (larger weighs more)" if "weight" in cloud.rows else ""
+    sized = " ± σ" if has_bars else sized
     return Line2D([], [], color=ink(ax), marker="o", markersize=5.5, linestyle=""), f"data{sized}"
 
 

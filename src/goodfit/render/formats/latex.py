@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from goodfit.errors import GoodfitError
+from goodfit.formula import syntax
+from goodfit.formula.parser import parse_model, summands
 from goodfit.render import document as doc
 from goodfit.render.formats.characters import visible
 
@@ -51,6 +54,9 @@ _IN_MATHS = (
     | {"\\": r"{\backslash}", "~": r"{\sim}", "^": r"{\wedge}", "*": r"{\ast}", "|": r"{\vert}"}
     | {"`": r"{\grave{}}", "'": r"\text{'}", " ": r"\ "}
 )
+_OPERATORS = {"*": r"\cdot", "==": "=", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"}
+_OPERATORS |= {"&": r"\wedge", "|": r"\vee", "%%": r"\bmod", "%in%": r"\in", "!": r"\neg"}
+_LINE_CHARACTERS, _TERM_CHARACTERS = 75, 130
 
 
 def render(document: doc.Document) -> str:
@@ -77,6 +83,62 @@ def maths_number(shown: str) -> str:
         return symbol(shown)
     mantissa, _, exponent = shown.replace("−", "-").replace(",", "{,}").partition("e")
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def equation(text: str) -> str:
+    """A fitted equation for maths mode, on several lines if it is long.
+
+    Empty if it is not one, or if a term would run off the page, as text does not.
+    """
+    try:
+        model = parse_model(text)
+    except GoodfitError:
+        return ""
+    if not model.is_equation:
+        return ""
+    lines, length = [""], len(syntax.deparse(model.left))
+    for place, (sign, term) in enumerate(summands(model.right)):
+        size = len(syntax.deparse(term))
+        if size > _TERM_CHARACTERS:
+            return ""
+        if place and length + size > _LINE_CHARACTERS:
+            lines, length = [*lines, "{}"], 0
+        lines[-1] += f" {sign} {_maths(term)}" if place else _maths(term)
+        length += size + 3
+    if len(lines) == 1:
+        return f"{_maths(model.left)} = {lines[0]}"
+    rows = " \\\\\n& ".join(lines)
+    return rf"\begin{{aligned}} {_maths(model.left)} = {{}} & {rows} \end{{aligned}}"
+
+
+def _maths(node: syntax.Expr) -> str:
+    match node:
+        case syntax.Name(name):
+            return r"\pi" if name == "pi" else symbol(name)
+        case syntax.Number():
+            return maths_number(syntax.deparse(node))
+        case syntax.Group(inner) | syntax.Call("I", (inner,)):
+            return rf"\left({_maths(inner)}\right)"
+        case syntax.Unary(sign, operand):
+            return f"{{{_OPERATORS.get(sign, sign)} {_maths(operand)}}}"
+        case syntax.Binary("/", above, below):
+            return rf"\frac{{{_maths(syntax.bare(above))}}}{{{_maths(syntax.bare(below))}}}"
+        case syntax.Binary("^", base, power):
+            # A base that already has an exponent, or is a function's value, needs brackets.
+            is_simple = isinstance(base, syntax.Name | syntax.Group) or "^" not in _maths(base)
+            shown = _maths(base if is_simple else syntax.Group(base))
+            return f"{{{shown}}}^{{{_maths(syntax.bare(power))}}}"
+        case syntax.Binary(sign, left, right):
+            return f"{_maths(left)} {_OPERATORS.get(sign, sign)} {_maths(right)}"
+        case syntax.Call("exp", (power,)):
+            return rf"\mathrm{{e}}^{{{_maths(syntax.bare(power))}}}"
+        case syntax.Call("sqrt", (inner,)):
+            return rf"\sqrt{{{_maths(inner)}}}"
+        case syntax.Call(function, arguments, keywords):
+            pairs = zip(keywords, map(_maths, arguments), strict=True)
+            inside = ", ".join(f"{symbol(key)} = {value}" if key else value for key, value in pairs)
+            return rf"{symbol(function)}\left({inside}\right)"
+    return symbol(node.value if isinstance(node, syntax.Text) else syntax.deparse(node))
 
 
 def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
@@ -111,6 +173,7 @@ def _block(block: doc.Element) -> str:
             rows = (escape(line).replace(" ", "~") or "~" for line in text.expandtabs().split("\n"))
             return r"\noindent{\ttfamily " + " \\\\\n".join(rows) + "}"
         case doc.Maths(text, latex, label, meaning):
+            latex = latex or equation(text)
             formula = rf"\[ {latex} \]" if latex else rf"\begin{{quote}}{escape(text)}\end{{quote}}"
             return "\n".join(filter(None, [_title(label), formula, escape(meaning)]))
         case doc.Notes(items, title):
