@@ -93,3 +93,15 @@ def test_on_the_command_line(shared):
     assert "(profile likelihood):" in output_of(*words, "--confint")
     assert "(Wald):" in output_of(*words, "--confint-method", "wald")
     assert as_json(*words, "--confint", "--level", 0.99)["confint"][1]["method"] == "profile"
+
+
+def test_a_plateau_that_the_doses_never_reach():
+    y = [91.1, 88.0, 77.0, 38.5, 36.5, 15.9, 10.2, 21.9]
+    x = np.repeat(np.geomspace(0.01, 100, 8), len(y) // 8)
+    fit = gf.fit("y ~ x", {"x": x, "y": y}, curve="4pl")
+    # As top grows the curve tends to this one, which is within the cutoff on 4 df.
+    limit = gf.fit("y = bottom + a*x^hill", {"x": x, "y": y})
+    assert limit.ss_res < fit.ss_res * (1 + 2.776445**2 / 4)
+    _, top, _, hill = limits(fit)
+    assert top[1] == math.inf
+    assert hill[1] < 0  # a positive one, with top and bottom swapped, is the same curve

@@ -24,13 +24,17 @@ _SAME = 1e-3  # of the residuals' size
 
 
 class Parameterisation(NamedTuple):
-    """`names` are the expression's own for the estimated coefficients, which are at `places`."""
+    """`names` are the expression's own for the estimated coefficients, which are at `places`.
+
+    In each `ordered` pair of positions in `names`, the first is the greater.
+    """
 
     expression: Expr
     names: tuple[str, ...]
     places: list[int]
     low: Floats
     high: Floats
+    ordered: list[tuple[int, int]]
 
 
 def parameterisation_of(fitted: FittedModel) -> Parameterisation | None:
@@ -41,17 +45,27 @@ def parameterisation_of(fitted: FittedModel) -> Parameterisation | None:
     places = [at for at, name in enumerate(solution.names) if name not in fixed]
     expression, names = function.expression, function.parameters
     bounds = StartAndBounds.of(None, spec.bounds).bounds
+    reported, ordered = [solution.names[at] for at in places], []
     if spec.curve is not None:
         curve = CURVES.require(spec.curve)
         if isinstance(curve, DeclaredCurve):
             bounds = {**curve.constraints, **bounds}
+            ordered = _ordered_pairs(curve, reported, solution.estimates[places])
         if not np.array_equal(function.values, solution.estimates[places]):
             if (lettered := _in_letters(fitted, curve, function)) is None:
                 return None
             expression, names = lettered
-    reported = (solution.names[at] for at in places)
     pairs = [bounds.get(n) or bounds.get(n.partition("[")[0], (-np.inf, np.inf)) for n in reported]
-    return Parameterisation(expression, names, places, *np.array(pairs).reshape(-1, 2).T)
+    low, high = np.array(pairs).reshape(-1, 2).T
+    return Parameterisation(expression, names, places, low, high, ordered)
+
+
+def _ordered_pairs(curve: DeclaredCurve, names: list[str], values: Floats) -> list[tuple[int, int]]:
+    """The order that tells a curve from its twin, unless the user's bounds have overruled it."""
+    if curve.ordered is None or not set(curve.ordered) <= set(names):
+        return []
+    greater, lesser = map(names.index, curve.ordered)
+    return [(greater, lesser)] if values[greater] >= values[lesser] else []
 
 
 def _in_letters(

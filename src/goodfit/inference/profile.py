@@ -94,6 +94,8 @@ def _of_curve(fitted: FittedModel, level: float) -> Iterator[tuple[int, list[flo
     unit = math.sqrt(solution.covariance.scale)
 
     def evaluate(point: Floats) -> Quadratic:
+        if any(point[greater] < point[lesser] for greater, lesser in form.ordered):
+            return Quadratic(point, math.inf, np.empty(0))
         local = objective.at(point)
         return Quadratic(point, float(np.square(local.norm / unit)), local.triangle / unit)
 

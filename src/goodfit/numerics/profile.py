@@ -15,10 +15,11 @@ import numpy as np
 
 from goodfit.numerics.arrays import Flags, Floats
 
-_MOST_POINTS, _MOST_STEPS = 150, 60
+_MOST_POINTS, _MOST_STEPS = 300, 60
 _GROWTH, _FARTHEST = 3.0, 1e7  # the second in standard errors
 _SETTLED = 1e-7  # the fall in deviance that one more step would bring
 _NEAR, _CLOSED = 5e-4, 1e-9
+_SURPRISE = 0.5
 _DEPENDENT = 1e-13
 
 
@@ -87,12 +88,7 @@ class Profile:
 
     def _minimise(self, start: _Minimum, value: float) -> _Minimum:
         """Levenberg–Marquardt, from the path's tangent."""
-        point = start.at.point.copy()
-        moved = point + (value - point[self.held]) * start.tangent
-        point[self.held] = moved[self.held] = value
-        at, damping = self.evaluate(moved.clip(self.low, self.high)), 0.0
-        if not at.deviance < self.best.deviance + 2 * start.root**2 + 25:
-            at = min(at, self.evaluate(point), key=lambda each: each.deviance)
+        at, damping = self._predict(start, value), 0.0
         if math.isinf(at.deviance):
             return _Minimum(at, math.inf, 0.0, start.tangent)
         for _ in range(_MOST_STEPS):
@@ -109,6 +105,23 @@ class Profile:
             else:
                 damping = max(10 * damping, 1e-6)
         return self._describe(at)
+
+    def _predict(self, start: _Minimum, value: float) -> Quadratic:
+        """Along the tangent; where that fits badly, the best of it, a power law and no move."""
+        point, before = start.at.point, start.at.point[self.held]
+
+        def held_at(guess: Floats) -> Quadratic:
+            guess = np.where(np.isfinite(guess), guess, point).clip(self.low, self.high)
+            guess[self.held] = value
+            return self.evaluate(guess)
+
+        along = held_at(point + (value - before) * start.tangent)
+        expected = start.root + abs(start.slope * (value - before))
+        if along.deviance < self.best.deviance + expected**2 + _SURPRISE:
+            return along
+        # In a long valley the parameters tend to scale as powers of one another.
+        scaled = point * (value / before) ** (start.tangent * before / point)
+        return min(along, held_at(scaled), held_at(point), key=lambda each: each.deviance)
 
     def _free(self, at: Quadratic) -> Flags:
         pull = at.table[:, -1] @ at.table[:, :-1]
