@@ -17,7 +17,7 @@ from goodfit.numerics.arrays import Flags
 from goodfit.results.adequacy import Check
 
 # "A few rows" are no more than the larger of this count and this share.
-_FEW, _FEW_SHARE = 3, 0.12
+_FEW, _FEW_SHARE = 3, 0.2
 # A remedy rests on rows if no more than this share of its gain is left without them.
 _LEFT_WITHOUT = 0.15
 MOST_LISTED = 12

@@ -56,8 +56,10 @@ def transforms(sample: Sample) -> Iterator[Candidate]:
     tried = len(spaces) * (len(powers) + 1) - 1
     for power in (None, *powers):
         fall = _fall_for(sample, power)
+        # A log is the usual suspect. Another power is as good as a fitted parameter.
+        own = 0 if power is None else math.log(sample.n) if power.exponent else 2
         charges = {
-            logged: 2 * bool(power) + search_charge(len(spaces) - 1) * bool(logged)
+            logged: own + search_charge(len(spaces) - 1) * bool(logged)
             for logged in spaces
             if power or logged
         }
@@ -72,7 +74,10 @@ def transforms(sample: Sample) -> Iterator[Candidate]:
             _describe(sample, form, power, logged),
             gain=gains[logged],
             p=min(chi2_upper(max(gains[logged] + charges[logged], 0), 1) * tried, 1),
-            gain_among=partial(_gain_among, fall, spaces[logged], charges[logged]),
+            # A long tail is a few rows by its nature, so a function of y never rests on them.
+            gain_among=None
+            if power
+            else partial(_gain_among, fall, spaces[logged], charges[logged]),
         )
 
 
