@@ -7,7 +7,12 @@ from dataclasses import replace
 
 from goodfit.diagnostics.checks.context import CheckContext
 from goodfit.diagnostics.checks.criterion import CHECKS
-from goodfit.diagnostics.checks.grading import BEYOND_DOUBT, SHARE_THAT_FAILS, p_text
+from goodfit.diagnostics.checks.grading import (
+    BEYOND_DOUBT,
+    SHARE_THAT_FAILS,
+    SHARE_THAT_MATTERS,
+    p_text,
+)
 from goodfit.diagnostics.picked_rows import SAMPLE_ROWS
 from goodfit.diagnostics.remedies.candidate import TRIAL_LEVEL, Candidate
 from goodfit.model.covariance import CLASSICAL
@@ -56,6 +61,8 @@ def _allowed_for(checks: dict[str, Check], context: CheckContext) -> dict[str, s
     if context.is_robust:
         reason = "The robust fit allows for that."
         reasons |= dict.fromkeys(("influence", "normality", "scaled_residuals"), reason)
+        if not context.columns:
+            reasons["independence"] = "That matters only if the rows are in order of time."
     return reasons
 
 
@@ -64,7 +71,9 @@ def _shown_by(candidate: Candidate, check: Check, context: CheckContext, is_behi
     size = candidate.gain / min(context.measures.n, SAMPLE_ROWS)
     status: CheckStatus = "unclear"
     # Most real responses suit some other scale a little better, so that must be worth much.
-    is_slight = "constant_variance" in candidate.mends and size < SHARE_THAT_FAILS
+    is_slight = size < (
+        SHARE_THAT_FAILS if "constant_variance" in candidate.mends else SHARE_THAT_MATTERS
+    )
     if is_behind or (candidate.p < TRIAL_LEVEL and not is_slight):
         is_plain = candidate.p < BEYOND_DOUBT**1.5 and size >= SHARE_THAT_FAILS
         status = "fail" if is_plain else "warn"

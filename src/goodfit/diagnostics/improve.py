@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from goodfit.diagnostics.checks.context import CheckRequest
 from goodfit.diagnostics.checks.grading import rows_text
 from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate
-from goodfit.diagnostics.remedies.offer import confirm, fit_command
+from goodfit.diagnostics.remedies.formulas import rewrite
+from goodfit.diagnostics.remedies.offer import confirm, fit_command, from_to
 from goodfit.diagnostics.remedies.rows import MOST_LISTED
 from goodfit.diagnostics.scan import rows_set_aside
 from goodfit.diagnostics.verdict import Judgement, judge, present_judgement, remedy_of, title_of
 from goodfit.errors import Note
+from goodfit.model.linear_predictor import design_of
 from goodfit.model.measures import r2_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model_selection.original_scale import bic_of_y, predicted_r2_of_y
@@ -74,34 +76,46 @@ def _stage(change: str, judgement: Judgement, predicted_r2: float) -> Stage:
 
 def _steps(judgement: Judgement, predicted_r2: float, refused: list[str]) -> Iterator[_Step]:
     """The candidates that may be taken, best first. `refused` gets the reason for each other."""
-    for candidate in judgement.candidates:
+    # A robust fit takes no other errors, so it must not shut out those that were asked for.
+    asks = judgement.context.columns and any(
+        "independence" in c.checks for c in judgement.candidates
+    )
+    for candidate in sorted(judgement.candidates, key=lambda c: bool(asks) and c.kind == "rows"):
         if candidate.kind == "weights":  # they would change what R² measures; HC3 is offered too
             continue
         step = _robust(candidate, judgement) if candidate.kind == "rows" else None
         if candidate.kind != "rows" and (after := confirm(candidate, judgement.fitted)):
             step = _Step(candidate, after, predicted_r2_of_y(after))
         if step is None and candidate.kind == "rows":
-            refused.append(
-                f"{candidate.action}: no robust fit suits this model, and rows are kept."
-            )
+            refused.append("Rows are never left out here, and this model cannot be made robust.")
         elif step is None:
-            refused.append(f"{candidate.action}? That does not work on this fit.")
+            refused.append(f"This fit cannot take the remedy ({_lower(candidate.action)}).")
         elif step.predicted_r2 < predicted_r2 and candidate.kind not in _NOT_FOR_PREDICTION:
-            refused.append(f"{candidate.action}? That predicts worse on the original scale.")
-            yield from _gamma(candidate, step, judgement.fitted)
+            worse = f"predicted R² on y's scale would go {from_to(predicted_r2, step.predicted_r2)}"
+            refused.append(f"You could {_lower(candidate.action)}, but {worse}.")
+            if (gamma := _gamma(step, judgement.fitted)) and gamma.predicted_r2 >= predicted_r2:
+                yield gamma
         else:
             yield step
 
 
-def _gamma(candidate: Candidate, refused: _Step, fitted: FittedModel) -> Iterator[_Step]:
+def _lower(action: str) -> str:
+    return action[:1].lower() + action[1:]
+
+
+def _gamma(refused: _Step, fitted: FittedModel) -> _Step | None:
     """What a function of y does for the errors, in a model of the mean on y's own scale."""
-    if refused.fitted.solution.response != fitted.solution.response:
-        changes: dict[str, object] = {"family": "gamma", "link": "log"}
-        action = "Use the gamma family with a log link"
-        candidate = replace(candidate, kind="family", changes=changes, action=action, checks=())
-        after = confirm(candidate, fitted)
-        if after and bic_of_y(after) < bic_of_y(fitted) - WORTH_OFFERING:
-            yield _Step(candidate, after, predicted_r2_of_y(after))
+    solution, left = refused.fitted.solution, fitted.solution.response.expression
+    if solution.response.expression == left or not (design := design_of(solution)):
+        return None
+    model = rewrite(solution, design, left)
+    changes = refused.candidate.changes | {"model": model, "family": "gamma", "link": "log"}
+    action = f"Use the gamma family with a log link, for {model}"
+    candidate = replace(refused.candidate, kind="family", changes=changes, action=action, checks=())
+    after = confirm(candidate, fitted)
+    if after and bic_of_y(after) < bic_of_y(fitted) - WORTH_OFFERING:
+        return _Step(candidate, after, predicted_r2_of_y(after))
+    return None
 
 
 def _robust(candidate: Candidate, judgement: Judgement) -> _Step | None:

@@ -69,5 +69,7 @@ def rows_of(picked: Picked, solution: Solution) -> Rows:
     numbers, columns, weights = zip(*picked, strict=True)
     joined = {name: concatenate([part[name] for part in columns]) for name in columns[0]}
     block = _PickedBlock(joined, sum(map(len, numbers)), numbers=np.concatenate(numbers))
-    chosen = replace(solution.row_filter, weights=None, where=None, exclude=None).rows(block)
+    chosen = replace(solution.row_filter, weights=None, sigma=None, where=None, exclude=None).rows(
+        block
+    )
     return replace(chosen, weights=None if weights[0] is None else np.concatenate(weights))

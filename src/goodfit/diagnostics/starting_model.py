@@ -7,6 +7,7 @@ from collections.abc import Collection
 import numpy as np
 
 from goodfit.data.source import Source, UnusableColumn
+from goodfit.design.factors import looks_numeric
 from goodfit.errors import GoodfitError, joined
 from goodfit.formula.syntax import quoted
 from goodfit.reducers.block import Labels
@@ -44,6 +45,8 @@ def _obstacle(source: Source, name: str) -> str:
     distinct = len(np.unique(known))
     if len(known) < (1 - _MOST_MISSING) * len(values):
         return "often missing"
+    if isinstance(values, Labels) and looks_numeric(values.counts()):
+        return "numbers mixed with words"
     if distinct < 2:
         return "constant"
     return "too many categories" * (is_text and distinct > min(_MOST_LEVELS, len(known) / 2))

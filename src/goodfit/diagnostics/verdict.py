@@ -189,6 +189,7 @@ def _too_few(solution: Solution) -> str:
 
 def _no_fault(checks: list[Check], context: CheckContext) -> str:
     if math.isnan(context.measures.r2):
-        return f"There is nothing to explain: {context.response} is constant."
+        kept = " in the rows that the robust fit keeps" * context.is_robust
+        return f"There is nothing to explain: {context.response} is constant{kept}."
     low = " R² is low, but that alone does not make a model wrong."
     return f"No check found a fault that matters.{low * any(check.flagged for check in checks)}"

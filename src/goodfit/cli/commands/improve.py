@@ -53,6 +53,8 @@ def command(
             *keywords.get("absorb", ()),
         )
         text, note = starting_model(data.source, response, [name for name in reserved if name])
+        if data.source.column_type(data.source.require(response)).kind == "text":
+            keywords.setdefault("family", "binomial")
         if note:
             warnings.warn(note, gf.GoodfitWarning, stacklevel=1)
     improvement = gf.fit(text, data, **keywords).improve(order=order, cluster=cluster)

@@ -77,13 +77,9 @@ class Explained(Criterion[None]):
                 status, said = "warn", f"{said} So this could be chance."
         p = context.measures.f_p if sums.additive else math.nan
         details = {"rating": word, "chance": chance, "chance_95": rare}
-        fault = "the model does worse than the mean" if self._is_worse(r2) else LOW
+        fault = "the model does worse than the mean" if r2 < -_ROUNDING else LOW
         fault = "the fit is exact" if context.is_exact else fault
         return self.found(status, r2, p, said, fault, advice, details)
-
-    def _is_worse(self, r2: float) -> bool:
-        """A GLM does not minimise squares, so a few large values can take its R² below 0."""
-        return r2 < -_ROUNDING and self.context.is_normal
 
     def _rating(self, r2: float, scale: RatingScale) -> tuple[str, CheckStatus, str]:
         if not self.sums.df_resid:
@@ -91,7 +87,7 @@ class Explained(Criterion[None]):
         if self.context.is_exact and self.context.field != "science":
             advice = f"Check whether {self.context.response} was calculated from the predictors."
             return "suspicious: measured data never fit exactly", "warn", advice
-        if self._is_worse(r2):
+        if r2 < -_ROUNDING:
             advice = "an intercept" if self.sums.through_origin else "another model"
             return "worse than the mean", "warn", f"Try {advice}."
         word = next(word for least, word in scale.words if max(r2, 0) >= least)

@@ -55,14 +55,17 @@ def describe(candidate: Candidate, before: FittedModel, after: FittedModel) -> s
         pair = measures_of(old).adj_r2, measures_of(new).adj_r2
         return f"{candidate.action}: adjusted R² goes {from_to(*pair)}."
     if candidate.kind == "family":
-        if candidate.mends[0] == "response":
+        if candidate.changes["family"] == "binomial":
             return f"{candidate.action}, which keeps every prediction between 0 and 1."
         if math.isnan(aic := measures_of(new).aic):
             return f"{candidate.action}: {_largest_change_of_error(old, new)}."
         return f"{candidate.action}: AIC goes {from_to(measures_of(old).aic, aic)}."
-    scale = "" if old.response.label == new.response.label else f", of {new.response.label}"
-    pair = measures_of(old).r2, measures_of(new).r2
-    return f"{candidate.action}: R² goes {from_to(*pair)}{scale}."
+    r2, next_r2 = measures_of(old).r2, measures_of(new).r2
+    if old.response.label == new.response.label and 0 <= r2 < next_r2:
+        return f"{candidate.action}: R² goes {from_to(r2, next_r2)}."
+    # The R² of a function of y is no measure of the gain, and nor is that of a robust fit or a GLM.
+    fall = f"on the original scale, BIC falls by {significant(candidate.gain, 2)}"
+    return f"{candidate.action}: {fall}."
 
 
 def from_to(before: float, after: float) -> str:
@@ -83,13 +86,14 @@ def _shared(old: Solution, new: Solution) -> list[tuple[str, int, int]]:
         for at, name in enumerate(old.names)
         if name in places and not math.isnan(old.estimates[at])
     ]
-    return [each for each in both if each[0] != "(Intercept)"] or both
+    slopes = [each for each in both if old.estimates[each[1]] == old.slope]
+    return slopes or [each for each in both if each[0] != "(Intercept)"] or both
 
 
 def coefficient_title(solution: Solution, name: str) -> str:
-    if solution.kind != "formula":
-        return name
-    return f"the coefficient of {name}" if math.isnan(solution.slope) else "the slope"
+    if solution.estimates[solution.names.index(name)] == solution.slope:
+        return "the slope"
+    return f"the coefficient of {name}" if solution.kind == "formula" else name
 
 
 def _largest_move(old: Solution, new: Solution) -> str:

@@ -13,6 +13,7 @@ from goodfit.numerics.arrays import Flags, Floats, Integers
 
 # In robust scales: from the first a row may be an outlier, and past the second it is rejected.
 _SUSPECT, _REJECTED = 2.5, 3.5
+_ROWS_FOR_A_SCALE = 8
 _MOST_SIZES, _FOR_MORE_ROWS = 60, 3.0
 FEWEST_DF, _FEWEST_IN_A_GROUP = 4, 3
 # A move of so many standard errors, and of this share of the estimate, is worth a look.
@@ -20,14 +21,18 @@ _MOVE, _SHARE_MOVED = 2.0, 0.25
 
 
 class Outliers(NamedTuple):
-    """Positions in the sample. `gain` is from giving the `rows` a wider spread than the rest."""
+    """Positions in the sample. `gain` is from giving the `rows` a wider spread than the rest.
+
+    `hope` is that gain without the correction for few rows: enough for a look, but no evidence.
+    """
 
     rows: Integers
     gain: float
+    hope: float
     rejected: Integers
 
 
-NO_OUTLIERS = Outliers(np.empty(0, np.intp), -math.inf, np.empty(0, np.intp))
+NO_OUTLIERS = Outliers(np.empty(0, np.intp), -math.inf, -math.inf, np.empty(0, np.intp))
 
 
 class Move(NamedTuple):
@@ -47,16 +52,20 @@ def find_outliers(sample: Sample) -> Outliers:
     distances = np.abs(residuals - robust.coefficients @ basis)
     scale = max(robust.scale, _rounding(sample)) or float(residuals.std())
     suspects = np.argsort(-distances, kind="stable")[:most]
-    suspects = suspects[distances[suspects] > _SUSPECT * scale]
+    # With few rows for each coefficient, the robust scale is itself swollen by the outliers.
+    is_small = n < _ROWS_FOR_A_SCALE * sample.space.rank
+    suspects = suspects[distances[suspects] > (1 if is_small else _SUSPECT) * scale]
     rejected = suspects[distances[suspects] > _REJECTED * scale]
     if not len(suspects):
         return NO_OUTLIERS
     sizes = np.unique(np.geomspace(1, len(suspects), _MOST_SIZES).round()).astype(int).tolist()
-    gains = {k: _gain(sample, suspects[:k]) for k in sizes}
+    gains = {k: _gains(sample, suspects[:k]) for k in sizes}
     # A wide spread takes in ordinary rows cheaply, so of sets that gain alike the least is named.
-    best = max(gains.values())
-    fewest = next(k for k in sizes if gains[k] >= best - _FOR_MORE_ROWS)
-    return Outliers(suspects[:fewest], gains[fewest], rejected)
+    by = 0 if max(gains.values())[0] > sample.least_gain or not len(rejected) else 1
+    best = max(each[by] for each in gains.values())
+    fewest = next(k for k in sizes if gains[k][by] >= best - _FOR_MORE_ROWS * (1 - by))
+    gain, hope = gains[fewest]
+    return Outliers(suspects[:fewest], gain, hope if by else gain, rejected)
 
 
 def _rounding(sample: Sample) -> float:
@@ -97,11 +106,11 @@ def _shift(basis: Floats, residuals: Floats, rows: Integers) -> Floats | None:
     return solved if len(rows) > len(basis) else part @ solved
 
 
-def _gain(sample: Sample, rows: Integers) -> float:
+def _gains(sample: Sample, rows: Integers) -> tuple[float, float]:
     n, k, basis = sample.n, len(rows), sample.space.basis
     shift = _shift(basis, sample.residuals, rows)
     if shift is None:
-        return -math.inf
+        return -math.inf, -math.inf
     residuals, keep = sample.residuals - shift @ basis, without(n, rows)
     inside = sample.dependence.among(keep).log_variance(residuals[keep])
     inside = max(inside + math.log((n - k) / (sample.df - k)), sample.log_variance - 50)
@@ -113,7 +122,8 @@ def _gain(sample: Sample, rows: Integers) -> float:
     before = sample.log_variance + math.log(n / sample.df)
     fall = (sample.df - k) * (before - inside) + k * (before - max(outside, inside))
     choices = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-    return fall - 2 * choices - math.log(n)
+    gain = fall - 2 * choices - math.log(n)
+    return gain, gain + (n - sample.df) * (before - inside)
 
 
 def find_move(sample: Sample) -> Move | None:

@@ -25,6 +25,7 @@ from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.results.adequacy import Check
 
 _Checks = Mapping[str, Check]
+_ROWS_OVER_DRIFT = 2
 _OF_SPREAD = ("errors", "weights")
 
 
@@ -74,7 +75,7 @@ def _helpful(sample: Sample, checks: _Checks) -> list[Candidate]:
         # An uneven spread is already allowed for, so mending that gains nothing.
         credit = max(sandwich(sample).gain, 0)
         found = [_less(c, credit) if "constant_variance" in c.mends else c for c in found]
-        outliers = outliers._replace(gain=outliers.gain - credit)
+        outliers = outliers._replace(gain=outliers.gain - credit, hope=outliers.hope - credit)
     elif uneven.fault:
         spread = sandwich(sample)
         found += [replace(spread, gain=max(spread.gain, uneven.flagged)), *named_weights(sample)]
@@ -104,15 +105,18 @@ def _helpful_if_dependent(sample: Sample, checks: _Checks, errors: Candidate) ->
     gain = dependent.dependence_gain(sample.residuals)
     found = _helpful(sample, checks)
     best = max(found, key=lambda c: c.gain, default=None)
+    # A drift leaves a run of rows off the fit, so rows must do much better than it.
+    bar = gain * (_ROWS_OVER_DRIFT if best and best.kind == "rows" else 1)
     if (
         sample.is_whole
         and best
-        and best.gain > gain
+        and best.gain > bar
         and _dependence_left(dependent, best) < WORTH_OFFERING
     ):
         return found
     found = [c for c in _helpful(dependent, checks) if c.kind not in ("errors", "weights")]
-    if best := max(found, key=lambda c: c.gain, default=None):
+    found = [replace(c, gain=c.gain / _ROWS_OVER_DRIFT) if c.kind == "rows" else c for c in found]
+    if best := max((c for c in found if c.kind != "rows"), key=lambda c: c.gain, default=None):
         gain = _dependence_left(dependent, best)
     # A sample's rows are far apart, so they do not show all the dependence that there is.
     is_needed = gain > 0 or not found or not sample.is_whole

@@ -48,6 +48,8 @@ def with_rows(
             if best in resting:
                 mimicked = "" if are_outliers else best.fault
                 break
+    if gain <= least < outliers.hope and len(rows) > 1:
+        gain, p = least + 0.1, 1.0
     numbers = sorted(sample.rows.numbers()[rows].tolist()) if gain > least else []
     count, is_complete = len(numbers), sample.is_whole
     # Where the spread is known to be uneven, the check's outliers may be only the wide rows.

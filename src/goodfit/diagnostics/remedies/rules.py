@@ -38,7 +38,7 @@ def by_rule(context: CheckContext, checks: Mapping[str, Check]) -> Iterator[Cand
     elif order := context.order:
         action = f"Use HAC standard errors, in order of {order}"
         yield from answer("independence", "errors", action, errors="HAC", order=order)
-    else:
+    elif not context.is_robust:
         action = "If the rows are in order of time, use HAC standard errors"
         yield from answer("independence", "errors", action, errors="HAC")
     yield from answer("constant_variance", "errors", "Use HC3 standard errors", errors="HC3")

@@ -29,6 +29,7 @@ from goodfit.reducers.replicates import keys_of
 # A direction with less than this share of its squares outside a space adds only rounding.
 _INSIDE = 1e-10
 _ALL_TAKEN = 1e-24
+_ALWAYS_WORTH_IT = 15.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,9 @@ class Dependence:
         return math.log(total / n) if total > 0 else -math.inf
 
 
+_INDEPENDENT = Dependence()
+
+
 class Sample:
     """Some rows of a fit, and the fit's last least-squares step on them.
 
@@ -112,9 +116,9 @@ class Sample:
         design = context.design
         offset = self.rows.values(design.offset) if design and design.offset else 0
         self.target = block.weighted(block.linear_predictor - offset) + block.weighted_working
-        self.dependence = Dependence()
+        self.dependence = _INDEPENDENT
         self.log_variance = self.dependence.log_variance(self.residuals)
-        self.least_gain = max(WORTH_OFFERING, SHARE_THAT_MATTERS * self.n)
+        self.least_gain = min(max(WORTH_OFFERING, SHARE_THAT_MATTERS * self.n), _ALWAYS_WORTH_IT)
 
     def given_dependence(self) -> Sample:
         """The same rows, with every trial scored in spite of their clusters or their order."""
@@ -151,13 +155,18 @@ class Sample:
 
         Counting degrees of freedom in place of rows is Bartlett's correction for small samples.
         """
-        before, dependence = self.log_variance, self.dependence
+        own = self.residuals
         if keep is not None:
-            dependence = dependence.among(keep)
-            before = dependence.log_variance(self.space.among(keep).residuals(self.residuals[keep]))
-        after = max(dependence.log_variance(residuals), self.log_variance + math.log(_ALL_TAKEN))
+            own = self.space.among(keep).residuals(own[keep])
+        least = self.log_variance + math.log(_ALL_TAKEN)
+        # What helps only under one account of the dependence may be an artefact of that account.
+        accounts = dict.fromkeys([_INDEPENDENT, self.dependence])
+        fall = min(
+            each.log_variance(own) - max(each.log_variance(residuals), least)
+            for each in (each if keep is None else each.among(keep) for each in accounts)
+        )
         df = len(residuals) - (self.space.rank + rank) / 2 - 1
-        return df * max(before - after, -1e3) if len(residuals) - rank > 2 else 0.0
+        return df * max(fall, -1e3) if len(residuals) - rank > 2 else 0.0
 
     def gain(self, space: Space, target: Floats, charge: float, keep: Flags | None = None) -> float:
         """Of fitting `target` in another space: the fall in BIC, less `charge`."""
@@ -171,13 +180,13 @@ class Sample:
 
     def dependence_gain(self, residuals: Floats) -> float:
         """The fall in BIC from allowing for the dependence of these residuals."""
-        fall = Dependence().log_variance(residuals) - self.dependence.log_variance(residuals)
+        fall = _INDEPENDENT.log_variance(residuals) - self.dependence.log_variance(residuals)
         return self.df * fall - math.log(self.n)
 
     @cached_property
     def spec(self) -> ModelSpec:
         """The fit's own, for `source`, whose rows are already chosen."""
-        cleared = dict.fromkeys(("where", "exclude", "id", *ERROR_OPTIONS))
+        cleared = dict.fromkeys(("where", "exclude", "id", "sigma", *ERROR_OPTIONS))
         return replace(self.fitted.spec.with_changes(cleared), weights=self.rows.weights)
 
     @cached_property

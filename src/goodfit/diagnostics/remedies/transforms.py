@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +25,7 @@ from goodfit.reducers.block import Labels
 _FEWEST_VALUES = 5
 # Ratios of the largest value to the least. Under the first, a log is as good as straight.
 _BENDS, _NARROW, _SKEWED = 1.2, 3, 10
-_MOST_SINGLY = 12
+_MOST_SINGLY, _IN_A_POWER_LAW = 12, 3
 
 
 class ResponsePower(NamedTuple):
@@ -51,34 +51,38 @@ def transforms(sample: Sample) -> Iterator[Candidate]:
     skewed = tuple(name for name in names if ratios[name] > _SKEWED)
     singly = sorted(names, key=ratios.__getitem__, reverse=True)[:_MOST_SINGLY]
     choices = dict.fromkeys([(), *((name,) for name in singly), skewed, tuple(names)])
-    spaces = {logged: _space_with_logs(sample, form, logged) for logged in choices}
+    space_with = cache(partial(_space_with_logs, sample, form))
     powers = _powers(sample, form)
-    tried = len(spaces) * (len(powers) + 1) - 1
-    for power in (None, *powers):
+    for power in (None, *powers) if names else powers:
         fall = _fall_for(sample, power)
-        # A log is the usual suspect. Another power is as good as a fitted parameter.
-        own = 0 if power is None else math.log(sample.n) if power.exponent else 2
+        falls = {logged: fall(space_with(logged), None) for logged in choices}
+        helpful = tuple(name for name in names if falls.get((name,), -math.inf) > falls[()] + 2)
+        falls[helpful] = fall(space_with(helpful), None)
         charges = {
-            logged: own + search_charge(len(spaces) - 1) * bool(logged)
-            for logged in spaces
-            if power or logged
+            each: _charge(sample, power, each, len(choices)) for each in falls if power or each
         }
-        gains = {logged: fall(spaces[logged], None) - charge for logged, charge in charges.items()}
-        if not gains:
-            continue
+        gains = {logged: falls[logged] - charge for logged, charge in charges.items()}
         logged = max(gains, key=gains.__getitem__)
-        # A log of everything, a power law, is the easiest of these to explain.
-        if power is _LOG and logged and gains[tuple(names)] > gains[logged] - 2:
+        # A log of each of a few predictors, a power law, is the easiest of these to explain.
+        is_few = power is _LOG and logged and len(names) <= _IN_A_POWER_LAW
+        if is_few and gains[tuple(names)] > gains[logged] - 3:
             logged = tuple(names)
+        among = partial(_gain_among, fall, space_with(logged), charges[logged])
         yield replace(
             _describe(sample, form, power, logged),
             gain=gains[logged],
-            p=min(chi2_upper(max(gains[logged] + charges[logged], 0), 1) * tried, 1),
+            p=min(chi2_upper(max(falls[logged], 0), 1) * (len(choices) * (len(powers) + 1) - 1), 1),
             # A long tail is a few rows by its nature, so a function of y never rests on them.
-            gain_among=None
-            if power
-            else partial(_gain_among, fall, spaces[logged], charges[logged]),
+            gain_among=None if power else among,
         )
+
+
+def _charge(
+    sample: Sample, power: ResponsePower | None, logged: tuple[str, ...], choices: int
+) -> float:
+    """A log is the usual suspect. Another power of y is as good as a fitted parameter."""
+    own = 0 if power is None else math.log(sample.n) if power.exponent else 2
+    return own + (search_charge(choices - 1) + len(logged) - 1 if logged else 0)
 
 
 _Fall = Callable[[Space, Flags | None], float]
@@ -111,7 +115,8 @@ def _describe(
 
 def _powers(sample: Sample, form: LinearPredictor) -> tuple[ResponsePower, ...]:
     response = sample.solution.response.expression
-    if not (sample.is_least_squares and isinstance(response, Name)) or form.design.offset:
+    is_on_y_scale = form.design.offset or sample.fitted.spec.sigma is not None
+    if is_on_y_scale or not (sample.is_least_squares and isinstance(response, Name)):
         return ()
     low, high = sample.solution.ranges.get(response.name, (-1, -1))
     if low < 0 or high < _BENDS * low or len(np.unique(sample.block.observed)) < _FEWEST_VALUES:
@@ -153,7 +158,9 @@ def _loggable(sample: Sample, form: LinearPredictor) -> list[str]:
             low, high = solution.ranges.get(name, (0, 0))
             if uses.count(name) == 1 and solution.predictors[name].kind == "number":
                 distinct = len(np.unique(sample.rows.values(base.expression)))
-                names += [name] * (0 < low < high / _BENDS and distinct >= _FEWEST_VALUES)
+                # A few doses, such as 1, 2 and 4, are often meant for a log.
+                ratio = _BENDS if distinct >= _FEWEST_VALUES else _NARROW
+                names += [name] * (0 < low < high / ratio and distinct > 2)
     return names
 
 
