@@ -124,3 +124,10 @@ def test_chi2_is_a_check(bars):
     adequacy, status = check(sigma="sigma")
     assert (adequacy.verdict, adequacy.cause, status) == ("inadequate", "chi2", "fail")
     assert [check(sigma=sigma)[1] for sigma in (0.45, 5, None)] == ["pass", "warn", None]
+
+
+def test_no_remedy_moves_y_off_the_scale_of_sigma():
+    x = np.linspace(1, 5, 40)
+    table = {"x": x, "y": np.exp(x) + np.random.default_rng(0).normal(0, 1, 40)}
+    remedies = gf.fit("y ~ x", table, sigma=1).check().remedies
+    assert remedies and all(each.fit.estimates.response == "y" for each in remedies)

@@ -92,6 +92,19 @@ def test_the_calculators_curves(curve, letter, enzyme):
     assert fit.coef == pytest.approx(typed.coef, rel=1e-6)
 
 
+def test_the_figure_has_a_curve_for_each_group(enzyme):
+    axes = gf.fit(SHARED, enzyme).plot().axes[0]
+    ends = sorted(line.get_ydata()[-1] for line in axes.lines if len(line.get_ydata()) > 100)
+    # Each curve lies between its two prediction limits.
+    assert_allclose(ends[1::3], np.array([166.6040966, 208.63007]) * 1.1 / 1.15797183, rtol=1e-6)
+
+
+def test_each_group_is_inverted(enzyme):
+    found = gf.fit(SHARED, enzyme).invert(100)
+    assert found["state"].to_list() == ["treated", "untreated"]
+    assert_allclose(found["x"], 5.797183 / np.array([108.63007, 66.6040966]), rtol=1e-6)
+
+
 @pytest.mark.parametrize(
     ("model", "options", "said"),
     [

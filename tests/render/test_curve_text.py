@@ -1,5 +1,7 @@
 """A curve's text starts with its parameters and their limits."""
 
+from numpy.testing import assert_allclose
+
 import goodfit as gf
 
 RISE = "demand = A*(1 - exp(-k*Time))"
@@ -9,6 +11,9 @@ def test_parameters_come_before_residuals(shared):
     fit = gf.fit(RISE, shared / "casebook" / "BOD.csv")
     text = str(fit.summary())
     assert text.index("Coefficients, with 95%") < text.index("Residuals:")
+    assert "profile limits" in text
+    # The roots, by R's uniroot, of the profile sum of squares at its F cutoff.
+    assert_allclose(fit.summary().profile_limits[1], [0.13139775, 1.80816959], rtol=1e-5)
     # R's nls gives k = 0.53109 ± 0.20308, and t on 4 df is 2.7764.
     assert "Wald limits" in str(fit) and "-0.03275" in str(fit) and "1.095" in str(fit)
 

@@ -60,7 +60,8 @@ def fit(
     data : path, dict or frame
         A file or a pattern of files, a dict of columns, or a pandas, Polars, Arrow or Dask frame.
     weights : str or array, optional
-        Inverse variances: a column, an expression, or one number for each row.
+        Inverse variances: a column, an expression, or one number for each row. An expression may
+        use the fitted values, as in "1/fitted^2".
     sigma : str, float or array, optional
         The known standard deviation of each row's left side, in place of `weights`. Standard errors
         then follow from it alone, and `chi2` tests the fit.

@@ -18,7 +18,16 @@ from goodfit.data.threads import rows_per_block
 from goodfit.design.evaluation import LEAVE_OUT, evaluate, is_missing, why_undefined
 from goodfit.design.rows import Rows, Tally
 from goodfit.design.schema import Schema
-from goodfit.design.weights import Sigma, inverse_square
+from goodfit.design.weights import (
+    FITTED,
+    FittedWeights,
+    Sigma,
+    exchange,
+    inverse_square,
+    mentions_fitted,
+    uses_fitted,
+    weights_of,
+)
 from goodfit.errors import GoodfitError, Note, Option, RowError, counted
 from goodfit.formula.parser import parse_expression, pointing_into
 from goodfit.formula.syntax import Expr, Name, SpotError, names_in
@@ -39,7 +48,7 @@ class RowFilter:
 
     Blocks also hold the `carried` columns, such as the keys of groups, where gaps do not count.
     `width` is how many values the model makes of each row, if far more than it reads. With known
-    errors, the `weights` are 1/`sigma`².
+    errors, the `weights` are 1/`sigma`². `mean` gives the fitted values to weights that use them.
     """
 
     numbers: tuple[str, ...]
@@ -50,6 +59,7 @@ class RowFilter:
     carried: tuple[str, ...] = ()
     width: int = 0
     sigma: Expr | Floats | None = None
+    mean: Callable[[Rows], Floats] | None = None
 
     @classmethod
     def of(cls, types: Mapping[str, ColumnType]) -> RowFilter:
@@ -64,16 +74,20 @@ class RowFilter:
             return self
         if where is not None and not isinstance(where, str):
             raise GoodfitError(Option("where"), " is a condition in text, such as 'x > 0'.")
-        sigma = row_weights = None
+        sigma = row_weights = mean = None
         if isinstance(weights, Sigma):
             given = str(weights.given) if isinstance(weights.given, Real) else weights.given
             row_weights = inverse_square(sigma := _row_values("sigma", given, source))
+        elif isinstance(weights, FittedWeights):
+            named = option_expression(weights.text, source, free=(FITTED.function,))
+            row_weights, mean = exchange(named, Name(FITTED.function), FITTED), weights.mean
         elif weights is not None:
             row_weights = _row_values("weights", weights, source)
         return replace(
             self,
             weights=row_weights,
             sigma=sigma,
+            mean=mean,
             where=None if where is None else option_expression(where, source, condition=True),
             exclude=None if exclude is None else _row_numbers(exclude),
         )
@@ -152,6 +166,10 @@ class RowFilter:
     def _given_values(self, mask: _RowMask) -> Floats | None:
         """The block's sigmas, or else its weights."""
         name, given = ("weights", self.weights) if self.sigma is None else ("sigma", self.sigma)
+        if isinstance(given, Expr) and uses_fitted(given):
+            for column in names_in(given):
+                mask.mark_missing(column, is_missing(mask.block.columns[column]))
+            return np.ones(mask.block.size)
         if not isinstance(given, np.ndarray):
             return None if given is None else mask.option_values(given)
         if len(values := given[mask.block.span]) < mask.block.size:
@@ -223,7 +241,24 @@ class RowFilter:
             raise rows.error(at, f"Column '{self.numbers[index]}' is infinite", LEAVE_OUT)
         counts = (excluded, filtered, missing, weightless, totals)
         rows.tally = Tally(block.size, used, low, high, *counts, tuple(mask.missing_in.items()))
+        if self.mean is not None and isinstance(self.weights, Expr) and rows.size:
+            rows.weights = _fitted_weights(self.weights, rows, self.mean(rows))
         return rows
+
+
+def _fitted_weights(expression: Expr, rows: Rows, fitted: Floats) -> Floats:
+    weights = weights_of(expression, rows, fitted)
+    for at in np.flatnonzero(~((weights > 0) & (weights < np.inf)))[:1]:
+        problem = f"The fitted value is {fitted[at]:g} and so the weight is {weights[at]:g}"
+        remedy = Note(
+            "A weight must be finite and above 0. Change ",
+            Option("weights"),
+            ", or leave the row out with ",
+            Option("where"),
+            ".",
+        )
+        raise rows.error(int(at), problem, remedy)
+    return weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -313,12 +348,14 @@ def _lacks_a_label(column: Values) -> bool:
     return isinstance(column, Labels) and bool(column.codes.min(initial=0) < 0)
 
 
-def option_expression(text: str, source: Source, condition: bool = False) -> Expr:
+def option_expression(
+    text: str, source: Source, condition: bool = False, free: tuple[str, ...] = ()
+) -> Expr:
     column = source.find(text)
     node = parse_expression(text) if column is None else Name(column)
     schema = replace(Schema.of(source, names_in(node)), sees_missing=True)
     with pointing_into(text):
-        checked = schema.number(schema.resolve(node))
+        checked = schema.number(schema.resolve(node, free))
         if condition and schema.checked(checked)[1] != "boolean":
             raise SpotError(Note(Option("where"), " needs a condition, such as x > 0."), node.span)
     return checked
@@ -326,6 +363,12 @@ def option_expression(text: str, source: Source, condition: bool = False) -> Exp
 
 def _row_values(option: str, weights: object, source: Source) -> Expr | Floats:
     if isinstance(weights, str):
+        if mentions_fitted(weights, source):
+            raise GoodfitError(
+                "Only the ",
+                Option("weights"),
+                " of a single least-squares fit can use 'fitted'. Here, use the table's columns.",
+            )
         return option_expression(weights, source)
     if (index := index_of(weights)) is not None:
         shared_index({"data": source.pandas_index(), option: index})

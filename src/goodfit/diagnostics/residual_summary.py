@@ -32,7 +32,15 @@ def summary_of(fitted: FittedModel, estimates: Estimates) -> Summary:
             sample,
             _QUARTILES,
         )
-    return Summary(estimates, quantiles, listed)
+    profile = _profile_limits(fitted) if estimates.is_nonlinear else ()
+    return Summary(estimates, quantiles, listed, profile)
+
+
+def _profile_limits(fitted: FittedModel) -> tuple[tuple[float, float], ...]:
+    from goodfit.inference.profile import coefficient_limits
+
+    low, high, method = coefficient_limits(fitted.solution, fitted)
+    return tuple(zip(low.tolist(), high.tolist(), strict=True)) if method == "profile" else ()
 
 
 def _by_row(block: Residuals) -> tuple[Integers, Floats]:

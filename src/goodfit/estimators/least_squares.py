@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from goodfit.data.source import Source
 from goodfit.design.model_frame import ModelFrame
 from goodfit.errors import GoodfitError, Option
+from goodfit.estimators.fitted_weights import reweight
 from goodfit.estimators.ols import solve_formula
 from goodfit.model.covariance import CLASSICAL, Covariance
 from goodfit.model.estimator import ALL_CAPABILITIES, ESTIMATORS, Estimator, NestedTest
@@ -32,7 +33,7 @@ class LeastSquares(Estimator):
     @classmethod
     def solve(cls, spec: ModelSpec, source: Source) -> tuple[Solution, Source]:
         estimator = cls(spec.sigma is not None)
-        solution, kept = estimator._solve_weighted(spec, source)
+        solution, kept = reweight(estimator._solve_weighted, spec, source)
         return _with_chi2(solution) if estimator.known_variance else solution, kept
 
     def _solve_weighted(self, spec: ModelSpec, source: Source) -> tuple[Solution, Source]:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from goodfit.design.evaluation import evaluate
 from goodfit.design.row_filter import RowFilter
+from goodfit.design.weights import weights_at
 from goodfit.errors import GoodfitError, counted, listed
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.predict import (
@@ -112,11 +112,11 @@ def solve_for_x(
 
     def plausible(y: Floats, count: Floats, x: Floats) -> Flags:
         values, variances = curve.at(x)
+        values = values + solution.function.baseline
         weight = count if single else None
         if weights is not None:
             known = dict.fromkeys(names_in(solution.response.expression), y)
-            weight = count * evaluate(weights, known | {curve.column: x})
-        values = values + solution.function.baseline
+            weight = count * weights_at(weights, known | {curve.column: x}, values)
         low, high = interval_ends(solution, values, variances, weight, level)
         return (low <= y) & (y <= high)
 

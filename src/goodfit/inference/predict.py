@@ -16,8 +16,9 @@ from goodfit.design.evaluation import as_numbers
 from goodfit.design.factors import labels_of, non_number_error
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.rows import Rows
+from goodfit.design.weights import FITTED, exchange, uses_fitted, weights_of
 from goodfit.errors import GoodfitError, GoodfitWarning, Option, listed
-from goodfit.formula.syntax import Expr, names_in
+from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.smearing import BackTransform, back_transform_of
 from goodfit.model.residuals import whitened_runs
 from goodfit.model.solution import Solution
@@ -94,6 +95,9 @@ class Predictor:
         if not self.interval:
             return Predicted(placed(predicted), None, None, placed(outside, False))
         weights = 1.0 if rows.weights is None else rows.weights
+        if isinstance(given := self.row_filter.weights, Expr) and uses_fitted(given):
+            weights = weights_of(given, rows, predicted)
+            weights = np.where(weights > 0, weights, np.nan)
         ends = interval_ends(
             solution,
             linear_predictor,
@@ -239,9 +243,17 @@ def _check_kind(source: Source, column: str, fitted: Kind) -> None:
     )
 
 
+def weights_for_new_rows(solution: Solution) -> Expr | None:
+    """The fit's weights, if they are an expression. The prediction stands for the unseen y."""
+    weights, response = solution.row_filter.weights, solution.response.expression
+    if not isinstance(weights, Expr):
+        return None
+    return exchange(weights, response, FITTED) if isinstance(response, Name) else weights
+
+
 def _new_weights(solution: Solution, source: Source) -> Expr | None:
-    weights = solution.row_filter.weights
-    if isinstance(weights, Expr) and all(map(source.find, names_in(weights))):
+    weights = weights_for_new_rows(solution)
+    if weights is not None and all(map(source.find, names_in(weights))):
         return weights
     warn_of_unit_weight()
     return None

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from goodfit.data.source import Source
 from goodfit.design.model_frame import ModelFrame, build_model_frame
 from goodfit.design.row_filter import RowFilter
-from goodfit.design.weights import Sigma
+from goodfit.design.weights import FittedWeights, Sigma
 from goodfit.errors import GoodfitError, Option, suggestion
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.numerics.arrays import Integers
@@ -30,7 +30,7 @@ class ModelSpec:
     """
 
     model: str
-    weights: Weights = None
+    weights: Weights | FittedWeights = None
     where: str | None = None
     exclude: Iterable[int] | None = None
     curve: str | None = None

@@ -87,7 +87,8 @@ class Summary(Record):
     """R's `summary(lm())`. Residuals are weighted, as there.
 
     `residual_quantiles` is the minimum, the quartiles and the maximum. With five residual degrees
-    of freedom or fewer R lists every residual, and `residuals` holds them by row number.
+    of freedom or fewer R lists every residual, and `residuals` holds them by row number. For a
+    nonlinear curve, `profile_limits` has each coefficient's 95% pair; `estimates` has Wald's.
 
     Examples
     --------
@@ -99,6 +100,7 @@ class Summary(Record):
     estimates: Estimates
     residual_quantiles: tuple[float, ...]
     residuals: dict[int, float]
+    profile_limits: tuple[tuple[float, float], ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         whole = super().to_dict()

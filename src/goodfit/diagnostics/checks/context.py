@@ -92,7 +92,7 @@ class CheckContext:
             solution,
             measures_of(solution if is_robust else fitted.solution),
             ROBUST if is_robust else fitted.solution.covariance.name,
-            judged is not fitted,
+            sums is not fitted.solution.sums,
             request.field,
             order,
             cluster,

@@ -13,8 +13,8 @@ from goodfit.design.evaluation import evaluate
 from goodfit.design.factors import Factor
 from goodfit.design.schema import FACTOR_CALLS
 from goodfit.errors import GoodfitError, RowError
-from goodfit.formula.syntax import Call, Expr, Name, bare, names_in
-from goodfit.inference.predict import Predicted, predictor_for
+from goodfit.formula.syntax import Call, Name, bare, names_in
+from goodfit.inference.predict import Predicted, predictor_for, weights_for_new_rows
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.residuals import Residuals
@@ -164,9 +164,9 @@ def _new_rows(abscissa: Abscissa, x: Floats, group: int) -> _NewRows:
 
 def trace_at(solution: Solution, x: Floats, columns: _NewRows) -> Trace:
     """A band is left out if it has no width, the model has none, or a row's weight is unknown."""
-    weights = solution.row_filter.weights
-    weighable = weights is None or (
-        isinstance(weights, Expr) and set(names_in(weights)) <= set(columns)
+    weights = weights_for_new_rows(solution)
+    weighable = solution.row_filter.weights is None or (
+        weights is not None and set(names_in(weights)) <= set(columns)
     )
     bands: dict[str, tuple[Floats, Floats]] = {}
     for interval in ("confidence", "prediction")[: 1 + weighable] if solution.sums.ss_res else ():

@@ -15,6 +15,7 @@ import numpy as np
 
 from goodfit.design.group_tables import GroupTable, HeldGroups
 from goodfit.design.row_filter import RowFilter
+from goodfit.design.weights import uses_fitted
 from goodfit.errors import kind_of
 from goodfit.estimators.curves.declared import FAR_FROM_ZERO
 from goodfit.estimators.grouped.curve_model import CurveModel, curve_model
@@ -48,7 +49,7 @@ def fit_curves_at_once(
     """Fills in the groups that it can, some of them by `fit_alone`, and marks them."""
     count, correction = len(held.codes), correction_of(spec)
     done = np.zeros(count, dtype=bool)
-    if count < _FEWEST_GROUPS or correction is None:
+    if count < _FEWEST_GROUPS or correction is None or uses_fitted(row_filter.weights):
         return done
     solutions: dict[int, Solution | None] = {}
 

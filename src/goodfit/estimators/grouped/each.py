@@ -17,8 +17,10 @@ from goodfit.design.group_tables import GroupTable, groups_of
 from goodfit.design.grouping import GroupSizes, grouping_of
 from goodfit.design.model_frame import ModelFrame, build_model_frame, learns_from_rows, mentions_of
 from goodfit.design.row_filter import RowFilter
+from goodfit.design.weights import uses_fitted
 from goodfit.errors import GoodfitError, RowError, kind_of
 from goodfit.estimators.dispatch import estimator_for, solve
+from goodfit.estimators.fitted_weights import first_round
 from goodfit.estimators.fixed_effects.frame import absorbed_names
 from goodfit.estimators.grouped.batched import fit_at_once
 from goodfit.estimators.grouped.polynomials import learns_only_polynomials, linear_curve_frame
@@ -50,8 +52,9 @@ def fit_each(
     spec: ModelSpec, source: Source, keys: Sequence[str]
 ) -> tuple[dict[str, list[Any]], GroupFits]:
     """The groups' keys and their fits."""
-    model, options = spec.parsed, spec.row_filter(source)
+    model, options = spec.parsed, first_round(spec, source).row_filter(source)
     is_plain = estimator_for(spec).supports >= {"least_squares"}
+    is_plain &= not uses_fitted(options.weights)
     source = options.view_of(source)
     # A bad value is its own group's fault, so it must not stop this look at the whole table.
     finite, frame = EditedSource(source, without_infinities), None

@@ -52,7 +52,7 @@ def present_estimates(fit: Estimates, profile: Limits = ()) -> Document:
 
 
 def present_summary(summary: Summary) -> Document:
-    equation, table, *rest = present_estimates(summary.estimates)
+    equation, table, *rest = present_estimates(summary.estimates, summary.profile_limits)
     if summary.estimates.is_nonlinear:  # a curve is fitted for its parameters
         return [equation, table, _residuals(summary), *rest]
     return [equation, _residuals(summary), table, *rest]

@@ -1,0 +1,59 @@
+"""Iteratively reweighted least squares, for weights that use `fitted`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from goodfit.data.source import Source
+from goodfit.design.rows import Rows
+from goodfit.design.weights import FittedWeights, mentions_fitted
+from goodfit.errors import GoodfitError, Option
+from goodfit.model.solution import MeanFunction, Solution
+from goodfit.model.spec import ModelSpec
+from goodfit.numerics.arrays import Floats
+
+_MOST_ROUNDS = 100
+_SETTLED = 1e-6  # in standard errors
+_ROUNDING = 1e-11
+
+
+def first_round(spec: ModelSpec, source: Source) -> ModelSpec:
+    """With equal weights in place of any that use `fitted`."""
+    if isinstance(spec.weights, str) and mentions_fitted(spec.weights, source):
+        return replace(spec, weights=FittedWeights(spec.weights))
+    return spec
+
+
+def reweight(
+    solve: Callable[[ModelSpec, Source], tuple[Solution, Source]], spec: ModelSpec, source: Source
+) -> tuple[Solution, Source]:
+    """Each round takes its weights from the one before, until the estimates stop moving."""
+    spec = first_round(spec, source)
+    last, kept = solve(spec, source)
+    if not isinstance(weights := spec.weights, FittedWeights):
+        return last, kept
+    for _ in range(_MOST_ROUNDS):
+        spec = replace(spec, weights=replace(weights, mean=partial(_mean, last.function)))
+        if last.kind == "equation" and last.converged:  # so that it keeps to one of equal minima
+            spec = replace(spec, start=dict(zip(last.names, last.estimates.tolist(), strict=True)))
+        solution, kept = solve(spec, source)
+        errors = np.nan_to_num(np.sqrt(solution.covariance.variances(solution.root)))
+        allowed = _SETTLED * errors + _ROUNDING * np.abs(solution.estimates)
+        moved = (np.abs(solution.estimates - last.estimates) > allowed).any()
+        if not (moved and solution.sums.ss_res and (solution.converged or last.converged)):
+            return solution, kept
+        last = solution
+    raise GoodfitError(
+        f"The weights still change after {_MOST_ROUNDS} refits, as when a fitted value is near 0. "
+        "Give ",
+        Option("weights"),
+        " that do not use 'fitted'.",
+    )
+
+
+def _mean(function: MeanFunction, rows: Rows) -> Floats:
+    return function.at(rows)[0] + function.baseline
