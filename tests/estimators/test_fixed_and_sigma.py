@@ -131,3 +131,11 @@ def test_no_remedy_moves_y_off_the_scale_of_sigma():
     table = {"x": x, "y": np.exp(x) + np.random.default_rng(0).normal(0, 1, 40)}
     remedies = gf.fit("y ~ x", table, sigma=1).check().remedies
     assert remedies and all(each.fit.estimates.response == "y" for each in remedies)
+
+
+def test_a_fixed_parameter_needs_no_dose_and_costs_no_degree_of_freedom():
+    doses = {"x": [1, 2, 4], "y": [20, 50, 80]}
+    fit = gf.fit("y ~ x", doses, curve="4pl", fixed={"bottom": 0, "top": 100})
+    assert fit.coef == pytest.approx({"bottom": 0, "top": 100, "ec50": 2, "hill": 2})
+    exact = {"x": [1, 2, 3], "y": [2, 4, 6]}
+    assert gf.fit("y ~ x", exact, curve="linear", fixed={"b": 0}).df_resid == 2

@@ -28,7 +28,7 @@ def within_bounds(
 ) -> Solution:
     """`free` is the fit without bounds. `natural` ones hold for letters that the user left open."""
     limits = hints.limits(family.letters)
-    if limits is None or limits.hold(free.estimates):
+    if limits is None or (limits.hold(free.estimates) and not hints.n_fixed):
         return free
     start = np.nan_to_num(limits.clip(free.estimates)).tolist()
     hints = StartAndBounds(

@@ -112,8 +112,8 @@ class CurveData:
     def lacks_logarithm(self) -> bool:
         return bool(self.gathered.totals.low[0] <= 0)
 
-    def confirm_enough_values(self, family: Curve) -> None:
-        needed = len(family.letters)
+    def confirm_enough_values(self, family: Curve, fixed: int = 0) -> None:
+        needed = len(family.letters) - fixed
         first_few = np.unique(self.gathered.points.inputs[0, :100])
         if len(first_few) >= needed:
             return
@@ -121,11 +121,11 @@ class CurveData:
         setting = self.setting
         fold = Adapted(partial(Rows.values, node=self.x), SomeDistinct(needed))
         if (found := len(fold_rows(setting.source, setting.row_filter, fold)[1])) < needed:
-            raise self.too_few_values(family, found)
+            raise self.too_few_values(family, found, fixed)
 
-    def too_few_values(self, curve: Curve, distinct: int) -> GoodfitError:
+    def too_few_values(self, curve: Curve, distinct: int, fixed: int = 0) -> GoodfitError:
         return GoodfitError(
-            f"{curve.subject} needs at least {len(curve.letters)} different values of "
+            f"{curve.subject} needs at least {len(curve.letters) - fixed} different values of "
             f"{self.label}, and the data has {distinct:,}.",
             " Add data, or choose a simpler curve.",
         )

@@ -63,7 +63,7 @@ class DeclaredCurve(Curve):
         return self.parameters or super().letters
 
     def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
-        data.confirm_enough_values(self)
+        data.confirm_enough_values(self, hints.n_fixed)
         axis, frame = UnitAxis.of(data), Origin()
         if axis.low < 0 and not self.allows_negative_x:
             raise GoodfitError(

@@ -54,6 +54,10 @@ class StartAndBounds(NamedTuple):
                 )
         return cls(starts, pairs)
 
+    @property
+    def n_fixed(self) -> int:
+        return sum(low == high for low, high in self.bounds.values())
+
     def confirm(self, parameters: Sequence[str]) -> None:
         for option, names in (("start", [*self.start]), ("bounds", [*self.bounds])):
             for name in names:
