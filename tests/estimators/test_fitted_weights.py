@@ -64,3 +64,12 @@ def test_refusals(treated):
             gf.fit("rate ~ conc", treated, weights=RELATIVE, **options)
     with pytest.raises(gf.GoodfitError, match="fitted value is 0"):
         gf.fit("y ~ 0 + x", {"x": [0, 1, 2], "y": [0, 1, 3]}, weights=RELATIVE)
+
+
+@pytest.mark.parametrize("curve", ["power", "michaelis_menten"])
+def test_limits_and_figures(curve, shared):
+    fit = gf.fit(
+        "rate ~ conc", shared / "casebook" / "Puromycin.csv", curve=curve, weights=RELATIVE
+    )
+    assert "profile limits" in str(fit.summary())
+    assert fit.plot().axes[0].lines and fit.plot(by="state").axes[0].lines

@@ -12,6 +12,7 @@ from goodfit.estimators.curves.axis import Origin, UnitAxis, in_x
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.curves.declared import DeclaredCurve
 from goodfit.estimators.curves.menu import CURVES
+from goodfit.estimators.fitted_weights import first_round
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.formula.syntax import Expr
 from goodfit.inference.coefficients import fixed_parameters
@@ -73,7 +74,7 @@ def _in_letters(
 ) -> tuple[Expr, tuple[str, ...]] | None:
     """For a curve that was solved on a standard x: its form, about the origin of its equation."""
     solution, sample = fitted.solution, fitted.sample(_ROWS)
-    data = CurveData(fitted.spec, fitted.table, solution.estimator)
+    data = CurveData(first_round(fitted.spec, fitted.table), fitted.table, solution.estimator)
     for frame in _frames(working.written.x0, UnitAxis.of(data).span):
         expression, names = in_x(curve.form, curve.letters, frame.of(data.x), data)
         form = NonlinearFunction(expression, names, solution.estimates, working.written)

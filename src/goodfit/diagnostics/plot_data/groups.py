@@ -10,6 +10,7 @@ from goodfit.diagnostics.plot_data.axes import MOST_CURVES
 from goodfit.diagnostics.plot_data.scene import PlotAxis, Scene, scene_of
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.dispatch import refit
+from goodfit.estimators.fitted_weights import first_round
 from goodfit.formula.syntax import Name, deparse
 from goodfit.model.residuals import FittedModel
 from goodfit.reducers.scatter import Cloud, PointColumns
@@ -22,7 +23,7 @@ def fits_by_group(fitted: FittedModel, by: str) -> dict[str, FittedModel]:
     if held.kind not in ("text", "number", "boolean"):
         raise GoodfitError(f"Groups are named by text or numbers, and '{column}' holds neither.")
     factor = Factor(column, Name(column), held.kind, held.declared_levels or ())
-    rows = fitted.spec.row_filter(
+    rows = first_round(fitted.spec, fitted.table).row_filter(
         fitted.table, RowFilter.of({**fitted.solution.predictors, column: held})
     )
     try:

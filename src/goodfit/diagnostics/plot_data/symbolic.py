@@ -9,6 +9,7 @@ from goodfit.estimators.curves.curve import CurveData
 from goodfit.estimators.curves.declared import DeclaredCurve
 from goodfit.estimators.curves.menu import CURVES
 from goodfit.estimators.expression_text import substitute
+from goodfit.estimators.fitted_weights import first_round
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import deparse
 from goodfit.model.nonlinear_function import as_nonlinear
@@ -17,7 +18,7 @@ from goodfit.model.residuals import FittedModel
 
 def symbolic_equation(fitted: FittedModel) -> str:
     """Empty for a formula or a calculator's curve, which read best with their numbers in place."""
-    solution, spec = fitted.solution, fitted.spec
+    solution, spec = fitted.solution, first_round(fitted.spec, fitted.table)
     if solution.kind == "equation":
         return solution.text
     curve = None if spec.curve is None else CURVES.require(spec.curve)
