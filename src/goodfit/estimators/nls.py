@@ -38,6 +38,7 @@ from goodfit.estimators.nls_solution import (
     solution_of,
     sums_of,
 )
+from goodfit.estimators.null_values import with_null_values
 from goodfit.estimators.parameter_names import misspelling_hint, naming_notes, sorted_names
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.estimators.solvers.knots import settle_knots
@@ -251,6 +252,7 @@ def fit_expression(
     solution = solution_of(
         setting, gathered, form, letters, errors._replace(root=root), sums, notes
     )
+    solution = with_null_values(solution, expression, {n: label_of[n] for n in parameters})
     return replace(solution, slope=_slope(program, points, values)) if sums.additive else solution
 
 

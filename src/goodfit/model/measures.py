@@ -110,7 +110,10 @@ def _nest(measures: dict[str, float]) -> dict[str, Any]:
 def tests_of(solution: Solution, level: float = 0.95) -> CoefficientTests:
     estimates, df = solution.estimates, solution.covariance.df
     errors = np.sqrt(solution.covariance.variances(np.ascontiguousarray(solution.root)))
-    t = estimates / (np.where(errors > 0, errors, NAN) if 0 in errors.tolist() else errors)
+    effects = estimates
+    if solution.null_values:
+        effects = estimates - [solution.null_values.get(name, 0.0) for name in solution.names]
+    t = effects / (np.where(errors > 0, errors, NAN) if 0 in errors.tolist() else errors)
     low, high = solution.estimator.coefficient_limits(estimates, solution.quantile(level) * errors)
     return CoefficientTests(estimates, errors, t, t_two_sided(t, df), low, high)
 

@@ -43,4 +43,5 @@ def _from_version_1(old: Data) -> Data:
         "readings": {},
         "smearing": None,
         "derived": {},
+        "null_values": {},
     }

@@ -84,6 +84,7 @@ class Solution:
     estimator's, by their names in Measures. `errors` is None unless other than classical ones
     were chosen. `smearing` stands for the residuals of a transformed response, once they have been
     read: a row of nodes and a row of weights. `derived` are a named curve's, once it is saved.
+    A coefficient is tested against its entry in `null_values`, or else against 0.
     """
 
     text: str
@@ -107,6 +108,7 @@ class Solution:
     readings: dict[str, Reading] = field(default_factory=dict)
     smearing: Floats | None = None
     derived: dict[str, str] = field(default_factory=dict)
+    null_values: dict[str, float] = field(default_factory=dict)
 
     @cached_property
     def covariance(self) -> Covariance:

@@ -15,6 +15,8 @@ from goodfit.estimators.curves.curve import CurveData, LogLine
 from goodfit.estimators.curves.nonlinear import NonlinearCurve, SearchData, WorkingForm, valleys
 from goodfit.estimators.expression_text import fitted_at
 from goodfit.estimators.nls_solution import ParameterErrors, solution_of
+from goodfit.estimators.null_values import with_null_values
+from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.estimators.solvers.variable_projection import Trial
 from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression
@@ -63,6 +65,9 @@ def _to_parameters(
 class GrowthCurve(NonlinearCurve):
     has_log_fit = True
 
+    def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
+        return with_null_values(super().fit(data, hints), parse_expression(self.form))
+
     def remarks(self, data: CurveData, ground: SearchData, trials: list[Trial]) -> list[str]:
         if ground.points.y.min() <= 0:
             return []
@@ -109,6 +114,7 @@ class GrowthCurve(NonlinearCurve):
             solution_of(data.setting, gathered, function, letters, errors, sums, (note,)),
             own_measures={"r2_log": r_squared(line.sums.ss_res, line.sums.ss_tot)},
         )
+        solution = with_null_values(solution, parse_expression(self.form))
         return LogLine(solution, line.sums.variance, (True, not self.logged))
 
     def _line(self, data: CurveData, axis: UnitAxis) -> tuple[Solution, Floats, Floats]:

@@ -19,6 +19,7 @@ from goodfit.estimators.expression_text import substitute
 from goodfit.estimators.least_squares import LeastSquares
 from goodfit.estimators.nls import prepare_equation
 from goodfit.estimators.nls_solution import NonlinearProblem
+from goodfit.estimators.null_values import null_values_of
 from goodfit.estimators.solvers.bounds import BoxBounds, StartAndBounds
 from goodfit.formula.derivatives import Program, program_of
 from goodfit.formula.syntax import Expr, Number
@@ -41,6 +42,7 @@ class CurveModel(NamedTuple):
     program: Program
     names: tuple[str, ...]
     fixed: dict[str, float]
+    null_values: dict[str, float]
     response: Expr
     start: Floats
     limits: BoxBounds | None
@@ -50,7 +52,7 @@ class CurveModel(NamedTuple):
 
     def is_common(self, note: str) -> bool:
         """Whether a note is about the model, and so holds for every group."""
-        return note in self.notes or kind_of(note) == "fixed"
+        return note in self.notes or kind_of(note) in ("fixed", "null_values")
 
 
 def curve_model(spec: ModelSpec, source: Source) -> CurveModel | None:
@@ -108,6 +110,7 @@ def _model_of(
         program_of(substitute(expression, numbers), tuple(symbol_of[name] for name in free)),
         free,
         fixed,
+        null_values_of(expression, dict(zip(symbols, names, strict=True))),
         setting.response.expression,
         np.array([hints.start.get(name, np.nan) for name in free]),
         hints.limits(free),

@@ -156,7 +156,8 @@ class _JointFit:
         for name, estimate, error in zip(
             self.model.names, self.values[:, kept], self.errors[:, kept], strict=True
         ):
-            fits.term(name)[:, at] = estimate, error, t_two_sided(estimate / error, df)
+            effect = estimate - self.model.null_values.get(name, 0.0)
+            fits.term(name)[:, at] = estimate, error, t_two_sided(effect / error, df)
 
     def _search_all(self, groups: Iterable[int]) -> None:
         for group in groups:
