@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Literal
 
 from numpy.typing import ArrayLike
 
 from goodfit.api.inputs import NewData, new_rows, numbers_in
-from goodfit.api.tables import Path, deliver, frame_of, term_frame
+from goodfit.api.tables import Path, frame_of, term_frame
 from goodfit.data.identity import FileIdentity
 from goodfit.errors import GoodfitError
 from goodfit.model.measures import estimates_of, measures_of, r2_of, tests_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
-from goodfit.numerics.distributions import checked_level
 from goodfit.results.measures import Measures
 from goodfit.results.record import Record
 from goodfit.results.summary import Estimates
@@ -52,6 +51,12 @@ class FitAttributes(Record, _WithMeasures):
     @cached_property
     def _measures(self) -> Measures:
         return measures_of(self._solution)
+
+    @cached_property
+    def _with_derived(self) -> Solution:
+        from goodfit.inference.derive import with_derived
+
+        return with_derived(self._solution, self._model.spec.curve if self._model else None)
 
     @cached_property
     def _with_smearing(self) -> Solution:
@@ -180,28 +185,6 @@ class FitAttributes(Record, _WithMeasures):
         """
         return self.estimates.to_dict()
 
-    def confint(self, level: float = 0.95) -> pl.DataFrame:
-        """The coefficients' confidence intervals.
-
-        Parameters
-        ----------
-        level : float
-            The confidence level, between 0 and 1.
-
-        Returns
-        -------
-        polars.DataFrame
-            `term low high`.
-
-        Examples
-        --------
-        >>> import goodfit as gf
-        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).confint(0.9)["high"][1], 4)
-        2.6173
-        """
-        tests = tests_of(self._solution, checked_level(level))
-        return term_frame(self._solution.names, {"low": tests.ci_low, "high": tests.ci_high})
-
     def anova(self, type: Literal[1, 2] = 1) -> Anova:
         """The analysis of variance table.
 
@@ -277,67 +260,6 @@ class FitAttributes(Record, _WithMeasures):
         from goodfit.metrics.shares import r2_shares
 
         return r2_shares(self._solution)
-
-    @overload
-    def predict(
-        self,
-        new: NewData,
-        interval: Interval | None = None,
-        level: float = 0.95,
-        *,
-        scale: Scale = "model",
-        to: None = None,
-    ) -> pl.DataFrame: ...
-    @overload
-    def predict(
-        self,
-        new: NewData,
-        interval: Interval | None = None,
-        level: float = 0.95,
-        *,
-        scale: Scale = "model",
-        to: Path,
-    ) -> None: ...
-    def predict(
-        self,
-        new: NewData,
-        interval: Interval | None = None,
-        level: float = 0.95,
-        *,
-        scale: Scale = "model",
-        to: Path | None = None,
-    ) -> pl.DataFrame | None:
-        """Predict the response for new rows.
-
-        Parameters
-        ----------
-        new : table, dict, number or list
-            The predictors. A number or a list serves for a model of one.
-        interval : {"confidence", "prediction"}, optional
-            Limits for the mean, or for one new observation.
-        level : float
-            The confidence level, between 0 and 1.
-        scale : {"model", "response"}
-            Where the left side is transformed, as in `log(y) ~ x`, "response" gives the mean of y
-            itself by Duan's smearing, and limits on y's scale.
-        to : path, optional
-            Stream the table to this file instead of returning it.
-
-        Returns
-        -------
-        polars.DataFrame
-            `predicted`, any `low high`, and `extrapolated`, with one row for each new row. It is
-            null where a value is missing or the data did not determine the answer.
-
-        Examples
-        --------
-        >>> import goodfit as gf
-        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).predict([2, 10])["extrapolated"].to_list()
-        [False, True]
-        """
-        source = new_rows(new, list(self._solution.predictors))
-        batches = self.prediction_batches(source, interval, level, scale=scale)
-        return deliver(batches, to, self._inputs | source.input_files)
 
     def prediction_batches(
         self,
@@ -421,7 +343,7 @@ class FitAttributes(Record, _WithMeasures):
             solution = self._with_smearing
         except (GoodfitError, OSError):  # the rows are gone, and only scale="response" needs them
             solution = self._solution
-        write_model(solution, path)
+        write_model(replace(solution, derived=self._with_derived.derived), path)
 
 
 def _add_measures() -> None:

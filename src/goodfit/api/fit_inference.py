@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal, overload
 
 from goodfit.api.fit_attributes import FitAttributes, Interval, Scale
 from goodfit.api.inputs import NewData, new_rows
 from goodfit.api.tables import Path, deliver, term_frame
 from goodfit.errors import GoodfitError
-from goodfit.model.solution import Solution
 from goodfit.model.spec import ColumnNames, column_names
 from goodfit.numerics.distributions import checked_level
 
@@ -22,21 +20,6 @@ LimitMethod = Literal["profile", "wald"]
 
 
 class FitInference(FitAttributes):
-    @cached_property
-    def _with_derived(self) -> Solution:
-        from goodfit.inference.derive import with_derived
-
-        return with_derived(self._solution, self._model.spec.curve if self._model else None)
-
-    @cached_property
-    def _with_smearing(self) -> Solution:
-        from goodfit.inference.derive import with_derived
-        from goodfit.inference.smearing import with_smearing
-
-        if self._model is None:
-            return self._solution
-        return with_derived(with_smearing(self._model), self._model.spec.curve)
-
     def confint(self, level: float = 0.95, method: LimitMethod | None = None) -> pl.DataFrame:
         """The coefficients' confidence intervals.
 
