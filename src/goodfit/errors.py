@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Self
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     """A whole fit, as an Option's value: its text in Python, and its model and keywords."""
 
     python: str
@@ -25,7 +25,7 @@ class Option(NamedTuple):
     function: str = ""
 
     def __str__(self) -> str:
-        if isinstance(self.value, Call):
+        if isinstance(self.value, Invocation):
             return self.value.python
         keyword = self.name if self.value is None else f"{self.name}={self.value!r}"
         return f"{keyword} in {self.function}" if self.function else keyword

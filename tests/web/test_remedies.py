@@ -3,7 +3,7 @@
 import pytest
 from web.test_answers import ask, table
 
-from goodfit.errors import Call
+from goodfit.errors import Invocation
 from goodfit.web.controls import steps_for
 
 SLIP = table({"x": range(1, 11), "y": [2.1, 3.9, 6.2, 8.0, 9.8, 21.0, 14.1, 16.0, 17.9, 20.2]})
@@ -34,5 +34,5 @@ def test_the_panel_of_checks_names_the_same_control():
     ],
 )
 def test_each_change_has_its_steps(keywords, words, code):
-    how, typed = steps_for(Call("fit.refit()", "y ~ x", keywords))
+    how, typed = steps_for(Invocation("fit.refit()", "y ~ x", keywords))
     assert words in how and typed == code

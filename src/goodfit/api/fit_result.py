@@ -400,6 +400,7 @@ class Fit(FitInference):
         title: str | None = None,
         field: ScienceField = "general",
         order: str | None = None,
+        cluster: str | None = None,
     ) -> str: ...
     @overload
     def report(
@@ -409,6 +410,7 @@ class Fit(FitInference):
         title: str | None = None,
         field: ScienceField = "general",
         order: str | None = None,
+        cluster: str | None = None,
     ) -> None: ...
     def report(
         self,
@@ -417,6 +419,7 @@ class Fit(FitInference):
         title: str | None = None,
         field: ScienceField = "general",
         order: str | None = None,
+        cluster: str | None = None,
     ) -> str | None:
         """One self-contained HTML file with the verdict, the figures and the tables.
 
@@ -426,7 +429,7 @@ class Fit(FitInference):
             Where to write it.
         title : str, optional
             Its heading.
-        field, order
+        field, order, cluster
             As in `check`.
 
         Returns
@@ -442,4 +445,5 @@ class Fit(FitInference):
         """
         from goodfit.api.reporting import report
 
-        return report(self._fitted, self.estimates, path, self._inputs, title, field, order)
+        check = partial(self.check, field, order, cluster)
+        return report(self._fitted, self.estimates, path, self._inputs, title, check)

@@ -7,15 +7,12 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from goodfit.api.before_after import plot_remedy
-from goodfit.api.fit_result import Fit
 from goodfit.api.plotting import Plotter
 from goodfit.api.tables import Path
 from goodfit.data.identity import FileIdentity
 from goodfit.data.writing import atomic_write
-from goodfit.diagnostics.checks.context import CheckRequest
 from goodfit.diagnostics.explanation import explanation_of
 from goodfit.diagnostics.residual_summary import summary_of
-from goodfit.diagnostics.verdict import adequacy_of
 from goodfit.errors import GoodfitError
 from goodfit.inference.anova import anova_of
 from goodfit.model.residuals import FittedModel
@@ -23,6 +20,7 @@ from goodfit.render.dispatch import document_of
 from goodfit.render.document import Document, Paragraph
 from goodfit.render.figures.canvas import image_of
 from goodfit.render.report import Section, report_of
+from goodfit.results.adequacy import Adequacy
 from goodfit.results.record import Record
 from goodfit.results.summary import Estimates
 
@@ -36,26 +34,25 @@ def report(
     path: Path | None,
     inputs: Iterable[FileIdentity],
     title: str | None,
-    field: str,
-    order: str | None,
+    check: Callable[[], Adequacy],
 ) -> str | None:
     if path is None:
-        return _page(fitted, estimates, title, field, order)
+        return _page(fitted, estimates, title, check)
     if (ending := PurePath(path).suffix).lower() not in ("", ".html", ".htm"):
         raise GoodfitError(
             f"A report is HTML, so it cannot be a '{ending}' file. Give a name that ends in .html; "
             "for a PDF, print it from a browser."
         )
     with atomic_write(path, inputs) as file:
-        file.write(_page(fitted, estimates, title, field, order).encode())
+        file.write(_page(fitted, estimates, title, check).encode())
     return None
 
 
 def _page(
-    fitted: FittedModel, estimates: Estimates, title: str | None, field: str, order: str | None
+    fitted: FittedModel, estimates: Estimates, title: str | None, check: Callable[[], Adequacy]
 ) -> str:
     has_checks = fitted.solution.supports("checks")
-    adequacy = adequacy_of(fitted, CheckRequest(field, order), Fit) if has_checks else None
+    adequacy = check() if has_checks else None
     plotter = Plotter(fitted, estimates)
     kinds = ("fit", "squares", "diagnostics") if has_checks else ("fit", "squares")
     figures = {kind: plotter.image(kind, "svg", _DPI) for kind in kinds}

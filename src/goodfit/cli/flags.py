@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import click
 
-from goodfit.errors import Call, Option
+from goodfit.errors import Invocation, Option
 
 # The key, in the click context, of the path given and the keywords that say how to read it.
 FILE = "goodfit.file"
@@ -28,7 +28,7 @@ def spell_flag(option: Option) -> str:
     >>> spell_flag(Option("exclude", [3, 5])), spell_flag(Option("missing", -9999))
     ('--exclude 3,5', '--missing=-9999')
     """
-    if isinstance(option.value, Call):
+    if isinstance(option.value, Invocation):
         return _spell_call(option.value)
     flag, value = _RENAMED.get(option.name, f"--{option.name.replace('_', '-')}"), option.value
     if value is None or value is True:
@@ -40,7 +40,7 @@ def spell_flag(option: Option) -> str:
     return _with_argument(flag, _argument(value))
 
 
-def _spell_call(call: Call) -> str:
+def _spell_call(call: Invocation) -> str:
     """The whole command, on the file that this one was given."""
     context = click.get_current_context(silent=True)
     path, reading = context.meta.get(FILE, ("FILE", {})) if context else ("FILE", {})

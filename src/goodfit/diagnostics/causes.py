@@ -21,6 +21,7 @@ from goodfit.results.adequacy import Check, CheckStatus
 
 _STILL_RELATED = 1.4
 _ENOUGH_FOR_A_SHAPE = 30
+_EVENTS_EACH = 5
 
 
 def reconcile(
@@ -49,7 +50,7 @@ def reconcile(
 
 
 def _allowed_for(checks: dict[str, Check], context: CheckContext) -> dict[str, str]:
-    """The checks that a fault which the fit allows for can set off, each with the reason."""
+    """The checks whose findings this kind of fit puts in doubt, each with the reason."""
     reasons = {}
     if context.errors != CLASSICAL:
         causes = ["constant_variance", *["independence"] * (context.errors in ("HAC", "cluster"))]
@@ -58,6 +59,17 @@ def _allowed_for(checks: dict[str, Check], context: CheckContext) -> dict[str, s
         # Tests of shape assume an even spread too, and overstate a slight departure without it.
         slight = (name for name in ("linearity", "lack_of_fit") if name in checks)
         reasons |= {name: reason for name in slight if checks[name].status == "warn"}
+    sums = context.solution.sums
+    events = min(sums.mean, 1 - sums.mean) * sums.weight
+    if context.solution.estimator.distribution == "binomial" and events < _EVENTS_EACH * sums.rank:
+        weak = (
+            name
+            for name in ("linearity", "influence", "collinearity")
+            if checks[name].status == "warn"
+        )
+        reasons |= dict.fromkeys(
+            weak, "With so few of the rarer outcome, that is not to be trusted."
+        )
     if context.is_robust:
         reason = "The robust fit allows for that."
         reasons |= dict.fromkeys(("influence", "normality", "scaled_residuals"), reason)

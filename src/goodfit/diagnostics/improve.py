@@ -33,7 +33,7 @@ _OPTIMISTIC = (
 )
 
 
-class _Step(NamedTuple):
+class _Trial(NamedTuple):
     candidate: Candidate
     fitted: FittedModel
     predicted_r2: float
@@ -74,7 +74,7 @@ def _stage(change: str, judgement: Judgement, predicted_r2: float) -> Stage:
     return Stage(change, title_of(solution), r2_of(solution.sums), predicted_r2, judgement.verdict)
 
 
-def _steps(judgement: Judgement, predicted_r2: float, refused: list[str]) -> Iterator[_Step]:
+def _steps(judgement: Judgement, predicted_r2: float, refused: list[str]) -> Iterator[_Trial]:
     """The candidates that may be taken, best first. `refused` gets the reason for each other."""
     # A robust fit takes no other errors, so it must not shut out those that were asked for.
     asks = judgement.context.columns and any(
@@ -85,7 +85,7 @@ def _steps(judgement: Judgement, predicted_r2: float, refused: list[str]) -> Ite
             continue
         step = _robust(candidate, judgement) if candidate.kind == "rows" else None
         if candidate.kind != "rows" and (after := confirm(candidate, judgement.fitted)):
-            step = _Step(candidate, after, predicted_r2_of_y(after))
+            step = _Trial(candidate, after, predicted_r2_of_y(after))
         if step is None and candidate.kind == "rows":
             refused.append("Rows are never left out here, and this model cannot be made robust.")
         elif step is None:
@@ -103,7 +103,7 @@ def _lower(action: str) -> str:
     return action[:1].lower() + action[1:]
 
 
-def _gamma(refused: _Step, fitted: FittedModel) -> _Step | None:
+def _gamma(refused: _Trial, fitted: FittedModel) -> _Trial | None:
     """What a function of y does for the errors, in a model of the mean on y's own scale."""
     solution, left = refused.fitted.solution, fitted.solution.response.expression
     if solution.response.expression == left or not (design := design_of(solution)):
@@ -114,11 +114,11 @@ def _gamma(refused: _Step, fitted: FittedModel) -> _Step | None:
     candidate = replace(refused.candidate, kind="family", changes=changes, action=action, checks=())
     after = confirm(candidate, fitted)
     if after and bic_of_y(after) < bic_of_y(fitted) - WORTH_OFFERING:
-        return _Step(candidate, after, predicted_r2_of_y(after))
+        return _Trial(candidate, after, predicted_r2_of_y(after))
     return None
 
 
-def _robust(candidate: Candidate, judgement: Judgement) -> _Step | None:
+def _robust(candidate: Candidate, judgement: Judgement) -> _Trial | None:
     """In place of leaving the rows out. A robust fit's own errors allow for an uneven spread."""
     changes: dict[str, object] = {"method": "robust"}
     if judgement.context.errors.startswith("HC"):
@@ -129,4 +129,4 @@ def _robust(candidate: Candidate, judgement: Judgement) -> _Step | None:
     rows = rows_set_aside(after) or list(candidate.rows)
     action = f"Use a robust fit, for {rows_text(rows[:MOST_LISTED], len(rows))}"
     candidate = replace(candidate, changes=changes, action=action, rows=tuple(rows))
-    return _Step(candidate, after, predicted_r2_of_y(after))
+    return _Trial(candidate, after, predicted_r2_of_y(after))

@@ -15,7 +15,7 @@ from goodfit.design.factors import non_number_error
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.glm import Glm
 from goodfit.formula.syntax import Name, names_in
-from goodfit.inference.invert import Curve, curves_of, solve_for_x
+from goodfit.inference.invert import CurveAlongX, curves_of, solve_for_x
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block
@@ -91,7 +91,7 @@ def unknowns(
     return answers.with_columns(pl.col("extrapolated") | unreached)
 
 
-def _levels(samples: pl.DataFrame, column: str, curves: list[Curve]) -> np.ndarray:
+def _levels(samples: pl.DataFrame, column: str, curves: list[CurveAlongX]) -> np.ndarray:
     labels = samples[column].cast(pl.String).str.strip_chars().fill_null("")
     kind = curves[0].solution.predictors[curves[0].factor].kind
     if kind == "boolean":

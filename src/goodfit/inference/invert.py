@@ -39,7 +39,7 @@ _TRUTHS = {"TRUE": "1", "FALSE": "0"}
 
 
 @dataclass(frozen=True)
-class Curve:
+class CurveAlongX:
     """The fitted function of `column`; where parameters differ by a `factor`, at one `level`."""
 
     solution: Solution
@@ -88,18 +88,18 @@ def invert(
     return {curves[0].factor: levels, **table} if curves[0].factor else table
 
 
-def curves_of(solution: Solution) -> list[Curve]:
+def curves_of(solution: Solution) -> list[CurveAlongX]:
     solution.estimator.require("invert")
     function = as_nonlinear(solution)
     if function is None or len(function.factors) != 1:
-        return [Curve(solution, _only_predictor(solution))]
+        return [CurveAlongX(solution, _only_predictor(solution))]
     (factor,) = function.factors
     column = _only_predictor(solution, factor.label)
-    return [Curve(solution, column, factor.label, level) for level in factor.levels]
+    return [CurveAlongX(solution, column, factor.label, level) for level in factor.levels]
 
 
 def solve_for_x(
-    curve: Curve, targets: Floats, interval: str, level: float, counts: Floats
+    curve: CurveAlongX, targets: Floats, interval: str, level: float, counts: Floats
 ) -> Roots:
     """Each target is the mean of its count of readings."""
     solution, multiplier = curve.solution, curve.solution.quantile(checked_level(level))
@@ -132,7 +132,7 @@ def solve_for_x(
     return Roots(target, roots, ends[0], ends[1], outside)
 
 
-def _root_finder(curve: Curve) -> Callable[[float], Floats]:
+def _root_finder(curve: CurveAlongX) -> Callable[[float], Floats]:
     """Gives every root near the data; failing those, the nearest on each side; or else a NaN."""
     solution = curve.solution
     least, greatest = solution.ranges[curve.column]
@@ -161,7 +161,7 @@ def _root_finder(curve: Curve) -> Callable[[float], Floats]:
 
 
 @np.errstate(all="ignore")
-def _between_poles(curve: Curve, grid: Floats, least: float, greatest: float) -> Floats:
+def _between_poles(curve: CurveAlongX, grid: Floats, least: float, greatest: float) -> Floats:
     """Beyond a pole outside the data is another branch, of which the data says nothing."""
     heights = curve.above_baseline(grid)
     own = heights[(least <= grid) & (grid <= greatest) & ~np.isnan(heights)]

@@ -45,7 +45,7 @@ class _Log(NamedTuple):
         return -self.forward(u)
 
 
-class _Power(NamedTuple):
+class _PowerStep(NamedTuple):
     """Of values that are 0 or more."""
 
     power: float
@@ -62,14 +62,14 @@ class _Power(NamedTuple):
         return np.asarray(math.log(abs(self.power)) + (self.power - 1) * np.log(u))
 
 
-_Step = _Affine | _Log | _Power
+_Step = _Affine | _Log | _PowerStep
 _FUNCTIONS: dict[str, tuple[_Step, ...]] = {
     "log": (_Log(),),
     "ln": (_Log(),),
     "log2": (_Log(), _Affine(1 / math.log(2))),
     "log10": (_Log(), _Affine(1 / math.log(10))),
     "log1p": (_Log(of_one_more=True),),
-    "sqrt": (_Power(0.5),),
+    "sqrt": (_PowerStep(0.5),),
 }
 
 
@@ -138,7 +138,7 @@ def _steps(node: Expr, ends: Floats) -> tuple[_Step, ...] | None:
     for step in outermost[1]:
         if isinstance(step, _Affine) and not 0 < abs(step.slope) < math.inf:
             return None
-        if not isinstance(step, _Power):
+        if not isinstance(step, _PowerStep):
             steps += (step,)
         elif step.power != 1:
             reached = Transform("", steps).forward(ends)
@@ -169,12 +169,12 @@ def _outermost(node: Expr) -> tuple[Expr, tuple[_Step, ...]] | None:
                 "-": _Affine(1, -c),
                 "*": _Affine(c),
                 "/": _Affine(1 / (c or math.nan)),
-                "^": _Power(c),
+                "^": _PowerStep(c),
             }
             return inner, (by_sign[sign],)
         case Binary("+" | "*" as sign, other, inner) if not names_in(other):
             return _outermost(Binary(sign, inner, other))
         case Binary("-" | "/" as sign, other, inner) if not names_in(other):
             c = float(evaluate(other, {}))
-            return inner, (_Affine(-1, c),) if sign == "-" else (_Power(-1.0), _Affine(c))
+            return inner, (_Affine(-1, c),) if sign == "-" else (_PowerStep(-1.0), _Affine(c))
     return None

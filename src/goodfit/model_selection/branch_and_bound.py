@@ -51,7 +51,7 @@ def branch_and_bound(
 
     `ranking` has the terms that matter most first. A gain under `negligible` is not sought.
     """
-    search = _Search(problem, best, ranking, largest, negligible)
+    search = _SubsetSearch(problem, best, ranking, largest, negligible)
     pending = [(0, search.root)]
     while pending and budget > 0:
         depth, nodes = pending.pop()
@@ -67,7 +67,7 @@ def branch_and_bound(
     return not pending
 
 
-class _Search:
+class _SubsetSearch:
     def __init__(
         self,
         problem: SubsetProblem,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from goodfit.errors import Call, GoodfitError, Option, RowError, joined
+from goodfit.errors import GoodfitError, Invocation, Option, RowError, joined
 
 # What is typed under "Missing is" to say that no value marks a missing one.
 NO_MARK = "nothing"
@@ -40,14 +40,14 @@ def spell_reading_control(option: Option) -> str | None:
 
 def spell_model_control(option: Option) -> str | None:
     """A control beside the plot. The reading controls do not apply to the table's cells."""
-    if isinstance(option.value, Call):
+    if isinstance(option.value, Invocation):
         return " ".join(filter(None, steps_for(option.value)))
     if option.name == "curve" and option.value:
         return f"the {option.value} curve"
     return f"'{_MODEL_LABELS[option.name]}'" if option.name in _MODEL_LABELS else None
 
 
-def steps_for(call: Call) -> tuple[str, str]:
+def steps_for(call: Invocation) -> tuple[str, str]:
     """How to get this fit from the one on the page, and any text to type."""
     keywords = call.keywords
     if not keywords.keys() <= {"curve", "log_fit", "exclude"}:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from goodfit.api.fit_result import Fit
-from goodfit.errors import Call, Note
+from goodfit.errors import Invocation, Note
 from goodfit.render.spelling import respell
 from goodfit.results.adequacy import Remedy
 from goodfit.web.choice import call_for
@@ -27,7 +27,7 @@ def full_verdict(question: Question) -> dict[str, object]:
 
 def _remedy(remedy: Remedy) -> dict[str, object]:
     (option,) = Note(remedy.command).options
-    assert isinstance(option.value, Call)
+    assert isinstance(option.value, Invocation)
     how, code = steps_for(option.value)
     text = Note(remedy.text, f" The verdict is then {remedy.verdict.replace('_', ' ')}.")
     return {"text": text, "how": how, "code": code}

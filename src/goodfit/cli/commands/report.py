@@ -8,7 +8,7 @@ import click
 
 from goodfit.cli import console
 from goodfit.cli.command import Command
-from goodfit.cli.commands.check import field_option, order_option
+from goodfit.cli.commands.check import cluster_option, field_option, order_option
 from goodfit.cli.options import ModelRequest, model_options
 
 if TYPE_CHECKING:
@@ -25,8 +25,14 @@ if TYPE_CHECKING:
 @click.option("--title", metavar="TEXT", help="The report's title. The default is the model.")
 @field_option
 @order_option
+@cluster_option
 def command(
-    model: ModelRequest, to: str, title: str | None, field: ScienceField, order: str | None
+    model: ModelRequest,
+    to: str,
+    title: str | None,
+    field: ScienceField,
+    order: str | None,
+    cluster: str | None,
 ) -> None:
     """Fit MODEL to the table in FILE, and write a report that works offline and prints well.
 
@@ -39,6 +45,6 @@ def command(
     """
     fit = model.fit()
     if to == "-":
-        console.write([fit.report(title=title, field=field, order=order)], "html")
+        console.write([fit.report(title=title, field=field, order=order, cluster=cluster)], "html")
     else:
-        fit.report(to, title=title, field=field, order=order)
+        fit.report(to, title=title, field=field, order=order, cluster=cluster)

@@ -10,7 +10,7 @@ import numpy as np
 from goodfit.design.factors import labels_of
 from goodfit.diagnostics.picked_rows import SAMPLE_ROWS
 from goodfit.diagnostics.remedies.candidate import Candidate
-from goodfit.errors import Call, GoodfitError, Note, Option, joined
+from goodfit.errors import GoodfitError, Invocation, Note, Option, joined
 from goodfit.estimators.dispatch import refit
 from goodfit.model.measures import measures_of, tests_of
 from goodfit.model.residuals import FittedModel, Residuals
@@ -148,4 +148,4 @@ def fit_command(spec: ModelSpec) -> Note:
 
 
 def _command(python: str, spec: ModelSpec) -> Note:
-    return Note(Option("", Call(python, spec.model, spec.given())))
+    return Note(Option("", Invocation(python, spec.model, spec.given())))

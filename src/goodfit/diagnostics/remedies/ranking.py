@@ -56,7 +56,10 @@ def try_remedies(
         and all(c.kind in _OF_SPREAD for c in found)
     ):
         found = []
-    return checks, [*_in_order(found), *fewer_terms(fitted, checks)]
+    simpler = list(fewer_terms(fitted, checks))
+    if checks["overfitting"].flagged:
+        return checks, list(_in_order(found + simpler))
+    return checks, [*_in_order(found), *simpler]
 
 
 def _shape_comes_first(checks: _Checks, context: CheckContext) -> bool:

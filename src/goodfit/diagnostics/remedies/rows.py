@@ -8,7 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from goodfit.diagnostics.checks.grading import rows_text
-from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate
+from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate, tie_with
 from goodfit.diagnostics.remedies.offer import coefficient_title, from_to
 from goodfit.diagnostics.remedies.outliers import Outliers, find_move, most_influential, without
 from goodfit.diagnostics.remedies.sample import Sample
@@ -39,8 +39,8 @@ def with_rows(
             continue
         keep = without(sample.n, suspects[:few])
         # Short of being outliers, rows are blamed only if the best remedy goes with them.
-        if are_outliers or _rests_on_rows(best, keep):
-            resting = [c for c in found if _rests_on_rows(c, keep)]
+        if are_outliers or _rests_on_rows(best, keep, gain):
+            resting = [c for c in found if _rests_on_rows(c, keep, gain)]
             rows = suspects if are_outliers else suspects[:few]
             found = [c for c in found if c not in resting]
             gain = max([gain, least + 0.1, *map(_gain, resting)])
@@ -48,7 +48,8 @@ def with_rows(
             if best in resting:
                 mimicked = "" if are_outliers else best.fault
                 break
-    if gain <= least < outliers.hope and len(rows) > 1:
+    # With few rows for each coefficient, some set of them always fits far better than the rest.
+    if gain <= least < outliers.hope and len(rows) > 1 and sample.df >= 2 * sample.space.rank:
         gain, p = least + 0.1, 1.0
     numbers = sorted(sample.rows.numbers()[rows].tolist()) if gain > least else []
     count, is_complete = len(numbers), sample.is_whole
@@ -82,7 +83,11 @@ def with_rows(
     return [*found, remedy]
 
 
-def _rests_on_rows(candidate: Candidate, keep: Flags) -> bool:
+def _rests_on_rows(candidate: Candidate, keep: Flags, their_gain: float) -> bool:
+    # A long tail is a few rows by its nature, so a function of y stands if it does about as well.
+    is_of_y = candidate.kind == "transform" and "normality" in candidate.mends
+    if is_of_y and candidate.gain >= tie_with(their_gain):
+        return False
     left = candidate.gain_among(keep) if candidate.gain_among else math.inf
     return left <= min(WORTH_OFFERING, _LEFT_WITHOUT * candidate.gain)
 

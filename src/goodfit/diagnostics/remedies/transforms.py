@@ -72,8 +72,7 @@ def transforms(sample: Sample) -> Iterator[Candidate]:
             _describe(sample, form, power, logged),
             gain=gains[logged],
             p=min(chi2_upper(max(falls[logged], 0), 1) * (len(choices) * (len(powers) + 1) - 1), 1),
-            # A long tail is a few rows by its nature, so a function of y never rests on them.
-            gain_among=None if power else among,
+            gain_among=among,
         )
 
 

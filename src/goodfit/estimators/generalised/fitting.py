@@ -19,7 +19,7 @@ from goodfit.estimators.families.binomial import QuasiBinomial
 from goodfit.estimators.families.family import Family, total
 from goodfit.estimators.families.negative_binomial import NegativeBinomial
 from goodfit.estimators.generalised.separation import separation_note, unbounded
-from goodfit.estimators.generalised.totals import Totals
+from goodfit.estimators.generalised.totals import GlmTotals
 from goodfit.estimators.ols import (
     back_transform,
     first_fault,
@@ -147,7 +147,7 @@ def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe)
     )
 
 
-def _sums(fitted: Fitted, totals: Totals) -> Sums:
+def _sums(fitted: Fitted, totals: GlmTotals) -> Sums:
     found, weight = fitted.found, fitted.sums.weight
     mean, rank = fitted.sums.response / weight, int(np.count_nonzero(found.factors.kept[:-1]))
     raw_squares = totals.ss_tot + weight * mean**2
@@ -174,7 +174,7 @@ def _sums(fitted: Fitted, totals: Totals) -> Sums:
     )
 
 
-def _null_deviance(irls: Irls, fitted: Fitted, totals: Totals) -> float:
+def _null_deviance(irls: Irls, fitted: Fitted, totals: GlmTotals) -> float:
     """Of the constant and any offset."""
     moments, offset = fitted.moments, fitted.moments.columns.design.offset
     if offset is None:
@@ -187,7 +187,12 @@ def _null_deviance(irls: Irls, fitted: Fitted, totals: Totals) -> float:
 
 
 def _pseudo_r2(
-    family: Family, sums: Sums, totals: Totals, deviance: float, null: float, log_likelihood: float
+    family: Family,
+    sums: Sums,
+    totals: GlmTotals,
+    deviance: float,
+    null: float,
+    log_likelihood: float,
 ) -> dict[str, float]:
     null = null if sums.ss_tot or null > 1e-9 else math.nan
     found = {"deviance": 1 - deviance / (null or math.nan)}

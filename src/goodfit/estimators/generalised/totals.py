@@ -19,7 +19,7 @@ _BINS = 4096
 _SPREADS = 8  # the bins reach this many standard deviations of η each way
 
 
-class Totals(NamedTuple):
+class GlmTotals(NamedTuple):
     """All are weighted. `null_deviance` is that of the mean; `agreement` is Σwyμ."""
 
     ss_res: float
@@ -45,8 +45,8 @@ class Measured(NamedTuple):
         return Measured(self.sums + other.sums, ranks, self.is_binned)
 
     @property
-    def totals(self) -> Totals:
-        return Totals(*self.sums.tolist())
+    def totals(self) -> GlmTotals:
+        return GlmTotals(*self.sums.tolist())
 
     @property
     def auc(self) -> float:
@@ -77,7 +77,7 @@ class Measurer:
         else:
             null = family.deviance(y, mean, weights)
         yes = y if weights is None else y * weights
-        sums = Totals(
+        sums = GlmTotals(
             _squares(y - mu, weights),
             _squares(mu - mean, weights),
             _squares(y - mean, weights),
