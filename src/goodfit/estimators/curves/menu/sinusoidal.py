@@ -43,7 +43,7 @@ def _band(ground: SearchData) -> tuple[float, float]:
     if high > 2 * _FASTEST and low < high:
         raise GoodfitError(
             f"The start or bounds for b allow more than {2 * MOST_CYCLES:,} cycles over the data, "
-            "which is too many to search. Lower them, or fix b with equal bounds."
+            "which is too many to search. Lower them, or hold b at one value."
         )
     return low, high
 
