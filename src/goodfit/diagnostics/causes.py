@@ -56,6 +56,9 @@ def _allowed_for(checks: dict[str, Check], context: CheckContext) -> dict[str, s
         causes = ["constant_variance", *["independence"] * (context.errors in ("HAC", "cluster"))]
         reason = f"What the {context.errors} standard errors allow for can cause this."
         reasons = {name: reason for cause in causes for name in CHECKS[cause].explains}
+        # No spline was tried on a curve, and row order alone is no reason to call a bend a drift.
+        if context.solution.kind != "formula" and not context.columns:
+            reasons.pop("linearity", None)
         # Tests of shape assume an even spread too, and overstate a slight departure without it.
         slight = (name for name in ("linearity", "lack_of_fit") if name in checks)
         reasons |= {name: reason for name in slight if checks[name].status == "warn"}

@@ -13,7 +13,14 @@ from goodfit.diagnostics.remedies.formulas import rewrite
 from goodfit.diagnostics.remedies.offer import confirm, fit_command, from_to
 from goodfit.diagnostics.remedies.rows import MOST_LISTED
 from goodfit.diagnostics.scan import rows_set_aside
-from goodfit.diagnostics.verdict import Judgement, judge, present_judgement, remedy_of, title_of
+from goodfit.diagnostics.verdict import (
+    NOTHING_HELPS,
+    Judgement,
+    judge,
+    present_judgement,
+    remedy_of,
+    title_of,
+)
 from goodfit.errors import Note
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.measures import r2_of
@@ -50,7 +57,7 @@ def improve(
         refused: list[str] = []
         step = next(_steps(judgement, path[-1].predicted_r2, refused), None)
         if step is None:
-            obstacles = refused or ["No remedy that was tried helps."]
+            obstacles = refused or [NOTHING_HELPS]
             break
         before, judgement = judgement.fitted, judge(step.fitted, request)
         steps.append(remedy_of(step.candidate, before, step.fitted, judgement.verdict, as_fit))

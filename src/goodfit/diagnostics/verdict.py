@@ -31,6 +31,7 @@ from goodfit.results.adequacy import Adequacy, Check, Remedy, Verdict
 if TYPE_CHECKING:
     from goodfit.api.fit_result import Fit
 
+NOTHING_HELPS = "No remedy that was tried helps."
 _MOST_REMEDIES = 3
 # Each remedy costs a fit and a scan, so on more rows than this only the best is offered.
 _MANY_ROWS = 50_000
@@ -82,7 +83,10 @@ def adequacy_of(
     """Without `as_fit`, which makes each remedy's fit, nothing is tried."""
     judgement = judge(fitted, request, trials=as_fit is not None)
     offers = list(_offers(judgement, request, as_fit)) if as_fit else []
-    return present_judgement(judgement, offers)
+    adequacy = present_judgement(judgement, offers)
+    if as_fit and adequacy.cause and not (offers or adequacy[adequacy.cause].advice):
+        return replace(adequacy, summary=Note(adequacy.summary, " ", NOTHING_HELPS))
+    return adequacy
 
 
 def _offers(

@@ -47,7 +47,9 @@ def solve_varying(spec: ModelSpec, source: Source, estimator: Estimator) -> tupl
 
     def fit_pooled(rows: RowFilter) -> Solution:
         part = copy(data)
-        part.line = replace(data.line, row_filter=replace(base, where=rows.where), source=kept)
+        part.line = replace(
+            data.line, row_filter=replace(row_filter, where=rows.where), source=kept
+        )
         part.setting = replace(data.setting, row_filter=part.line.row_filter, source=kept)
         return curve.fit(part, labelled.pooled(hints))
 

@@ -16,7 +16,7 @@ from goodfit.model.solution import MeanFunction, Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.numerics.arrays import Floats
 
-_MOST_ROUNDS = 100
+_MOST_ROUNDS, _UNDAMPED, _AVERAGED = 200, 20, 6
 _SETTLED = 1e-6  # in standard errors
 _ROUNDING = 1e-11
 
@@ -36,8 +36,11 @@ def reweight(
     last, kept = solve(spec, source)
     if not isinstance(weights := spec.weights, FittedWeights):
         return last, kept
-    for _ in range(_MOST_ROUNDS):
-        spec = replace(spec, weights=replace(weights, mean=partial(_mean, last.function)))
+    functions: list[MeanFunction] = []
+    for count in range(_MOST_ROUNDS):
+        # Rounds that do not settle soon are swinging to and fro, and an average damps that.
+        functions = [*functions, last.function][-(1 if count < _UNDAMPED else _AVERAGED) :]
+        spec = replace(spec, weights=replace(weights, mean=partial(_mean, tuple(functions))))
         if last.kind == "equation" and last.converged:  # so that it keeps to one of equal minima
             spec = replace(spec, start=dict(zip(last.names, last.estimates.tolist(), strict=True)))
         solution, kept = solve(spec, source)
@@ -55,5 +58,6 @@ def reweight(
     )
 
 
-def _mean(function: MeanFunction, rows: Rows) -> Floats:
-    return function.at(rows)[0] + function.baseline
+def _mean(functions: tuple[MeanFunction, ...], rows: Rows) -> Floats:
+    mean: Floats = np.mean([each.at(rows)[0] + each.baseline for each in functions], axis=0)
+    return mean

@@ -31,7 +31,7 @@ from goodfit.results.adequacy import Check
 
 # A column with less than this share of its squares outside the model adds only rounding.
 _IN_THE_MODEL = 1e-10
-_ALL_TAKEN = 1e-13
+_ALL_TAKEN, _MOST = 1e-13, 0.5
 _ANY_CUBIC = (0, 1, 2, 3)
 _MOST_PAIRED = 6  # past this many predictors, interactions are left to RESET
 
@@ -114,6 +114,9 @@ class Linearity(Criterion[Products]):
         strongest = min(gains, key=lambda gain: (gain.p, -gain.share))
         p = min(strongest.p * len(gains), 1.0)
         status = grade(p, strongest.excess, SHARE_THAT_MATTERS, SHARE_THAT_FAILS)
+        # On a few rows, most of SSres can be a curve and still fall short of the corrected p.
+        if status == "pass" and strongest.p <= SUGGESTIVE and strongest.excess >= _MOST:
+            status = "unclear"
         single = len(self.context.solution.predictors) == 1
         plain = (g for g in gains if g is not reset and g.p < LEVEL)
         named = max(plain, key=lambda gain: gain.share, default=strongest)

@@ -26,7 +26,6 @@ from goodfit.results.adequacy import Check
 
 _Checks = Mapping[str, Check]
 _ROWS_OVER_DRIFT = 2
-_OF_SPREAD = ("errors", "weights")
 
 
 def try_remedies(
@@ -50,12 +49,9 @@ def try_remedies(
             found.append(ruled["overdispersion"])
         checks = checks | {"influence": with_move(checks["influence"], sample)}
     # Other errors would only dress up a model whose shape is plainly wrong.
-    if (
-        sample.form is None
-        and _shape_comes_first(checks, context)
-        and all(c.kind in _OF_SPREAD for c in found)
-    ):
-        found = []
+    if sample.form is None and _shape_comes_first(checks, context):
+        top = max((c.gain for c in found), default=0)
+        found = [c for c in found if c.kind == "curve" or (c.kind == "rows" and c.gain == top)]
     simpler = list(fewer_terms(fitted, checks))
     if checks["overfitting"].flagged:
         return checks, list(_in_order(found + simpler))
@@ -71,7 +67,7 @@ def _helpful(sample: Sample, checks: _Checks) -> list[Candidate]:
     context, least = sample.context, sample.least_gain
     found = [*transforms(sample), *added_terms(sample), *count_families(sample)]
     bends = any(c.kind == "curve" and c.gain > least for c in found)
-    found += menu_curves(sample) if bends or checks["linearity"].flagged else ()
+    found += menu_curves(sample) if bends or checks["linearity"].fault else ()
     outliers = find_outliers(sample) if context.is_normal and not context.is_robust else NO_OUTLIERS
     uneven = checks["constant_variance"]
     if context.is_normal and context.errors != CLASSICAL:

@@ -81,7 +81,24 @@ class DeclaredCurve(Curve):
         )
         hints = hints._replace(bounds={**self.constraints, **hints.bounds})
         search = partial(self._search, guesses, hints)
-        return as_equation(self, data, hints, frame, logged=False, search=search)
+        solution = as_equation(self, data, hints, frame, logged=False, search=search)
+        if self.ordered and (held := hints.bounds.keys() & self.twin.keys() - {*self.ordered}):
+            self._confirm_order(solution, sorted(held), hints)
+        return solution
+
+    def _confirm_order(self, solution: Solution, held: list[str], hints: StartAndBounds) -> None:
+        """A limit on one parameter can shut out the twin whose labels are right."""
+        first, second = self.ordered or ("", "")
+        values = dict(zip(solution.names, solution.estimates.tolist(), strict=True))
+        if hints.bounds.keys().isdisjoint((first, second)) and values[first] < values[second]:
+            raise GoodfitError(
+                f"With {held[0]} held as it is, {first} comes out below {second}: the curve runs "
+                f"the other way. Reverse the sign of {held[0]} in ",
+                Option("fixed"),
+                " or ",
+                Option("bounds"),
+                ".",
+            )
 
     def canonical(self, values: Values) -> dict[str, Floats]:
         """Each set of values, or its twin where that is the one with the right labels."""
