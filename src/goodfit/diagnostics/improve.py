@@ -90,9 +90,7 @@ def _steps(judgement: Judgement, predicted_r2: float, refused: list[str]) -> Ite
     for candidate in sorted(judgement.candidates, key=lambda c: bool(asks) and c.kind == "rows"):
         if candidate.kind == "weights":  # they would change what R² measures; HC3 is offered too
             continue
-        step = _robust(candidate, judgement) if candidate.kind == "rows" else None
-        if candidate.kind != "rows" and (after := confirm(candidate, judgement.fitted)):
-            step = _Trial(candidate, after, predicted_r2_of_y(after))
+        step = (_robust if candidate.kind == "rows" else _as_offered)(candidate, judgement)
         if step is None and candidate.kind == "rows":
             refused.append("Rows are never left out here, and this model cannot be made robust.")
         elif step is None:
@@ -104,6 +102,11 @@ def _steps(judgement: Judgement, predicted_r2: float, refused: list[str]) -> Ite
                 yield gamma
         else:
             yield step
+
+
+def _as_offered(candidate: Candidate, judgement: Judgement) -> _Trial | None:
+    after = confirm(candidate, judgement.fitted)
+    return _Trial(candidate, after, predicted_r2_of_y(after)) if after else None
 
 
 def _lower(action: str) -> str:

@@ -31,5 +31,4 @@ def rewrite(
     if replaced:
         right = deparse(substitute(parse_expression(right), replaced))
     right = " + ".join(filter(None, [right, *add])) or "1"
-    absorbed = " + ".join(map(deparse, model.absorbed))
-    return f"{deparse(left or model.left)} ~ {right}{f' | {absorbed}' * bool(absorbed)}"
+    return f"{deparse(left or model.left)} ~ {right}"

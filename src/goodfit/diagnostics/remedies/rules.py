@@ -50,11 +50,10 @@ def fewer_terms(fitted: FittedModel, checks: Mapping[str, Check]) -> Iterator[Ca
     is_linear = solution.kind == "formula" and solution.supports("least_squares")
     if not (is_linear and (crowded.flagged or overlap.flagged)):
         return
-    subsets = search_subsets(solution, _SEARCH_BUDGET)
     terms = [term.label for term in design_of(solution).terms]  # type: ignore[union-attr]
     if redundant := overlap.details.get("redundant"):
         kept, gain = [term for term in terms if term not in redundant], 0.0
-    elif subsets:
+    elif subsets := search_subsets(solution, _SEARCH_BUDGET):
         best = min(subsets, key=lambda subset: subset_measures(solution, subset).bic)
         kept = list(best.terms)
         gain = measures_of(solution).bic - subset_measures(solution, best).bic

@@ -60,7 +60,7 @@ def added_terms(sample: Sample) -> Iterator[Candidate]:
         for place, addition in (each for group in family for each in enumerate(group)):
             # A predictor's first trial is the one to expect; the others are a further search.
             luck = 3 if place else 1
-            gain = partial(_gain, sample, addition, search_charge(len(family) * luck))
+            charge = search_charge(len(family) * luck)
             fall, df = _fall(sample, addition, None)
             if df < 1 or fall <= df * math.log(sample.n):
                 continue
@@ -76,10 +76,10 @@ def added_terms(sample: Sample) -> Iterator[Candidate]:
                 sample.to_formula(model),
                 addition.fault,
                 addition.action,
-                fall - df * math.log(sample.n) - search_charge(len(family) * luck),
+                fall - df * math.log(sample.n) - charge,
                 min(chi2_upper(fall, df) * tried * luck**2, 1),
                 addition.effort,
-                gain_among=gain,
+                gain_among=partial(_gain, sample, addition, charge),
             )
 
 
