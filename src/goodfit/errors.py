@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 
@@ -147,6 +147,13 @@ def joined(phrases: Iterable[str], most: int = 8) -> str:
     if len(kept) > most:
         kept[most:] = [f"{len(kept) - most} more"]
     return " and ".join(filter(None, [", ".join(kept[:-1]), *kept[-1:]]))
+
+
+def rows_text(rows: Sequence[int], count: int = 0) -> str:
+    """`row 3`, `rows 3 and 8`, or with a larger `count` `rows 3, 8 and 40 more`."""
+    more = [f"{count - len(rows):,} more"] if count > len(rows) else []
+    phrases = [*map(str, rows), *more]
+    return f"row{'s' * (len(phrases) > 1)} {joined(phrases, len(phrases))}"
 
 
 def counted(count: int, noun: str) -> str:

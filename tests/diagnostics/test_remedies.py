@@ -205,3 +205,9 @@ def test_sorting_is_no_dependence_and_a_pair_is_worth_a_look(shared):
     duncan = gf.fit("prestige ~ income + education", shared / "casebook/Duncan.csv").check()
     assert (duncan["influence"].status, duncan["influence"].rows) == ("unclear", (6, 16))
     assert "Worth a look" in duncan.summary
+
+
+def test_a_long_list_of_rows_counts_them_all():
+    data = with_y(lambda d: d["x"] + d["e"] / 2 + 15 * (np.arange(120) % 6 == 0))
+    change = gf.fit("y ~ x", data).improve().path[1].change
+    assert change.endswith("rows 1, 7, 13, 19, 25, 31, 37, 43, 49, 55, 61, 67 and 8 more")

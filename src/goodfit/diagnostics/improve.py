@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from goodfit.diagnostics.checks.context import CheckRequest
-from goodfit.diagnostics.checks.grading import rows_text
 from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate
 from goodfit.diagnostics.remedies.formulas import rewrite
 from goodfit.diagnostics.remedies.offer import confirm, fit_command, from_to
@@ -21,7 +20,7 @@ from goodfit.diagnostics.verdict import (
     remedy_of,
     title_of,
 )
-from goodfit.errors import Note
+from goodfit.errors import Note, rows_text
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.measures import r2_of
 from goodfit.model.residuals import FittedModel

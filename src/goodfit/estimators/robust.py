@@ -14,7 +14,7 @@ from goodfit.data.source import Source
 from goodfit.data.threads import single_threaded_blas
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.serialization import Data
-from goodfit.errors import GoodfitError, Note, Option, joined, kind_of, listed
+from goodfit.errors import GoodfitError, Note, Option, kind_of, listed, rows_text
 from goodfit.estimators.least_squares import LeastSquares, formula_frame
 from goodfit.estimators.ols import solve_formula
 from goodfit.estimators.robust_statistics import (
@@ -234,9 +234,7 @@ def _with_model_test(fitted: FittedModel) -> Solution:
 def _notes(totals: RobustTotals, scale: float, converged: bool) -> list[str]:
     notes: list[str] = []
     if count := totals.n_rejected:
-        more = [f"{count - len(totals.rejected):,} more"] if count > len(totals.rejected) else []
-        rows = joined([*map(str, totals.rejected), *more], most=len(totals.rejected) + 1)
-        subject = f"Row {rows} gets" if count == 1 else f"Rows {rows} get"
+        subject = f"{rows_text(totals.rejected, count).capitalize()} get{'s' * (count == 1)}"
         amount = f"almost no weight (under {LOW_WEIGHT:g})" if scale else "no weight"
         notes.append(Note(f"{subject} {amount} in the robust fit.", kind="low_weight"))
         if not scale:

@@ -8,9 +8,7 @@ benchmarks/verdicts.py measures that.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
-from goodfit.errors import joined
 from goodfit.numerics.digits import significant
 from goodfit.results.adequacy import CheckStatus
 
@@ -34,12 +32,6 @@ def grade(p: float, size: float, matters: float, fails: float) -> CheckStatus:
 
 def p_text(p: float) -> str:
     return "p < 1e-15" if p < 1e-15 else f"p = {significant(p, 2)}"
-
-
-def rows_text(rows: Sequence[int], count: int = 0) -> str:
-    """`row 3`, `rows 3 and 8`, or with a larger `count` `rows 3, 8 and 40 more`."""
-    more = [f"{count - len(rows):,} more"] if count > len(rows) else []
-    return f"row{'s' * (len(rows) + len(more) > 1)} {joined([*map(str, rows), *more])}"
 
 
 def sentence(text: str) -> str:

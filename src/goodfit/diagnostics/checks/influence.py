@@ -19,9 +19,9 @@ from goodfit.diagnostics.checks.grading import (
     SUGGESTIVE,
     TOO_SMALL,
     p_text,
-    rows_text,
     sentence,
 )
+from goodfit.errors import rows_text
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.digits import percent, significant
 from goodfit.numerics.distributions import t_two_sided

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from operator import attrgetter
 
-from goodfit.diagnostics.checks.grading import rows_text
 from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate, tie_with
 from goodfit.diagnostics.remedies.offer import coefficient_title, from_to
 from goodfit.diagnostics.remedies.outliers import Outliers, find_move, most_influential, without
 from goodfit.diagnostics.remedies.sample import Sample
+from goodfit.errors import rows_text
 from goodfit.model.covariance import CLASSICAL
 from goodfit.numerics.arrays import Flags
 from goodfit.results.adequacy import Check
