@@ -48,6 +48,16 @@ class FitAttributes(Record, _WithMeasures):
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A Fit cannot be changed, so '{name}' cannot be set.")
 
+    @property
+    def _fitted(self) -> FittedModel:
+        if self._model is None:
+            raise GoodfitError(
+                "This needs the rows that the model was fitted to, and a saved model holds none. "
+                "Nor does a pickled fit whose table was too large to copy or out of reach. "
+                "Fit it to the data again."
+            )
+        return self._model
+
     @cached_property
     def _measures(self) -> Measures:
         return measures_of(self._solution)

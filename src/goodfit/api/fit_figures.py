@@ -1,0 +1,152 @@
+"""A Fit's figures and its report."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, cast, overload
+
+from goodfit.api.fit_attributes import FitAttributes
+from goodfit.api.keywords import FigureKind, ScienceField
+from goodfit.api.tables import Path
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from goodfit.api.fit_result import Fit
+    from goodfit.api.keywords import AxesLike
+
+
+class FigureOptions(TypedDict, total=False):
+    logx: bool | None
+    logy: bool
+    xlabel: str | None
+    ylabel: str | None
+    title: str | None
+    bands: bool
+    by: str | None
+
+
+class FitFigures(FitAttributes):
+    def plot(
+        self, kind: FigureKind = "fit", ax: AxesLike = None, **options: Unpack[FigureOptions]
+    ) -> Figure:
+        """Draw a figure.
+
+        Parameters
+        ----------
+        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"}
+            Which figure.
+        ax : matplotlib Axes, optional
+            Where to draw; for several panels, one for each.
+        **options
+            For the kind "fit":
+
+            - `logx`, `logy`: logarithmic axes. By default x has one for doses that span decades.
+            - `xlabel`, `ylabel`, `title`: your own words. An empty title leaves no heading.
+            - `bands`: False leaves out the confidence and prediction bands.
+            - `by`: a column, to fit and draw each of its groups apart.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> len(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).plot("diagnostics").axes)
+        4
+        """
+        from goodfit.api.plotting import Plotter
+
+        return Plotter(self._fitted, self.estimates).figure(kind, ax, **options)
+
+    def image(
+        self,
+        kind: FigureKind = "fit",
+        format: Literal["png", "svg", "pdf"] = "png",
+        *,
+        dpi: float = 200,
+        **options: Unpack[FigureOptions],
+    ) -> bytes:
+        """`plot` as the contents of a file.
+
+        Parameters
+        ----------
+        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"}
+            Which figure.
+        format : {"png", "svg", "pdf"}
+            The file's format.
+        dpi : float
+            Dots to the inch, for what is not drawn as vectors.
+        **options
+            As in `plot`.
+
+        Returns
+        -------
+        bytes
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).image()[1:4]
+        b'PNG'
+        """
+        from goodfit.api.plotting import Plotter
+
+        return Plotter(self._fitted, self.estimates).image(kind, format, dpi, **options)
+
+    @overload
+    def report(
+        self,
+        path: None = None,
+        *,
+        title: str | None = None,
+        field: ScienceField = "general",
+        order: str | None = None,
+        cluster: str | None = None,
+    ) -> str: ...
+    @overload
+    def report(
+        self,
+        path: Path,
+        *,
+        title: str | None = None,
+        field: ScienceField = "general",
+        order: str | None = None,
+        cluster: str | None = None,
+    ) -> None: ...
+    def report(
+        self,
+        path: Path | None = None,
+        *,
+        title: str | None = None,
+        field: ScienceField = "general",
+        order: str | None = None,
+        cluster: str | None = None,
+    ) -> str | None:
+        """One self-contained HTML file with the verdict, the figures and the tables.
+
+        Parameters
+        ----------
+        path : path, optional
+            Where to write it.
+        title : str, optional
+            Its heading.
+        field, order, cluster
+            As in `check`.
+
+        Returns
+        -------
+        str or None
+            Its text, if there is no `path`.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> "<title>" in gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).report(title="A line")
+        True
+        """
+        from goodfit.api.reporting import report
+
+        check = partial(cast("Fit", self).check, field, order, cluster)
+        return report(self._fitted, self.estimates, path, self._inputs, title, check)
