@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from goodfit.api.fit_result import Fit
     from goodfit.api.keywords import AxesLike
+    from goodfit.api.plotting import Plotter
 
 
 class FigureOptions(TypedDict, total=False):
@@ -27,6 +28,11 @@ class FigureOptions(TypedDict, total=False):
 
 
 class FitFigures(FitAttributes):
+    def _plotter(self) -> Plotter:
+        from goodfit.api.plotting import Plotter
+
+        return Plotter(self._solution, self.estimates, lambda: self._fitted)
+
     def plot(
         self, kind: FigureKind = "fit", ax: AxesLike = None, **options: Unpack[FigureOptions]
     ) -> Figure:
@@ -34,8 +40,9 @@ class FitFigures(FitAttributes):
 
         Parameters
         ----------
-        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"}
-            Which figure.
+        kind : str
+            Which figure: "fit", "residuals", "residuals_vs_mean", "squares", "diagnostics",
+            "shares" or "calibration".
         ax : matplotlib Axes, optional
             Where to draw; for several panels, one for each.
         **options
@@ -56,9 +63,7 @@ class FitFigures(FitAttributes):
         >>> len(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).plot("diagnostics").axes)
         4
         """
-        from goodfit.api.plotting import Plotter
-
-        return Plotter(self._fitted, self.estimates).figure(kind, ax, **options)
+        return self._plotter().figure(kind, ax, **options)
 
     def image(
         self,
@@ -72,8 +77,8 @@ class FitFigures(FitAttributes):
 
         Parameters
         ----------
-        kind : {"fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"}
-            Which figure.
+        kind : str
+            As in `plot`.
         format : {"png", "svg", "pdf"}
             The file's format.
         dpi : float
@@ -91,9 +96,7 @@ class FitFigures(FitAttributes):
         >>> gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).image()[1:4]
         b'PNG'
         """
-        from goodfit.api.plotting import Plotter
-
-        return Plotter(self._fitted, self.estimates).image(kind, format, dpi, **options)
+        return self._plotter().image(kind, format, dpi, **options)
 
     @overload
     def report(

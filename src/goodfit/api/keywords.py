@@ -26,7 +26,9 @@ CurveName = Literal[
     "gompertz", "hinge", "deming",
 ]  # fmt: skip
 ScienceField = Literal["general", "science", "social"]
-FigureKind = Literal["fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"]
+FigureKind = Literal[
+    "fit", "residuals", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"
+]
 
 
 class ErrorOptions(TypedDict, total=False):

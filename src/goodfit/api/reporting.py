@@ -53,7 +53,7 @@ def _page(
 ) -> str:
     has_checks = fitted.solution.supports("checks")
     adequacy = check() if has_checks else None
-    plotter = Plotter(fitted, estimates)
+    plotter = Plotter(fitted.solution, estimates, lambda: fitted)
     kinds = ("fit", "squares", "diagnostics") if has_checks else ("fit", "squares")
     figures = {kind: plotter.image(kind, "svg", _DPI) for kind in kinds}
     if len(fitted.solution.predictors) > 1:

@@ -21,7 +21,14 @@ from goodfit.estimators.solvers.heavy_rows import confirm_weights
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import deparse
 from goodfit.model.covariance import CLASSICAL, Covariance
-from goodfit.model.estimator import ALL_CAPABILITIES, ESTIMATORS, Estimator, NestedTest, Working
+from goodfit.model.estimator import (
+    ALL_CAPABILITIES,
+    ESTIMATORS,
+    Estimator,
+    NestedTest,
+    PlottedResiduals,
+    Working,
+)
 from goodfit.model.links import LINKS
 from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.model.solution import Solution
@@ -184,6 +191,10 @@ class Glm(Estimator):
         if self.trials:
             return np.asarray(block.rows.values(parse_expression(self.trials)))
         return np.ones(block.rows.size) if block.rows.weights is None else block.rows.weights
+
+    def plotted_residuals(self, block: Residuals) -> PlottedResiduals:
+        residuals, pearson = self.quantile_residuals(block), block.standardised
+        return PlottedResiduals(residuals, np.where(np.isnan(pearson), np.nan, residuals), pearson)
 
     def quantile_residuals(self, block: Residuals) -> Floats:
         """Dunn and Smyth's, which are standard normal under the model even for discrete y.

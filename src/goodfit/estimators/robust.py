@@ -30,7 +30,7 @@ from goodfit.estimators.solvers.reweighting import root_weights_at, scale_residu
 from goodfit.estimators.solvers.s_search import s_search
 from goodfit.estimators.solvers.value_sample import sample_by_value
 from goodfit.model.covariance import CLASSICAL, Covariance
-from goodfit.model.estimator import ESTIMATORS, Estimator, Working
+from goodfit.model.estimator import ESTIMATORS, Estimator, PlottedResiduals, Working
 from goodfit.model.hypothesis import model_test
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.residuals import FittedModel, Residuals, slack
@@ -115,6 +115,11 @@ class Robust(Estimator):
             "std_residual": block.scaled / np.sqrt(slack(block.leverage)) / (self.scale or np.nan),
             "weight": self.robustness_roots(block.residual, block.prior_roots) ** 2,
         }
+
+    def plotted_residuals(self, block: Residuals) -> PlottedResiduals:
+        """Without the working weights, which are 0 for a rejected row."""
+        standardised = self.row_columns(block)["std_residual"]
+        return PlottedResiduals(block.scaled, standardised, standardised)
 
     def for_checks(self, fitted: FittedModel) -> tuple[FittedModel, str]:
         """At a scale of 0, the rows that have weight leave no residuals to judge."""

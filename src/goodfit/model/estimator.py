@@ -47,6 +47,14 @@ class Working(NamedTuple):
     root_weights: Floats | None
 
 
+class PlottedResiduals(NamedTuple):
+    """What the diagnostic plots show: against fitted values, in a Q–Q plot, against leverage."""
+
+    residual: Floats
+    standardised: Floats
+    pearson: Floats
+
+
 class NestedTest(NamedTuple):
     """`name` is "F" or "chi2"."""
 
@@ -165,6 +173,10 @@ class Estimator(ABC):
     def row_columns(self, block: Residuals) -> dict[str, Floats]:
         """Columns that it adds to, or replaces in, the table of rows."""
         return {}
+
+    def plotted_residuals(self, block: Residuals) -> PlottedResiduals:
+        standardised = block.standardised
+        return PlottedResiduals(block.weighted_working, standardised, standardised)
 
     def for_checks(self, fitted: FittedModel) -> tuple[FittedModel, str]:
         """The fit whose residuals the checks judge, and a note if they are not y's own."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 import goodfit as gf
+from goodfit.api.figure_kinds import FIGURES
 from goodfit.cli import values
 from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options
@@ -16,13 +17,30 @@ if TYPE_CHECKING:
     from goodfit.api.keywords import FigureKind
 
 
-@click.command("plot", cls=Command, short_help="Draw the fit, its squares or its diagnostics.")
+_KINDS = {name: spec.shows for name, spec in FIGURES.items()}
+_KINDS["curves"] = "the best few of the curves that goodfit curves ranks"
+_KIND_LINES = "\n".join(f"  {name:<19}{shows}" for name, shows in _KINDS.items())
+_HELP = f"""Fit MODEL to the table in FILE, and draw it.
+
+\b
+The kinds:
+{_KIND_LINES}
+
+\b
+Examples:
+  goodfit plot points.csv -o fit.png
+  goodfit plot points.csv --curve quadratic --kind squares -o squares.pdf
+"""
+
+
+@click.command(
+    "plot", cls=Command, help=_HELP, short_help="Draw the fit, its residuals or its effects."
+)
 @model_options
 @click.option(
     "--kind",
-    type=values.WordChoice(
-        "fit", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration", "curves"
-    ),
+    type=values.WordChoice(*_KINDS),
+    metavar="KIND",
     default="fit",
     show_default=True,
     help="Which figure to draw.",
@@ -43,23 +61,6 @@ if TYPE_CHECKING:
 def command(
     model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, dpi: float, **options: Any
 ) -> None:
-    """Fit MODEL to the table in FILE, and draw it.
-
-    \b
-    The kinds:
-      fit                the points, the curve and its 95% bands
-      residuals_vs_mean  distances to the curve, beside distances to the mean
-      squares            those distances as squares: R² is a ratio of areas
-      diagnostics        four views of the residuals, with notable rows named
-      shares             each term's share of R²
-      calibration        for yes/no outcomes: observed against predicted shares
-      curves             the best of the menu's curves, as goodfit curves ranks them
-
-    \b
-    Examples:
-      goodfit plot points.csv -o fit.png
-      goodfit plot points.csv --curve quadratic --kind squares -o squares.pdf
-    """
     from goodfit.data.writing import atomic_write
     from goodfit.render.figures.canvas import checked_format, image_of
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.estimators.glm import Glm
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.smoothing import lowess
@@ -64,15 +63,7 @@ def diagnostics_of(fitted: FittedModel) -> Diagnostics:
 
 
 def _coordinates(block: Residuals) -> PointColumns:
-    estimator, pearson = block.solution.estimator, block.standardised
-    cooks_d = block.cooks_distance(pearson)
-    residual, standardised = block.weighted_working, pearson
-    if isinstance(estimator, Glm):
-        residual = estimator.quantile_residuals(block)
-        standardised = np.where(np.isnan(pearson), np.nan, residual)
-    elif estimator.distribution == "heavy_tailed":  # a rejected row's working weight is 0
-        residual = block.scaled
-        pearson = standardised = estimator.row_columns(block)["std_residual"]
+    residual, standardised, pearson = block.solution.estimator.plotted_residuals(block)
     root = np.sqrt(np.abs(standardised))
     return {
         "row": block.rows.numbers(),
@@ -84,7 +75,7 @@ def _coordinates(block: Residuals) -> PointColumns:
         # In the same order as the residuals, but one wild row leaves the bins of the rest narrow.
         "squeezed": standardised / (1 + np.abs(standardised) / 4),
         "leverage": block.leverage,
-        "cooks_d": cooks_d,
+        "cooks_d": block.cooks_distance(block.standardised),
     }
 
 

@@ -69,12 +69,11 @@ def scene_of(fitted: FittedModel, straighten: bool = True) -> Scene:
     scatter = scatter_of(fitted.fold, abscissa, count, [("x", "y")], ["residual"])
     sample, extremes = scatter.sample, scatter.extremes
     seen = {name: np.append(sample[name], extremes[name]) for name in sample}
-    grouped = abscissa.along == "column" and abscissa.factor is not None
     cloud = scatter.cloud("x", "y")
     return Scene(
-        _x_axis(solution, abscissa),
+        x_axis(solution, abscissa),
         response_axis(solution),
-        _factor_axis(abscissa) if grouped else None,
+        group_axis(abscissa),
         abscissa.along == "fitted",
         cloud,
         traces_of(solution, abscissa, seen),
@@ -112,7 +111,7 @@ def response_axis(solution: Solution) -> PlotAxis:
     )
 
 
-def _x_axis(solution: Solution, abscissa: Abscissa) -> PlotAxis:
+def x_axis(solution: Solution, abscissa: Abscissa) -> PlotAxis:
     match abscissa.along:
         case "column" if abscissa.term is not None:
             return PlotAxis(deparse(bare(parse_expression(abscissa.term.label))).replace("`", ""))
@@ -125,6 +124,12 @@ def _x_axis(solution: Solution, abscissa: Abscissa) -> PlotAxis:
         case "fitted":
             return PlotAxis(f"predicted {response_axis(solution).name}")
     return PlotAxis("row")
+
+
+def group_axis(abscissa: Abscissa) -> PlotAxis | None:
+    """The factor whose levels each have a curve, if there is one."""
+    is_grouped = abscissa.along == "column" and abscissa.factor is not None
+    return _factor_axis(abscissa) if is_grouped else None
 
 
 def _factor_axis(abscissa: Abscissa) -> PlotAxis:

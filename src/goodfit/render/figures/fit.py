@@ -127,16 +127,13 @@ def set_scene(ax: Axes, scene: Scene, *y_also: ArrayLike, strength: float = 1) -
 
 def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     """Draws the traces, and gives their entries for a legend."""
-    entries: list[tuple[Artist, str]] = []
     for trace in scene.traces:
-        colour = _colour(scene, trace)
-        x = marks.along(scene.x, trace.x)
+        x, colour = marks.along(scene.x, trace.x), _colour(scene, trace)
         ax.plot(*broken(ax, x, trace.y), color=colour, linewidth=2, zorder=3, gid="curve")
-        if scene.groups is not None:
-            key = Line2D([], [], color=colour, marker=marks.MARKERS[trace.group], linewidth=2)
-            entries.append((key, f"{scene.groups.name} = {scene.groups.levels[trace.group]}"))
+    if scene.groups is not None:
+        return marks.group_keys(scene.groups)
     label = "observed = predicted" if scene.against_fitted else "fit"
-    return entries or [(Line2D([], [], color=marks.BLUE, linewidth=2), label)]
+    return [(Line2D([], [], color=marks.BLUE, linewidth=2), label)]
 
 
 def broken(ax: Axes, x: Floats, y: Floats) -> tuple[Floats, Floats]:

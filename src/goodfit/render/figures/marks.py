@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib import dates
@@ -112,6 +112,16 @@ def points_key(ax: Axes, cloud: Cloud, has_bars: bool = False) -> tuple[Artist, 
     sized = " (larger weighs more)" if "weight" in cloud.rows else ""
     sized = " ± σ" if has_bars else sized
     return Line2D([], [], color=ink(ax), marker="o", markersize=5.5, linestyle=""), f"data{sized}"
+
+
+def group_keys(groups: PlotAxis, linestyle: Literal["-", ""] = "-") -> list[tuple[Artist, str]]:
+    return [
+        (
+            Line2D([], [], color=colour, marker=marker, linewidth=2, linestyle=linestyle),
+            f"{groups.name} = {level}",
+        )
+        for level, colour, marker in zip(groups.levels, PALETTE, MARKERS, strict=False)
+    ]
 
 
 def padded(*parts: ArrayLike, margin: float = 0.06) -> tuple[float, float]:
