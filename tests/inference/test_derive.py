@@ -26,8 +26,30 @@ def test_a_half_life(shared):
 
 def test_an_odds_ratio_uses_z(shared):
     fit = gf.fit("low ~ smoke + lwt", shared / "casebook/birthwt.csv", family="binomial")
-    row = fit.derive("exp(smoke)").select("estimate", "std_error", "ci_low").row(0)
+    row = fit.derive("exp(smoke) + 0").select("estimate", "std_error", "ci_low").row(0)
     assert row == pytest.approx((1.967322, 0.638787, 0.715323), rel=1e-4)
+
+
+@pytest.mark.parametrize("text", ["exp(smoke)", "(e^smoke)", "10^(smoke/ln(10))"])
+def test_a_ratio_is_tested_against_1_on_the_log_scale(shared, text):
+    fit = gf.fit("low ~ smoke + lwt", shared / "casebook/birthwt.csv", family="binomial")
+    # R: exp(confint.default(m)), and summary(m) for z and p
+    expected = (1.967322, 0.638787, 2.084004, 0.0371598, 1.041098, 3.717572)
+    assert fit.derive(text).row(0)[1:] == pytest.approx(expected, rel=1e-4)
+
+
+def test_names_derived_before_can_be_used(shared):
+    fit = gf.fit(BOD, shared / "casebook/BOD.csv")
+    assert fit.derive("t_half = ln(2)/k", "2*t_half").row(1)[1:3] == pytest.approx(
+        (2 * 1.305139, 2 * 0.499067), rel=1e-5
+    )
+    decay = gf.fit("demand ~ Time", shared / "casebook/BOD.csv", curve="decay")
+    assert decay.derive("half_life/ln(2)")["estimate"][0] == pytest.approx(1 / decay.coef["k"])
+
+
+def test_an_undefined_value_has_its_reason(shared):
+    with pytest.warns(gf.GoodfitWarning, match="'sqrt.-k.' has no value"):
+        assert gf.fit(BOD, shared / "casebook/BOD.csv").derive("sqrt(-k)")["estimate"][0] is None
 
 
 @pytest.mark.parametrize("name", ["I(carb^2)", "`I(carb^2)`"])

@@ -61,7 +61,8 @@ class FitInference(FitAttributes):
         ----------
         *expressions : str
             Such as `"t_half = ln(2)/k"`; the name is optional. Coefficients are written as they
-            are printed. With none, the values that a named curve declares.
+            are printed, and a name that was derived before may be used. With none, the values
+            that a named curve declares.
         level : float
             The confidence level, between 0 and 1.
 
@@ -69,7 +70,8 @@ class FitInference(FitAttributes):
         -------
         polars.DataFrame
             `term estimate std_error t p ci_low ci_high`, under the fit's errors. The limits are
-            Wald's. What is undefined is null.
+            Wald's. A power such as `exp(b)` is a ratio, so it is tested against 1 and its limits
+            come from the log scale. What is undefined is null.
 
         Examples
         --------
@@ -80,9 +82,7 @@ class FitInference(FitAttributes):
         """
         from goodfit.inference.derive import derive
 
-        declared = () if expressions else self._with_derived.derived.items()
-        texts = expressions or [f"{name} = {text}" for name, text in declared]
-        terms, tests = derive(self._solution, texts, checked_level(level))
+        terms, tests = derive(self._with_derived, expressions, checked_level(level))
         return term_frame(terms, tests._asdict())
 
     @overload

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.solution import Solution
 
@@ -16,10 +18,10 @@ def fixed_parameters(solution: Solution) -> set[str]:
     return {name for name in solution.names if name.rstrip("_") not in estimated}
 
 
-def levels_by_parameter(solution: Solution) -> dict[str, list[str]]:
+def levels_by_parameter(names: Iterable[str]) -> dict[str, list[str]]:
     """For coefficients such as Vm[treated], each parameter's levels."""
     levels: dict[str, list[str]] = {}
-    for name in solution.names if as_nonlinear(solution) else ():
+    for name in names:
         parameter, _, level = name.partition("[")
         if level.endswith("]"):
             levels.setdefault(parameter, []).append(level[:-1])

@@ -1,26 +1,25 @@
-"""The delta method: functions of the coefficients, with their standard errors and limits."""
+"""Functions of the coefficients: read from text, and given standard errors and limits."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from goodfit.design.contrasts import INTERCEPT
 from goodfit.design.schema import Schema
-from goodfit.errors import GoodfitError, suggestion
+from goodfit.errors import GoodfitError, GoodfitWarning, suggestion
 from goodfit.estimators.expression_text import substitute
-from goodfit.formula.derivatives import program_of
 from goodfit.formula.parser import parse_expression, pointing_into
-from goodfit.formula.syntax import Expr, Name, Number, SpotError, names_in, quoted, walk
+from goodfit.formula.syntax import Expr, Group, Name, Number, SpotError, names_in, quoted, walk
 from goodfit.inference.coefficients import fixed_parameters, levels_by_parameter
+from goodfit.model.delta_method import Linearised
 from goodfit.model.measures import CoefficientTests
 from goodfit.model.solution import Solution
-from goodfit.numerics.arrays import Floats
-from goodfit.numerics.distributions import t_two_sided
 
 _LABELLED = re.compile(r"([^=<>!(`]+|\s*`[^`]+`\s*)=(?!=)(.*)", re.DOTALL)
 _CONSTANTS = {"e": Number(math.e), "pi": Number(math.pi), "π": Number(math.pi)}
@@ -28,49 +27,82 @@ _CONSTANTS = {"e": Number(math.e), "pi": Number(math.pi), "π": Number(math.pi)}
 
 def with_derived(solution: Solution, curve: str | None) -> Solution:
     """With the derived values that its named curve declares."""
+    return solution if curve is None else replace(solution, derived=declared_by(curve))
+
+
+def declared_by(curve: str | None) -> dict[str, str]:
     if curve is None:
-        return solution
+        return {}
     from goodfit.estimators.curves.menu import CURVES
 
-    return replace(solution, derived=dict(CURVES.require(curve).derived))
+    return dict(CURVES.require(curve).derived)
 
 
 def derive(
     solution: Solution, expressions: Sequence[str], level: float = 0.95
 ) -> tuple[tuple[str, ...], CoefficientTests]:
-    """Each expression may start with `name =`. Gives the rows' names, and their columns."""
-    named = [each for text in expressions for each in _read(text, solution)]
-    estimates = np.empty(len(named))
-    whitened = np.empty((len(named), solution.root.shape[1]))
-    for row, (_, node) in enumerate(named):
-        estimates[row], whitened[row] = _linearise(solution, node)
-    errors = np.sqrt(solution.covariance.variances(whitened))
-    t, reach = estimates / np.where(errors > 0, errors, np.nan), solution.quantile(level) * errors
-    p = t_two_sided(t, solution.covariance.df)
-    tests = CoefficientTests(estimates, errors, t, p, estimates - reach, estimates + reach)
-    return tuple(term for term, _ in named), tests
+    """Each expression may start with `name =`. Gives the rows' names, and their columns.
+
+    With no expressions, they are those that the solution declares.
+    """
+    named = read_expressions(expressions, solution.names, solution.derived)
+    named = named if expressions else declared_values(solution.names, solution.derived)
+    fit = linearised(solution)
+    rows = np.array([fit.tests(node, level) for _, node in named]).reshape(-1, 6)
+    for (term, _), (estimate, error) in zip(named, rows[:, :2], strict=True):
+        if expressions and math.isnan(error) and solution.dispersion > 0:
+            lacking = "value" if math.isnan(estimate) else "standard error"
+            warnings.warn(
+                f"'{term}' has no {lacking}: it or its slope is undefined at the estimates, or "
+                "it uses a coefficient that could not be estimated.",
+                GoodfitWarning,
+                stacklevel=3,
+            )
+    return tuple(term for term, _ in named), CoefficientTests(*rows.T)
 
 
-@np.errstate(all="ignore")
-def _linearise(solution: Solution, node: Expr) -> tuple[float, Floats]:
-    """The value, and its gradient by the whitened coefficients. NaN where it is undefined."""
-    names, fixed = names_in(node), fixed_parameters(solution)
-    places = [solution.names.index(name) for name in names]
-    program = program_of(node, names)
-    value, *slopes = program.run((program.value, *program.slopes), solution.estimates[places], ())
-    root = solution.root[places]
-    root[[name in fixed for name in names]] = 0
-    gradient = np.array(slopes, dtype=np.float64) @ root
-    if not np.isfinite(value):
-        return math.nan, gradient * np.nan
-    return float(value), np.where(np.isfinite(gradient), gradient, np.nan)
+def linearised(solution: Solution) -> Linearised:
+    root, covariance, fixed = solution.root, solution.covariance, fixed_parameters(solution)
+    if fixed:
+        root = np.where([[name in fixed] for name in solution.names], 0, root)
+    return Linearised(
+        solution.names,
+        solution.estimates,
+        root,
+        lambda rows: np.sqrt(covariance.variances(rows)),
+        covariance.df,
+    )
 
 
-def _read(given: object, solution: Solution) -> Iterator[tuple[str, Expr]]:
+def declared_values(
+    coefficients: Sequence[str], declared: Mapping[str, str]
+) -> list[tuple[str, Expr]]:
+    return read_expressions([f"{name} = {text}" for name, text in declared.items()], coefficients)
+
+
+def read_expressions(
+    texts: Sequence[str], coefficients: Sequence[str], declared: Mapping[str, str] | None = None
+) -> list[tuple[str, Expr]]:
+    """Each may use the `declared` values, and the names given to those before it."""
+    known: dict[str, Expr] = {name: Name(name) for name in coefficients}
+    if texts and declared:
+        known = {
+            name: Group(node) for name, node in declared_values(coefficients, declared)
+        } | known
+    named = []
+    for text in texts:
+        for term, node, is_labelled in list(_read(text, known)):
+            named.append((term, node))
+            if is_labelled and term not in coefficients:
+                known[term] = Group(node)
+    return named
+
+
+def _read(given: object, known: Mapping[str, Expr]) -> Iterator[tuple[str, Expr, bool]]:
     """One expression; or one for each level, if it names a parameter that differs by a factor."""
     if not isinstance(given, str):
         raise GoodfitError(f"{given!r} is not an expression. Give text, as in 't_half = ln(2)/k'.")
-    coefficients, levels = solution.names, levels_by_parameter(solution)
+    coefficients, levels = tuple(known), levels_by_parameter(known)
     labelled = _LABELLED.fullmatch(given)
     label, text = (
         (labelled[1].strip(" `"), labelled[2].strip()) if labelled else ("", given.strip())
@@ -85,7 +117,7 @@ def _read(given: object, solution: Solution) -> Iterator[tuple[str, Expr]]:
         with pointing_into(text):
             _check_names(resolved, coefficients)
             resolved = Schema((), (), sees_missing=True).number(resolved)
-        yield term + suffix, resolved
+        yield term + suffix, substitute(resolved, known), bool(label)
 
 
 def _quote_coefficients(text: str, coefficients: tuple[str, ...]) -> str:
