@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self, Unpack
 
+from goodfit.api.fit_effects import FitEffects
 from goodfit.api.fit_figures import FitFigures
 from goodfit.api.fit_inference import FitInference
 from goodfit.api.fit_rows import FitRows
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from goodfit.results.summary import Summary
 
 
-class Fit(FitInference, FitRows, FitValidation, FitFigures):
+class Fit(FitInference, FitEffects, FitRows, FitValidation, FitFigures):
     """A fitted model, from `goodfit.fit` or `goodfit.load`. It cannot be changed.
 
     Its attributes never read the data again. The methods that do are refused by a loaded model.
