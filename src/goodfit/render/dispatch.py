@@ -8,6 +8,7 @@ from typing import Protocol, cast
 
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.render.document import Document, DocumentTable, Notes
+from goodfit.render.numbers import with_interval_digits
 from goodfit.render.spelling import respell
 from goodfit.results.views import PRESENTERS, find_view
 
@@ -32,14 +33,21 @@ def render_document(document: Document, style: str) -> str:
     blocks = [block for block in document if not isinstance(block, Notes) or block.items]
     if style != "csv":
         blocks = [block for block in blocks if not isinstance(block, DocumentTable) or block.shown]
-    return renderer(style).render(respell(blocks))
+    return renderer(style).render(_prepare(blocks))
 
 
 def html_fragment(document: Document) -> str:
     """The document as HTML for a page that already has the stylesheet."""
     from goodfit.render.formats import html
 
-    return html.body(respell(document))
+    return html.body(_prepare(document))
+
+
+def _prepare(document: Document) -> Document:
+    """With digits for narrow intervals, and options in the interface's words."""
+    return respell(
+        [with_interval_digits(b) if isinstance(b, DocumentTable) else b for b in document]
+    )
 
 
 def document_of(record: object) -> Document:

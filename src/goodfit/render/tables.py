@@ -20,7 +20,7 @@ from goodfit.render.dispatch import renderer
 from goodfit.render.document import DocumentTable, TableColumn
 from goodfit.render.formats import csv
 from goodfit.render.formats.characters import SPELLED_OUT
-from goodfit.render.numbers import number_column, text_column
+from goodfit.render.numbers import number_column, text_column, with_interval_digits
 
 Frames = pl.DataFrame | Iterable[pl.DataFrame]
 
@@ -54,7 +54,8 @@ def frame_text(frames: Frames, style: str) -> Iterator[str]:
         return _json(parts)
     if style == "jsonl":
         return (_ascii(part.write_ndjson()) for part in parts)
-    return (line + "\n" for line in renderer(style).table_lines(map(frame_table, parts)))
+    tables = (with_interval_digits(frame_table(part)) for part in parts)
+    return (line + "\n" for line in renderer(style).table_lines(tables))
 
 
 def write_frames(

@@ -40,12 +40,6 @@ def ratio_table(fit: Estimates) -> DocumentTable:
     columns: list[TableColumn] = [text_column("", (row.term for row in fit.ratios))]
     for key, header in headers.items():
         values = [getattr(row, key) for row in fit.ratios]
-        columns.append(number_column(header, values, digits=_digits(fit), blank="NA"))
+        columns.append(number_column(header, values, key, digits=4, blank="NA"))
     shown = [column._replace(only="display") for column in columns]
     return DocumentTable(shown, "What one unit more of each term multiplies by:", gap=2)
-
-
-def _digits(fit: Estimates) -> int:
-    """Enough for the limits to differ from their estimate."""
-    gaps = [row.ci_high / row.ratio - 1 for row in fit.ratios if 0 < row.ratio < row.ci_high]
-    return min(max(4, 2 - math.floor(math.log10(min([1.0, *gaps])))), 15)

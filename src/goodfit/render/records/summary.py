@@ -100,23 +100,15 @@ def coefficient_table(fit: Estimates, profile: Limits = ()) -> DocumentTable:
 
 
 def _limit_columns(limits: Limits) -> list[TableColumn]:
-    cells = [[_limit_text(end, _digits_for(*pair)) for end in pair] for pair in limits]
+    sides = zip(("Lower", "Upper"), ("low", "high"), zip(*limits, strict=True), strict=True)
     return [
-        TableColumn(header, list(column), only="display")
-        for header, column in zip(("Lower", "Upper"), zip(*cells, strict=True), strict=True)
+        TableColumn(header, list(map(_limit_text, ends)), ends, key=key, only="display")
+        for header, key, ends in sides
     ]
 
 
-def _limit_text(end: float, digits: int) -> str:
-    return f"{end:#.{digits}g}".rstrip(".").replace("inf", "Inf").replace("nan", "NaN")
-
-
-def _digits_for(low: float, high: float) -> int:
-    """Enough to tell the two apart."""
-    if not 0 < high - low < math.inf:
-        return DIGITS
-    shared = math.ceil(math.log10(max(abs(low), abs(high)) / (high - low)))
-    return min(max(DIGITS, shared + 2), 17)
+def _limit_text(end: float) -> str:
+    return f"{end:#.{DIGITS}g}".rstrip(".").replace("inf", "Inf").replace("nan", "NaN")
 
 
 def _residuals(summary: Summary) -> Element:
