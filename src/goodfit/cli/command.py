@@ -78,7 +78,9 @@ def _refuse_misplaced(ctx: click.Context) -> None:
     """A shell has split a model or expanded a glob, or FILE and MODEL are the wrong way round."""
     given, path = ctx.params, ctx.params.get("path", "")
     after = [given.get("text"), *given.get("models", ()), *given.get("more", ()), *ctx.args]
-    files = [word for word in after if word and "." in word and os.path.isfile(word)]
+    files = [
+        word for word in after if isinstance(word, str) and "." in word and os.path.isfile(word)
+    ]
     if files and not os.path.exists(path) and path != "-" and "*" not in path:
         raise click.UsageError(f"The file comes first: {ctx.command_path} {files[0]} MODEL", ctx)
     if files:

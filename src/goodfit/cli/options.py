@@ -250,6 +250,50 @@ class ModelRequest:
         return self.keywords | self._estimation.keywords(data)
 
 
+_CURVE_OPTIONS = [
+    registry_option("--curve", _CURVES, "A curve from the menu: {names}."),
+    click.option(
+        "--log-fit",
+        is_flag=True,
+        help="Fit an exponential or power to ln y, as calculators do.",
+    ),
+    click.option(
+        "--start",
+        metavar="a=1,b=2",
+        multiple=True,
+        callback=values.starts,
+        help="Starting values for a curve or an equation. Seldom needed.",
+    ),
+    click.option(
+        "--bounds",
+        metavar="a=0:10,b=0:",
+        multiple=True,
+        callback=values.bounds,
+        help="Limits on parameters, as LOW:HIGH. Either may be left out.",
+    ),
+    click.option(
+        "--fixed",
+        metavar="a=1,b=2",
+        multiple=True,
+        callback=values.starts,
+        help="Hold these parameters at these values.",
+    ),
+    click.option(
+        "--vary",
+        metavar="ec50=COL",
+        multiple=True,
+        callback=values.factors,
+        help="Give a curve's parameter one value for each level of a column.",
+    ),
+    click.option(
+        "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
+    ),
+    click.option(
+        "--ratio", type=float, metavar="R", help="For deming: y's error variance over x's."
+    ),
+]
+curve_options = OptionGroup("curve", _given, MODEL, _CURVE_OPTIONS)
+
 # Each option is passed to `gf.fit` as the keyword of the same name.
 model_options = OptionGroup(
     "model",
@@ -258,46 +302,7 @@ model_options = OptionGroup(
     [
         file_options,
         click.argument("text", metavar="[MODEL]", required=False),
-        registry_option("--curve", _CURVES, "A curve from the menu: {names}."),
-        click.option(
-            "--log-fit",
-            is_flag=True,
-            help="Fit an exponential or power to ln y, as calculators do.",
-        ),
-        click.option(
-            "--start",
-            metavar="a=1,b=2",
-            multiple=True,
-            callback=values.starts,
-            help="Starting values for a curve or an equation. Seldom needed.",
-        ),
-        click.option(
-            "--bounds",
-            metavar="a=0:10,b=0:",
-            multiple=True,
-            callback=values.bounds,
-            help="Limits on parameters, as LOW:HIGH. Either may be left out.",
-        ),
-        click.option(
-            "--fixed",
-            metavar="a=1,b=2",
-            multiple=True,
-            callback=values.starts,
-            help="Hold these parameters at these values.",
-        ),
-        click.option(
-            "--vary",
-            metavar="ec50=COL",
-            multiple=True,
-            callback=values.factors,
-            help="Give a curve's parameter one value for each level of a column.",
-        ),
-        click.option(
-            "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
-        ),
-        click.option(
-            "--ratio", type=float, metavar="R", help="For deming: y's error variance over x's."
-        ),
+        *_CURVE_OPTIONS,
         click.option("--id", metavar="COL", help="Name the rows by this column, not by number."),
         row_options,
         estimation_options,

@@ -9,9 +9,12 @@ from functools import partial
 import numpy as np
 
 from goodfit.data.source import Source
+from goodfit.design.row_filter import RowFilter
 from goodfit.design.rows import Rows
 from goodfit.design.weights import FittedWeights, mentions_fitted
 from goodfit.errors import GoodfitError, Option
+from goodfit.formula.syntax import deparse, quoted
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import MeanFunction, Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.numerics.arrays import Floats
@@ -31,10 +34,13 @@ def first_round(spec: ModelSpec, source: Source) -> ModelSpec:
 def reweight(
     solve: Callable[[ModelSpec, Source], tuple[Solution, Source]], spec: ModelSpec, source: Source
 ) -> tuple[Solution, Source]:
-    """Each round takes its weights from the one before, until the estimates stop moving."""
+    """Each round takes its weights from the one before, until the estimates stop moving.
+
+    Weights that come with their `mean` are final.
+    """
     spec = first_round(spec, source)
     last, kept = solve(spec, source)
-    if not isinstance(weights := spec.weights, FittedWeights):
+    if not isinstance(weights := spec.weights, FittedWeights) or weights.mean is not None:
         return last, kept
     functions: list[MeanFunction] = []
     for count in range(_MOST_ROUNDS):
@@ -56,6 +62,25 @@ def reweight(
         Option("weights"),
         " that do not use 'fitted'.",
     )
+
+
+def with_weights_of(spec: ModelSpec, other: FittedModel) -> ModelSpec:
+    """`spec` on the rows of another fit, and held to that fit's final weights."""
+    row_filter, where = other.solution.row_filter, other.solution.row_filter.where
+    # The condition also brings the other fit's columns into each block.
+    needed = [f"!is.na({quoted(name)})" for name in (*row_filter.numbers, *row_filter.texts)]
+    needed += [] if where is None else [f"({deparse(where)})"]
+    weights = FittedWeights(str(other.spec.weights), partial(_mean_under, row_filter))
+    return replace(spec, weights=weights, where=" & ".join(needed), exclude=other.spec.exclude)
+
+
+def _mean_under(row_filter: RowFilter, rows: Rows) -> Floats:
+    """The fitted values behind the filter's weights, for some of the rows that it keeps."""
+    assert row_filter.mean is not None
+    own = replace(row_filter, mean=None).rows(rows.block)
+    means = np.full(rows.block.size, np.nan)
+    means[own.of(np.arange(rows.block.size))] = row_filter.mean(own)
+    return rows.of(means)
 
 
 def _mean(functions: tuple[MeanFunction, ...], rows: Rows) -> Floats:

@@ -14,7 +14,13 @@ from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import NAN, measures_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
-from goodfit.model_selection.nested_tests import nested_test, squares_gained, why_untestable
+from goodfit.model_selection.nested_tests import (
+    name_of_test,
+    nested_test,
+    squares_gained,
+    under_same_weights,
+    why_untestable,
+)
 from goodfit.model_selection.nesting import contains
 from goodfit.model_selection.scales import Scales, response_scales
 from goodfit.results.comparison import ComparedModel, Comparison
@@ -42,8 +48,9 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
             notes.append(Note(f"Model {number}: ", solution.notes[0]))
     fits = [each.fitted for each in entrants if each.fitted is not None]
     scales = response_scales(fits) if len(fits) == len(entrants) else _NO_ROWS
+    name = name_of_test(each.solution for each in entrants)
     if scales.obstacle:
-        notes.append(f"There is no F test and no ranking by AICc: {scales.obstacle}")
+        notes.append(f"There is no {name} and no ranking by AICc: {scales.obstacle}")
         return Comparison(tuple(rows), False, NAN, NAN, (), tuple(notes))
 
     conclusions: list[str] = []
@@ -63,15 +70,22 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
                 )
                 reasons.pop()
                 continue
-            test, remarks = nested_test(fits[small], fits[large])
-            rows[later] = _with_test(rows, small, large, test, fits)
-            conclusions.append(_conclusion(fits, small, large, test))
+            pair = under_same_weights(fits[small], fits[large]), fits[large]
+            test, remarks = nested_test(*pair)
+            rows[later] = _with_test(rows, small, large, test, _rise(*pair))
+            conclusions.append(_conclusion(pair, small, large, test))
             notes += remarks
+            if pair[0] is not fits[small]:
+                notes.append(
+                    "The weights use the fitted values, so for a test the smaller model is "
+                    "refitted with the larger one's final weights."
+                )
             if as_linear(fits[large].solution) is None:
-                notes.append(f"Model {large + 1} is not linear, so its F test is approximate.")
+                own = "χ²" if test.name == "chi2" else "F"
+                notes.append(f"Model {large + 1} is not linear, so its {own} test is approximate.")
             break
         else:
-            notes += [_why_untested(later, reasons)] if reasons else []
+            notes += [_why_untested(later, reasons, name)] if reasons else []
     tests = [row for row in rows if row.against]
     rows = _ranked(rows, fits, scales, notes)
     if len(rows) > 2 or not tests:
@@ -119,7 +133,7 @@ def _ranked(
     if scales.column:
         notes.append(
             f"AICc is on the scale of {scales.column} itself, by each transform's Jacobian. R² and "
-            "RSE are on each model's own scale, and models on different scales have no F test."
+            "RSE are on each model's own scale, and models on different scales have no test."
         )
         shifts = [-2 * each if math.isfinite(each) else NAN for each in scales.log_jacobians]
         if steep := [number for number, shift in enumerate(shifts, 1) if math.isnan(shift)]:
@@ -150,11 +164,11 @@ def _lacks_likelihood(solution: Solution) -> bool:
     return solution.sums.ss_res > 0 and math.isnan(solution.estimator.log_likelihood(solution.sums))
 
 
-def _why_untested(at: int, reasons: Sequence[str]) -> str:
+def _why_untested(at: int, reasons: Sequence[str], name: str) -> str:
     others = "model 1" if at == 1 else "any earlier model"
     if _NOT_NESTED in reasons:
-        return f"Model {at + 1} has no F test: {_NOT_NESTED} with {others}."
-    return f"Model {at + 1} has no F test against {others}: {reasons[0]}."
+        return f"Model {at + 1} has no {name}: {_NOT_NESTED} with {others}."
+    return f"Model {at + 1} has no {name} against {others}: {reasons[0]}."
 
 
 def _rise(small: FittedModel, large: FittedModel) -> float:
@@ -167,10 +181,9 @@ def _with_test(
     small: int,
     large: int,
     test: NestedTest,
-    fits: Sequence[FittedModel],
+    rise: float,
 ) -> ComparedModel:
     """The later of the two rows."""
-    rise = _rise(fits[small], fits[large])
     return replace(
         rows[max(small, large)],
         against=min(small, large) + 1,
@@ -182,9 +195,11 @@ def _with_test(
     )
 
 
-def _conclusion(fits: Sequence[FittedModel], small: int, large: int, test: NestedTest) -> str:
-    below, above = fits[small].solution, fits[large].solution
-    gain, rise, p = squares_gained(below, above), _rise(fits[small], fits[large]), test.p
+def _conclusion(
+    pair: tuple[FittedModel, FittedModel], small: int, large: int, test: NestedTest
+) -> str:
+    below, above = (each.solution for each in pair)
+    gain, rise, p = squares_gained(below, above), _rise(*pair), test.p
     subject = f"Model {large + 1} adds {_added_terms(below, above, test.df)} to model {small + 1}"
     if not above.sums.df_resid and math.isnan(p):
         return f"{subject}, which leaves no rows to test it with."

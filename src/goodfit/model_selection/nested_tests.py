@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 
-from goodfit.estimators.dispatch import ERROR_OPTIONS, refit
+from goodfit.estimators.dispatch import ERROR_OPTIONS, refit, solve
+from goodfit.estimators.fitted_weights import with_weights_of
 from goodfit.model.estimator import NestedTest
 from goodfit.model.hypothesis import needs_wald, wald_note
 from goodfit.model.linear_predictor import as_linear
@@ -25,6 +27,22 @@ def why_untestable(small: FittedModel, large: FittedModel) -> str:
     if pair[0].sums.absorbed != pair[1].sums.absorbed and any(each.errors for each in pair):
         return "they absorb different factors, whose effects have only classical errors"
     return ""
+
+
+def under_same_weights(small: FittedModel, large: FittedModel) -> FittedModel:
+    """`small`, refitted with the large model's final weights if those use `fitted`."""
+    if large.solution.row_filter.mean is None:
+        return small
+    tables = (large.table, small.table)
+    reads = {*small.solution.row_filter.reads, *large.solution.row_filter.reads}
+    table = max(tables, key=lambda each: len(reads.intersection(each.names)))
+    return solve(with_weights_of(small.spec, large), table)
+
+
+def name_of_test(solutions: Iterable[Solution]) -> str:
+    """What to call the test that these models would have."""
+    is_known = all(math.isinf(each.covariance.df) and not each.errors for each in solutions)
+    return "χ² test" if is_known else "F test"
 
 
 def nested_test(small: FittedModel, large: FittedModel) -> tuple[NestedTest, list[str]]:

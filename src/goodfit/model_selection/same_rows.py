@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from goodfit.formula.syntax import Name
+from goodfit.design.weights import weights_of as weights_by_rule
+from goodfit.formula.syntax import Expr, Name
 from goodfit.model.residuals import FittedModel, Residuals
 
 # Arrays, or anything else that is sliced by row. The first has a length.
@@ -44,6 +45,9 @@ def why_different(one: FittedModel, other: FittedModel, column: str | None = Non
     renamed = column is None and a.response.label != b.response.label
     if a.sums.n != b.sums.n:
         return f"use different rows, {a.sums.n:,} and {b.sums.n:,} of them. {remedy}"
+    rules = [each.row_filter.weights if each.row_filter.mean else None for each in (a, b)]
+    if rules[0] != rules[1]:
+        return "have different weights."
     renumbered = False
     identity = partial(_identity, column)
     for left, right in in_step(one.map(identity), other.map(identity)):
@@ -64,4 +68,8 @@ def weights_of(block: Residuals) -> Any:
 
 def _identity(column: str | None, block: Residuals) -> Run:
     values = block.observed if column is None else block.rows.values(Name(column))
-    return values, weights_of(block), block.rows.numbers()
+    weights, row_filter = weights_of(block), block.solution.row_filter
+    if row_filter.mean and isinstance(row_filter.weights, Expr):
+        # Weights by one rule differ only as the fits do, so both are given the same fitted values.
+        weights = weights_by_rule(row_filter.weights, block.rows, np.full(block.rows.size, 0.5))
+    return values, weights, block.rows.numbers()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from goodfit.errors import Note
 from goodfit.numerics.digits import significant
 from goodfit.render.document import Document, DocumentTable, Lines, Notes, Paragraph, TableColumn
 from goodfit.render.numbers import number_column, text_column
@@ -39,7 +40,7 @@ def present_comparison(comparison: Comparison) -> Document:
     tested = {number: row for number, row in enumerate(rows, 1) if row.against}
     tests = [number_column("Model", list(tested)), *_columns(list(tested.values()), test, "")]
     return [
-        Lines([f"Model {number}: {row.model}" for number, row in enumerate(rows, 1)]),
+        Lines([Note(f"Model {number}: ", row.model) for number, row in enumerate(rows, 1)]),
         DocumentTable(measures),
         *([DocumentTable(_display_only(tests), "Nested models:")] if tested else []),
         *_estimates(rows),
