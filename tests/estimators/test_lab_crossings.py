@@ -40,4 +40,6 @@ def test_a_wrong_curve_is_blamed_on_its_shape(shared):
     assert peaks.check().cause == "linearity"
     assert peaks.improve().verdict == peaks.with_errors("HAC").check().verdict == "inadequate"
     decay = gf.fit("conc = a*exp(-b*time)", shared / "casebook/Indometh.csv", where="Subject == 1")
-    assert "residuals curve" in decay.check().summary
+    checked = decay.check()
+    assert (checked.verdict, checked.cause) == ("doubtful", "linearity")
+    assert checked.remedies[0].changes == {"model": "conc = a*exp(-b*time) + baseline"}

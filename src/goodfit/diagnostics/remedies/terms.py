@@ -1,11 +1,11 @@
-"""More terms: a power, a spline, an interaction, an intercept, or a curve from the menu."""
+"""More terms: a power, a spline, an interaction, a constant, or a curve from the menu."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, count
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,8 @@ _NO_PROMISE = 0.05
 _ROWS_FOR_EACH_KNOT = 6
 _MOST_LEVELS = 8
 _OF_ONE_CURVE = {"start", "bounds", "fixed"}
+# Whoever fitted a nonlinear curve may want one of these. They rise or fall to a level, so they extrapolate.
+_LAB_CURVES = ("decay", "biexponential", "michaelis_menten", "4pl")
 _MOST_PAIRED, _MOST_CURVED, _WIDEST_INTERACTION = 12, 20, 40
 
 
@@ -46,6 +48,7 @@ class _Addition(NamedTuple):
 
 def added_terms(sample: Sample) -> Iterator[Candidate]:
     if sample.form is None:
+        yield from _baseline(sample)
         return
     design = sample.form.design
     columns = sample.block.jacobian.times(np.eye(len(design.names)))
@@ -81,6 +84,31 @@ def added_terms(sample: Sample) -> Iterator[Candidate]:
                 addition.effort,
                 gain_among=partial(_gain, sample, addition, charge),
             )
+
+
+def _baseline(sample: Sample) -> Iterator[Candidate]:
+    """A constant, which is the term that a typed equation most often lacks."""
+    solution, ones = sample.solution, sample.block.weighted(np.ones((1, sample.n)))
+    if solution.kind != "equation" or not sample.space.outside(ones).rank:
+        return
+    taken = {*solution.names, *sample.fitted.table.names}
+    name = next(each for each in ("baseline" + "_" * k for k in count()) if each not in taken)
+    changes: dict[str, object] = {"model": f"{solution.text} + {name}"}
+    charge, space = search_charge(1), sample.space.plus(ones)
+    if sample.gain(space, sample.residuals, charge) <= 0:
+        return
+    try:
+        block = Residuals(sample.refit(changes), sample.rows)
+    except GoodfitError:
+        return
+    gain = partial(sample.gain, _space_of(block), block.scaled, charge)
+    p = chi2_upper(max(gain() + charge + math.log(sample.n), 0), 1)
+    fault = "the curve levels off elsewhere than the data do"
+    yield Candidate("curve", changes, fault, "Add a baseline", gain(), p, 1, gain_among=gain)
+
+
+def _space_of(block: Residuals) -> Space:
+    return Space.of(block.weighted(block.jacobian.times(block.solution.whitener)))
 
 
 def _fall(sample: Sample, addition: _Addition, keep: Flags | None) -> tuple[float, int]:
@@ -197,7 +225,7 @@ def _interactions(sample: Sample, design: Design, columns: Floats) -> Iterator[_
 
 def menu_curves(sample: Sample) -> Iterator[Candidate]:
     """For one predictor. Each is an iterative fit, so ask only if there is a bend."""
-    from goodfit.estimators.curves.curve import CurveData
+    from goodfit.estimators.curves.curve import STANDARD, CurveData
     from goodfit.estimators.curves.fit_all import fit_all_curves
 
     solution = sample.solution
@@ -210,7 +238,8 @@ def menu_curves(sample: Sample) -> Iterator[Candidate]:
         changes["model"] = f"{solution.response.label} ~ {quoted(*solution.predictors)}"
     spec = sample.spec.with_changes(changes | {"curve": None})
     try:
-        curves, _ = fit_all_curves(CurveData(spec, sample.source, solution.estimator))
+        names = [STANDARD, *_LAB_CURVES * (solution.function.name != "linear")]
+        curves, _ = fit_all_curves(CurveData(spec, sample.source, solution.estimator), names)
     except GoodfitError:
         return
     for name, curve in curves.items():
@@ -219,14 +248,13 @@ def menu_curves(sample: Sample) -> Iterator[Candidate]:
         if is_polynomial or not curve.supports("least_squares"):
             continue
         block = Residuals(curve, sample.rows)
-        space = Space.of(block.weighted(block.jacobian.times(curve.whitener)))
-        gain = partial(sample.gain, space, block.scaled, search_charge(len(curves)))
+        gain = partial(sample.gain, _space_of(block), block.scaled, search_charge(len(curves)))
         yield Candidate(
             "curve",
             changes | {"curve": name},
             f"the residuals curve against {sample.context.axes[-1].label}",
             f"Fit the {name.replace('_', ' ')} curve",
             gain(),
-            effort=3.7,
+            effort=3.7 + len(curve.names) / 100,
             gain_among=gain,
         )
