@@ -28,7 +28,7 @@ _NO_PROMISE = 0.05
 _ROWS_FOR_EACH_KNOT = 6
 _MOST_LEVELS = 8
 _OF_ONE_CURVE = {"start", "bounds", "fixed"}
-# Whoever fitted a nonlinear curve may want one of these. They rise or fall to a level, so they extrapolate.
+# Tried beside a nonlinear curve. Each rises or falls to a level, so it extrapolates safely.
 _LAB_CURVES = ("decay", "biexponential", "michaelis_menten", "4pl")
 _MOST_PAIRED, _MOST_CURVED, _WIDEST_INTERACTION = 12, 20, 40
 
