@@ -36,13 +36,14 @@ def is_expandable(design: Design, base: int) -> bool:
     """Whether the model spans every lower power of each group with a power of this base."""
     return all(
         [index for index, _ in group.powers].count(base) == 1
-        and _placements(design, _lower_power(group.powers, base, lower), group.factors) is not None
+        and placements_of(design, _lower_power(group.powers, base, lower), group.factors)
+        is not None
         for group in design.groups_by_base.get(base, ())
         for lower in range(dict(group.powers)[base])
     )
 
 
-def _placements(design: Design, powers: _Powers, factors: _Powers) -> list[_Placement] | None:
+def placements_of(design: Design, powers: _Powers, factors: _Powers) -> list[_Placement] | None:
     """Which of a group's cells each of the design's columns is part of, and with what sign."""
     for group in design.groups_by_powers.get(powers, ()):
         if group.factors == factors:
@@ -157,7 +158,7 @@ def expand_about_zero(
         for lower in range(degree):
             terms = values[list(group.columns)] * table[degree, lower]
             powers = _lower_power(group.powers, base, lower)
-            for cells, columns, sign in _placements(design, powers, group.factors) or ():
+            for cells, columns, sign in placements_of(design, powers, group.factors) or ():
                 result[columns] = result[columns] + (terms[cells] if sign > 0 else -terms[cells])
     return result
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,26 +38,37 @@ def wald_test(solution: Solution, directions: Floats, values: Floats) -> WaldTes
     `directions`, of shape (combinations, rank), has independent rows, and `values` are their
     estimates.
     """
-    basis, triangle = np.linalg.qr(directions.T)
-    df, covariance = len(values), solution.covariance
-    if not 0 < df <= covariance.df or not solution.sums.ss_res or _unbounded(solution, basis):
-        return f_test(covariance, math.nan, df)
-    f = _quadratic_form(solution, basis.T, np.linalg.solve(triangle.T, values)) / df
-    if covariance.hotelling:
-        f *= covariance.denominator_df(df) / covariance.df
-    return f_test(covariance, f, df)
+    return wald_tests(solution, [(directions, values)])[0]
 
 
-def _unbounded(solution: Solution, basis: Floats) -> bool:
-    """Whether orthonormal columns involve a coefficient that grows without bound.
+def wald_tests(solution: Solution, hypotheses: Sequence[tuple[Floats, Floats]]) -> list[WaldTest]:
+    """`wald_test` for each pair of directions and values, with one product for them all."""
+    covariance, bounded = solution.covariance, _bounded_span(solution)
+    factored = [np.linalg.qr(directions.T) for directions, _ in hypotheses]
+    bases = [np.empty((0, solution.sums.rank)), *(basis.T for basis, _ in factored)]
+    factors = covariance.factor(np.vstack(bases)) * math.sqrt(covariance.scale)
+    tests = []
+    for (basis, triangle), (_, values) in zip(factored, hypotheses, strict=True):
+        df, f = len(values), math.nan
+        factor, factors = factors[:df], factors[df:]
+        outside = 0 if bounded is None else np.linalg.norm(basis - bounded @ (bounded.T @ basis))
+        if 0 < df <= covariance.df and solution.sums.ss_res and outside <= _OUTSIDE_SPAN:
+            f = _quadratic_form(solution, factor, np.linalg.solve(triangle.T, values)) / df
+            if covariance.hotelling:
+                f *= covariance.denominator_df(df) / covariance.df
+        tests.append(f_test(covariance, f, df))
+    return tests
+
+
+def _bounded_span(solution: Solution) -> Floats | None:
+    """Orthonormal columns that involve no coefficient that grows without bound. None if none does.
 
     Under separation the scores vanish, so a sandwich would make such a test as small as one likes.
     """
     has_error = np.isfinite(solution.root).all(axis=1)
     if solution.converged or (has_error | np.isnan(solution.estimates)).all():
-        return False
-    span = np.linalg.qr(solution.root[has_error].T)[0]
-    return bool(np.linalg.norm(basis - span @ (span.T @ basis)) > _OUTSIDE_SPAN)
+        return None
+    return np.asarray(np.linalg.qr(solution.root[has_error].T)[0])
 
 
 def f_test(covariance: Covariance, f: float, df: int) -> WaldTest:
@@ -65,10 +77,9 @@ def f_test(covariance: Covariance, f: float, df: int) -> WaldTest:
     return WaldTest(f, df, denominator, p)
 
 
-def _quadratic_form(solution: Solution, directions: Floats, values: Floats) -> float:
-    """valuesᵀ·V⁻¹·values, for the covariance V of orthonormal `directions`."""
+def _quadratic_form(solution: Solution, factor: Floats, values: Floats) -> float:
+    """valuesᵀ·V⁻¹·values, for the covariance V of orthonormal directions, with this `factor`."""
     covariance, sums = solution.covariance, solution.sums
-    factor = covariance.factor(directions) * math.sqrt(covariance.scale)
     if not np.isfinite(factor).all() or factor.shape[1] < len(values):
         return math.nan
     vectors, spreads, across = np.linalg.svd(factor, full_matrices=False)
