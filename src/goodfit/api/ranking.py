@@ -62,12 +62,12 @@ def rank_curves(
         name: Fit(fitted_model(replace(spec, curve=name), solution, points.setting.source, source))
         for name, solution in solutions.items()
     }
-    rows = rank_by_aicc({name: fit.estimates for name, fit in fits.items()})
-    n = points.gathered.tally.used
-    tied, notes = verdict(rows, n)
+    estimates = {name: fit.estimates for name, fit in fits.items()}
+    rows = rank_by_aicc(estimates)
+    tied, notes = verdict(rows, estimates)
     return CurveRanking(
         points.setting.text,
-        n,
+        points.gathered.tally.used,
         rows,
         tied,
         tuple(LeftOut(*each) for each in reasons.items()),

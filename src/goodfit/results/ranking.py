@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -35,7 +36,9 @@ class RankedCurve:
     aicc : float
         Akaike's criterion, corrected for small samples.
     delta_aicc : float
-        `aicc` less the lowest in the ranking.
+        `aicc` less the lowest in the ranking. Both are NaN for a curve that is not ranked.
+    chi2, chi2_p : float
+        With `sigma`, χ² and its p value.
 
     Examples
     --------
@@ -53,6 +56,8 @@ class RankedCurve:
     rse: float
     aicc: float
     delta_aicc: float
+    chi2: float = math.nan
+    chi2_p: float = math.nan
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +94,8 @@ class CurveRanking(Record):
     n : int
         Rows used.
     rows : tuple[RankedCurve, ...]
-        Best first. An exact fit leads, and one with too few rows for AICc comes last.
+        Best first. An exact fit leads, and one with too few rows for AICc comes last, after
+        any that is not ranked: a logistic with a pole, or a line that is not least squares.
     tied : tuple[str, ...]
         The top curves, if the data cannot tell them apart.
     left_out : tuple[LeftOut, ...]
@@ -126,7 +132,7 @@ class CurveRanking(Record):
         >>> ranking.table["model"][0]
         'exponential'
         """
-        return table_of(self.rows)
+        return table_of(self.rows, ("chi2", "chi2_p") if math.isnan(self.rows[0].chi2) else ())
 
     @property
     def best(self) -> Fit:
