@@ -33,8 +33,9 @@ def test_the_sentence(y, model, said):
     assert said in meaning(line(y, model))
 
 
-def test_a_weighted_error_is_for_weight_one():
-    assert "a row of weight 1" in meaning(line([1, 3, 2, 5], weights=[1, 1, 1, 5]))
+def test_a_weighted_error_is_for_an_average_weight():
+    # √(SSres/df/mean weight) = √(3.078947/2/2)
+    assert "average weight by about 0.8773" in meaning(line([1, 3, 2, 5], weights=[1, 1, 1, 5]))
 
 
 def test_a_line_with_no_standard_errors_shows_only_its_estimates():

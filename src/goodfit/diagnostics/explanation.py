@@ -10,16 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit import limits
+from goodfit.design.evaluation import evaluate
 from goodfit.errors import GoodfitError, Option
-from goodfit.model.linear_predictor import design_of
+from goodfit.model.linear_predictor import as_linear, design_of
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
+from goodfit.model.trend import single_term
 from goodfit.reducers.block import Labels
-from goodfit.results.explanation import Explanation, Totals, WorkedRow
+from goodfit.results.explanation import Explanation, LineWorking, Totals, WorkedRow
 from goodfit.results.summary import Estimates
 
 # What is left of a sum that is truly 0, as a share of the sizes that were added.
 _CANCELLED = 1e-9
+_ROUNDING = 1e-14
 
 
 class _Ends(NamedTuple):
@@ -108,8 +111,43 @@ def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explana
         adj_r2=fit.adj_r2,
         r2_uncentered=fit.r2_uncentered,
         r2_log=fit.r2_log,
+        line=_line_working(solution, ends.rows),
         notes=fit.notes,
     )
+
+
+def _line_working(solution: Solution, rows: tuple[WorkedRow, ...]) -> LineWorking | None:
+    linear, term, sums = as_linear(solution), single_term(solution), solution.sums
+    has_text = any(column.kind == "text" for column in solution.predictors.values())
+    if linear is None or term is None or has_text or not (sums.additive and sums.ss_tot):
+        return None
+    triangle, slope = linear.unshifted[0], float(linear.coefficients[1])
+    mean, sxx = float(triangle[0, 1] / triangle[0, 0]) + term.origin, float(triangle[1, 1] ** 2)
+    sd_x, sd_y = (math.sqrt(squares / (sums.n - 1)) for squares in (sxx, sums.ss_tot))
+    mean = _without_rounding(mean, sd_x)
+    columns = dict(zip(solution.predictors, np.array([row.x for row in rows]).T, strict=True))
+    x = evaluate(term.expression, columns)
+    dx = np.array([_without_rounding(value - mean, abs(mean)) for value in x.tolist()])
+    weights, y = np.array([(row.weight, row.observed) for row in rows]).T
+    dy = np.array([_without_rounding(value - sums.mean, abs(sums.mean)) for value in y.tolist()])
+    slope = slope if sums.ss_reg > _ROUNDING**2 * sums.ss_tot else 0.0
+    return LineWorking(
+        term=term.label,
+        sum_x=mean * sums.weight,
+        mean_x=mean,
+        squares=tuple((weights * dx**2).tolist()),
+        products=tuple((weights * dx * dy).tolist()),
+        sxx=sxx,
+        sxy=slope * sxx,
+        sd_x=sd_x,
+        sd_y=sd_y,
+        slope=slope,
+        intercept=_without_rounding(sums.mean - slope * mean, abs(sums.mean)),
+    )
+
+
+def _without_rounding(difference: float, size: float) -> float:
+    return difference if abs(difference) > _ROUNDING * size else 0.0
 
 
 def _why_unequal(solution: Solution) -> str:

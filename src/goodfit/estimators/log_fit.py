@@ -12,6 +12,7 @@ from goodfit.data.source import Source
 from goodfit.design.serialization import Data
 from goodfit.errors import GoodfitError, Option
 from goodfit.model.estimator import ALL_CAPABILITIES, ESTIMATORS, Estimator, Working
+from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.residuals import FittedModel
 from goodfit.model.saved_values import number_from
 from goodfit.model.solution import Solution
@@ -47,7 +48,11 @@ class LogFit(Estimator):
             )
         line = curve.fit_log_line(data)
         estimator = cls(line.variance, line.exponentiated)
-        return replace(line.solution, estimator=estimator), data.setting.source
+        measures, function = line.solution.own_measures, as_nonlinear(line.solution)
+        assert function is not None  # its values are the line's intercept and slope
+        r = math.copysign(math.sqrt(max(measures["r2_log"], 0.0)), function.values[1])
+        solution = replace(line.solution, estimator=estimator, own_measures=measures | {"r": r})
+        return solution, data.setting.source
 
     @property
     def link_name(self) -> str:

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from goodfit.design.contrasts import INTERCEPT
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.solution import Solution
 from goodfit.model.sums import Sums
+from goodfit.model.trend import single_term, trend_of
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.distributions import chi2_upper, f_upper, t_two_sided
 from goodfit.results.measures import Measures
@@ -66,7 +68,7 @@ def measures_of(solution: Solution) -> Measures:
     n, k, df = sums.n, sums.n_coefficients, sums.df_resid
     ss_res, ss_tot = sums.ss_res, sums.ss_tot
     r2 = r2_of(sums)
-    r = math.sqrt(r2) * (-1 if solution.slope < 0 else 1) if sums.additive else NAN
+    r = math.sqrt(r2) * (-1 if _slope(solution) < 0 else 1) if sums.additive else NAN
     f = _ratio(sums.ss_model, sums.df_model * solution.dispersion)
     f = f if solution.covariance.root is None else solution.covariance.f
     tested, df_f = sums.df_model, solution.covariance.denominator_df(sums.df_model)
@@ -96,6 +98,14 @@ def measures_of(solution: Solution) -> Measures:
         adj_r2_uncentered=adjust_r2(uncentered, n, df),
     )
     return replace(measures, **_nest(solution.own_measures)) if solution.own_measures else measures
+
+
+def _slope(solution: Solution) -> float:
+    """The logarithmic curve is a line too, in ln x."""
+    linear = as_linear(solution)
+    if solution.kind == "curve" and linear and single_term(solution):
+        return float(linear.coefficients[-1])
+    return solution.slope
 
 
 def _nest(measures: dict[str, float]) -> dict[str, Any]:
@@ -189,5 +199,7 @@ def estimates_of(solution: Solution) -> Estimates:
         converged=solution.converged,
         is_nonlinear=as_nonlinear(solution) is not None,
         is_line=not math.isnan(solution.slope),
+        n_predictors=len(solution.predictors),
+        trend=trend_of(solution, equation.text),
         **vars(measures_of(solution)),
     )

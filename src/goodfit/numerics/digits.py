@@ -32,6 +32,13 @@ def interval_texts(*values: float, digits: int = 6) -> list[str]:
     return [significant(value, digits) for value in values]
 
 
+def share_text(value: float, digits: int = 6) -> str:
+    """An r or an R². One of 0.99999987 is not shown as 1, nor mere rounding as other than 0."""
+    if 0 < (gap := 1 - abs(value)) < 10.0 ** (1 - digits):
+        digits = min(int(-math.log10(gap)) + 2, 16)
+    return significant(0.0 if abs(value) < _ROUNDING else value, digits)
+
+
 def percent(share: float, digits: int = 3) -> str:
     """`95.7%`, with more digits where fewer would claim the whole: `99.98%`."""
     if math.isnan(share):

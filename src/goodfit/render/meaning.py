@@ -39,7 +39,8 @@ def plain_name(label: str) -> str:
 
 def _describe_r2(fit: Estimates) -> str:
     name = plain_name(fit.response)
-    variation = f"the {'weighted ' if fit.weighted else ''}variation in {name}"
+    variation = f"the variation in {name}"
+    variation += ", counting each row by its weight" if fit.weighted else ""
     if math.isnan(fit.r2):
         return f"R² is undefined, because {name} has no variation to explain"
     if abs(fit.r2) <= _ROUNDING:
@@ -62,10 +63,15 @@ def _describe_rse(fit: Estimates) -> str:
         return f", and {subject} passes through every point"
     if math.isnan(fit.rse):
         return ""
-    row = "a row of weight 1" if fit.weighted else f"an observed {plain_name(fit.response)}"
-    miss = significant(fit.rse, 4)
     if not math.isnan(fit.chi2):
-        return f", and {subject} typically misses a point by about {miss} times its known error"
+        times = significant(fit.rse, 4)
+        return f", and {subject} typically misses a point by about {times} times its known error"
+    row, miss, gloss = f"an observed {plain_name(fit.response)}", fit.rse, ""
+    if fit.weighted:  # the residual standard error is for a weight of 1, which no row need have
+        mean_weight = fit.ss_res / fit.rmse**2 / fit.n
+        row, miss = f"{row} of average weight", miss / math.sqrt(mean_weight)
+        gloss = ", and one of less weight by more"
+    misses = f"{subject} typically misses {row} by about {significant(miss, 4)}"
     if fit.distribution == "heavy_tailed":
-        return f"; outliers aside, {subject} typically misses {row} by about {miss}"
-    return f", and {subject} typically misses {row} by about {miss} (the residual standard error)"
+        return f"; outliers aside, {misses}{gloss}"
+    return f", and {misses}{gloss or ' (the residual standard error)'}"

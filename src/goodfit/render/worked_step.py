@@ -1,24 +1,34 @@
 """One line of working, written once and set as both text and LaTeX.
 
-In the notation, `[a / b]` is a fraction and `√{a}` a root. It never holds text of the user's.
+In the notation, `[a / b]` is a fraction and `√{a}` a root. `#` is the place of a number. It
+never holds text of the user's.
 """
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 
-from goodfit.numerics.digits import significant
+from goodfit.design.evaluation import evaluate
+from goodfit.formula.parser import parse_expression
+from goodfit.numerics.digits import share_text, significant
 from goodfit.render.document import Maths
 from goodfit.render.formats.latex import maths_number
 
 _WIDTH, _MOST_TERMS = 78, 6
+_DIGITS, _ALL_DIGITS = 6, 17
 _FRACTION = re.compile(r"\[(.+?) / (.+?)\]")
 _LATEX = {
     "SSres": r"SS_{\mathrm{res}}",
     "SStot": r"SS_{\mathrm{tot}}",
     "SSreg": r"SS_{\mathrm{reg}}",
+    "Sxx": "S_{xx}",
+    "Sxy": "S_{xy}",
+    "sx": "s_x",
+    "sy": "s_y",
+    "slope": r"\text{slope}",
+    "intercept": r"\text{intercept}",
+    "x̄": r"\bar{x}",
     "RSE": r"\mathrm{RSE}",
     "df": r"\mathit{df}",
     "adjusted ": r"\text{adjusted }",
@@ -36,32 +46,75 @@ _LATEX = {
 _SPELLED = re.compile("|".join([r"[\d.]+e[-+]\d+", *_LATEX]))
 
 
-def step(label: str, formula: str, numbers: str, result: float, meaning: str) -> Maths:
-    line = f"{formula} = {numbers} = {result_text(result)}"
+def step(
+    label: str,
+    formula: str,
+    numbers: tuple[str, *tuple[float, ...]],
+    result: float,
+    meaning: str,
+    digits: int = _DIGITS,
+) -> Maths:
+    """`numbers` is the notation, then the numbers for its places. The result has `digits`."""
+    shown = str(result) if isinstance(result, int) else _result_text(result, digits)
+    line = f"{formula} = {_fill_to_reproduce(numbers[0], numbers[1:], shown, digits)} = {shown}"
     return Maths(_as_text(line), _as_latex(line), label, meaning)
 
 
-def sum_of(terms: Sequence[float], complete: bool) -> str:
+def sum_of(terms: Sequence[float], complete: bool) -> tuple[str, *tuple[float, ...]]:
     """Every term if they fit on the line, and otherwise the first two and the last."""
-    shown = [significant(term) for term in terms]
-    if not complete or len(shown) > _MOST_TERMS or len(" + ".join(shown)) > _WIDTH - 32:
-        shown = [*shown[: min(2, len(shown) // 2)], "…", shown[-1]]
-    return " + ".join(shown)
+    width = len(" + ".join(map(significant, terms)))
+    if complete and len(terms) <= _MOST_TERMS and width <= _WIDTH - 32:
+        return " + ".join("#" * len(terms)), *terms
+    ends = [*terms[: min(2, len(terms) // 2)], terms[-1]]
+    return " + ".join("#" * (len(ends) - 1) + "…#"), *ends
 
 
-def result_text(value: float) -> str:
-    if isinstance(value, int):
-        return str(value)
-    # An R² of 0.99999987 must not be shown as 1.
-    nines = 0 if math.isnan(value) or not 0 < 1 - abs(value) < 1e-5 else -math.log10(1 - abs(value))
-    return significant(value, max(6, min(int(nines) + 2, 16)))
+def as_typed(value: float, digits: int = _DIGITS) -> str:
+    """A number that is short enough to have been typed keeps all its digits."""
+    whole = significant(value, 14)
+    return whole if whole == significant(value, 11) and digits < 14 else significant(value, digits)
+
+
+def _result_text(value: float, digits: int) -> str:
+    return share_text(value, digits) if 0.5 < abs(value) < 1 else significant(value, digits)
+
+
+def _fill_to_reproduce(notation: str, values: Sequence[float], result: str, digits: int) -> str:
+    """With the fewest digits from which a reader's own arithmetic rounds to the printed result."""
+    if "…" in notation or result in ("undefined", "0"):
+        return _fill(notation, values, _DIGITS)
+    figures = max(digits, len(re.sub(r"\D", "", result.partition("e")[0]).strip("0")))
+    for count in range(_DIGITS, _ALL_DIGITS + 1):
+        numbers = _fill(notation, values, count)
+        if float(significant(_value_of(numbers), figures).replace("undefined", "nan")) == float(
+            result
+        ):
+            return numbers
+    return _fill(notation, values, _ALL_DIGITS - 2)
+
+
+def _fill(notation: str, values: Sequence[float], digits: int) -> str:
+    for value in values:
+        text = as_typed(value, digits)
+        follows_sign = notation.partition("#")[0].endswith(("+ ", "− ", "× "))
+        notation = notation.replace("#", f"({text})" if value < 0 and follows_sign else text, 1)
+    return notation
+
+
+def _value_of(numbers: str) -> float:
+    text = numbers.replace("√", "sqrt").translate(str.maketrans("[]{}−×", "()()-*"))
+    return float(evaluate(parse_expression(text), {}))
 
 
 def _as_text(line: str) -> str:
-    line = re.sub(r"√\{\[(.+?)\]\}", r"√(\1)", line)
+    line = re.sub(r"√\{\[?([^{}]* [^{}]*?)\]?\}", r"√(\1)", line)
     return re.sub(r"[\[\]{}]", "", line).replace(" / ", "/")
 
 
 def _as_latex(line: str) -> str:
-    line = _FRACTION.sub(lambda m: rf"\frac{{{m[1].strip('()')}}}{{{m[2]}}}", line)
+    line = _FRACTION.sub(lambda m: rf"\frac{{{_unbracket(m[1])}}}{{{_unbracket(m[2])}}}", line)
     return _SPELLED.sub(lambda m: _LATEX.get(m[0]) or maths_number(m[0]), line)
+
+
+def _unbracket(part: str) -> str:
+    return part[1:-1] if part.startswith("(") else part

@@ -72,6 +72,46 @@ class Totals:
     residual: float
 
 
+@dataclass(frozen=True, slots=True)
+class LineWorking:
+    """A least-squares line from x̄, ȳ, sx, sy and r. Means and sums are weighted.
+
+    Attributes
+    ----------
+    term : str
+        What x stands for.
+    sum_x, mean_x : float
+        Σwx and x̄.
+    squares, products : tuple[float, ...]
+        w(x − x̄)² and w(x − x̄)(y − ȳ), for each row of the table.
+    sxx, sxy : float
+        Their sums over every row.
+    sd_x, sd_y : float
+        sx and sy, with n − 1 as the divisor.
+    slope, intercept : float
+        r·sy/sx, and ȳ − slope·x̄.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> line = gf.fit("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 5]}).explain().line
+    >>> round(line.sxy, 6), round(line.sxx, 6), round(line.slope, 6)
+    (5.5, 5.0, 1.1)
+    """
+
+    term: str
+    sum_x: float
+    mean_x: float
+    squares: tuple[float, ...]
+    products: tuple[float, ...]
+    sxx: float
+    sxy: float
+    sd_x: float
+    sd_y: float
+    slope: float
+    intercept: float
+
+
 @dataclass(frozen=True, repr=False)
 class Explanation(Record):
     """R² worked by hand, from `Fit.explain`. What is undefined is NaN.
@@ -118,6 +158,8 @@ class Explanation(Record):
         R² about 0, for a fit through the origin.
     r2_log : float
         R² on the scale of ln y, for a log fit.
+    line : LineWorking or None
+        The slope and the intercept by hand, for a least-squares line.
     notes : tuple[str, ...]
         What was assumed or dropped, and why a value is undefined.
 
@@ -159,4 +201,5 @@ class Explanation(Record):
     adj_r2: float
     r2_uncentered: float
     r2_log: float
+    line: LineWorking | None
     notes: tuple[str, ...]

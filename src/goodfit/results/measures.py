@@ -45,7 +45,7 @@ class Measures:
     )
     adj_r2: float = measure("Adjusted R², 1 − (1 − R²)(n − 1)/df_resid.", 0.5371)
     r: float = measure(
-        "The correlation for a line, and otherwise the multiple correlation, √R².", 0.8315
+        "The correlation for a line, of ln y in a log fit; otherwise the multiple one, √R².", 0.8315
     )
     rse: float = measure("Residual standard error, √(SSres/df_resid).", 1.1619)
     rmse: float = measure("Root mean squared error, √(SSres/Σw).", 0.8216)

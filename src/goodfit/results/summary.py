@@ -42,13 +42,41 @@ class Ratio:
     ci_high: float
 
 
+@dataclass(frozen=True, slots=True)
+class Trend:
+    """A fit of one predictor as the line link(y) = intercept + slope·x, or ·ln x with `log_x`.
+
+    Logarithms are natural, whichever the model has, and `x` and `y` are named without them.
+    `fits_log_y` says that ln y was fitted, so that the line gives a typical y and not its mean.
+    The intercept is NaN where the model has none, and `x_range` where x is an expression.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> trend = gf.fit("log2(y) ~ x", {"x": [0, 1, 2], "y": [3, 6, 12]}).estimates.trend
+    >>> trend.y, trend.link, round(trend.slope, 6)
+    ('y', 'log', 0.693147)
+    """
+
+    x: str
+    y: str
+    slope: float
+    intercept: float
+    log_x: bool
+    link: str
+    fits_log_y: bool
+    x_kind: str
+    x_range: tuple[float, float]
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Estimates(Record, Measures):
     """All that a fit knows without another look at its rows. What is undefined is NaN.
 
     `r2_uncentered` is set for a fit through the origin, `r2_log` for a log fit, and `x0` where
-    the equation is written about an origin. `r` has the slope's sign for a line, and is the
-    multiple correlation otherwise. Tests and limits are on `df_errors` degrees of freedom, which
+    the equation is written about an origin. `r` has the slope's sign for a line, which in a log
+    fit is that of ln y, and is the multiple correlation otherwise.
+    Tests and limits are on `df_errors` degrees of freedom, which
     is infinite for z, and `f` is on `df_model` and `df_f`. `distribution` is what is assumed of y:
     "normal", "heavy_tailed" or a family.
     Under a log or logit link, `ratios` are the terms' effects, called `ratio_name`.
@@ -80,6 +108,8 @@ class Estimates(Record, Measures):
     converged: bool = True
     is_line: bool = field(default=False, metadata={"data": False})
     is_nonlinear: bool = field(default=False, metadata={"data": False})
+    n_predictors: int = field(default=0, metadata={"data": False})
+    trend: Trend | None = field(default=None, metadata={"data": False})
 
 
 @dataclass(frozen=True, repr=False)

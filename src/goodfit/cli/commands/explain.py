@@ -23,6 +23,9 @@ from goodfit.cli.output import Output
 def command(model: ModelRequest, shown: int, output: Output) -> None:
     """Print the table of residuals and squares, then each step from it to R² and adjusted R².
 
+    For a line it also works out the slope and the intercept, from the means, the standard
+    deviations and r.
+
     \b
     Examples:
       goodfit explain points.csv

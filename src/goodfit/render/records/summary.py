@@ -1,4 +1,4 @@
-"""A fit as R's `summary(lm())` prints it, between its equation and what it means."""
+"""A fit as R's `summary(lm())` prints it, between its opening and what R² means."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Protocol, TypeAlias
 
 from goodfit.errors import counted
+from goodfit.numerics.digits import share_text
 from goodfit.render import r_numbers as r
 from goodfit.render.document import (
     Document,
@@ -21,6 +22,7 @@ from goodfit.render.document import (
 from goodfit.render.meaning import meaning
 from goodfit.render.numbers import number_column, text_column
 from goodfit.render.records.glm_summary import deviance_lines, fit_lines, ratio_table
+from goodfit.render.trend import describe_trend
 from goodfit.results.summary import Estimates, Summary
 
 DIGITS = 4
@@ -40,10 +42,16 @@ def present_fit(fit: HasEstimates) -> Document:
     return present_estimates(fit.estimates)
 
 
-def present_estimates(fit: Estimates, profile: Limits = ()) -> Document:
+def present_estimates(fit: Estimates, profile: Limits = (), residuals: Document = ()) -> Document:
+    table = coefficient_table(fit, profile) if fit.coefficients else Paragraph("No Coefficients")
+    trend = [Paragraph(text)] if (text := describe_trend(fit)) else []
+    if fit.is_nonlinear:  # a curve is fitted for its parameters
+        body = [table, *trend, *residuals]
+    else:
+        body = [*_correlation(fit), *trend, *residuals, table]
     return [
         Maths(fit.equation),
-        coefficient_table(fit, profile) if fit.coefficients else Paragraph("No Coefficients"),
+        *body,
         *([ratio_table(fit)] if fit.ratios else []),
         Lines(list(_statistics(fit))),
         Paragraph(meaning(fit)),
@@ -52,10 +60,16 @@ def present_estimates(fit: Estimates, profile: Limits = ()) -> Document:
 
 
 def present_summary(summary: Summary) -> Document:
-    equation, table, *rest = present_estimates(summary.estimates, summary.profile_limits)
-    if summary.estimates.is_nonlinear:  # a curve is fitted for its parameters
-        return [equation, table, _residuals(summary), *rest]
-    return [equation, _residuals(summary), table, *rest]
+    return present_estimates(summary.estimates, summary.profile_limits, [_residuals(summary)])
+
+
+def _correlation(fit: Estimates) -> Document:
+    """r and R², for one predictor. Only a line has an r with a sign."""
+    if fit.n_predictors != 1 or math.isnan(fit.r2):
+        return []
+    has_r = (fit.is_line or fit.trend is not None) and not math.isnan(fit.r)
+    measures = {"r": fit.r, "R²": fit.r2} if has_r else {"R²": fit.r2}
+    return [Lines([",  ".join(f"{name} = {share_text(v)}" for name, v in measures.items())])]
 
 
 def coefficient_table(fit: Estimates, profile: Limits = ()) -> DocumentTable:
@@ -175,6 +189,7 @@ def _r_squared(fit: Estimates) -> Iterator[str]:
         yield f"Robust R-squared:  {r.format_alone(fit.r2_robust)}  (with outliers weighted down)"
     if not math.isnan(fit.r2_log):
         yield f"R-squared of the log fit:  {r.format_alone(fit.r2_log)}  (as calculators report it)"
+        yield f"Correlation r of the log fit:  {r.format_alone(fit.r)}"
     if fit.kind == "curve" and fit.is_line and not math.isnan(fit.r):
         yield f"Correlation r:  {r.format_alone(fit.r)}"
 
