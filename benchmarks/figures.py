@@ -44,6 +44,18 @@ def diagnostics():
     return drawn("diagnostics", "y ~ x + z + w")
 
 
+def residuals():
+    return drawn("residuals")
+
+
+def effects():
+    return drawn("effects", "y ~ x + z + w")
+
+
+def added_variable():
+    return drawn("added_variable", "y ~ x + z + w")
+
+
 def shares():
     return drawn("shares", "y ~ x + z + w")
 
@@ -63,6 +75,9 @@ BENCHMARKS = [
     residuals_vs_mean,
     squares,
     diagnostics,
+    residuals,
+    effects,
+    added_variable,
     shares,
     score,
 ]

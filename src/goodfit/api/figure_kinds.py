@@ -23,6 +23,11 @@ FIGURES = {
     "residuals_vs_mean": FigureSpec("distances to the curve, beside distances to the mean"),
     "squares": FigureSpec("those distances as squares: R² is a ratio of areas"),
     "diagnostics": FigureSpec("four views of the residuals, with notable rows named"),
+    "effects": FigureSpec(
+        "each predictor's effect, with its partial residuals", ("terms", "scale", "ylabel", "title")
+    ),
+    "added_variable": FigureSpec("each slope, adjusted for the other terms", ("terms", "title")),
+    "coefficients": FigureSpec("the estimates and their 95% limits", ("terms", "xlabel", "title")),
     "shares": FigureSpec("each term's share of R²"),
     "calibration": FigureSpec("for yes/no outcomes: observed against predicted shares"),
 }

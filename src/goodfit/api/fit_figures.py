@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Literal, TypedDict, Unpack, cast, overload
 
@@ -25,6 +26,8 @@ class FigureOptions(TypedDict, total=False):
     title: str | None
     bands: bool
     by: str | None
+    terms: str | Iterable[str] | None
+    scale: Literal["model", "response"]
 
 
 class FitFigures(FitAttributes):
@@ -42,16 +45,21 @@ class FitFigures(FitAttributes):
         ----------
         kind : str
             Which figure: "fit", "residuals", "residuals_vs_mean", "squares", "diagnostics",
-            "shares" or "calibration".
+            "effects", "added_variable", "coefficients", "shares" or "calibration".
         ax : matplotlib Axes, optional
             Where to draw; for several panels, one for each.
         **options
-            For the kind "fit":
+            For the kind "fit", though some others take the labels and the title too:
 
             - `logx`, `logy`: logarithmic axes. By default x has one for doses that span decades.
             - `xlabel`, `ylabel`, `title`: your own words. An empty title leaves no heading.
             - `bands`: False leaves out the confidence and prediction bands.
             - `by`: a column, to fit and draw each of its groups apart.
+
+            For "effects", "added_variable" and "coefficients":
+
+            - `terms`: the columns, terms or coefficients to show, in this order.
+            - `scale`: "response" draws effects as the mean of y, undoing a link or a transform.
 
         Returns
         -------

@@ -27,8 +27,9 @@ CurveName = Literal[
 ]  # fmt: skip
 ScienceField = Literal["general", "science", "social"]
 FigureKind = Literal[
-    "fit", "residuals", "residuals_vs_mean", "squares", "diagnostics", "shares", "calibration"
-]
+    "fit", "residuals", "residuals_vs_mean", "squares", "diagnostics",
+    "effects", "added_variable", "coefficients", "shares", "calibration",
+]  # fmt: skip
 
 
 class ErrorOptions(TypedDict, total=False):

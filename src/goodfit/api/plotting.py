@@ -7,21 +7,28 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from goodfit.api.figure_kinds import FIGURES
+from goodfit.diagnostics.plot_data.added_variable import added_variables_of
 from goodfit.diagnostics.plot_data.calibration import calibration_of
+from goodfit.diagnostics.plot_data.coefficients import coefficient_plot_of
+from goodfit.diagnostics.plot_data.effects import effects_of
 from goodfit.diagnostics.plot_data.groups import fits_by_group, scene_of_groups
 from goodfit.diagnostics.plot_data.panels import diagnostics_of
 from goodfit.diagnostics.plot_data.residuals import residual_plot_of
 from goodfit.diagnostics.plot_data.scene import Scene, response_axis, scene_of
 from goodfit.diagnostics.plot_data.symbolic import symbolic_equation
+from goodfit.diagnostics.plot_data.terms import Terms
 from goodfit.errors import GoodfitError, Option, listed, suggestion
 from goodfit.metrics.shares import r2_shares
 from goodfit.model.measures import estimates_of, undefined_notes
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
+from goodfit.render.figures.added_variable import draw_added_variables
 from goodfit.render.figures.calibration import draw_calibration
 from goodfit.render.figures.canvas import FILE_DPI, checked_format, image_of
+from goodfit.render.figures.coefficients import draw_coefficients
 from goodfit.render.figures.diagnostics import draw_diagnostics
 from goodfit.render.figures.distances import draw_distances
+from goodfit.render.figures.effects import draw_effects
 from goodfit.render.figures.fit import FitStyle, draw_fit
 from goodfit.render.figures.residuals import draw_residual_plot
 from goodfit.render.figures.shares import draw_shares
@@ -77,6 +84,19 @@ class Plotter:
 
     def diagnostics(self, ax: Any) -> Figure:
         return draw_diagnostics(diagnostics_of(self._rows()), self._estimates, self._response, ax)
+
+    def effects(
+        self, ax: Any, terms: Terms = None, scale: str = "model", **words: str | None
+    ) -> Figure:
+        return draw_effects(effects_of(self._rows(), terms, scale), self._estimates, ax, **words)
+
+    def added_variable(self, ax: Any, terms: Terms = None, title: str | None = None) -> Figure:
+        shown = added_variables_of(self._rows(), terms)
+        return draw_added_variables(shown, self._estimates, self._response, ax, title)
+
+    def coefficients(self, ax: Any, terms: Terms = None, **words: str | None) -> Figure:
+        shown = coefficient_plot_of(self._solution, self._estimates, terms)
+        return draw_coefficients(shown, self._estimates, self._response, ax, **words)
 
     def shares(self, ax: Any) -> Figure:
         if not self._estimates.ss_tot:

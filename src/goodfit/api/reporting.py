@@ -12,10 +12,12 @@ from goodfit.api.tables import Path
 from goodfit.data.identity import FileIdentity
 from goodfit.data.writing import atomic_write
 from goodfit.diagnostics.explanation import explanation_of
+from goodfit.diagnostics.plot_data.calibration import is_yes_no
 from goodfit.diagnostics.residual_summary import summary_of
 from goodfit.errors import GoodfitError
 from goodfit.inference.anova import anova_of
 from goodfit.model.residuals import FittedModel
+from goodfit.model.solution import Solution
 from goodfit.render.dispatch import document_of
 from goodfit.render.document import Document, Paragraph
 from goodfit.render.figures.canvas import image_of
@@ -54,11 +56,10 @@ def _page(
     has_checks = fitted.solution.supports("checks")
     adequacy = check() if has_checks else None
     plotter = Plotter(fitted.solution, estimates, lambda: fitted)
-    kinds = ("fit", "squares", "diagnostics") if has_checks else ("fit", "squares")
-    figures = {kind: plotter.image(kind, "svg", _DPI) for kind in kinds}
-    if len(fitted.solution.predictors) > 1:
-        with suppress(GoodfitError):  # Not every model's R² can be shared out.
-            figures["shares"] = plotter.image("shares", "svg", _DPI)
+    figures = {"fit": plotter.image("fit", "svg", _DPI)}
+    for kind in _other_kinds(fitted.solution):
+        with suppress(GoodfitError):  # Not every model has effects to draw, or shares of R².
+            figures[kind] = plotter.image(kind, "svg", _DPI)
     sections = [
         Section("Summary", document_of(summary_of(fitted, estimates))),
         Section("ANOVA", _or_refusal(lambda: anova_of(fitted.solution, 1, fitted))),
@@ -72,6 +73,17 @@ def _page(
         figure, caption = plot_remedy(fitted, adequacy.remedies[0])
         remedy_figure = image_of(figure, "svg", _DPI), caption
     return report_of(estimates, adequacy, figures, sections, title, remedy_figure)
+
+
+def _other_kinds(solution: Solution) -> list[str]:
+    wanted = {
+        "effects": len(solution.predictors) > 1,
+        "calibration": is_yes_no(solution),
+        "squares": True,
+        "diagnostics": solution.supports("checks"),
+        "shares": len(solution.predictors) > 1,
+    }
+    return [kind for kind, is_wanted in wanted.items() if is_wanted]
 
 
 def _or_refusal(compute: Callable[[], Record]) -> Document:

@@ -30,6 +30,8 @@ _VERDICTS = {
 }
 _CAPTIONS = {
     "fit": "The data and the fit.",
+    "effects": "The effect of each predictor.",
+    "calibration": "How often the outcome was yes, against how often the model expected it.",
     "squares": "R² as a ratio of areas.",
     "diagnostics": "The residuals, seen four ways.",
     "shares": "How R² divides among the terms.",

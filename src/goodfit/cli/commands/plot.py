@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from goodfit.api.keywords import FigureKind
 
 
+# A comma in backticks or brackets, as in poly(x, 2), is part of the name.
+_NAME = re.compile(r"(?:`[^`]*`|\((?:\([^()]*\)|[^()])*\)|[^,])+")
 _KINDS = {name: spec.shows for name, spec in FIGURES.items()}
 _KINDS["curves"] = "the best few of the curves that goodfit curves ranks"
 _KIND_LINES = "\n".join(f"  {name:<19}{shows}" for name, shows in _KINDS.items())
@@ -58,6 +61,17 @@ Examples:
 @click.option("--title", metavar="TEXT", help='In place of the equation; "" leaves no heading.')
 @click.option("--bands/--no-bands", default=None, help="Draw the 95% bands, as by default.")
 @click.option("--by", metavar="COL", help="Fit each group apart, and draw a curve for each.")
+@click.option(
+    "--terms",
+    metavar="NAMES",
+    multiple=True,
+    help="Which to show, for effects, added_variable and coefficients.",
+)
+@click.option(
+    "--scale",
+    type=values.WordChoice("model", "response"),
+    help="response draws effects as the mean of y, undoing a link or a transform.",
+)
 def command(
     model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, dpi: float, **options: Any
 ) -> None:
@@ -65,6 +79,7 @@ def command(
     from goodfit.render.figures.canvas import checked_format, image_of
 
     ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
+    options["terms"] = [n.strip() for text in options["terms"] for n in _NAME.findall(text)] or None
     given = {name: value for name, value in options.items() if value is not None}
     if kind != "curves":
         figure = model.fit().plot(kind, **given)

@@ -82,13 +82,17 @@ class Abscissa:
         return () if self.factor is None else self.factor.levels
 
 
+def factors_of(solution: Solution) -> tuple[Factor, ...]:
+    design, curve = design_of(solution), as_nonlinear(solution)
+    return design.factors if design else curve.factors if curve else ()
+
+
 def abscissa_of(solution: Solution) -> Abscissa:
     if solution.sums.absorbed:
         return Abscissa("fitted")
-    design, curve = design_of(solution), as_nonlinear(solution)
-    factors = design.factors if design else curve.factors if curve else ()
+    factors = factors_of(solution)
     # A test such as I(x > 3) leaves x a number; anything else that is a factor has set levels.
-    factors = tuple(f for f in factors if f.kind != "boolean" or _column_of(f) is not None)
+    factors = tuple(f for f in factors if f.kind != "boolean" or column_of(f) is not None)
     grouping = names_in(*(factor.expression for factor in factors))
     numbers = [name for name in solution.predictors if name not in grouping]
     if len(factors) > 1:
@@ -99,7 +103,7 @@ def abscissa_of(solution: Solution) -> Abscissa:
         return Abscissa("column", numbers[0]) if numbers else Abscissa("row")
     factor = factors[0]
     most = MOST_CURVES if numbers else MOST_LEVELS
-    if _column_of(factor) is None or len(factor.levels) > most or factor.kind.startswith("date"):
+    if column_of(factor) is None or len(factor.levels) > most or factor.kind.startswith("date"):
         return Abscissa("fitted")
     return Abscissa("column", numbers[0], factor) if numbers else Abscissa("levels", "", factor)
 
@@ -158,7 +162,7 @@ def _new_rows(abscissa: Abscissa, x: Floats, group: int) -> _NewRows:
     columns: _NewRows = {abscissa.column: x} if abscissa.column else {}
     if abscissa.factor is not None:
         value = _value_of(abscissa.levels[group], abscissa.factor)
-        columns[str(_column_of(abscissa.factor))] = [value] * len(x)
+        columns[str(column_of(abscissa.factor))] = [value] * len(x)
     return columns
 
 
@@ -201,7 +205,7 @@ def _predict(solution: Solution, columns: _NewRows, interval: str | None) -> Pre
     return predictor.on(source.block(source.names, 0, source.size))
 
 
-def _column_of(factor: Factor) -> str | None:
+def column_of(factor: Factor) -> str | None:
     """The column whose own values are the levels, as in `g`, `factor(g)` or `relevel(g, ...)`."""
     node = bare(factor.expression)
     while isinstance(node, Call) and node.function in FACTOR_CALLS:

@@ -10,6 +10,7 @@ import numpy as np
 
 from goodfit.errors import GoodfitError, Option
 from goodfit.model.residuals import FittedModel, Residuals
+from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.distributions import t_multiplier
 from goodfit.reducers.fold import Sum
@@ -28,8 +29,12 @@ class Calibration(NamedTuple):
     trials: Floats
 
 
+def is_yes_no(solution: Solution) -> bool:
+    return "pseudo_r2.tjur" in solution.own_measures
+
+
 def calibration_of(fitted: FittedModel) -> Calibration:
-    if "pseudo_r2.tjur" not in fitted.solution.own_measures:
+    if not is_yes_no(fitted.solution):
         raise GoodfitError(
             "A calibration plot is for a yes/no outcome. Fit one with ",
             Option("family", "binomial"),

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from goodfit.diagnostics.row_ids import ids_of
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.smoothing import lowess
@@ -27,11 +29,12 @@ _INFLUENCE, _RANKED = ("leverage", "pearson"), ("squeezed", "squeezed")
 
 
 class Panel(NamedTuple):
-    """`notable` are the rows to name, worst first. `line` is a smooth, or the normal's line."""
+    """`notable` are the rows to name, worst first, by any `ids`. `line` is a smooth or a fit."""
 
     cloud: Cloud
     notable: Cloud
     line: tuple[Floats, Floats] | None
+    ids: Mapping[int, str] = {}
 
 
 class Diagnostics(NamedTuple):
@@ -53,13 +56,14 @@ def diagnostics_of(fitted: FittedModel) -> Diagnostics:
     pairs = [_RESIDUAL, _SPREAD, _INFLUENCE, _RANKED]
     shapes = {_RANKED: (_QUANTILE_BINS, 1)}
     scatter = scatter_of(fitted.fold, _coordinates, sums.n, pairs, ["cooks_d"], shapes)
-    return Diagnostics(
+    panels = (
         _panel(scatter, *_RESIDUAL, "residual"),
         _normal_panel(scatter),
         _panel(scatter, *_SPREAD, "root"),
-        _panel(scatter, *_INFLUENCE, "cooks_d")._replace(line=None),
-        sums.n_coefficients,
+        _panel(scatter, *_INFLUENCE, "cooks_d"),
     )
+    residuals, normal, spread, influence = with_ids(fitted, panels)
+    return Diagnostics(residuals, normal, spread, influence, sums.n_coefficients)
 
 
 def _coordinates(block: Residuals) -> PointColumns:
@@ -80,13 +84,21 @@ def _coordinates(block: Residuals) -> PointColumns:
 
 
 def _panel(scatter: Scatter, x: str, y: str, by: str) -> Panel:
-    rows = thin(pick(scatter.sample, ~np.isnan(scatter.sample[y])), _MOST_FOR_TREND)
-    smooth = len(rows[x]) >= _FEWEST_FOR_TREND and by != "cooks_d"
-    trend = lowess(rows[x], rows[y]) if smooth else None
-    return Panel(scatter.cloud(x, y), _notable(scatter.extremes, x, y, by), trend)
+    trend = None if by == "cooks_d" else trend_of(scatter.sample, x, y)
+    return Panel(scatter.cloud(x, y), notable_rows(scatter.extremes, x, y, by), trend)
 
 
-def _notable(rows: PointColumns, x: str, y: str, by: str) -> Cloud:
+def trend_of(sample: PointColumns, x: str, y: str) -> tuple[Floats, Floats] | None:
+    rows = thin(pick(sample, ~np.isnan(sample[y])), _MOST_FOR_TREND)
+    return lowess(rows[x], rows[y]) if len(rows[x]) >= _FEWEST_FOR_TREND else None
+
+
+def with_ids(fitted: FittedModel, panels: Sequence[Panel]) -> list[Panel]:
+    ids = ids_of(fitted, {row for panel in panels for row in panel.notable.rows["row"].tolist()})
+    return [panel._replace(ids=ids) for panel in panels]
+
+
+def notable_rows(rows: PointColumns, x: str, y: str, by: str) -> Cloud:
     rows = pick(rows, np.abs(rows[by]) > 0)
     rows = pick(rows, (-np.abs(rows[by])).argsort(kind="stable")[:_NAMED_ROWS])
     return Cloud(rows[x], rows[y], rows)
@@ -116,7 +128,7 @@ def _normal_panel(scatter: Scatter) -> Panel:
     if count > 1:
         quartiles = np.array([0.25, 0.75])
         line = ndtri(quartiles), np.interp(1 + (count - 1) * quartiles, ranks, values)
-    notable = _notable(rows, "expected", "standardised", "standardised")
+    notable = notable_rows(rows, "expected", "standardised", "standardised")
     return Panel(Cloud(expected, values, {}), notable, line)
 
 

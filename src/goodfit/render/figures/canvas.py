@@ -42,7 +42,11 @@ class Canvas(NamedTuple):
 
 
 def canvas_for(
-    ax: TargetAxes, size: tuple[float, float], count: int = 1, columns: int = 1
+    ax: TargetAxes,
+    size: tuple[float, float],
+    count: int = 1,
+    columns: int = 1,
+    heights: Sequence[float] | None = None,
 ) -> Canvas:
     """`ax` is None, an axes for each panel, or one axes whose room the panels then share."""
     rows = -(-count // columns)
@@ -52,7 +56,7 @@ def canvas_for(
         figure = NotebookFigure(figsize=size, dpi=_SCREEN_DPI, subplotpars=margins)
         FigureCanvasAgg(figure)
         figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.09)
-        grid = figure.add_gridspec(rows, columns)
+        grid = figure.add_gridspec(rows, columns, height_ratios=heights)
         return Canvas(figure, [figure.add_subplot(grid[index]) for index in range(count)], True)
     axes = list(np.array(ax, dtype=object).flat)
     if len(axes) not in (1, count) or not all(isinstance(each, Axes) for each in axes):
@@ -61,14 +65,15 @@ def canvas_for(
             Option("ax"), f" is one Matplotlib axes{several}. Leave it out for a new figure."
         )
     if len(axes) < count:
-        axes = _split_axes(axes[0], count, rows, columns)
+        axes = _split_axes(axes[0], count, rows, columns, heights)
     return Canvas(cast(Figure, axes[0].figure.figure), axes, False)
 
 
-def grid_for(ax: TargetAxes, panel: tuple[float, float], count: int) -> Canvas:
-    """For `count` panels of this size, up to three across."""
+def grid_for(ax: TargetAxes, panel: tuple[float, float], count: int, more: float = 0) -> Canvas:
+    """For `count` panels of this size, up to three across, and `more` inches of height."""
     columns = 2 if count == 4 else min(count, 3)
-    return canvas_for(ax, (panel[0] * columns, panel[1] * -(-count // columns)), count, columns)
+    size = panel[0] * columns, panel[1] * -(-count // columns) + more
+    return canvas_for(ax, size, count, columns)
 
 
 def image_of(figure: Figure, format: str, dpi: float = FILE_DPI) -> bytes:
@@ -88,13 +93,15 @@ def checked_format(format: str) -> str:
     return format
 
 
-def _split_axes(ax: Axes, count: int, rows: int, columns: int) -> list[Axes]:
+def _split_axes(
+    ax: Axes, count: int, rows: int, columns: int, heights: Sequence[float] | None
+) -> list[Axes]:
     # A layout engine makes room for the labels itself.
     gaps = {} if ax.figure.figure.get_constrained_layout() else {"wspace": 0.3, "hspace": 0.6}
     if (place := ax.get_subplotspec()) is not None:
-        grid: GridSpecBase = place.subgridspec(rows, columns, **gaps)
+        grid: GridSpecBase = place.subgridspec(rows, columns, height_ratios=heights, **gaps)
     else:
         left, bottom, right, top = ax.get_position().extents
-        grid = GridSpec(rows, columns, None, left, bottom, right, top, wspace=0.3, hspace=0.6)
+        grid = GridSpec(rows, columns, None, left, bottom, right, top, 0.3, 0.6, None, heights)
     ax.set_subplotspec(grid[0])
     return [ax, *(ax.figure.add_subplot(grid[index]) for index in range(1, count))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,16 @@ from goodfit.diagnostics.plot_data.scene import PlotAxis
 from goodfit.reducers.scatter import Cloud
 from goodfit.render.figures import marks
 from goodfit.render.figures.canvas import TargetAxes, canvas_for
-from goodfit.render.figures.lettering import MUTED, SMALL, TITLE, heading, headline, set_text
+from goodfit.render.figures.lettering import (
+    MUTED,
+    SMALL,
+    TITLE,
+    heading,
+    headline,
+    points_across,
+    set_text,
+    shorten,
+)
 from goodfit.render.typesetting import terms_of
 from goodfit.results.summary import Estimates
 
@@ -23,6 +33,7 @@ SIZE = (10.0, 8.0)
 _COOKS_DISTANCES = (0.5, 1.0)
 _GUIDE: dict[str, Any] = {"color": marks.GREY, "linewidth": 1, "linestyle": (0, (4, 3))}
 _LABEL_ROOM = np.array([0.09, 0.06])  # as shares of the axes
+_LONGEST_ID = 20
 
 
 def draw_diagnostics(
@@ -35,19 +46,19 @@ def draw_diagnostics(
     if not math.isnan(fit.deviance):
         standardised, against_leverage = residual, "standardised Pearson residual"
 
-    _panel(first, shown.residuals, fitted, residual, y_also=[0])
+    draw_panel(first, shown.residuals, fitted, residual, y_also=[0])
     _title(first, "Residuals against fitted", "a level band about zero, with no curve")
     first.axhline(0, **_GUIDE)
 
-    _panel(second, shown.normal._replace(line=None), "normal quantile", standardised)
+    draw_panel(second, shown.normal._replace(line=None), "normal quantile", standardised)
     _title(second, "Normal Q–Q", "points close to the dashed line")
     if shown.normal.line is not None:
         second.axline(*zip(*shown.normal.line, strict=True), **_GUIDE, gid="normal")
 
-    _panel(third, shown.spread, fitted, f"√|{standardised}|", y_also=[0])
+    draw_panel(third, shown.spread, fitted, f"√|{standardised}|", y_also=[0])
     _title(third, "Scale–location", "a level trend, which means an even spread")
 
-    _panel(fourth, shown.influence, "leverage", against_leverage, x_also=[0], y_also=[0])
+    draw_panel(fourth, shown.influence, "leverage", against_leverage, x_also=[0], y_also=[0])
     _title(fourth, "Residuals against leverage", "no point beyond a Cook’s distance of 0.5")
     if len(shown.influence.cloud.x) or shown.influence.cloud.density:
         fourth.axhline(0, **_GUIDE)
@@ -55,8 +66,8 @@ def draw_diagnostics(
 
     if not fit.ss_res:
         for panel in (second, third, fourth):
-            _show_message(panel, "The fit is exact, so there are\nno residuals to judge.")
-    caption = "Numbers name the most notable rows."
+            show_message(panel, "The fit is exact, so there are\nno residuals to judge.")
+    caption = "Labels name the most notable rows."
     if shown.residuals.cloud.density is not None:
         caption += f" Shading counts all {fit.n:,} rows, darker for more; the trends use a sample."
     model = fit.equation if fit.kind == "curve" else fit.model
@@ -76,7 +87,7 @@ def _title(ax: Axes, title: str, good: str) -> None:
     heading(ax, title, f"Good: {good}.", TITLE - 1)
 
 
-def _panel(
+def draw_panel(
     ax: Axes, panel: Panel, x: str, y: str, x_also: ArrayLike = (), y_also: ArrayLike = ()
 ) -> None:
     marks.frame(ax, PlotAxis(x), PlotAxis(y))
@@ -86,11 +97,11 @@ def _panel(
         ax.plot(*panel.line, color=marks.BLUE, linewidth=1.8, zorder=3, gid="trend")
     ax.set_xlim(marks.padded(across, x_also))
     ax.set_ylim(marks.padded(up, y_also, margin=0.09))
-    _label_rows(ax, panel.notable)
+    _label_rows(ax, panel.notable, panel.ids)
 
 
-def _label_rows(ax: Axes, notable: Cloud) -> None:
-    """Places each row number towards the centre of the axes, avoiding earlier labels."""
+def _label_rows(ax: Axes, notable: Cloud, ids: Mapping[int, str]) -> None:
+    """Places each row's name towards the centre of the axes, avoiding earlier labels."""
     if not len(notable.x):
         return
     ax.scatter(notable.x, notable.y, 40, color=marks.VERMILION, linewidths=0, zorder=5)
@@ -98,7 +109,8 @@ def _label_rows(ax: Axes, notable: Cloud) -> None:
     taken = list(spots)
     backing = {"facecolor": ax.get_facecolor(), "alpha": 0.7, "linewidth": 0, "pad": 0.5}
     for row, x, y, spot in zip(notable.rows["row"], notable.x, notable.y, spots, strict=True):
-        room = _LABEL_ROOM * [(len(str(row)) + 1) / 4, 1]
+        name = shorten(ids.get(row, str(row)), _LONGEST_ID)
+        room = _LABEL_ROOM * [(len(name) + 1) * 70 / points_across(ax), 1]
         inwards, middle = np.where(spot < 0.5, 1, -1)
         places = [(inwards, 0), (-inwards, 0), (inwards, middle), (inwards, 2 * middle)]
         if not room[0] < spot[0] < 1 - room[0]:
@@ -110,7 +122,7 @@ def _label_rows(ax: Axes, notable: Cloud) -> None:
         side, step = places[choice]
         label = ax.annotate("", (x, y), (6 * side, 11 * step), textcoords="offset points")
         label.set(ha="left" if side > 0 else "right", va="center", size=SMALL, zorder=6, gid="row")
-        set_text(label, str(row)).set(color=marks.VERMILION, in_layout=False, bbox=backing)
+        set_text(label, name).set(color=marks.VERMILION, in_layout=False, bbox=backing)
 
 
 def _cooks_contours(ax: Axes, rank: int) -> None:
@@ -129,6 +141,6 @@ def _cooks_contours(ax: Axes, rank: int) -> None:
                 set_text(label, f"{distance:g}").set_alpha(MUTED)
 
 
-def _show_message(ax: Axes, why: str) -> None:
+def show_message(ax: Axes, why: str) -> None:
     ax.set(xticks=[], yticks=[])
     ax.text(0.5, 0.5, why, transform=ax.transAxes, ha="center", va="center", alpha=MUTED)

@@ -90,21 +90,27 @@ def _styled(scene: Scene, style: FitStyle, logx: bool) -> Scene:
 
 
 def _parameters(fit: Estimates) -> list[str]:
-    return [f"{c.term} = {_plus_minus(c.estimate, c.std_error)}" for c in fit.coefficients]
+    return [f"{c.term} = {plus_minus(c.estimate, c.std_error)}" for c in fit.coefficients]
 
 
-def _plus_minus(estimate: float, error: float) -> str:
+def plus_minus(estimate: float, error: float) -> str:
     """The error to two figures, and the estimate to the same place."""
     if not (math.isfinite(estimate) and 0 < error < math.inf):
         return number(estimate, 4)
+    pair, power = to_one_place((estimate, error), error)
+    return f"({' ± '.join(pair)}){power}" if power else " ± ".join(pair)
+
+
+def to_one_place(values: Sequence[float], error: float) -> tuple[list[str], str]:
+    """Rounded at the error's second figure. Very large or small values share a factor, as ×10⁹."""
     place = math.floor(math.log10(float(f"{error:.1e}"))) - 1
-    power = math.floor(math.log10(max(abs(estimate), error)))
+    power = math.floor(math.log10(max(map(abs, values))))
     power = 0 if -4 <= power < 6 else power
-    pair = " ± ".join(
+    texts = [
         typeset_number(f"{round(value, -place) / 10.0**power + 0.0:.{max(power - place, 0)}f}")
-        for value in (estimate, error)
-    )
-    return f"({pair}){typeset_number(f'1e{power}')[1:]}" if power else pair
+        for value in values
+    ]
+    return texts, typeset_number(f"1e{power}")[1:] if power else ""
 
 
 def _findings(fit: Estimates, symbolic: str) -> str:

@@ -107,7 +107,11 @@ def headline(canvas: Canvas, title: str, caption: str = "") -> None:
 
 
 def legend_below(
-    ax: Axes, entries: Sequence[tuple[Artist, str]], longest: int = 40, handle: float = 1.6
+    ax: Axes,
+    entries: Sequence[tuple[Artist, str]],
+    longest: int = 40,
+    handle: float = 1.6,
+    title: str = "",
 ) -> None:
     """Under the axes, where it can hide no point, and read along its rows.
 
@@ -139,6 +143,9 @@ def legend_below(
         columnspacing=1.3,
         **place,
     )
+    if title:
+        legend.set_title("-")
+        set_text(legend.get_title(), title, 40).set_fontsize(SMALL)
     for text, label in zip(legend.get_texts(), labels, strict=True):
         _set_literal(text, label)
 

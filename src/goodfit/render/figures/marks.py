@@ -65,20 +65,25 @@ def points(
     grouped: bool = False,
     strength: float = 1,
     sized: bool = True,
+    size: float = 1,
+    top: bool = True,
 ) -> None:
-    """Markers shrink and fade as their number grows. If `sized`, weight adds to their area."""
+    """Markers shrink and fade as their number grows. If `sized`, weight adds to their area.
+
+    With `top`, a few are drawn over any curve.
+    """
     axis = axis or PlotAxis("")
     count = len(cloud.x)
     # One size for all lets a vector file hold the marker once.
-    area: float | Floats = float(
+    area: float | Floats = size * float(
         np.interp(np.log10(max(count, 1)), [1, 2, 3, 3.7], [46, 24, 11, 6])
     )
     alpha = float(np.interp(np.log10(max(count, 1)), [1.3, 2, 3.7], [1, 0.75, 0.35]))
     if cloud.density is not None:
         _shade(ax, cloud.density, axis, strength)
         area, alpha = 7, 0.4
-    elif sized and "weight" in cloud.rows:
-        area *= np.clip(np.sqrt(cloud.rows["weight"] / np.median(cloud.rows["weight"])), 0.4, 3.5)
+    elif sized and (weights := cloud.rows.get("weight", np.empty(0))).any():
+        area *= np.clip(np.sqrt(weights / np.median(weights[weights > 0])), 0.4, 3.5)
     groups = cloud.rows["group"] if grouped else np.zeros(count, int)
     for group in np.unique(groups):
         own = groups == group
@@ -91,7 +96,7 @@ def points(
             alpha=alpha * strength,
             edgecolors=ax.get_facecolor(),
             linewidths=0.6 if count <= 200 and cloud.density is None else 0,
-            zorder=4 if count <= 200 else 2.5,
+            zorder=4 if top and count <= 200 else 2.5,
             rasterized=count > _MOST_VECTOR_POINTS,
             gid="points",
         )
@@ -137,6 +142,16 @@ def extent(cloud: Cloud) -> tuple[ArrayLike, ArrayLike]:
     """Values whose range is that of all the rows, in x and in y."""
     density = cloud.density
     return (cloud.x, cloud.y) if density is None else (density.x_bounds, density.y_bounds)
+
+
+def middle(cloud: Cloud, tail: float) -> Floats:
+    """The range of y that leaves out this share of the rows at each end."""
+    shares = [tail, 1 - tail]
+    if cloud.density is None:
+        return np.quantile(cloud.y, shares) if len(cloud.y) else cloud.y
+    below = np.append(0, cloud.density.counts.sum(axis=0).cumsum())
+    edges = np.linspace(*cloud.density.y_bounds, len(below))
+    return np.asarray(np.interp(np.multiply(shares, below[-1]), below, edges))
 
 
 def _shade(ax: Axes, density: Density, axis: PlotAxis, strength: float) -> None:

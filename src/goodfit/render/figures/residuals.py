@@ -15,6 +15,7 @@ from goodfit.render.typesetting import terms_of
 from goodfit.results.summary import Estimates
 
 SIZE = (7.2, 4.4)
+_LONGEST_EQUATION = 75
 
 
 def draw_residual_plot(
@@ -35,7 +36,9 @@ def draw_residual_plot(
     ax.set_xlim(*marks.along(shown.x, marks.padded(across)))
     ax.set_ylim(marks.padded(up, np.negative(up), margin=0.08))
     if title is None:
-        model = " ".join(terms_of(fit.equation if len(fit.coefficients) <= 4 else fit.model))
+        model = " ".join(
+            terms_of(fit.equation if len(fit.equation) <= _LONGEST_EQUATION else fit.model)
+        )
         heading(ax, f"Residuals of {model}", "Good: an even scatter about zero, with no pattern.")
     elif title:
         heading(ax, title)
