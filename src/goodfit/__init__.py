@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from goodfit.results.adequacy import Check as Check
     from goodfit.results.adequacy import Remedy as Remedy
     from goodfit.results.anova import Anova as Anova
+    from goodfit.results.calculator import CalculatorScreen as CalculatorScreen
     from goodfit.results.comparison import Comparison as Comparison
     from goodfit.results.explanation import Explanation as Explanation
     from goodfit.results.improvement import Improvement as Improvement
@@ -54,6 +55,7 @@ _MODULES = {
     "results.adequacy": ("Adequacy", "Check", "Remedy"),
     "results.improvement": ("Improvement", "Stage"),
     "results.anova": ("Anova",),
+    "results.calculator": ("CalculatorScreen",),
     "results.comparison": ("Comparison",),
     "results.explanation": ("Explanation",),
     "results.ranking": ("CurveRanking",),

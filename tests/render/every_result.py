@@ -36,6 +36,8 @@ def results(name, path):
         "explain": fit.explain(),
         "compare": gf.compare(gf.fit(f"y ~ {column}", data), fit),
         "ranking": gf.rank_curves(f"y ~ {column}", data),
+        "calculator": gf.rank_curves(f"y ~ {column}", data, calculator=True),
+        "screen": gf.fit(f"y ~ {column}", data | {name: [None, *X[1:]]}, calculator=True).screen,
         "score": gf.score(name, "y", data),
         "scores": gf.score("y", name, data, by="g"),
         "table": gf.read(written(name, path)),

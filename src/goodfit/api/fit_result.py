@@ -14,12 +14,14 @@ from goodfit.api.fit_validation import FitValidation
 from goodfit.api.keywords import ErrorOptions, Errors, ModelOptions, ScienceField
 from goodfit.api.respelling import offering_respelling
 from goodfit.data.identity import FileIdentity
+from goodfit.estimators.calculator import CALCULATOR_OPTIONS
 from goodfit.estimators.dispatch import refit
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 
 if TYPE_CHECKING:
     from goodfit.results.adequacy import Adequacy
+    from goodfit.results.calculator import CalculatorScreen
     from goodfit.results.explanation import Explanation
     from goodfit.results.improvement import Improvement
     from goodfit.results.summary import Summary
@@ -38,14 +40,35 @@ class Fit(FitInference, FitEffects, FitRows, FitValidation, FitFigures):
     (0.691429, 4)
     """
 
+    _screen: CalculatorScreen | None = None
+
     def __init__(
-        self, model: FittedModel | Solution, inputs: frozenset[FileIdentity] = frozenset()
+        self,
+        model: FittedModel | Solution,
+        inputs: frozenset[FileIdentity] = frozenset(),
+        calculator: bool = False,
     ) -> None:
         if isinstance(model, Solution):
             vars(self).update(_solution=model, _model=None, _inputs=inputs)
         else:
             inputs |= model.source.input_files
             vars(self).update(_solution=model.solution, _model=model, _inputs=inputs)
+            if calculator:
+                from goodfit.diagnostics.calculator import screen_of
+
+                vars(self).update(_screen=screen_of(model, self.estimates))
+
+    @property
+    def screen(self) -> CalculatorScreen | None:
+        """What a calculator shows, if the fit was made with `calculator=True`.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> list(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5], calculator=True).screen.statistics)
+        ['r²', 'r']
+        """
+        return self._screen
 
     def __reduce__(self) -> tuple[type[Fit], tuple[object, ...]]:
         """A pickle holds the model's own columns at most, and no path."""
@@ -56,7 +79,7 @@ class Fit(FitInference, FitEffects, FitRows, FitValidation, FitFigures):
             columns = (*model.solution.row_filter.reads, *model.spec.other_columns(model.source))
             rows = take_snapshot(model.source, tuple(dict.fromkeys(columns)), self.n)
             if rows is not None:
-                return Fit, (replace(model, source=rows, table=rows), inputs)
+                return Fit, (replace(model, source=rows, table=rows), inputs, bool(self._screen))
         return Fit, (self._with_derived, inputs)
 
     def __copy__(self) -> Self:
@@ -90,8 +113,10 @@ class Fit(FitInference, FitEffects, FitRows, FitValidation, FitFigures):
         ['(Intercept)', 'x', 'I(x^2)']
         """
         changed = dict(changes) if model is None else {"model": model, **changes}
+        if self._screen and changes.keys() <= CALCULATOR_OPTIONS and model is None:
+            changed = {"calculator": True, "log_fit": False} | changed
         with offering_respelling(model, self._fitted.table.names):
-            return Fit(refit(self._fitted, changed), self._inputs)
+            return Fit(refit(self._fitted, changed), self._inputs, bool(changed.get("calculator")))
 
     def with_errors(self, kind: Errors, **options: Unpack[ErrorOptions]) -> Fit:
         """The same estimates with other standard errors.

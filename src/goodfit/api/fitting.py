@@ -35,6 +35,7 @@ def fit(
     exclude: Iterable[int] | None = None,
     curve: CurveName | None = None,
     log_fit: bool = False,
+    calculator: bool = False,
     start: Mapping[str, float] | None = None,
     bounds: BoundsByName | None = None,
     fixed: Mapping[str, float] | None = None,
@@ -73,6 +74,9 @@ def fit(
         Fit this curve from the menu to `y ~ x`.
     log_fit : bool
         Fit an exponential or a power to ln y, as calculators do.
+    calculator : bool
+        Fit `curve`, or else a line, as a graphing calculator does. The fit then prints only what
+        a calculator shows, which is its `screen`.
     start : dict, optional
         Starting values for a curve or an equation, which seldom needs them.
     bounds : dict, optional
@@ -126,6 +130,7 @@ def fit(
             exclude=exclude,
             curve=curve,
             log_fit=log_fit,
+            calculator=calculator,
             start=start,
             bounds=bounds,
             method=method,
@@ -142,7 +147,7 @@ def fit(
             ratio=ratio,
             vary=vary,
         )
-        return Fit(solve(spec, source))
+        return Fit(solve(spec, source), calculator=calculator)
 
 
 def fit_xy(

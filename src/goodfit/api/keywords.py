@@ -46,6 +46,7 @@ class ModelOptions(ErrorOptions, total=False):
     exclude: Iterable[int] | None
     curve: CurveName | None
     log_fit: bool
+    calculator: bool
     start: Mapping[str, float] | None
     bounds: BoundsByName | None
     method: Method | None

@@ -10,7 +10,7 @@ import click
 from goodfit.cli import values
 from goodfit.cli.command import MORE
 from goodfit.cli.options import OptionGroup
-from goodfit.numerics.digits import percent, significant
+from goodfit.numerics.digits import interval_texts, percent, significant
 from goodfit.render.dispatch import document_of
 from goodfit.render.document import DocumentTable, Element, Lines
 from goodfit.render.numbers import number_column, text_column
@@ -58,7 +58,7 @@ class MoreR2:
                 "level": level,
                 "predictors": predictors,
             }
-            reach = f"{significant(low, 4)} to {significant(high, 4)}"
+            reach = " to ".join(interval_texts(low, high, digits=4))
             lines.append(f"{percent(level, 6)} interval for {_TARGETS[predictors]}: {reach}")
         if lines:
             blocks.append(Lines(lines))

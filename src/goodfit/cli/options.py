@@ -258,6 +258,11 @@ _CURVE_OPTIONS = [
         help="Fit an exponential or power to ln y, as calculators do.",
     ),
     click.option(
+        "--calculator",
+        is_flag=True,
+        help="Fit as a graphing calculator does. `fit` then prints only what it shows.",
+    ),
+    click.option(
         "--start",
         metavar="a=1,b=2",
         multiple=True,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from goodfit.data.memory import MemorySource
 from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, Option
+from goodfit.estimators.calculator import resolve_calculator
 from goodfit.estimators.least_squares import LeastSquares
 from goodfit.estimators.out_of_scope import refuse_out_of_scope
 from goodfit.model.covariance import CLASSICAL, COVARIANCES, CovarianceKind
@@ -21,11 +22,12 @@ _ROW_OPTIONS = frozenset({"weights", "where", "exclude", "id"})
 
 
 def solve(spec: ModelSpec, source: Source) -> FittedModel:
+    spec = resolve_calculator(spec)
     given = spec.given()
     if not given and not spec.parsed.absorbed:
         solution, kept = LeastSquares.solve(spec, source)
         return fitted_model(spec, solution, kept, source)
-    spec = _own_copy(spec, source)
+    spec = own_copy(spec, source)
     covariance = None if given.keys().isdisjoint(ERROR_OPTIONS) else _covariance_kind(spec)
     solution, kept = estimator_for(spec).solve(spec, source)
     fitted = fitted_model(spec, solution, kept, source)
@@ -52,12 +54,13 @@ def refit(fitted: FittedModel, changes: Mapping[str, object]) -> FittedModel:
         spec = spec.with_changes(dict.fromkeys(ERROR_OPTIONS))
     spec = spec.with_changes(changes)
     if changes.keys() <= ERROR_OPTIONS:
-        spec = _own_copy(spec, fitted.table)
+        spec = own_copy(spec, fitted.table)
         return _with_covariance(replace(fitted, spec=spec), _covariance_kind(spec))
     return solve(spec, fitted.table)
 
 
 def estimator_for(spec: ModelSpec) -> type[Estimator]:
+    spec = resolve_calculator(spec)
     refuse_out_of_scope(spec.method, spec.family)
     options = spec.given().keys() - _ROW_OPTIONS - ERROR_OPTIONS - {"method"}
     if spec.parsed.absorbed:
@@ -72,7 +75,7 @@ def estimator_for(spec: ModelSpec) -> type[Estimator]:
     return estimator
 
 
-def _own_copy(spec: ModelSpec, source: Source) -> ModelSpec:
+def own_copy(spec: ModelSpec, source: Source) -> ModelSpec:
     """With the columns that its options name checked, and no list that the caller can edit."""
     changes: dict[str, object] = {}
     for key, value in spec.given().items():

@@ -50,6 +50,7 @@ class ModelSpec:
     fixed: Mapping[str, float] | None = None
     ratio: float | None = None
     vary: Mapping[str, str] | None = None
+    calculator: bool = False
 
     @property
     def parsed(self) -> ParsedModel:

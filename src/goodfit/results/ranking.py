@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from goodfit.results.calculator import CalculatorScreen
 from goodfit.results.record import Record, table_of
 
 if TYPE_CHECKING:
@@ -104,6 +105,8 @@ class CurveRanking(Record):
         What was assumed or dropped, and why a value is undefined.
     fits : Mapping[str, Fit]
         Each row's fit by name, in the same order. It is no part of `to_dict()`.
+    screens : Mapping[str, CalculatorScreen]
+        With `calculator=True`, what a calculator shows for each.
 
     Examples
     --------
@@ -120,6 +123,7 @@ class CurveRanking(Record):
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
     fits: Mapping[str, Fit] = field(metadata={"data": False})
+    screens: Mapping[str, CalculatorScreen] = field(default_factory=dict)
 
     @property
     def table(self) -> pl.DataFrame:

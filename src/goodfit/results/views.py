@@ -15,6 +15,7 @@ PRESENTERS = {
     "Adequacy": "goodfit.render.records.adequacy:present_adequacy",
     "Anova": "goodfit.render.records.anova:present_anova",
     "BestSubsets": "goodfit.render.records.subsets:present_subsets",
+    "CalculatorScreen": "goodfit.render.records.calculator:present_screen",
     "Columns": "goodfit.render.records.columns:present_columns",
     "Comparison": "goodfit.render.records.comparison:present_comparison",
     "CurveRanking": "goodfit.render.records.ranking:present_curve_ranking",

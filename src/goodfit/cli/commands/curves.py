@@ -19,15 +19,31 @@ from goodfit.cli.output import Output
     metavar="NAMES",
     help="Curves or menus, with commas: standard (the default), lab or all.",
 )
+@click.option("--calculator", is_flag=True, help="Fit as a calculator does, and show its r² and r.")
+@click.option("--log-fit", is_flag=True, help="Fit the exponential and the power to ln y.")
+@click.option(
+    "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
+)
 @row_options
 @output_options
-def command(file: DataFile, text: str | None, curves: str, rows: Keywords, output: Output) -> None:
+def command(
+    file: DataFile,
+    text: str | None,
+    curves: str,
+    calculator: bool,
+    log_fit: bool,
+    sigma: str | None,
+    rows: Keywords,
+    output: Output,
+) -> None:
     """Fit every curve that applies, and order them by AICc, which charges for each coefficient.
 
     \b
     Examples:
       goodfit curves points.csv
+      goodfit curves points.csv --calculator
       goodfit curves plate.csv "od ~ conc" --curves lab
       goodfit curves plants.csv "height ~ water" --where "water > 0"
     """
+    rows |= {"calculator": calculator, "log_fit": log_fit, "sigma": sigma}
     output.emit(gf.rank_curves(text, file.open(), curves=curves, **rows))

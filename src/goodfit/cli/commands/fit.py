@@ -79,6 +79,7 @@ def command(
     Examples:
       goodfit fit points.csv
       goodfit fit points.csv --curve quadratic --at 12 --invert 25
+      goodfit fit points.csv --curve exponential --calculator
       goodfit fit points.csv "y = a*exp(-b*x) + c"
       goodfit fit points.csv "y = a*exp(k*x)" --confint --derive "doubling=ln(2)/k"
       goodfit fit plants.csv "height ~ water + soil"
@@ -123,8 +124,11 @@ def command(
             keys["detection_limits"] = limits[1]
     if save:
         fit.save(save)
-    # Only the residuals' quartiles need a second look at the data, and these two omit them.
-    output.emit(fit if output.as_json or output.style == "csv" else fit.summary(), blocks, keys)
+    if fit.screen:
+        keys["screen"] = fit.screen
+    # Only the residuals' quartiles need a second look at the data, and these omit them.
+    is_brief = output.as_json or output.style == "csv" or fit.screen
+    output.emit(fit if is_brief else fit.summary(), blocks, keys)
 
 
 def _confidence_limits(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from goodfit.errors import GoodfitError, Note, Option, RowError, suggestion
 from goodfit.estimators.curves.curve import LAB, NOT_POSITIVE, STANDARD, Curve, CurveData
@@ -32,9 +32,14 @@ def choose_curves(names: str | Iterable[str]) -> dict[str, Curve]:
 
 
 def fit_all_curves(
-    data: CurveData, names: str | Iterable[str] = STANDARD
+    data: CurveData,
+    names: str | Iterable[str] = STANDARD,
+    fit: Callable[[Curve], Solution] | None = None,
 ) -> tuple[dict[str, Solution], dict[str, str]]:
-    """The solutions by name, and for each other family, why it has none."""
+    """The solutions by name, and for each other family, why it has none.
+
+    `fit` replaces plain least squares on `data`.
+    """
     curves = choose_curves(names)
     if not data.gathered.totals.ss_tot:
         raise GoodfitError(
@@ -45,7 +50,7 @@ def fit_all_curves(
     failures: dict[str, GoodfitError] = {}
     for name, family in curves.items():
         try:
-            solution = family.fit(data, StartAndBounds({}, {}))
+            solution = fit(family) if fit else family.fit(data, StartAndBounds({}, {}))
         except GoodfitError as error:
             failures[name] = error
             continue

@@ -19,6 +19,7 @@ from goodfit.design.model_frame import ModelFrame, build_model_frame, learns_fro
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.weights import uses_fitted
 from goodfit.errors import GoodfitError, RowError, kind_of
+from goodfit.estimators.calculator import resolve_calculator
 from goodfit.estimators.dispatch import estimator_for, solve
 from goodfit.estimators.fitted_weights import first_round
 from goodfit.estimators.fixed_effects.frame import absorbed_names
@@ -52,6 +53,7 @@ def fit_each(
     spec: ModelSpec, source: Source, keys: Sequence[str]
 ) -> tuple[dict[str, list[Any]], GroupFits]:
     """The groups' keys and their fits."""
+    spec = resolve_calculator(spec)
     model, options = spec.parsed, first_round(spec, source).row_filter(source)
     is_plain = estimator_for(spec).supports >= {"least_squares"}
     is_plain &= not uses_fitted(options.weights)

@@ -21,8 +21,10 @@ from goodfit.render.document import (
 )
 from goodfit.render.meaning import meaning
 from goodfit.render.numbers import number_column, text_column
+from goodfit.render.records.calculator import present_screen
 from goodfit.render.records.glm_summary import deviance_lines, fit_lines, ratio_table
 from goodfit.render.trend import describe_trend
+from goodfit.results.calculator import CalculatorScreen
 from goodfit.results.summary import Estimates, Summary
 
 DIGITS = 4
@@ -37,9 +39,12 @@ class HasEstimates(Protocol):
     @property
     def estimates(self) -> Estimates: ...
 
+    @property
+    def screen(self) -> CalculatorScreen | None: ...
+
 
 def present_fit(fit: HasEstimates) -> Document:
-    return present_estimates(fit.estimates)
+    return present_screen(fit.screen) if fit.screen else present_estimates(fit.estimates)
 
 
 def present_estimates(fit: Estimates, profile: Limits = (), residuals: Document = ()) -> Document:
