@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-Align = Literal["left", "right", "decimal"]
+Align = Literal["left", "right", "decimal", "center"]
 FindingStatus = Literal["pass", "unclear", "warn", "fail", "not_applicable"]
 STATUS_WORDS = {
     "pass": "pass",
@@ -78,7 +78,8 @@ class Findings(NamedTuple):
 class TableColumn(NamedTuple):
     """`cells` are shown under `header`; CSV has `values` under `key`, or else the same.
 
-    `only` keeps a column to the styles that people read ("display") or to CSV ("data").
+    `only` keeps a column to the styles that people read ("display") or to CSV ("data"). In a
+    centred column the numbers still line up on their points.
     """
 
     header: str
@@ -87,10 +88,11 @@ class TableColumn(NamedTuple):
     align: Align = "right"
     key: str = ""
     only: Literal["display", "data"] | None = None
+    subheader: str = ""
 
 
 class DocumentTable(NamedTuple):
-    """The last `totals` rows are set off by a rule.
+    """The last `totals` rows are set off by a rule, and so is each row whose index is in `rules`.
 
     In the text style `gap` spaces part the columns, and `fold` continues a wide table underneath.
     """
@@ -101,6 +103,7 @@ class DocumentTable(NamedTuple):
     totals: int = 0
     gap: int = 2
     fold: bool = False
+    rules: Sequence[int] = ()
 
     @property
     def shown(self) -> list[TableColumn]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from goodfit.render import document as doc
+from goodfit.render.formats.cells import split_stars
 from goodfit.render.formats.characters import visible
 
 # The doubled class outweighs Jupyter's own rules for tables.
@@ -28,6 +29,9 @@ STYLESHEET = """\
 .goodfit.goodfit th { font-weight: 600; border-bottom: 1px solid var(--rule); }
 .goodfit.goodfit .gf-left { text-align: left; }
 .goodfit.goodfit .gf-total td { font-weight: 600; border-top: 1px solid var(--rule); }
+.goodfit.goodfit .gf-center { text-align: center; padding: .2em 1.3em; }
+.goodfit.goodfit .gf-ruled td { border-top: 1px solid var(--rule); }
+.goodfit .gf-center sup { display: inline-block; width: 0; line-height: 0; }
 .goodfit .gf-label { font-weight: 600; }
 .goodfit .gf-small { font-size: .85em; opacity: .75; }
 .goodfit.goodfit .gf-maths, .goodfit.goodfit pre { padding: .45em .8em; border-radius: 4px;
@@ -63,16 +67,21 @@ def escape(text: str, keep: str = "") -> str:
 def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
     rest = iter(parts)
     first = next(rest)
-    classes = ["gf-left" if column.align == "left" else "" for column in first.shown]
+    classes = [f"gf-{c.align}" if c.align in ("left", "center") else "" for c in first.shown]
     yield f'<div class="gf-table">{_tag("p", first.caption.rstrip(":"), "gf-label")}<table>'
-    if any(headers := [column.header.strip() for column in first.shown]):
+    if any(column.header.strip() for column in first.shown):
+        headers = (
+            "<br>".join(map(escape, filter(None, [column.header.strip(), column.subheader])))
+            for column in first.shown
+        )
         yield f"<thead><tr>{_cells('th', headers, classes)}</tr></thead>"
     yield "<tbody>"
     for part in chain([first], rest):
         rows = part.shown_rows
         for index, row in enumerate(rows):
             opening = '<tr class="gf-total">' if index >= len(rows) - part.totals else "<tr>"
-            yield f"{opening}{_cells('td', row, classes)}</tr>"
+            opening = '<tr class="gf-ruled">' if index in part.rules else opening
+            yield f"{opening}{_cells('td', map(_cell, row, classes), classes)}</tr>"
     footer = "".join(_tag("p", line, "gf-small") for line in first.footer)
     yield f"</tbody></table>{footer}</div>"
 
@@ -105,15 +114,20 @@ def _finding(finding: doc.Finding) -> str:
     return f"<li>{marker}<span>{said}</span></li>"
 
 
+def _cell(text: str, classes: str) -> str:
+    number, stars = split_stars(text) if classes == "gf-center" else (text, "")
+    return escape(number) + _tag("sup", stars)
+
+
 def _cells(name: str, cells: Iterable[str], classes: Iterable[str]) -> str:
     return "".join(_element(name, *pair) for pair in zip(cells, classes, strict=True))
 
 
 def _tag(name: str, text: str, classes: str = "") -> str:
     """An element, or nothing where there is no text."""
-    return text and _element(name, text, classes)
+    return text and _element(name, escape(text), classes)
 
 
-def _element(name: str, text: str, classes: str) -> str:
+def _element(name: str, markup: str, classes: str) -> str:
     attribute = f' class="{classes}"' if classes else ""
-    return f"<{name}{attribute}>{escape(text)}</{name}>"
+    return f"<{name}{attribute}>{markup}</{name}>"

@@ -2,70 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable
 
 from goodfit.errors import GoodfitError
 from goodfit.formula import syntax
 from goodfit.formula.parser import parse_model, summands
 from goodfit.render import document as doc
 from goodfit.render.formats.characters import visible
+from goodfit.render.formats.latex_table import table_lines
+from goodfit.render.formats.latex_text import SPECIALS, SYMBOLS, escape, prose
 
-_GREEK = (
-    "αalpha βbeta γgamma δdelta εvarepsilon ηeta θtheta κkappa λlambda μmu µmu νnu πpi ρrho "
-    "σsigma τtau φvarphi χchi ψpsi ωomega ΔDelta ΣSigma ΩOmega"
-)
-# pdfLaTeX stops at these unless they are spelled as maths.
-_SYMBOLS = {
-    **{entry[0]: "\\" + entry[1:] for entry in _GREEK.split()},
-    **{high: f"{{}}^{{{low}}}" for high, low in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ˣᵇ", "0123456789-xb", strict=True)},
-    **{low: f"{{}}_{{{plain}}}" for low, plain in zip("₀₁₂₃ᵢⱼ", "0123ij", strict=True)},
-    "−": "-",
-    "×": r"\times",
-    "·": r"\cdot",
-    "±": r"\pm",
-    "≈": r"\approx",
-    "≠": r"\neq",
-    "≤": r"\leq",
-    "≥": r"\geq",
-    "√": r"\surd",
-    "∞": r"\infty",
-    "→": r"\rightarrow",
-    "ŷ": r"\hat{y}",
-    "ȳ": r"\bar{y}",
-    "⋮": r"\vdots",
-    "∑": r"\sum",
-}
-_SPECIALS = {special: "\\" + special for special in "&%$#_{}"}
-# Brackets and stars are braced, or a preceding \\ or \item would take them as its argument.
-_IN_TEXT = str.maketrans(
-    _SPECIALS
-    | {character: f"${maths}$" for character, maths in _SYMBOLS.items()}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-    | {"`": r"\textasciigrave{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-)
 # These also stay inert between the $$ of a Markdown page that shows no maths.
 _IN_MATHS = (
-    _SPECIALS
-    | {character: f"{{{maths}}}" for character, maths in _SYMBOLS.items()}
+    SPECIALS
+    | {character: f"{{{maths}}}" for character, maths in SYMBOLS.items()}
     | {character: f"{{{character}}}" for character in "<>[]-+=:,"}
     | {"\\": r"{\backslash}", "~": r"{\sim}", "^": r"{\wedge}", "*": r"{\ast}", "|": r"{\vert}"}
     | {"`": r"{\grave{}}", "'": r"\text{'}", " ": r"\ "}
 )
 _OPERATORS = {"*": r"\cdot", "==": "=", "!=": r"\neq", "<=": r"\leq", ">=": r"\geq"}
 _OPERATORS |= {"&": r"\wedge", "|": r"\vee", "%%": r"\bmod", "%in%": r"\in", "!": r"\neg"}
-_LINE_CHARACTERS, _TERM_CHARACTERS = 75, 130
+_LINE_CHARACTERS, _TERM_CHARACTERS = 75, 80
 
 
 def render(document: doc.Document) -> str:
     return "\n\n".join(map(_block, document))
-
-
-def escape(text: str) -> str:
-    # The braces keep two hyphens from becoming a dash.
-    return re.sub("-(?=-)", "-{}", visible(text).translate(_IN_TEXT))
 
 
 def symbol(name: str) -> str:
@@ -98,7 +59,7 @@ def equation(text: str) -> str:
         return ""
     lines, length = [""], len(syntax.deparse(model.left))
     for place, (sign, term) in enumerate(summands(model.right)):
-        size = len(syntax.deparse(term))
+        size = _length(term)
         if size > _TERM_CHARACTERS:
             return ""
         if place and length + size > _LINE_CHARACTERS:
@@ -109,6 +70,18 @@ def equation(text: str) -> str:
         return f"{_maths(model.left)} = {lines[0]}"
     rows = " \\\\\n& ".join(lines)
     return rf"\begin{{aligned}} {_maths(model.left)} = {{}} & {rows} \end{{aligned}}"
+
+
+def _length(node: syntax.Expr) -> int:
+    """About how many characters wide it is set: a fraction is stacked, and an exponent small."""
+    match node:
+        case syntax.Binary("/", above, below):
+            return max(_length(above), _length(below))
+        case syntax.Call("exp", (power,)):
+            return 3 * _length(power) // 4
+    inner = syntax.children(node)
+    own = len(syntax.deparse(node)) - sum(len(syntax.deparse(child)) for child in inner)
+    return own + sum(map(_length, inner))
 
 
 def _maths(node: syntax.Expr) -> str:
@@ -141,25 +114,6 @@ def _maths(node: syntax.Expr) -> str:
     return symbol(node.value if isinstance(node, syntax.Text) else syntax.deparse(node))
 
 
-def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
-    rest = iter(parts)
-    first = next(rest)
-    if first.caption:
-        yield from [_paragraph(first.caption), ""]
-    alignments = "".join("l" if column.align == "left" else "r" for column in first.shown)
-    yield from [rf"\begin{{tabular}}{{{alignments}}}", r"\hline"]
-    if any(column.header for column in first.shown):
-        yield from [_row(column.header.strip() for column in first.shown), r"\hline"]
-    for part in chain([first], rest):
-        lines = [_row(row) for row in part.shown_rows]
-        if part.totals:
-            lines.insert(-part.totals, r"\hline")
-        yield from lines
-    yield from [r"\hline", r"\end{tabular}"]
-    for line in first.footer:
-        yield from ["", rf"\noindent{{\footnotesize {escape(line)}}}"]
-
-
 def _block(block: doc.Element) -> str:
     match block:
         case doc.Heading(text, level):
@@ -167,40 +121,44 @@ def _block(block: doc.Element) -> str:
         case doc.Paragraph(text):
             return _paragraph(text)
         case doc.Lines(lines):
-            return r"\noindent " + " \\\\\n".join(escape(" ".join(line.split())) for line in lines)
+            return r"\noindent " + " \\\\\n".join(prose(" ".join(line.split())) for line in lines)
         case doc.Verbatim(text):
             # Not the verbatim environment, which the text itself could end.
             rows = (escape(line).replace(" ", "~") or "~" for line in text.expandtabs().split("\n"))
             return r"\noindent{\ttfamily " + " \\\\\n".join(rows) + "}"
         case doc.Maths(text, latex, label, meaning):
-            latex = latex or equation(text)
-            formula = rf"\[ {latex} \]" if latex else rf"\begin{{quote}}{escape(text)}\end{{quote}}"
-            return "\n".join(filter(None, [_title(label), formula, escape(meaning)]))
+            return "\n".join(filter(None, [_title(label), _formula(text, latex), prose(meaning)]))
         case doc.Notes(items, title):
-            return f"{_title(title)}\n{_items(f' {escape(item)}' for item in items)}".lstrip()
+            return f"{_title(title)}\n{_items(f' {prose(item)}' for item in items)}".lstrip()
         case doc.Findings(findings):
             return _items(map(_finding, findings))
         case doc.DocumentTable():
             return "\n".join(table_lines([block]))
 
 
+def _formula(text: str, latex: str) -> str:
+    if latex and len(text) > _LINE_CHARACTERS:  # a display is never broken, but maths in a line is
+        return rf"\begin{{center}}$\displaystyle {latex}$\end{{center}}"
+    latex = latex or equation(text)
+    return (
+        rf"\[ {latex} \]" if latex else rf"\begin{{quote}}\raggedright {prose(text)}\end{{quote}}"
+    )
+
+
 def _finding(finding: doc.Finding) -> str:
     said = ": ".join(filter(None, [finding.label, finding.text]))
-    return rf"[\textbf{{{doc.STATUS_WORDS[finding.status]}}}] {escape(said)}"
+    return rf"[\textbf{{{doc.STATUS_WORDS[finding.status]}}}] {prose(said)}"
 
 
 def _items(items: Iterable[str]) -> str:
-    return "\n".join([r"\begin{itemize}", *(rf"\item{item}" for item in items), r"\end{itemize}"])
+    return "\n".join(
+        [r"\begin{itemize}\raggedright", *(rf"\item{item}" for item in items), r"\end{itemize}"]
+    )
 
 
 def _paragraph(text: str) -> str:
-    return rf"\noindent {escape(text)}"
+    return rf"\noindent {prose(text)}"
 
 
 def _title(text: str) -> str:
     return text and rf"\noindent\textbf{{{escape(text)}}}"
-
-
-def _row(cells: Iterable[str]) -> str:
-    # A number's sign is a minus, not a hyphen.
-    return " & ".join(re.sub(r"^-(?=\d)", "$-$", escape(cell)) for cell in cells) + r" \\"

@@ -28,8 +28,8 @@ def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
     first = next(rest)
     if first.caption:
         yield from [_line(first.caption), ""]
-    yield _row(escape(column.header.strip()) for column in first.shown)
-    yield _row(":--" if column.align == "left" else "--:" for column in first.shown)
+    yield _row(escape(f"{column.header} {column.subheader}".strip()) for column in first.shown)
+    yield _row({"left": ":--", "center": ":-:"}.get(column.align, "--:") for column in first.shown)
     for part in chain([first], rest):
         rows = part.shown_rows
         for index, row in enumerate(rows):
