@@ -31,7 +31,7 @@ def entrants_of(
     shared = ModelSpec("").with_changes(options)
     fits = [model for model in models if isinstance(model, Fit)]
     if len(fits) == len(models) and data is None and on is None and not shared.given():
-        return [Entrant(_label(fit), fit._solution, fit._model) for fit in fits], []
+        return list(map(_finished, fits)), []
     keywords: list[dict[str, object]] = [
         dict(model) if isinstance(model, Mapping) else {"model": model} for model in models
     ]
@@ -47,9 +47,10 @@ def entrants_of(
     return _fit_on_shared_rows(labels, specs, source)
 
 
-def _label(fit: Fit) -> str:
-    solution = fit._solution
-    return fit.equation if solution.kind == "curve" else solution.text
+def _finished(fit: Fit) -> Entrant:
+    solution, fitted = fit._solution, fit._model
+    label = fit.equation if solution.kind == "curve" else solution.text
+    return Entrant(label, solution, fitted, fitted.spec.where if fitted else None)
 
 
 def _fit_on_shared_rows(
@@ -63,7 +64,7 @@ def _fit_on_shared_rows(
                 fitted = solve(replace(specs[at], where=where), source)
         except GoodfitError as error:
             raise GoodfitError(f"Model {at + 1} (", labels[at], "): ", error.note) from None
-        return Entrant(labels[at], fitted.solution, fitted)
+        return Entrant(labels[at], fitted.solution, fitted, specs[at].where)
 
     entrants = [fit(at, spec.where) for at, spec in enumerate(specs)]
     notes = list(source.notes(_columns(entrants), entrants[0].solution.row_filter.exclude))

@@ -95,7 +95,7 @@ class OptionGroup:
         return decorated
 
 
-def _given(**values: object) -> Keywords:
+def typed_only(**values: object) -> Keywords:
     """Without the options that were not typed, so that the library's defaults apply."""
     return {
         name: value
@@ -108,7 +108,7 @@ class DataFile:
     """FILE, and the keywords of `gf.read` that say how to read it."""
 
     def __init__(self, path: str, **keywords: object) -> None:
-        self.path, self._keywords = path, _given(**keywords)
+        self.path, self._keywords = path, typed_only(**keywords)
         click.get_current_context().meta.setdefault(FILE, (path, self._keywords))
 
     def open(self) -> Table:
@@ -158,7 +158,7 @@ file_options = OptionGroup(
 
 row_options = OptionGroup(
     "rows",
-    _given,
+    typed_only,
     ROWS,
     [
         click.option("--weights", metavar="W", help='A column or an expression, such as "1/x^2".'),
@@ -188,7 +188,7 @@ class Estimation:
         for name, value in options.items():
             if isinstance(value, Shared):
                 options[name] = value.value if _READ_BY.get(name, errors) == errors else None
-        self.given = _given(**options)
+        self.given = typed_only(**options)
 
     def keywords(self, data: Table) -> Keywords:
         lists = {name: self.given[name] for name in ("absorb", "cluster") if name in self.given}
@@ -235,7 +235,7 @@ class ModelRequest:
         **options: object,
     ) -> None:
         self.file, self.text, self.rows, self._estimation = file, text, rows, estimation
-        self.keywords = _given(**options) | rows | estimation.given
+        self.keywords = typed_only(**options) | rows | estimation.given
         # A curve's name may stand for MODEL, as it does in `goodfit compare`.
         is_bare_name = text and not {"~", "="} & set(text)
         if is_bare_name and "curve" not in self.keywords and text in resolve_name(_CURVES):
@@ -297,7 +297,7 @@ _CURVE_OPTIONS = [
         "--ratio", type=float, metavar="R", help="For deming: y's error variance over x's."
     ),
 ]
-curve_options = OptionGroup("curve", _given, MODEL, _CURVE_OPTIONS)
+curve_options = OptionGroup("curve", typed_only, MODEL, _CURVE_OPTIONS)
 
 # Each option is passed to `gf.fit` as the keyword of the same name.
 model_options = OptionGroup(

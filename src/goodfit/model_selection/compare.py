@@ -34,16 +34,17 @@ _NO_ROWS = Scales("a saved model holds no rows, so nothing shows that the models
 
 
 class Entrant(NamedTuple):
-    """A saved model has no rows, and so no `fitted`."""
+    """A saved model has no rows, and so no `fitted`. `where` is the user's own condition."""
 
     label: str
     solution: Solution
     fitted: FittedModel | None
+    where: str | None = None
 
 
 def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comparison:
     rows, notes = list(map(_row, entrants)), list(notes)
-    for number, (_, solution, _) in enumerate(entrants, 1):
+    for number, (_, solution, *_) in enumerate(entrants, 1):
         if not solution.converged:
             notes.append(Note(f"Model {number}: ", solution.notes[0]))
     fits = [each.fitted for each in entrants if each.fitted is not None]
@@ -100,7 +101,7 @@ def compare_fits(entrants: Sequence[Entrant], notes: Sequence[str] = ()) -> Comp
 
 
 def _row(entrant: Entrant) -> ComparedModel:
-    label, solution, fitted = entrant
+    label, solution, fitted, _ = entrant
     measures = measures_of(solution)
     return ComparedModel(
         model=label,

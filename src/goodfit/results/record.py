@@ -133,9 +133,16 @@ class Record:
         return cast("Figure", find_view(DRAWERS, self)(self, ax, **options))
 
 
-def table_of(rows: Sequence[DataclassInstance], without: Sequence[str] = ()) -> pl.DataFrame:
-    """Dataclasses of one kind as a frame, in which what is undefined is null."""
-    names = [field.name for field in fields(rows[0]) if field.name not in without]
+def table_of(
+    rows: Sequence[DataclassInstance],
+    without: Sequence[str] = (),
+    of: type[DataclassInstance] | None = None,
+) -> pl.DataFrame:
+    """Dataclasses of one kind as a frame, in which what is undefined is null.
+
+    `of` is that kind, where there may be no rows.
+    """
+    names = [field.name for field in fields(of or rows[0]) if field.name not in without]
     return frame_with_nulls({name: [getattr(row, name) for row in rows] for name in names})
 
 

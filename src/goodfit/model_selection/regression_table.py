@@ -1,0 +1,217 @@
+"""A paper's table, from the solutions alone: no row is read."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Integral, Real
+
+from goodfit.design.weights import FITTED, exchange
+from goodfit.errors import GoodfitError, Note, Option, counted, joined, suggestion
+from goodfit.estimators.fixed_effects.within import WithinPredictor
+from goodfit.formula.syntax import Expr, Name, deparse
+from goodfit.inference.coefficients import fixed_parameters
+from goodfit.model.linear_predictor import as_linear
+from goodfit.model.measures import measures_of, tests_of
+from goodfit.model.solution import Solution
+from goodfit.model_selection.compare import Entrant
+from goodfit.numerics.distributions import checked_level
+from goodfit.results.regression_table import RegressionTable, TabledEstimate, TabledModel
+
+_MOST_DIGITS = 15
+_METHODS = {
+    "least_squares": "least squares",
+    "log": "log fit",
+    "robust": "robust (MM)",
+    "median_median": "median-median",
+    "deming": "Deming",
+}
+_MEASURES = ("n", "r2", "adj_r2", "r2_within", "r2_robust", "r2_log", "rse", "chi2", "aic")
+_GLM_MEASURES = ("n", "r2", "mcfadden", "deviance", "theta", "aic")
+
+# A coefficient's name in pieces: each variable, and the level or the like that follows it.
+_Pieces = list[tuple[str, str]]
+
+
+def regression_table(
+    entrants: Sequence[Entrant],
+    notes: Sequence[str],
+    digits: int = 3,
+    labels: Mapping[str, str] | None = None,
+    names: Sequence[str] | None = None,
+    limits: bool = False,
+    level: float = 0.95,
+    stars: Iterable[float] | bool = True,
+) -> RegressionTable:
+    if not isinstance(digits, Integral) or not 0 <= digits <= _MOST_DIGITS:
+        raise GoodfitError(Option("digits"), f" is a whole number from 0 to {_MOST_DIGITS}.")
+    level, thresholds = checked_level(level), _thresholds(stars)
+    headings = _headings(names, len(entrants))
+    labels = _checked_labels({} if labels is None else labels, [e.solution for e in entrants])
+    models = tuple(
+        _column(name, entrant, labels, level, thresholds)
+        for name, entrant in zip(headings, entrants, strict=True)
+    )
+    notes = (*_footnotes(headings, entrants), *notes)
+    return RegressionTable(models, int(digits), bool(limits), level, thresholds, notes)
+
+
+def _thresholds(stars: Iterable[float] | bool) -> tuple[float, ...]:
+    if isinstance(stars, bool):
+        return (0.05, 0.01, 0.001) if stars else ()
+    given = list(stars) if isinstance(stars, Iterable) else [stars]
+    if not all(isinstance(p, Real) and 0 < float(p) < 1 for p in given):
+        raise GoodfitError(
+            "Stars take p values between 0 and 1, as in ", Option("stars", [0.1, 0.05, 0.01]), "."
+        )
+    return tuple(sorted(set(map(float, given)), reverse=True))
+
+
+def _headings(names: Sequence[str] | None, count: int) -> list[str]:
+    if names is None:
+        return [f"({number})" for number in range(1, count + 1)]
+    given = list(map(str, [names] if isinstance(names, str) else names))
+    if not len(set(given)) == len(given) == count:
+        raise GoodfitError(
+            Option("names"), f" needs {counted(count, 'name')}, a different one for each model."
+        )
+    return given
+
+
+def _pieces(solution: Solution) -> dict[str, _Pieces]:
+    """`soilloam:water` is soil with loam and then water, and `Vm[a]` is Vm with a."""
+    form = as_linear(solution) if solution.kind == "formula" else None
+    if form is None:
+        split = {name: name.partition("[") for name in solution.names}
+        return {name: [(own, level[:-1])] for name, (own, _, level) in split.items()}
+    pieces = {name: [(name, "")] for name in solution.names}
+    for term in form.design.terms:
+        variables = re.findall(r"(?:`[^`]*`|\(.*?\)+(?=:|$)|[^:])+", term.label)
+        pattern = re.compile(":".join(f"{re.escape(each)}(.*)" for each in variables), re.DOTALL)
+        for name in (form.design.names[at] for at in term.columns):
+            if found := pattern.fullmatch(name):
+                pieces[name] = list(zip(variables, found.groups(), strict=True))
+    return pieces
+
+
+def _absorbed(solution: Solution) -> list[str]:
+    function = solution.function
+    if not isinstance(function, WithinPredictor):
+        return []
+    return [factor.name for factor in function.demeaning.factors]
+
+
+def _key(name: str) -> str:
+    """A name is the same with or without its backticks and spaces after commas."""
+    return name.replace("`", "").replace(", ", ",")
+
+
+def _checked_labels(labels: Mapping[str, str], solutions: Sequence[Solution]) -> dict[str, str]:
+    if not isinstance(labels, Mapping):
+        raise GoodfitError(
+            "Give a label for each name, as in ", Option("labels", {"x": "Dose"}), "."
+        )
+    known = {}
+    for solution in solutions:
+        variables = (name for pieces in _pieces(solution).values() for name, _ in pieces)
+        for name in (*solution.names, *variables, solution.response.label, *_absorbed(solution)):
+            known[_key(name)] = name
+    for name in map(str, labels):
+        if _key(name) not in known:
+            hint = suggestion(name, known.values(), "names")
+            raise GoodfitError(Option("labels"), f" names '{name}', which no model has. {hint}")
+    return {_key(str(name)): str(label) for name, label in labels.items()}
+
+
+def _term_label(name: str, pieces: _Pieces, labels: Mapping[str, str]) -> str:
+    """Its own label, or one made from those of its variables."""
+
+    def piece(variable: str, level: str) -> str:
+        label = labels.get(_key(variable))
+        made = variable + level if label is None else f"{label}: {level}" if level else label
+        return labels.get(_key(variable + level), made)
+
+    parts = [piece(*each) for each in pieces]
+    is_changed = parts != [variable + level for variable, level in pieces]
+    return labels.get(_key(name), " × ".join(parts) if is_changed else name)
+
+
+def _column(
+    name: str, entrant: Entrant, labels: Mapping[str, str], level: float, stars: Sequence[float]
+) -> TabledModel:
+    solution = entrant.solution
+    pieces, fixed = _pieces(solution), fixed_parameters(solution)
+    columns = (column.tolist() for column in tests_of(solution, level))
+    estimates = tuple(
+        TabledEstimate(
+            name, term, _term_label(term, pieces[term], labels), estimate, error, p, low, high,
+            "*" * sum(p < threshold for threshold in stars), term in fixed,
+        )
+        for term, estimate, error, _, p, low, high in zip(solution.names, *columns, strict=True)
+    )  # fmt: skip
+    for label, count in Counter(row.label for row in estimates).items():
+        if count > 1:
+            raise GoodfitError(
+                Option("labels"), f" calls {count} terms of one model '{label}'. Tell them apart."
+            )
+    measures = measures_of(solution)
+    is_glm, values = not math.isnan(measures.deviance), measures.pseudo_r2 | vars(measures)
+    shown = {key: values.get(key, math.nan) for key in (_GLM_MEASURES if is_glm else _MEASURES)}
+    estimator, row_filter = solution.estimator, solution.row_filter
+    method = _METHODS.get(
+        estimator.name, "least squares" if _absorbed(solution) else estimator.name
+    )
+    errors = solution.covariance.name
+    if solution.covariance.is_classical and not math.isnan(measures.chi2):
+        errors = "known σ"
+    return TabledModel(
+        name=name,
+        model=entrant.label,
+        response=labels.get(_key(solution.response.label), solution.response.label),
+        method=f"{estimator.distribution}, {estimator.link_name}".replace("_", " ")
+        if is_glm
+        else method,
+        errors={"cluster": "clustered"}.get(errors, errors),
+        weights=_weights(row_filter.weights),
+        absorbed=tuple(labels.get(_key(each), each) for each in _absorbed(solution)),
+        measures={key: value for key, value in shown.items() if math.isfinite(value)},
+        estimates=estimates,
+    )
+
+
+def _weights(weights: object) -> str:
+    if isinstance(weights, Expr):
+        return deparse(exchange(weights, FITTED, Name(FITTED.function)))
+    return "" if weights is None else "given"
+
+
+def _footnotes(names: Sequence[str], entrants: Sequence[Entrant]) -> Iterator[str]:
+    """Each is said once, after the names of the columns that it is about."""
+    columns: dict[str, list[str]] = {}
+    for name, entrant in zip(names, entrants, strict=True):
+        for note in _remarks(entrant):
+            columns.setdefault(note, []).append(name)
+    for note, about in columns.items():
+        yield note if len(about) == len(names) else Note(f"{', '.join(about)}: ", note)
+
+
+def _remarks(entrant: Entrant) -> Iterator[str]:
+    solution, spec = entrant.solution, entrant.fitted and entrant.fitted.spec
+    if solution.kind == "equation":
+        yield solution.text
+    elif solution.kind == "curve":
+        named = spec and spec.curve and f"The {spec.curve} curve."
+        yield named or solution.function.equation(solution).text
+    if (form := as_linear(solution)) and form.design.offset is not None:
+        yield f"The offset is {deparse(form.design.offset)}."
+    if entrant.where:
+        yield f"Rows where {entrant.where}."
+    if (excluded := solution.row_filter.exclude) is not None and len(excluded):
+        yield f"{counted(len(excluded), 'row')} excluded."
+    yield from solution.covariance.notes
+    if nulls := [f"{name} against {value:g}" for name, value in solution.null_values.items()]:
+        yield f"The tests are of {joined(nulls)}."
+    if not solution.converged:
+        yield solution.notes[0]
