@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from goodfit.results.improvement import Improvement as Improvement
     from goodfit.results.improvement import Stage as Stage
     from goodfit.results.ranking import CurveRanking as CurveRanking
+    from goodfit.results.regression_table import RegressionTable as RegressionTable
     from goodfit.results.scores import Score as Score
     from goodfit.results.scores import Scores as Scores
     from goodfit.results.subsets import BestSubsets as BestSubsets
@@ -59,6 +60,7 @@ _MODULES = {
     "results.comparison": ("Comparison",),
     "results.explanation": ("Explanation",),
     "results.ranking": ("CurveRanking",),
+    "results.regression_table": ("RegressionTable",),
     "results.scores": ("Score", "Scores"),
     "results.subsets": ("BestSubsets",),
     "results.summary": ("Estimates", "Summary"),

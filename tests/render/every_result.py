@@ -35,6 +35,7 @@ def results(name, path):
         "subsets": gf.best_subsets(f"y ~ {column} + g", data),
         "explain": fit.explain(),
         "compare": gf.compare(gf.fit(f"y ~ {column}", data), fit),
+        "paper": gf.compare(fit, turned, labels={"y": name}, names=[name, "b"]),
         "ranking": gf.rank_curves(f"y ~ {column}", data),
         "calculator": gf.rank_curves(f"y ~ {column}", data, calculator=True),
         "screen": gf.fit(f"y ~ {column}", data | {name: [None, *X[1:]]}, calculator=True).screen,

@@ -24,6 +24,7 @@ PRESENTERS = {
     "Explanation": "goodfit.render.records.explanation:present_explanation",
     "Fit": "goodfit.render.records.summary:present_fit",
     "Improvement": "goodfit.render.records.adequacy:present_improvement",
+    "RegressionTable": "goodfit.render.records.regression_table:present_regression_table",
     "Score": "goodfit.render.records.scores:present_score",
     "Scores": "goodfit.render.records.scores:present_scores",
     "Summary": "goodfit.render.records.summary:present_summary",
