@@ -72,3 +72,9 @@ def test_far_from_zero_the_table_keeps_the_digits_that_differ():
     text = gf.fit("I(y + 10000000) ~ x", D).explain().to_text()
     assert re.search(r"10000003 +10000002\.2 +0\.8 ", text)
     assert "= 10000002.75\n" in text
+
+
+def test_a_balanced_design_has_no_slope_and_not_a_trace_of_rounding():
+    data = {"x": np.repeat([1.1, 2.3, 4.7], 3), "y": np.tile([0.1, 0.7, 2.3], 3)}
+    work = gf.fit("log(y) ~ log(x)", data).explain()
+    assert (work.r2, work.r, work.line.slope, work.line.sxy) == (0, 0, 0, 0)

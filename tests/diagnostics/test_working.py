@@ -31,7 +31,7 @@ def test_a_line_by_hand():
     assert "SSres = Σ(y − ŷ)² = 0.01 + 0.64 + 1.69 + 0.36 = 2.7" in text
     assert "R² = SSreg/SStot = 6.05/8.75 = 0.691429" in text
     assert "RSE = √(SSres/df) = √(2.7/2) = 1.1619" in text
-    assert "1 − (1 − 0.691429) × 3/2 = 0.537143" in text
+    assert "1 − (1 − 0.6914286) × 3/2 = 0.537143" in text
     assert "= −√0.691429 = -0.831522" in gf.fit("I(-y) ~ x", D).explain().to_text()
     assert r"\sqrt{\frac{2.7}{2}}" in work.to_latex()
     assert r"1 - \frac{2.7}{8.75}" in work.to_markdown()

@@ -82,6 +82,7 @@ def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explana
     if sums.additive or abs(cross) <= _CANCELLED * sums.ss_tot:
         cross = 0.0
     observed, ss_tot = sums.weight * sums.mean, sums.ss_tot or math.nan
+    is_level = sums.additive and fit.r2 <= _ROUNDING**2
     return Explanation(
         model=fit.model,
         kind=fit.kind,
@@ -100,28 +101,30 @@ def explanation_of(fitted: FittedModel, fit: Estimates, rows: object) -> Explana
         mean=sums.mean,
         ss_res=sums.ss_res,
         ss_tot=sums.ss_tot,
-        ss_reg=sums.ss_reg,
+        ss_reg=0.0 if is_level else sums.ss_reg,
         cross=cross,
         unexplained=sums.ss_res / ss_tot,
-        explained=sums.ss_reg / ss_tot,
+        explained=0.0 if is_level else sums.ss_reg / ss_tot,
         why_unequal=_why_unequal(solution) if cross else "",
-        r2=fit.r2,
-        r=fit.r,
+        r2=0.0 if is_level else fit.r2,
+        r=0.0 if is_level else fit.r,
         rse=fit.rse,
         adj_r2=fit.adj_r2,
         r2_uncentered=fit.r2_uncentered,
         r2_log=fit.r2_log,
-        line=_line_working(solution, ends.rows),
+        line=_line_working(solution, ends.rows, is_level),
         notes=fit.notes,
     )
 
 
-def _line_working(solution: Solution, rows: tuple[WorkedRow, ...]) -> LineWorking | None:
+def _line_working(
+    solution: Solution, rows: tuple[WorkedRow, ...], is_level: bool
+) -> LineWorking | None:
     linear, term, sums = as_linear(solution), single_term(solution), solution.sums
     has_text = any(column.kind == "text" for column in solution.predictors.values())
     if linear is None or term is None or has_text or not (sums.additive and sums.ss_tot):
         return None
-    triangle, slope = linear.unshifted[0], float(linear.coefficients[1])
+    triangle, slope = linear.unshifted[0], 0.0 if is_level else float(linear.coefficients[1])
     mean, sxx = float(triangle[0, 1] / triangle[0, 0]) + term.origin, float(triangle[1, 1] ** 2)
     sd_x, sd_y = (math.sqrt(squares / (sums.n - 1)) for squares in (sxx, sums.ss_tot))
     mean = _without_rounding(mean, sd_x)
@@ -130,7 +133,6 @@ def _line_working(solution: Solution, rows: tuple[WorkedRow, ...]) -> LineWorkin
     dx = np.array([_without_rounding(value - mean, abs(mean)) for value in x.tolist()])
     weights, y = np.array([(row.weight, row.observed) for row in rows]).T
     dy = np.array([_without_rounding(value - sums.mean, abs(sums.mean)) for value in y.tolist()])
-    slope = slope if sums.ss_reg > _ROUNDING**2 * sums.ss_tot else 0.0
     return LineWorking(
         term=term.label,
         sum_x=mean * sums.weight,

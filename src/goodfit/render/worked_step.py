@@ -86,9 +86,10 @@ def _fill_to_reproduce(notation: str, values: Sequence[float], result: str, digi
     figures = max(digits, len(re.sub(r"\D", "", result.partition("e")[0]).strip("0")))
     for count in range(_DIGITS, _ALL_DIGITS + 1):
         numbers = _fill(notation, values, count)
-        if float(significant(_value_of(numbers), figures).replace("undefined", "nan")) == float(
-            result
-        ):
+        value = _value_of(numbers)
+        # A value half-way between two roundings could be taken either way.
+        near = (value * (1 + way * 10.0 ** -(figures + 3)) for way in (-1, 1))
+        if all(float(f"{each:.{figures}g}") == float(result) for each in near):
             return numbers
     return _fill(notation, values, _ALL_DIGITS - 2)
 

@@ -214,7 +214,7 @@ def _per_degree_of_freedom(work: Explanation) -> Iterator[Maths | Paragraph]:
 
 def _line(work: Explanation, line: LineWorking) -> Iterator[Heading | Maths]:
     w, n, x, y = _weight_symbol(work), work.n, plain_name(line.term), plain_name(work.response)
-    complete, r = not work.n_hidden, work.r if line.slope else 0.0
+    complete, r = not work.n_hidden, work.r
     yield Heading("The line's slope and intercept, step by step", 2)
     yield step(
         "The mean of x",
