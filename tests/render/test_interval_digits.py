@@ -79,3 +79,7 @@ def test_confint_and_a_file_of_predictions(far, tmp_path):
     lines = goodfit("predict", saved, far, "--interval", "prediction", "--format", "text").stdout
     predicted, low, high = numbers_near(lines.splitlines()[2], 1e7)[-3:]
     assert low < predicted < high
+
+
+def test_the_value_to_reach_is_shown_as_typed(far):
+    assert "\n10000004.25 " in goodfit("fit", far, "y ~ t", "--invert", 10000004.25).stdout

@@ -31,6 +31,7 @@ def inversions(
 ) -> tuple[DocumentTable, list[dict[str, object]]]:
     """A table to read, and its rows for JSON."""
     from goodfit.render.tables import frame_table
+    from goodfit.render.worked_step import as_typed
 
     interval = interval or "prediction"
     frame = fit.invert(targets, interval, level)
@@ -38,7 +39,8 @@ def inversions(
     response = plain_name(fit.estimates.response)
     (predictor,) = fit.predictors.keys() - {group.header for group in groups}
     remarks = extrapolation_column(frame["extrapolated"].to_list(), frame["x"].is_null().to_list())
-    y, x = y._replace(header=response, key="y"), x._replace(header=predictor, key="x")
+    y = y._replace(header=response, key="y", cells=list(map(as_typed, frame["y"])))
+    x = x._replace(header=predictor, key="x")
     caption = f"Where {response} is reached, with {percent(level, 6)} {interval} intervals:"
     return DocumentTable([*groups, y, x, low, high, remarks], caption), frame.to_dicts()
 
