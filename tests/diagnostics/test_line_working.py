@@ -40,10 +40,16 @@ def test_weights_expressions_and_hidden_rows(block_rows):
 
 @pytest.mark.parametrize(
     ("model", "options"),
-    [("y ~ 0 + x", {}), ("y ~ x + x^2", {}), ("y ~ x", {"curve": "median_median"}), ("y ~ 1", {})],
+    [
+        ("y ~ 0 + x", {}),
+        ("y ~ x + x^2", {}),
+        ("y ~ x", {"curve": "median_median"}),
+        ("y ~ 1", {}),
+        ("y ~ x | g", {}),
+    ],
 )
 def test_only_a_least_squares_line_has_it(model, options):
-    assert gf.fit(model, D, **options).explain().line is None
+    assert gf.fit(model, D | {"g": [1, 1, 2, 2]}, **options).explain().line is None
 
 
 def by_hand(numbers):

@@ -122,7 +122,8 @@ def _line_working(
 ) -> LineWorking | None:
     linear, term, sums = as_linear(solution), single_term(solution), solution.sums
     has_text = any(column.kind == "text" for column in solution.predictors.values())
-    if linear is None or term is None or has_text or not (sums.additive and sums.ss_tot):
+    is_line = sums.additive and sums.ss_tot and not sums.absorbed
+    if linear is None or term is None or has_text or not is_line:
         return None
     triangle, slope = linear.unshifted[0], 0.0 if is_level else float(linear.coefficients[1])
     mean, sxx = float(triangle[0, 1] / triangle[0, 0]) + term.origin, float(triangle[1, 1] ** 2)
