@@ -99,13 +99,17 @@ class Irls:
 
     def fit(self, moments: WorkingGram, fits_theta: bool = False) -> Fitted:
         """From `moments.coefficients`, if there are any."""
-        moments, tally, sums = self._begin(moments, fits_theta)
-        fitted = self._iterate(moments, tally, sums, fits_theta)
+        from_sample = moments.coefficients is None and self.rows is None
+        start, allowed = self._from_sample(moments) if from_sample else (moments, math.inf)
+        fitted = self._iterate(*self._begin(start, fits_theta, allowed), fits_theta)
+        if from_sample and fitted.diverging is not None:
+            # With no maximum the end depends on the start, and each source has its own sample.
+            fitted = self._iterate(*self._begin(moments, fits_theta), fits_theta)
         if not fitted.moments.newton:
             return fitted
         # The standard errors come from the expected information, as in R.
         moments = replace(fitted.moments, newton=False)
-        _, sums = self.run(WorkingPass(moments))
+        tally, sums = self.run(WorkingPass(moments))
         found = self._factorise(moments, tally, sums)
         return fitted._replace(moments=moments, found=found)
 
@@ -162,11 +166,13 @@ class Irls:
         binary = plain and moments.family.name == "binomial" and moments.link in _FLAT
         return binary and moments.link != "log" and sums.deviance < min(1, 1e-6 * sums.weight)
 
-    def _begin(self, moments: WorkingGram, fits_theta: bool) -> tuple[WorkingGram, Tally, StepSums]:
-        """The first coefficients that give every row a mean in the family's range."""
-        allowed = math.inf
-        if moments.coefficients is None and self.rows is None:
-            moments, allowed = self._from_sample(moments)
+    def _begin(
+        self, moments: WorkingGram, fits_theta: bool, allowed: float = math.inf
+    ) -> tuple[WorkingGram, Tally, StepSums]:
+        """The first coefficients that give every row a mean in the family's range.
+
+        Those of `moments` serve unless their mean deviance is above `allowed`.
+        """
         if moments.coefficients is not None:
             tally, sums = self.run(WorkingPass(moments, True, fits_theta=fits_theta))
             if _is_finite(sums) and sums.deviance <= allowed * sums.weight:
