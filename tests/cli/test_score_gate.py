@@ -40,3 +40,22 @@ def test_the_segment_is_named(gate):
 )
 def test_rows_that_are_not_to_be_scored_do_not(gate, words):
     assert gate(*words).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ("whole+1 --max-rmse 1 --min-n 6", 0, ""),
+        ("whole+1 --max-rmse 0.99", 1, "RMSE is not within the 0.99"),
+        ("whole --min-n 7", 1, "'whole' is scored on 6 rows"),
+        ("whole --min-n 3 --by region", 1, "region is north is scored on 2 rows"),
+        ("partial --max-rmse 1", 1, "--max-rmse fails: 2 predictions missing"),
+        ("partial --min-n 4", 0, ""),
+        ("whole --max-rmse 1 --by whole", 1, "allows: 'whole' where whole is 3"),  # undefined
+        ("whole --max-rmse nan", 2, "from 0 up"),
+    ],
+)
+def test_rmse_and_rows(tmp_path, words, status, message):
+    (path := tmp_path / "test.csv").write_text(TABLE, encoding="utf-8")
+    result = invoke("score", path, "--observed", "y", "--predicted", *words.split())
+    assert result.exit_code == status and message in result.stderr

@@ -141,7 +141,7 @@ def test_rivals_share_their_rows():
     table = {"y": [1, 2, 3, 9], "old": [1, 2, 4, 0], "new": [1, 2, 3, None]}
     scores = gf.score("y", ["old", "new"], table)
     assert (scores["old"].r2, scores["new"].r2, scores[0].n) == (0.5, 1, 3)
-    assert "new comes closest" in str(scores)
+    assert scores["new"].verdict == "best"
 
 
 @pytest.mark.parametrize("block_rows", [7, None])

@@ -21,6 +21,7 @@ from goodfit.metrics.r2 import quick_r2
 from goodfit.metrics.score import R2_UNDEFINED
 from goodfit.metrics.score_columns import ScoreRequest, score_columns
 from goodfit.model.spec import Weights
+from goodfit.numerics.distributions import checked_level
 from goodfit.results.scores import Score, Scores
 
 
@@ -35,10 +36,12 @@ def score(
     by: ArrayLike | None = None,
     where: str | None = None,
     exclude: Iterable[int] | None = None,
+    level: float = 0.95,
 ) -> Score | Scores:
     """Score anyone's predictions: R² (which may be negative), r, RMSE, MAE and bias.
 
-    A row with a gap is dropped, with a note.
+    A row with a gap is dropped, with a note. Rivals each get a `verdict`, from a paired interval
+    for how far their RMSE is above the best.
 
     Parameters
     ----------
@@ -55,6 +58,8 @@ def score(
         What R² measures the predictions against, in place of the observed mean.
     by : array or str, optional
         Score each group apart.
+    level : float
+        The confidence level at which rivals are told apart.
 
     Returns
     -------
@@ -101,7 +106,17 @@ def score(
             f"There are {counted(len(observed), 'observed column')} and {len(predicted)} "
             "predicted. Give a prediction for each output, or rival predictions of one."
         )
-    request = ScoreRequest(observed, predicted, weights, n_predictors, baseline, by, where, exclude)
+    request = ScoreRequest(
+        observed,
+        predicted,
+        weights,
+        n_predictors,
+        baseline,
+        by,
+        where,
+        exclude,
+        checked_level(level),
+    )
     return score_columns(request, source)
 
 

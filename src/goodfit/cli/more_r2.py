@@ -33,10 +33,16 @@ class MoreR2:
     r2_shares: bool
     cross_validate: int | None
     seed: int | None
+    cv_cluster: str | None
+    cv_order: str | None
 
     def __post_init__(self) -> None:
-        if self.seed is not None and self.cross_validate is None:
-            raise click.UsageError("--seed needs --cross-validate, whose folds it picks.")
+        picks = {"--seed": self.seed, "--cv-cluster": self.cv_cluster, "--cv-order": self.cv_order}
+        for option, value in picks.items():
+            if value is not None and self.cross_validate is None:
+                raise click.UsageError(f"{option} needs --cross-validate, whose folds it picks.")
+        if self.cv_cluster is not None and self.cv_order is not None:
+            raise click.UsageError("Give --cv-cluster for new units or --cv-order for later times.")
         if self.predictors and not self.r2_interval:
             raise click.UsageError("--predictors needs --r2-interval, whose target it picks.")
 
@@ -66,7 +72,9 @@ class MoreR2:
             keys["r2_shares"] = shares = fit.r2_shares()
             blocks.append(_shares_table(shares, fit.r2))
         if self.cross_validate is not None:
-            score = fit.cross_validate(self.cross_validate, self.seed or 0)
+            score = fit.cross_validate(
+                self.cross_validate, self.seed or 0, cluster=self.cv_cluster, order=self.cv_order
+            )
             keys["cross_validation"] = score
             blocks += document_of(score)
 
@@ -88,6 +96,12 @@ more_r2_options = OptionGroup(
             "--cross-validate", type=int, metavar="K", help="Add the score over K held-out folds."
         ),
         click.option("--seed", type=int, help="Picks the folds. The default is 0."),
+        click.option(
+            "--cv-cluster", metavar="COL", help="Hold out whole units. The default is --cluster."
+        ),
+        click.option(
+            "--cv-order", metavar="COL", help="Predict only forward. The default is --order."
+        ),
     ],
 )
 

@@ -12,7 +12,7 @@ import numpy as np
 from goodfit.data.source import Source
 from goodfit.design.grouping import Grouping
 from goodfit.design.row_filter import RowFilter, fold_rows
-from goodfit.design.rows import Rows, Tally
+from goodfit.design.rows import Rows
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.reducers.fold import Adapted, Fold, State
@@ -66,13 +66,9 @@ class PairSource:
     row_filter: RowFilter
     pairing: Callable[[Rows], Pairs]
 
-    def fold_with_tally(self, fold: Fold[Pairs, State]) -> tuple[Tally, State]:
-        return fold_rows(
-            self.source, self.row_filter, Adapted(partial(_unless_empty, self.pairing), fold)
-        )
-
     def fold(self, fold: Fold[Pairs, State]) -> State:
-        return self.fold_with_tally(fold)[1]
+        on_rows = Adapted(partial(_unless_empty, self.pairing), fold)
+        return fold_rows(self.source, self.row_filter, on_rows)[1]
 
     def sample(self, rows: int) -> Pairs:
         """The pairs among up to `rows` rows of the table."""

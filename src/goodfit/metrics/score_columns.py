@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,15 +13,17 @@ import numpy as np
 from goodfit.data.source import Source
 from goodfit.design.evaluation import is_missing
 from goodfit.design.factors import non_number_error
-from goodfit.design.grouping import Grouping, GroupSizes, grouping_of, key_names
+from goodfit.design.grouping import GroupSizes, grouping_of, key_names
 from goodfit.design.row_filter import RowFilter, fold_rows, option_expression
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, counted
 from goodfit.estimators.solvers.wls import check_magnitudes
 from goodfit.formula.syntax import Expr, Number, names_in
-from goodfit.metrics.pairs import FromColumns, PairSource
+from goodfit.metrics.pairs import FromColumns, Pairs, PairSource
+from goodfit.metrics.rivals import SquaredErrorProducts, compare_rivals
 from goodfit.metrics.score import Scoring, SumPairs
 from goodfit.numerics.arrays import Integers
+from goodfit.reducers.fold import Adapted, Fold, Together
 from goodfit.results.scores import Score, Scores
 
 
@@ -35,6 +39,7 @@ class ScoreRequest:
     by: Any = None
     where: str | None = None
     exclude: Any = None
+    level: float = 0.95
 
 
 def score_columns(request: ScoreRequest, source: Source) -> Score | Scores:
@@ -55,29 +60,53 @@ def score_columns(request: ScoreRequest, source: Source) -> Score | Scores:
     shared = row_filter_for(texts)
     source = shared.view_of(source).keep(shared.reads)
     grouping = grouping_of(source, keys, shared) if keys else None
-    rivals = len(request.observed) == 1
+    # Rivals share their rows and one pass. Each of several outputs has its own.
+    batches = [(request.observed[0], request.predicted)]
+    if len(request.observed) > 1:
+        batches = [(o, [p]) for o, p in zip(request.observed, request.predicted, strict=True)]
     rows: list[Score] = []
     notes: list[str] = []
-    for index, predicted in enumerate(request.predicted):
-        observed = request.observed[0 if rivals else index]
-        row_filter = shared if rivals else row_filter_for([observed, predicted])
-        pairing = FromColumns(nodes[observed], nodes[predicted], beaten, grouping)
-        pairs = PairSource(source, row_filter, pairing)
-        tally, sums = pairs.fold_with_tally(SumPairs(grouping.size if grouping else 1))
-        check_magnitudes(np.diag(sums.totals.max(axis=1)), tally, row_filter)
-        weighted = request.weights is not None
-        scores = Scoring(observed, predicted, weighted, request.n_predictors, baseline).scores(sums)
-        notes += _dropped_notes(tally, nodes[predicted], predicted)
-        if grouping:
-            rows += _by_group(scores, pairs, pairing, grouping, tally)
-        else:
-            rows.append(replace(next(scores), n_dropped=tally.missing, pairs=pairs))
-    if rivals and len(request.predicted) > 1 and tally.missing:
-        notes.append(f"The rivals are all scored on the {counted(tally.used, 'row')} they share.")
+    for observed, rivals in batches:
+        row_filter = row_filter_for([observed, *rivals])
+        pairings = [FromColumns(nodes[observed], nodes[each], beaten, grouping) for each in rivals]
+        tally, sums = fold_rows(source, row_filter, _sum_rivals(pairings))
+        scores = []
+        for predicted, pairing, own in zip(rivals, pairings, sums, strict=False):
+            check_magnitudes(np.diag(own.totals.max(axis=1)), tally, row_filter)
+            weighted = request.weights is not None
+            scoring = Scoring(observed, predicted, weighted, request.n_predictors, baseline)
+            pairs = PairSource(source, row_filter, pairing)
+            scores.append(_with_rows(scoring.scores(own), pairs, pairing, tally))
+            notes += _dropped_notes(tally, nodes[predicted], predicted)
+        if len(rivals) == 1:
+            rows += scores[0]
+            continue
+        rows += compare_rivals(scores, sums[0].weight, sums[-1], request.level)
+        if tally.missing:
+            notes.append(
+                f"The rivals are all scored on the {counted(tally.used, 'row')} they share."
+            )
     notes = list(dict.fromkeys([*source.notes(shared.reads, shared.exclude), *notes]))
     if len(rows) == 1 and not grouping:
         return replace(rows[0], notes=(*notes, *rows[0].notes))
-    return Scores.of(rows, notes)
+    are_rivals = len(request.observed) < len(request.predicted)
+    return replace(Scores.of(rows, notes), level=request.level if are_rivals else None)
+
+
+def _sum_rivals(pairings: Sequence[FromColumns]) -> Fold[Rows, tuple[Any, ...]]:
+    """Each rival's sums, and then, if there are several, what compares them."""
+    count, groups = len(pairings), pairings[0].grouping.size if pairings[0].grouping else 1
+    folds: list[Fold[Any, Any]] = [Adapted(itemgetter(at), SumPairs(groups)) for at in range(count)]
+    if count > 1:
+        folds.append(SquaredErrorProducts(count, groups))
+    return Adapted(partial(_pair_each, pairings), Together(tuple(folds)))
+
+
+def _pair_each(pairings: Sequence[FromColumns], rows: Rows) -> list[Pairs]:
+    """The rows' groups are found once."""
+    first = pairings[0](rows)
+    others = (replace(pairing, grouping=None)(rows) for pairing in pairings[1:])
+    return [first, *(pairs._replace(groups=first.groups) for pairs in others)]
 
 
 def missing_predictions(scores: Sequence[Score]) -> list[int]:
@@ -143,21 +172,22 @@ def _dropped_notes(tally: Tally, predicted: Expr, label: str) -> list[str]:
     return notes
 
 
-def _by_group(
-    scores: Iterator[Score],
-    pairs: PairSource,
-    pairing: FromColumns,
-    grouping: Grouping,
-    tally: Tally,
-) -> Iterator[Score]:
+def _with_rows(
+    scores: Iterator[Score], pairs: PairSource, pairing: FromColumns, tally: Tally
+) -> list[Score]:
+    """Each score with its group, its count of dropped rows, and the way back to its rows."""
+    if (grouping := pairing.grouping) is None:
+        return [replace(next(scores), n_dropped=tally.missing, pairs=pairs)]
     sizes = None
     if tally.missing or tally.weightless:
         sizes = pairs.source.fold(GroupSizes(grouping), grouping.reads)[1].tolist()
     labels = zip(*grouping.labels().values(), strict=True)
-    for code, (score, label) in enumerate(zip(scores, labels, strict=True)):
-        yield replace(
+    return [
+        replace(
             score,
             n_dropped=sizes[code] - score.n if sizes else 0,
             group=dict(zip(grouping.names, label, strict=True)),
             pairs=replace(pairs, pairing=replace(pairing, group=code)),
         )
+        for code, (score, label) in enumerate(zip(scores, labels, strict=True))
+    ]

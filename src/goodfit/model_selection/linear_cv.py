@@ -17,27 +17,29 @@ from goodfit.errors import GoodfitError
 from goodfit.metrics.pairs import Pairs
 from goodfit.model.residuals import FittedModel, Residuals, whitened_runs
 from goodfit.model.solution import Solution
-from goodfit.model_selection.kfold import Folds
+from goodfit.model_selection.kfold import Splitter
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
 
 # The other folds know nothing of a direction that they hold less than this share of.
 _UNKNOWN = 1e-12
 _DEPENDS = 1e-7
+# A share between these is real, but too small to solve for: early times under a polynomial trend.
+_FAINT = (1e-14, 1e-7)
 
 
 @dataclass(frozen=True)
 class _FoldProducts:
     """For each fold, the cross-products of the whitened columns and the residual."""
 
-    folds: Folds
+    folds: Splitter
     rank: int
 
     def empty(self) -> Floats:
         return np.zeros((self.folds.count, self.rank + 1, self.rank + 1))
 
     def step(self, block: Residuals) -> Floats:
-        products, folds = self.empty(), self.folds.of(block.rows.numbers())
+        products, folds = self.empty(), self.folds.in_rows(block.rows)
         # NumPy sorts small integers by radix.
         folds = folds.astype(np.min_scalar_type(self.folds.count))
         for part, whitened in block.whitened():
@@ -63,27 +65,26 @@ class HeldOut:
     """
 
     solution: Solution
-    folds: Folds
+    folds: Splitter
     moves: Floats
     unknown: dict[int, Floats]
 
     def __call__(self, rows: Rows) -> Pairs:
-        block, folds = Residuals(self.solution, rows), self.folds.of(rows.numbers())
+        block, folds = Residuals(self.solution, rows), self.folds.in_rows(rows)
         change = block.jacobian.times_own(self.moves, folds)
         error = change - block.residual
         pairs = Pairs(block.observed, block.fitted + change, error, rows.weights)
-        if not self.unknown:
-            return pairs
-        known = np.ones(rows.size, dtype=bool)
+        known = folds >= self.folds.held_out.start
         for fold, directions in self.unknown.items():
             held = np.flatnonzero(folds == fold)
             for part, whitened in whitened_runs(self.solution, block.jacobian[held]):
                 along = np.linalg.norm(directions.T @ whitened, axis=0)
                 known[held[part]] = along <= _DEPENDS * np.linalg.norm(whitened, axis=0)
-        return pairs.only(known)
+        return pairs if known.all() else pairs.only(known)
 
 
-def downdate_folds(fitted: FittedModel, folds: Folds) -> HeldOut:
+def downdate_folds(fitted: FittedModel, folds: Splitter) -> HeldOut | None:
+    """None if only refitting is accurate."""
     solution = fitted.solution
     rank = solution.sums.rank
     if folds.count * rank * rank > limits.FOLD_CELLS:
@@ -91,14 +92,17 @@ def downdate_folds(fitted: FittedModel, folds: Folds) -> HeldOut:
             f"{folds.count:,} folds of a model with {rank:,} coefficients need too much memory. "
             "Use fewer folds, or predicted R²."
         )
-    products = fitted.fold(_FoldProducts(folds, rank))
+    products = fitted.fold(_FoldProducts(folds, rank), also=folds.reads)
     # The sum of the folds before and after: subtracting one from the total would cancel.
     others = np.zeros(products.shape)
     others[1:] += products[:-1].cumsum(axis=0)
-    others[:-1] += products[:0:-1].cumsum(axis=0)[::-1]
+    if not folds.forward:
+        others[:-1] += products[:0:-1].cumsum(axis=0)[::-1]
     values, vectors = np.linalg.eigh(others[:, :-1, :-1])
+    if folds.forward and ((_FAINT[0] < values) & (values < _FAINT[1])).any():
+        return None
     lost = values < _UNKNOWN
     along = np.einsum("fij,fi->fj", vectors, others[:, :-1, -1]) / np.where(lost, np.inf, values)
     moves = solution.whitener @ np.einsum("fij,fj->if", vectors, along)
-    unknown = {f: vectors[f][:, lost[f]] for f in np.flatnonzero(lost.any(axis=1)).tolist()}
+    unknown = {f: vectors[f][:, lost[f]] for f in folds.held_out if lost[f].any()}
     return HeldOut(solution, folds, moves, unknown)

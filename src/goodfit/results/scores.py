@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.results.record import Record, frame_with_nulls
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MEASURES = ("n", "n_dropped", "r2", "adj_r2", "r", "rmse", "mae", "bias", "ss_res", "ss_tot")
+GAPS = ("rmse_gap", "gap_low", "gap_high")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,8 +53,15 @@ class Score(Record):
         The number or column that stands in for the mean.
     folds : int | None
         The number of folds, for a cross-validation.
+    cluster, order : str | None
+        The column whose units it held out whole, or along which it predicted forward. An `order`
+        of "(row)" is that of the rows.
     group : dict[str, object]
         The values of the `by` columns.
+    rmse_gap, gap_low, gap_high : float
+        Among rivals, how far `rmse` is above the least in the group, with its confidence limits.
+    verdict : {"best", "tie", "worse"} | None
+        Among rivals: the least RMSE, within chance of it, or beyond. None without limits.
     pairs : Any
         A `metrics.pairs.PairSource`, from which `plot` reads the rows again.
 
@@ -86,16 +94,30 @@ class Score(Record):
     notes: tuple[str, ...]
     baseline: str | None = None
     folds: int | None = None
+    cluster: str | None = None
+    order: str | None = None
     group: dict[str, object] = field(default_factory=dict)
+    rmse_gap: float = math.nan
+    gap_low: float = math.nan
+    gap_high: float = math.nan
+    verdict: Literal["best", "tie", "worse"] | None = None
     pairs: Any = field(default=None, compare=False, metadata={"data": False})
 
-    def reaches(self, min_r2: float) -> bool:
-        """Whether R² is at least `min_r2`. An undefined R² is not.
+    def reaches(
+        self,
+        min_r2: float | None = None,
+        *,
+        max_rmse: float | None = None,
+        min_n: int | None = None,
+    ) -> bool:
+        """Whether the score meets every limit given. An undefined value meets none.
 
         Parameters
         ----------
-        min_r2 : float
-            The least R² that passes.
+        min_r2, max_rmse : float, optional
+            The least R² and the greatest RMSE that pass.
+        min_n : int, optional
+            The fewest rows that pass.
 
         Examples
         --------
@@ -104,7 +126,13 @@ class Score(Record):
         >>> score.reaches(0.4), score.reaches(0.6)
         (True, False)
         """
-        return self.r2 >= min_r2
+        if min_r2 is None and max_rmse is None and min_n is None:
+            raise GoodfitError("Give a limit to reach: min_r2, max_rmse or min_n.")
+        return (
+            (min_r2 is None or self.r2 >= min_r2)
+            and (max_rmse is None or self.rmse <= max_rmse)
+            and (min_n is None or self.n >= min_n)
+        )
 
     def plot(self, ax: Axes | None = None) -> Figure:
         """Draw observed against predicted.
@@ -147,6 +175,8 @@ class Scores(Record):
         The unweighted mean of their R².
     notes : tuple[str, ...]
         Those that concern every score.
+    level : float | None
+        For rivals, the confidence level of their gaps.
 
     Examples
     --------
@@ -160,6 +190,7 @@ class Scores(Record):
     rows: tuple[Score, ...]
     mean_r2: float
     notes: tuple[str, ...]
+    level: float | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -180,13 +211,21 @@ class Scores(Record):
             raise GoodfitError(f"There is no score of '{which}'. {hint}")
         return found[0]
 
-    def reaches(self, min_r2: float) -> bool:
-        """Whether every R² is at least `min_r2`.
+    def reaches(
+        self,
+        min_r2: float | None = None,
+        *,
+        max_rmse: float | None = None,
+        min_n: int | None = None,
+    ) -> bool:
+        """Whether every score meets every limit given.
 
         Parameters
         ----------
-        min_r2 : float
-            The least R² that passes.
+        min_r2, max_rmse : float, optional
+            The least R² and the greatest RMSE that pass.
+        min_n : int, optional
+            The fewest rows that pass.
 
         Examples
         --------
@@ -196,7 +235,7 @@ class Scores(Record):
         >>> scores.reaches(0.4)
         False
         """
-        return all(row.reaches(min_r2) for row in self.rows)
+        return all(row.reaches(min_r2, max_rmse=max_rmse, min_n=min_n) for row in self.rows)
 
     def plot(self, ax: Axes | Sequence[Axes] | None = None) -> Figure:
         """Draw observed against predicted, in a panel for each score.
@@ -223,7 +262,7 @@ class Scores(Record):
 
     @property
     def table(self) -> pl.DataFrame:
-        """A Polars frame of the groups' keys, `observed`, `predicted` and the measures.
+        """A Polars frame of the groups' keys, `observed`, `predicted`, the measures and any gaps.
 
         Examples
         --------
@@ -233,7 +272,7 @@ class Scores(Record):
         >>> scores.table["predicted"].to_list()
         ['old', 'new']
         """
-        fields = ("observed", "predicted", *MEASURES)
+        fields = ("observed", "predicted", *MEASURES, *((*GAPS, "verdict") if self.level else ()))
         columns = {
             f"{key}_" if key in fields else key: [row.group[key] for row in self.rows]
             for key in self.rows[0].group
