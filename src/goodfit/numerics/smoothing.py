@@ -9,7 +9,7 @@ from goodfit.numerics.arrays import Floats
 _SPAN, _ROBUST_STEPS, _KNOTS = 2 / 3, 3, 100
 
 
-def lowess(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+def lowess(x: Floats, y: Floats, robust: bool = True) -> tuple[Floats, Floats]:
     """The smooth at each distinct x, or at evenly spaced ones where those are many."""
     knots = np.unique(x)
     if len(knots) > _KNOTS:
@@ -22,7 +22,7 @@ def lowess(x: Floats, y: Floats) -> tuple[Floats, Floats]:
         distances == 0, 1.0, _kernel(distances / np.where(bandwidth, bandwidth, np.nan), 3)
     )
     smooth = _local_lines(offsets, y, tricube, np.zeros(len(knots)))
-    for _ in range(_ROBUST_STEPS):
+    for _ in range(_ROBUST_STEPS if robust else 0):
         residuals = np.abs(y - np.interp(x, knots, smooth))
         if (scale := 6 * np.median(residuals)) <= 1e-7 * residuals.mean():
             break

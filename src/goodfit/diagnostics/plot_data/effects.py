@@ -241,15 +241,17 @@ def _with_partial_residuals(
     pairs = [(f"x{at}", f"y{at}") for at in range(len(plans))]
     measure = partial(_coordinates, plans, curves)
     scatter = scatter_of(fitted.fold, measure, fitted.solution.sums.n, pairs)
-    # A robust smooth of a GLM's skewed working residuals would miss their mean.
-    is_symmetric = fitted.solution.estimator.distribution in ("normal", "heavy_tailed")
+    # A GLM's working residuals differ too much in variance for an unweighted smooth.
+    distribution = fitted.solution.estimator.distribution
+    is_smoothed, is_robust = distribution in ("normal", "heavy_tailed"), distribution != "normal"
     finished = []
     for at, (panel, (x, y)) in enumerate(zip(panels, pairs, strict=True)):
         cloud = scatter.cloud(x, y)
         if panel.groups is not None:
             cloud.rows["group"] = cloud.rows[f"group{at}"]
-        is_plain = is_symmetric and panel.groups is None and not panel.x.levels
-        trend = trend_of(scatter.sample, x, y) if is_plain else None
+        is_plain = is_smoothed and panel.groups is None and not panel.x.levels
+        trend = trend_of(scatter.sample, x, y, is_robust) if is_plain else None
+        trend = trend if trend and len(trend[0]) > 2 else None
         finished.append(panel._replace(cloud=cloud, trend=trend))
     return finished
 

@@ -88,9 +88,11 @@ def _panel(scatter: Scatter, x: str, y: str, by: str) -> Panel:
     return Panel(scatter.cloud(x, y), notable_rows(scatter.extremes, x, y, by), trend)
 
 
-def trend_of(sample: PointColumns, x: str, y: str) -> tuple[Floats, Floats] | None:
+def trend_of(
+    sample: PointColumns, x: str, y: str, robust: bool = True
+) -> tuple[Floats, Floats] | None:
     rows = thin(pick(sample, ~np.isnan(sample[y])), _MOST_FOR_TREND)
-    return lowess(rows[x], rows[y]) if len(rows[x]) >= _FEWEST_FOR_TREND else None
+    return lowess(rows[x], rows[y], robust) if len(rows[x]) >= _FEWEST_FOR_TREND else None
 
 
 def with_ids(fitted: FittedModel, panels: Sequence[Panel]) -> list[Panel]:

@@ -7,9 +7,11 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from goodfit.diagnostics.plot_data.effects import Effect, Effects
 from goodfit.diagnostics.plot_data.scene import PlotAxis
+from goodfit.diagnostics.plot_data.terms import MOST_PANELS
 from goodfit.errors import joined
 from goodfit.render.figures import marks
 from goodfit.render.figures.canvas import TargetAxes
@@ -77,10 +79,9 @@ def _draw(ax: Axes, effect: Effect) -> None:
         x, (low, high) = marks.along(effect.x, trace.x), trace.confidence
         colour = marks.PALETTE[trace.group]
         if is_factor:
-            ax.vlines(x, low, high, colour, linewidth=2, zorder=4, gid="confidence")
+            ax.vlines(x, low, high, colour, linewidth=1.6, zorder=4, gid="confidence")
             (means,) = ax.plot(x, trace.y, color=colour, marker=marks.MARKERS[trace.group])
-            means.set(linewidth=1 if is_grouped else 0, zorder=5, gid="curve", markersize=6.5)
-            means.set_markeredgecolor(ax.get_facecolor())
+            means.set(linewidth=1 if is_grouped else 0, zorder=5, gid="curve", markersize=5.5)
         else:
             band = ax.fill_between(x, low, high, color=colour, linewidth=0, zorder=2.6)
             band.set(alpha=0.15 if is_grouped else 0.24, gid="confidence")
@@ -96,7 +97,8 @@ def _draw(ax: Axes, effect: Effect) -> None:
         show_message(ax, "The data cannot tell its effect\nfrom those of the other terms.")
     elif effect.groups is not None:
         keys = zip(marks.group_keys(effect.groups), effect.groups.levels, strict=True)
-        legend_below(ax, [(key, level) for (key, _), level in keys], 22, 1.2, effect.groups.name)
+        name = Patch(visible=False), f"{effect.groups.name}:"
+        legend_below(ax, [name, *((key, level) for (key, _), level in keys)], 22, handle=0.7)
     if effect.held:
         heading(ax, "", f"at {joined(effect.held, 4)}")
 
@@ -110,4 +112,6 @@ def _caption(shown: Effects, fit: Estimates, low: float, high: float) -> str:
         if any(((cloud.y < low) | (cloud.y > high)).any() for cloud in clouds):
             words += ", but for a few beyond the axes"
         words += "; dashes smooth them." if any(panel.trend for panel in shown.panels) else "."
+    if len(shown.panels) < min(MOST_PANELS, shown.out_of):
+        return f"{words} Factors with many levels are left out."
     return words + selection(len(shown.panels), shown.out_of, "predictor")

@@ -107,11 +107,7 @@ def headline(canvas: Canvas, title: str, caption: str = "") -> None:
 
 
 def legend_below(
-    ax: Axes,
-    entries: Sequence[tuple[Artist, str]],
-    longest: int = 40,
-    handle: float = 1.6,
-    title: str = "",
+    ax: Axes, entries: Sequence[tuple[Artist, str]], longest: int = 40, handle: float = 1.6
 ) -> None:
     """Under the axes, where it can hide no point, and read along its rows.
 
@@ -143,9 +139,6 @@ def legend_below(
         columnspacing=1.3,
         **place,
     )
-    if title:
-        legend.set_title("-")
-        set_text(legend.get_title(), title, 40).set_fontsize(SMALL)
     for text, label in zip(legend.get_texts(), labels, strict=True):
         _set_literal(text, label)
 
