@@ -1,7 +1,10 @@
-"""Figures of ten million rows, from the finished fit to the bytes of a PNG."""
+"""Figures of ten million rows, from the finished fit to a PNG, and a small table's report."""
 
 import io
+import subprocess
+import sys
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from harness import main, within
@@ -65,6 +68,21 @@ def score():
     return within("a score, 10M rows", lambda: saved(result), SECONDS, rounds=2)
 
 
+def small_report():
+    file = Path(__file__).parents[1] / "examples" / "calculator.csv"
+    report = in_process("-m", "goodfit", "report", file, "-o", "-")
+    return within("goodfit report, a small table, whole process", report, 0.7)
+
+
+def report_imports():
+    modules = "click, jinja2, scipy.special, matplotlib.figure, goodfit.api.reporting"
+    return within("its imports alone", in_process("-c", f"import {modules}"), 0.7)
+
+
+def in_process(*words):
+    return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
+
+
 def saved(result):
     result.plot().savefig(io.BytesIO(), format="png", dpi=200)
 
@@ -80,6 +98,8 @@ BENCHMARKS = [
     added_variable,
     shares,
     score,
+    small_report,
+    report_imports,
 ]
 
 if __name__ == "__main__":

@@ -211,6 +211,16 @@ def test_many_predictors_show_those_with_the_largest_t():
         fit.plot("effects", terms=list(data))
 
 
+def test_dask_partitions_give_the_same_coordinates():
+    dask, dd = pytest.importorskip("dask"), pytest.importorskip("dask.dataframe")
+    with dask.config.set(scheduler="threads"):
+        fit = gf.fit(PLAIN, dd.from_dict(CARS, npartitions=3), id="name")
+        assert_allclose(table(effect(fit, "cyl").traces[0]), R["cyl"])
+        ((cloud, notable, _, ids),) = added_variables_of(fit._fitted, "wt").panels
+    assert_allclose(np.c_[cloud.x, cloud.y], R["added"]["plain"]["points"], atol=1e-8)
+    assert ids == {row: CARS["name"][row - 1] for row in notable.rows["row"]}
+
+
 def test_the_report_shows_the_effects_and_a_yes_no_models_calibration():
     page = gf.fit("am ~ wt + hp", CARS, family="binomial").report()
     assert '<figure class="effects">' in page

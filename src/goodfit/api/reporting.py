@@ -20,7 +20,7 @@ from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.render.dispatch import document_of
 from goodfit.render.document import Document, Paragraph
-from goodfit.render.figures.canvas import image_of
+from goodfit.render.figures.canvas import svg_of
 from goodfit.render.report import Section, report_of
 from goodfit.results.adequacy import Adequacy
 from goodfit.results.record import Record
@@ -56,10 +56,10 @@ def _page(
     has_checks = fitted.solution.supports("checks")
     adequacy = check() if has_checks else None
     plotter = Plotter(fitted.solution, estimates, lambda: fitted)
-    figures = {"fit": plotter.image("fit", "svg", _DPI)}
+    figures = {"fit": svg_of(plotter.figure("fit"), _DPI)}
     for kind in _other_kinds(fitted.solution):
         with suppress(GoodfitError):  # Not every model has effects to draw, or shares of R².
-            figures[kind] = plotter.image(kind, "svg", _DPI)
+            figures[kind] = svg_of(plotter.figure(kind), _DPI)
     sections = [
         Section("Summary", document_of(summary_of(fitted, estimates))),
         Section("ANOVA", _or_refusal(lambda: anova_of(fitted.solution, 1, fitted))),
@@ -71,7 +71,7 @@ def _page(
     remedy_figure = None
     if adequacy and adequacy.remedies:
         figure, caption = plot_remedy(fitted, adequacy.remedies[0])
-        remedy_figure = image_of(figure, "svg", _DPI), caption
+        remedy_figure = svg_of(figure, _DPI), caption
     return report_of(estimates, adequacy, figures, sections, title, remedy_figure)
 
 

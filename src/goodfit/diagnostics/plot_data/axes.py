@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from goodfit.data import columns as held
 from goodfit.data.memory import MemorySource
+from goodfit.data.source import ColumnType
 from goodfit.design.design_matrix import BaseVariable
 from goodfit.design.evaluation import evaluate
 from goodfit.design.factors import Factor
@@ -20,6 +22,7 @@ from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.residuals import Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
+from goodfit.reducers.block import Labels
 from goodfit.reducers.hashing import splitmix64
 from goodfit.reducers.scatter import PointColumns
 
@@ -28,7 +31,7 @@ LEVEL_WIDTH = 0.6
 _CURVE_POINTS = 300
 _LEVEL = 0.95
 
-_NewRows = dict[str, Floats | list[str | float]]
+_NewRows = dict[str, Floats | Labels | list[float]]
 
 
 class Trace(NamedTuple):
@@ -161,8 +164,8 @@ def group_trace(solution: Solution, abscissa: Abscissa, x: Floats, group: int) -
 def _new_rows(abscissa: Abscissa, x: Floats, group: int) -> _NewRows:
     columns: _NewRows = {abscissa.column: x} if abscissa.column else {}
     if abscissa.factor is not None:
-        value = _value_of(abscissa.levels[group], abscissa.factor)
-        columns[str(column_of(abscissa.factor))] = [value] * len(x)
+        name = str(column_of(abscissa.factor))
+        columns[name] = _repeat(abscissa.levels[group], abscissa.factor, len(x))
     return columns
 
 
@@ -200,7 +203,15 @@ def _predict_at(solution: Solution, columns: _NewRows, interval: str | None) -> 
 
 
 def _predict(solution: Solution, columns: _NewRows, interval: str | None) -> Predicted:
-    source = MemorySource.of(columns)
+    def fetch(name: str) -> held.Column:
+        values = columns[name]
+        return (
+            held.Column(ColumnType("text"), values)
+            if isinstance(values, Labels)
+            else held.column_of(name, values)
+        )
+
+    source = MemorySource(list(columns), len(next(iter(columns.values()))), fetch)
     predictor = predictor_for(solution, source, interval, _LEVEL)
     return predictor.on(source.block(source.names, 0, source.size))
 
@@ -213,9 +224,9 @@ def column_of(factor: Factor) -> str | None:
     return node.name if isinstance(node, Name) else None
 
 
-def _value_of(level: str, factor: Factor) -> str | float:
-    if factor.kind == "text":
-        return level
+def _repeat(level: str, factor: Factor, count: int) -> Labels | list[float]:
+    if factor.kind == "text":  # a list of text would be read by Polars, which is slow to import
+        return Labels(np.zeros(count, np.intp), (level,))
     if factor.kind == "boolean":
-        return level == "TRUE"
-    return int(level) if level.removeprefix("-").isdecimal() else float(level)
+        return [level == "TRUE"] * count
+    return [int(level) if level.removeprefix("-").isdecimal() else float(level)] * count

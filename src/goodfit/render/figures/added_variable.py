@@ -29,7 +29,7 @@ def draw_added_variables(
         draw_panel(axes, panel, f"{shorten(coefficient.term.replace('`', ''), 28)} | others", y)
         heading(axes, "", f"slope = {plus_minus(coefficient.estimate, coefficient.std_error)}")
     caption = "Each axis is what the other terms leave unexplained"
-    caption += ", weighted, on the scale of the link." if shown.standardised else "."
+    caption += ", in weighted working residuals." if shown.standardised else "."
     caption += " Labels name the rows that move each slope most."
     caption += selection(count, shown.out_of, "coefficient")
     if title != "":

@@ -86,6 +86,16 @@ def image_of(figure: Figure, format: str, dpi: float = FILE_DPI) -> bytes:
     return file.getvalue()
 
 
+def svg_of(figure: Figure, dpi: float) -> bytes:
+    """For a figure with no further use. It is drawn once, where savefig would draw it twice."""
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+
+    file = io.BytesIO()
+    figure.set_dpi(dpi)
+    FigureCanvasSVG(figure).print_svg(file, metadata=_METADATA["svg"])  # type: ignore[no-untyped-call]
+    return file.getvalue()
+
+
 def checked_format(format: str) -> str:
     if format not in FORMATS:
         hint = suggestion(str(format), FORMATS, "formats")

@@ -61,7 +61,7 @@ def heading(ax: Axes, title: str, subtitle: str | Sequence[str] = "", size: floa
         _set_literal(
             ax.text(0, 1, "", transform=above, va="bottom", size=SMALL, alpha=MUTED), *lines
         )
-    artist = ax.set_title("", loc="left", size=size, pad=11 + 1.25 * SMALL * len(lines))
+    artist = ax.set_title("", loc="left", y=1, size=size, pad=11 + 1.25 * SMALL * len(lines))
     return _set_literal(artist, *_wrap(title, _line_capacity(ax, size)))
 
 
