@@ -29,7 +29,7 @@ LABELS = {
     "4pl": lambda c: c["top"] > c["bottom"] and c["ec50"] > 0,
     "5pl": lambda c: c["top"] > c["bottom"] and c["ec50"] > 0 and c["s"] > 0,
     "decay": lambda c: c["k"] > 0,
-    "biexponential": lambda c: c["k1"] > c["k2"],
+    "biexponential": lambda c: c["k1"] > c["k2"] >= 0,
     "gaussian": lambda c: c["width"] > 0,
     "lorentzian": lambda c: c["width"] > 0,
     "gompertz": lambda c: c["b"] > 0,
@@ -73,6 +73,8 @@ def problem(name, seed):
     y = shape(*truth)
     y = y + rng.normal(0, y.std() * size(0.003, 0.15), n)
     found = least_squares(lambda p: shape(*p) - y, truth, method="lm", xtol=1e-12, ftol=1e-12)
+    if name == "biexponential" and min(found.x[1::2]) < 0:  # no rate may be negative
+        found = least_squares(lambda p: shape(*p) - y, truth, bounds=([-np.inf, 0] * 2, np.inf))
     x_unit, y_unit = size(1e-9, 1e9), size(1e-9, 1e9)
     return {"x": x * x_unit, "y": y * y_unit}, 2 * found.cost * y_unit**2
 

@@ -34,7 +34,6 @@ from goodfit.estimators.nls_solution import (
     Parameters,
     confirm_enough_rows,
     errors_of,
-    on_all_rows,
     solution_of,
     sums_of,
 )
@@ -42,7 +41,7 @@ from goodfit.estimators.null_values import with_null_values
 from goodfit.estimators.parameter_names import misspelling_hint, naming_notes, sorted_names
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.estimators.solvers.knots import settle_knots
-from goodfit.estimators.solvers.levenberg_marquardt import directions
+from goodfit.estimators.solvers.levenberg_marquardt import directions, minimise
 from goodfit.estimators.solvers.multistart import SEARCHED_ROWS, Search, best_fit
 from goodfit.estimators.solvers.objective import in_memory
 from goodfit.estimators.solvers.start_values import Guesses
@@ -184,8 +183,8 @@ def fit_expression(
     """
     label_of = dict(zip(names, labels or names, strict=True))
     fixed = {name: low for name, (low, high) in hints.bounds.items() if low == high}
-    numbers = {name: Number(value) for name, value in fixed.items()}
-    expression, written = substitute(expression, numbers), substitute(written, numbers)
+    if numbers := {name: Number(value) for name, value in fixed.items()}:
+        expression, written = substitute(expression, numbers), substitute(written, numbers)
     parameters = tuple(name for name in names if name not in fixed)
     program, limits = program_of(expression, parameters), hints.limits(parameters)
     gathered = setting.gather(program.inputs)
@@ -193,13 +192,13 @@ def fit_expression(
     points = gathered.points
     start = np.array([hints.start.get(name, np.nan) for name in parameters])
     outcome = search(program, points, start, limits)
-    if gathered.whole and limits is None:
-        values = without_rounding(program, outcome.local.values, points)
-        outcome = outcome._replace(local=replace(outcome.local, values=values))
-    objective = setting.objective(
-        gathered, expression, parameters, program, points, outcome.local.values
-    )
-    outcome = settle_knots(objective, points, on_all_rows(objective, outcome, limits), limits)
+    near = outcome.local.values
+    objective = setting.objective(gathered, expression, parameters, program, points, near)
+    if objective.costly:
+        outcome = minimise(objective, near, limits)
+    elif limits is None and (tidy := without_rounding(program, near, points)) is not near:
+        outcome = outcome._replace(local=objective.at(tidy))
+    outcome = settle_knots(objective, points, outcome, limits)
     values = outcome.local.values
     if outcome.local.norm == math.inf:
         raise GoodfitError(

@@ -17,7 +17,6 @@ from goodfit.estimators.solvers.levenberg_marquardt import (
     SolverResult,
     at_limits,
     directions,
-    minimise,
 )
 from goodfit.estimators.solvers.objective import Local, Objective, in_memory, over_source
 from goodfit.estimators.solvers.subsample import Points, Subsample, gather
@@ -63,7 +62,7 @@ class NonlinearProblem:
         values: Floats,
     ) -> Objective:
         """Over every row. `program` on `points` is `expression` on the gathered ones."""
-        held = in_memory(program, points, gathered.totals.mean)
+        held = in_memory(program, points)
         if gathered.whole:
             return held
         response = self.response.expression
@@ -96,15 +95,6 @@ def confirm_enough_rows(gathered: Subsample, parameters: tuple[str, ...]) -> Non
             f"({listed(parameters)}) and only {counted(gathered.tally.used, 'usable row')}. "
             "Add data, or use fewer parameters."
         )
-
-
-def on_all_rows(
-    objective: Objective, outcome: SolverResult, limits: BoxBounds | None = None
-) -> SolverResult:
-    """The outcome on the gathered rows, carried to all of them."""
-    if objective.costly:
-        return minimise(objective, outcome.local.values, limits)
-    return outcome._replace(local=objective.at(outcome.local.values))
 
 
 def sums_of(gathered: Subsample, local: Local, rank: int) -> Sums:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple, cast
+from operator import itemgetter
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -56,7 +57,7 @@ class _Instruction(NamedTuple):
 
     slot: int
     operation: Operation
-    arguments: tuple[int, ...]
+    arguments: Callable[[Any], Any]  # picks them from the slots
     spent: int | None
 
 
@@ -110,10 +111,10 @@ class Program:
         for slot, column in zip(self._inputs.values(), inputs, strict=True):
             slots[slot] = column
         for slot, operation, arguments, spent in self._plans.get(outputs) or self._plan(outputs):
-            if spent is None:
-                slots[slot] = operation(*[slots[at] for at in arguments])
+            if spent is not None:
+                slots[slot] = operation(*arguments(slots), out=slots[spent])
             else:
-                slots[slot] = operation(*[slots[at] for at in arguments], out=slots[spent])
+                slots[slot] = operation(*arguments(slots))
         return cast("list[Floats]", [slots[slot] for slot in outputs])
 
     @cached_property
@@ -138,7 +139,9 @@ class Program:
                 operation = _OPERATIONS[name]
                 spent = [at for at in arguments if at not in needed and self._is_full_size(at)]
                 out = spent[0] if spent and isinstance(operation, np.ufunc) else None
-                plan.append(_Instruction(slot, operation, arguments, out))
+                first, *more = arguments
+                pick = itemgetter(*arguments) if more else itemgetter(slice(first, first + 1))
+                plan.append(_Instruction(slot, operation, pick, out))
                 needed.update(arguments)
         self._plans[outputs] = plan[::-1]
         return plan[::-1]

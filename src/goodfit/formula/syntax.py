@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from goodfit.errors import GoodfitError, kind_of
@@ -139,13 +139,13 @@ def with_children(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """`node` with `change` applied to each child."""
     match node:
         case Group(inner):
-            return replace(node, inner=change(inner))
-        case Unary(_, operand):
-            return replace(node, operand=change(operand))
-        case Binary(_, left, right):
-            return replace(node, left=change(left), right=change(right))
-        case Call(_, arguments):
-            return replace(node, arguments=tuple(map(change, arguments)))
+            return Group(change(inner), span=node.span)
+        case Unary(operator, operand):
+            return Unary(operator, change(operand), span=node.span)
+        case Binary(operator, left, right):
+            return Binary(operator, change(left), change(right), span=node.span)
+        case Call(function, arguments, keywords):
+            return Call(function, tuple(map(change, arguments)), keywords, span=node.span)
     return node
 
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from goodfit.numerics.arrays import Floats
 
+_MANY = 200  # from which arithmetic across the matrices beats a call of LAPACK for each
+
 
 @np.errstate(all="ignore")
 def factorise_each(products: Floats) -> tuple[Floats, Floats]:
@@ -23,6 +25,16 @@ def factorise_each(products: Floats) -> tuple[Floats, Floats]:
         inverse[:row, row] = -np.einsum("ijg,jg->ig", inverse[:row, :row], above) / pivot
         inverse[row, row] = 1 / pivot
     return triangle, inverse
+
+
+def solve_each(matrices: Floats, sides: Floats) -> Floats:
+    """Positive definite systems. A single one needs no last axis."""
+    if sides.ndim == 1:
+        return np.linalg.solve(matrices, sides)  # type: ignore[return-value]
+    if sides.shape[1] < _MANY:
+        return np.linalg.solve(matrices.T, sides.T[..., None])[..., 0].T  # type: ignore[return-value]
+    inverse = factorise_each(matrices)[1]
+    return np.einsum("ijg,jg->ig", inverse, np.einsum("ijg,ig->jg", inverse, sides))  # type: ignore[no-any-return]
 
 
 def product_of_each(left: Floats, right: Floats) -> Floats:

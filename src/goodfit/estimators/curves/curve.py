@@ -114,7 +114,7 @@ class CurveData:
 
     def confirm_enough_values(self, family: Curve, fixed: int = 0) -> None:
         needed = len(family.letters) - fixed
-        first_few = np.unique(self.gathered.points.inputs[0, :100])
+        first_few = set(self.gathered.points.inputs[0, :100].tolist())
         if len(first_few) >= needed:
             return
         # Every row is asked, because a sample can miss the rare values.

@@ -19,9 +19,9 @@ from goodfit.estimators.solvers.knots import scan_knots
 from goodfit.estimators.solvers.levenberg_marquardt import SolverResult
 from goodfit.estimators.solvers.multistart import (
     SEARCHED_ROWS,
+    best_descent,
     best_fit,
     best_of,
-    descend_fully,
     finish_from,
 )
 from goodfit.estimators.solvers.objective import in_memory
@@ -29,8 +29,9 @@ from goodfit.estimators.solvers.subsample import Points
 from goodfit.estimators.solvers.variable_projection import screen_candidates
 from goodfit.formula.derivatives import Program
 from goodfit.formula.parser import parse_expression
+from goodfit.model.nonlinear_function import stack_columns
 from goodfit.model.solution import Solution
-from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.arrays import Flags, Floats, Integers
 
 Values: TypeAlias = Mapping[str, Floats | float]
 
@@ -79,9 +80,9 @@ class DeclaredCurve(Curve):
         guesses = (
             {} if self.start is None else self.start(points.inputs[0] - frame.origin, points.y)
         )
-        hints = hints._replace(bounds={**self.constraints, **hints.bounds})
-        search = partial(self._search, guesses, hints)
-        solution = as_equation(self, data, hints, frame, logged=False, search=search)
+        bounded = hints._replace(bounds={**self.constraints, **hints.bounds})
+        search = partial(self._search, guesses, bounded)
+        solution = as_equation(self, data, bounded, frame, logged=False, search=search)
         if self.ordered and (held := hints.bounds.keys() & self.twin.keys() - {*self.ordered}):
             self._confirm_order(solution, sorted(held), hints)
         return solution
@@ -104,14 +105,18 @@ class DeclaredCurve(Curve):
         """Each set of values, or its twin where that is the one with the right labels."""
         own = {name: np.asarray(value) for name, value in values.items()}
         twin = {name: evaluate(parse_expression(text), own) for name, text in self.twin.items()}
-        keep = self.is_canonical(values) | ~self.is_canonical({**values, **twin})
+        keep = self._faults(values) <= self._faults({**values, **twin})
         return {name: np.where(keep, own[name], twin.get(name, own[name])) for name in own}
 
     def is_canonical(self, values: Values) -> Flags:
-        holds = self._is_ordered(values)
+        return np.asarray(self._faults(values) == 0)
+
+    def _faults(self, values: Values) -> Integers:
+        """How many conventions are broken. The user's bounds may allow some."""
+        count = 1 - self._is_ordered(values)
         for name, (low, high) in self.constraints.items():
-            holds = holds & (low <= values[name]) & (values[name] <= high)
-        return holds
+            count = count + 1 - ((low <= values[name]) & (values[name] <= high))
+        return count
 
     def _is_ordered(self, values: Values) -> Flags:
         if self.ordered is None:
@@ -144,34 +149,29 @@ class DeclaredCurve(Curve):
 
         if not program.nonlinear or any(free[at] not in guesses for at in program.nonlinear):
             return best_fit(program, points, start, limits)
-        columns = np.broadcast_arrays(*(guesses.get(name, 0.0) for name in free), [0.0])[:-1]
-        grid = np.stack(columns, axis=-1).reshape(-1, len(free))
+        columns = [guesses.get(name, 0.0) for name in free]
+        shape = np.broadcast([0.0], *columns).shape
+        grid = stack_columns(columns, *shape).reshape(len(free), -1).T
         grid = grid if limits is None else limits.clip(grid)
         few = points.thin(SEARCHED_ROWS)
         squares = screen_candidates(program, few, grid, limits)
         if (is_ordered := self._is_ordered(by_name(grid)) & (squares < np.inf)).any():
             squares[~is_ordered] = np.inf
-        bands = squares.reshape(len(columns[0]), -1)
+        bands = squares.reshape(shape[0], -1)
         winners = bands.argmin(axis=1) + bands.shape[1] * np.arange(len(bands))
         starts = list(grid[winners[squares[winners].argsort()][: _MOST_DESCENTS + self.descents]])
         is_guided = not np.isnan(start[program.nonlinear]).all()
         if is_guided:
             starts.insert(0, np.where(np.isnan(start), starts[0], start))
 
-        objective = in_memory(program, points)
-        outcomes: list[SolverResult] = []
-        for count, near in enumerate(starts, 1):
-            outcomes.append(descend_fully(program, points, near, limits, relabel))
-            if outcomes[-1].local.norm == np.inf:  # it ran off to a limit of the curve
-                outcomes[-1] = SolverResult(objective.at(near), False, False)
-            lawful = [each for each in outcomes if self._is_ordered(by_name(each.local.values))]
-            best = best_of(objective, lawful or outcomes)
-            if lawful and best.converged and count >= self.descents + is_guided:
-                break
+        def is_lawful(values: Floats) -> bool:
+            return bool(self._is_ordered(by_name(values)))
+
+        leaders = self.descents + is_guided
+        best = best_descent(program, points, np.array(starts), leaders, limits, relabel, is_lawful)
         if len(few.y) < len(points.y):
             moved = scan_knots(program, points, best.local.values, limits)
             if moved is not None:
-                return best_of(
-                    objective, [best, finish_from(program, points, moved.values, limits)]
-                )
+                other = finish_from(program, points, moved.values, limits)
+                return best_of(in_memory(program, points), [best, other])
         return best

@@ -20,9 +20,8 @@ from goodfit.errors import kind_of
 from goodfit.estimators.curves.declared import FAR_FROM_ZERO
 from goodfit.estimators.grouped.curve_model import CurveModel, curve_model
 from goodfit.estimators.grouped.robust_errors import Correction, correction_of, stack_errors
-from goodfit.estimators.grouped.stacks import stacks_of
+from goodfit.estimators.grouped.stacks import Stack, minimise_each, project_each, stacks_of
 from goodfit.estimators.grouped.table import UNWANTED_NOTES, GroupFits
-from goodfit.estimators.solvers.stacked import Stack, minima_at, minimise_each, project_each
 from goodfit.model.measures import adjust_r2, r_squared
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
@@ -238,10 +237,8 @@ class _JointFit:
 
     def _minimise(self, groups: Integers, start: Floats) -> None:
         model, stack = self.model, self.stack.take(groups)
-        found = minimise_each(model.program, stack, start)
-        values = model.relabel(found.values)
-        if not np.array_equal(values, found.values, equal_nan=True):
-            found = minima_at(model.program, stack, values, found.converged)
+        found = minimise_each(model.program, stack, start, model.relabel)
+        values = found.values
         ss_res, squares = found.products[-1, -1], found.products.diagonal().T[:-1]
         inverse = factorise_each(found.products[:-1, :-1])[1]
         is_clear = found.converged & (amplification_of_each(squares, inverse) < _AMPLIFICATION)

@@ -9,7 +9,7 @@ import numpy as np
 
 from goodfit.design.rows import Rows
 from goodfit.estimators.grouped.moments import GroupMoments
-from goodfit.estimators.solvers.stacked import Minima, Stack, linearise
+from goodfit.estimators.grouped.stacks import Minima, Stack, linearise
 from goodfit.formula.derivatives import Program
 from goodfit.model.covariance import CLASSICAL, COVARIANCES
 from goodfit.model.spec import ModelSpec

@@ -51,12 +51,12 @@ def knots_of(program: Program, points: Points, values: Floats) -> list[Knot]:
     knots = []
     for index, switches in _switches(program).items():
         unit, found = abs(values[index]) or 1.0, []
-        probes = np.tile(values[:, None, None], (1, 3, 1))
+        probes = values[:, None, None].repeat(3, axis=1)
         probes[index, :, 0] = 0, unit, 2 * unit
         for arguments in switches:
             first, *second = program.run(arguments, probes, points.inputs)
             at_zero, at_one, at_two = first - sum(second)
-            if np.allclose(at_two - at_one, at_one - at_zero, rtol=1e-6, atol=0):
+            if (np.abs(at_two - 2 * at_one + at_zero) <= 1e-6 * np.abs(at_one - at_zero)).all():
                 slope = _round_slope((at_zero - at_one) / unit)
                 found.append(at_zero / slope)
         crossings = np.unique(found)

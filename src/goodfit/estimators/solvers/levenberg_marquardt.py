@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from goodfit.estimators.solvers.bounds import BoxBounds
 from goodfit.estimators.solvers.objective import Local, Objective
-from goodfit.estimators.solvers.variable_projection import FAR
+from goodfit.model.sums import EXACT
 from goodfit.numerics.arrays import Flags, Floats
+from goodfit.numerics.damped_least_squares import minimise_squares
 
 # What is left of the way to the minimum, in standard errors.
 _CONVERGED, _WORTH_A_PASS, _WORTH_A_STEP = 1e-4, 1e-5, 1e-11
@@ -59,17 +61,21 @@ def directions(
     idle = sizes * np.maximum(np.abs(values), 1) <= _DEPENDENT * objective.y_norm
     idle[objective.program.linear] = False
     idle |= sizes == 0
-    sizes = np.where(idle, 1.0, sizes)
-    scaled, residuals = local.triangle[:, :-1] / sizes, local.triangle[:, -1]
-    if limits is not None:
-        pull = residuals @ scaled
-        idle |= ((values <= limits.low) & (pull <= 0)) | ((values >= limits.high) & (pull >= 0))
-    scaled[:, idle] = 0
-    basis, spread, turn = np.linalg.svd(scaled, full_matrices=False)
-    turn[np.ix_(seen := spread > _DEPENDENT, idle)] = 0
-    return JacobianSpaces(
-        turn[seen].T / spread[seen], turn[~seen].T, sizes, residuals @ basis[:, seen]
-    )
+    if limits is not None and at_limits(values, limits).any():
+        pull = local.triangle[:, -1] @ (local.triangle[:, :-1] / np.where(idle, 1.0, sizes))
+        pressed = ((values <= limits.low) & (pull <= 0)) | ((values >= limits.high) & (pull >= 0))
+        return _decompose(local, idle.tobytes(), (idle | pressed).tobytes())
+    return _decompose(local, idle.tobytes(), idle.tobytes())
+
+
+@lru_cache(maxsize=1)  # the standard errors ask for the last step's again
+def _decompose(local: Local, unscaled: bytes, left_out: bytes) -> JacobianSpaces:
+    sizes = np.where(np.frombuffer(unscaled, bool), 1.0, local.sizes)
+    used = ~np.frombuffer(left_out, bool)
+    basis, spread, turn = np.linalg.svd(local.triangle[:, :-1] / sizes * used, full_matrices=False)
+    rank = np.count_nonzero(spread > _DEPENDENT)
+    whitener, effects = (turn[:rank] * used).T / spread[:rank], local.triangle[:, -1] @ basis
+    return JacobianSpaces(whitener, turn[rank:].T, sizes, effects[:rank])
 
 
 def at_limits(values: Floats, limits: BoxBounds | None) -> Flags:
@@ -78,8 +84,10 @@ def at_limits(values: Floats, limits: BoxBounds | None) -> Flags:
     return (values <= limits.low) | (values >= limits.high)
 
 
-def minimise(objective: Objective, start: Floats, limits: BoxBounds | None = None) -> SolverResult:
-    """Gauss–Newton steps are enough from a good start. SciPy takes over where they are not."""
+def minimise(
+    objective: Objective, start: Floats, limits: BoxBounds | None = None, steps: int = _STEPS // 5
+) -> SolverResult:
+    """Gauss–Newton steps are enough from a good start. Damped ones take over where they are not."""
     outcome = refine_gauss_newton(objective, objective.at(start), limits)
     if outcome.stationary or outcome.local.norm == math.inf:
         return outcome
@@ -88,7 +96,7 @@ def minimise(objective: Objective, start: Floats, limits: BoxBounds | None = Non
         local = _along_valley(objective, local)
         if (outcome := refine_gauss_newton(objective, local)).stationary:
             return outcome
-    steps = _PASSES if objective.costly else _STEPS // 5
+    steps = _PASSES if objective.costly else steps
     return refine_gauss_newton(
         objective, levenberg_marquardt(objective, outcome.local, limits, steps), limits
     )
@@ -123,14 +131,17 @@ def _along_valley(objective: Objective, local: Local) -> Local:
 
 
 def refine_gauss_newton(
-    objective: Objective, local: Local, limits: BoxBounds | None = None
+    objective: Objective,
+    local: Local,
+    limits: BoxBounds | None = None,
+    precision: float = _WORTH_A_STEP,
 ) -> SolverResult:
     """The sum of squares is flat in its last half of the digits, so this follows the gradient."""
     if local.norm == math.inf:
         return SolverResult(local, False, False)
     ways, root_rows = directions(objective, local, limits), math.sqrt(objective.rows)
     for _ in range(_PASSES if objective.costly else _POLISHES):
-        goal = _WORTH_A_STEP * local.norm / root_rows
+        goal = precision * local.norm / root_rows
         if objective.costly:
             goal = _WORTH_A_PASS * local.norm / root_rows + objective.rounding(local) / 20
         if ways.offset <= goal:
@@ -160,49 +171,24 @@ def refine_gauss_newton(
 def levenberg_marquardt(
     objective: Objective, start: Local, limits: BoxBounds | None, steps: int = _STEPS
 ) -> Local:
-    """SciPy's trust-region solvers, given the triangle in place of the rows."""
-    from scipy.optimize import least_squares, leastsq
-
+    """Damped steps, as near to a minimum as cross-products can tell."""
     if start.norm == math.inf:
         return start
-    best = last = start
+    best = start
+    # Powers of two keep the squares in range, and a value on a limit exactly there.
+    sizes = np.ldexp(1.0, np.frexp([*start.sizes, start.norm])[1])
+    units = sizes[-1] / sizes[:-1]
 
-    def triangle(values: Floats) -> Floats:
-        nonlocal best, last
-        if not np.array_equal(values, last.values):
-            last = objective.at(values.copy())
-            best = last if last.norm < best.norm else best
-        return last.triangle if last.norm < FAR else np.eye(len(values) + 1) * FAR
+    def products(scaled: Floats, _: object) -> Floats:
+        nonlocal best
+        values = scaled * units
+        local = best if np.array_equal(values, best.values) else objective.at(values)
+        best = local if local.norm <= best.norm * (1 + 1e-13) else best  # the later of equals
+        triangle: Floats = local.triangle / sizes
+        return triangle.T @ triangle
 
+    bounds = None if limits is None else (limits.low / units, limits.high / units)
+    rounding = EXACT * objective.y_norm / sizes[-1]
     tolerance = 1e-12 if objective.costly else 1e-15
-    if limits is None:
-        leastsq(
-            lambda values: triangle(values)[:, -1].copy(),
-            start.values.copy(),
-            Dfun=lambda values: -triangle(values)[:, :-1],
-            full_output=True,
-            ftol=tolerance,
-            xtol=tolerance,
-            maxfev=steps,
-        )
-        return best
-    # This solver's tests are absolute, so it is given parameters and residuals near 1.
-    norm = start.norm or 1.0
-    units = np.where(start.values != 0, np.abs(start.values), norm / (start.sizes + 1 / FAR))
-    found = least_squares(
-        lambda scaled: triangle(limits.clip(scaled * units))[:, -1] / norm,
-        start.values / units,
-        lambda scaled: triangle(limits.clip(scaled * units))[:, :-1] * (-units / norm),
-        (limits.low / units, limits.high / units),
-        x_scale="jac",
-        ftol=tolerance,
-        xtol=tolerance,
-        gtol=None,
-        max_nfev=steps,
-    )
-    # It stays strictly inside, so what it leaves beside a limit is put on it.
-    values = limits.clip(found.x * units)
-    for limit in limits:
-        values = np.where(np.abs(values - limit) * best.sizes <= 1e-6 * best.norm, limit, values)
-    snapped = objective.at(values)
-    return snapped if snapped.norm <= best.norm * (1 + 1e-9) else best
+    minimise_squares(products, start.values / units, steps, tolerance, rounding, bounds)
+    return best

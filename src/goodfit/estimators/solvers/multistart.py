@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -27,14 +28,17 @@ from goodfit.estimators.solvers.variable_projection import (
 )
 from goodfit.formula.derivatives import Program
 from goodfit.model.nonlinear_function import stack_columns, zero_nonfinite
+from goodfit.model.sums import EXACT
 from goodfit.numerics.arrays import Floats
+from goodfit.numerics.damped_least_squares import minimise_squares
 
 Search: TypeAlias = Callable[[Program, Points, Floats, BoxBounds | None], SolverResult]
 
 SEARCHED_ROWS = 400
 _MORE_ROWS = 4000
 _SAME = 1e-7
-_NEAR, _THERE = 1e-12, 1e-23  # shares of the sum of squares that a step would still gain
+_PRECISION = 1e-6  # what is left of the way from a guess to its minimum, in standard errors
+_QUICK_STEPS = 30
 _ROUNDS = 10
 _FINALISTS = 3
 
@@ -95,51 +99,96 @@ def best_of(objective: Objective, outcomes: list[SolverResult]) -> SolverResult:
     )
 
 
-def descend_fully(
+def best_descent(
     program: Program,
     points: Points,
-    start: Floats,
+    starts: Floats,
+    leaders: int,
     limits: BoxBounds | None,
     relabel: Callable[[Floats], Floats],
+    is_lawful: Callable[[Floats], bool],
 ) -> SolverResult:
-    """From a guess to its minimum. `relabel` chooses among values that draw the same curve."""
-    few = points.thin(_MORE_ROWS)
-    near = _gauss_newton(program, few, start)
-    near = relabel(
-        projected_descent(program, few, start, 60, 1e-9).values if near is None else near
-    )
-    outcome = finish_from(program, points, near, None)
-    values = relabel(outcome.local.values)
-    if limits is not None and not limits.hold(values):
-        near = _descent(program, few, start, limits, 60, 1e-9).values
-        return finish_from(program, points, near, limits)
-    if np.array_equal(values, outcome.local.values):
-        return outcome
-    return outcome._replace(local=in_memory(program, points).at(values))
+    """The best minimum that good guesses lead to. The first `leaders` are usually enough.
 
-
-def _gauss_newton(program: Program, points: Points, start: Floats) -> Floats | None:
-    """Undamped steps on the normal equations: the cheapest way down from a good guess.
-
-    None, once a step fails to halve the next.
+    `relabel` chooses among values that draw the same curve. Unlawful ones are a last resort.
     """
-    from scipy.linalg.lapack import dposv
+    few, objective = points.thin(_MORE_ROWS), in_memory(program, points)
 
-    values: Floats = start
-    last, outputs = math.inf, (*program.slopes, program.value)
-    while True:
-        table = stack_columns(program.run(outputs, values, points.inputs), len(points.y))
+    def ranked(trials: Iterable[Trial]) -> list[Floats]:
+        named = [Trial(trial.squares, relabel(trial.values)) for trial in trials]
+        named.sort(key=lambda trial: (not is_lawful(trial.values), trial.squares))
+        return [trial.values for trial in named]
+
+    def finish(near: Floats) -> SolverResult:
+        outcome = refine_gauss_newton(objective, objective.at(near), limits, _PRECISION)
+        return outcome if outcome.converged else settle_knots(objective, points, outcome, limits)
+
+    first = starts[:leaders]
+    logged = [at for at in program.nonlinear if limits and 0 <= limits.low[at] < min(first[:, at])]
+    near = ranked(_descend_together(program, few, first, _QUICK_STEPS, None, logged))[0]
+    if limits is None or limits.hold(near):
+        if (outcome := finish(near)).converged and is_lawful(outcome.local.values):
+            return outcome
+        starts = np.vstack([near, starts])
+    # Variable projection follows the long valleys in which those steps crawl.
+    trials = [projected_descent(program, few, start, 40, 1e-9) for start in starts]
+    is_kept = [
+        trial.squares < math.inf and (limits is None or limits.hold(relabel(trial.values)))
+        for trial in trials
+    ]
+    trials = list(compress(trials, is_kept))
+    if not all(is_kept):
+        trials += _descend_together(program, few, starts[~np.array(is_kept)], 60, limits, [])
+    near = ranked(trials)[0]
+    outcomes = [finish(near)]
+    if not outcomes[0].converged:
+        outcomes.append(refine_from(program, points, near, limits, 100))
+    best = best_of(objective, outcomes)
+    if (values := relabel(best.local.values)) is best.local.values:
+        return best
+    return best._replace(local=objective.at(values))
+
+
+def _descend_together(
+    program: Program,
+    points: Points,
+    starts: Floats,
+    steps: int,
+    limits: BoxBounds | None,
+    logged: list[int],
+) -> list[Trial]:
+    """Where each row of `starts` leads. Many cost little more than one, if the rows are few.
+
+    The `logged` parameters move by their logarithms, in which valleys tend to be straight.
+    """
+    outputs, size = (*program.slopes, program.value), len(points.y)
+    is_weighted = (points.root_weights != 1).any()
+    is_logged = np.array([at in logged for at in range(starts.shape[1])])
+    origins = np.where(is_logged, np.log(starts), starts)
+
+    def products(moved: Floats, _: object) -> Floats:
+        values = list(moved if moved.ndim == 1 else moved[..., None])
+        for at in logged:
+            values[at] = np.exp(values[at])
+        columns = program.run(outputs, values, points.inputs)
+        for at in logged:
+            columns[at] = columns[at] * values[at]
+        table = stack_columns(columns, *moved.shape[1:], size)
         np.subtract(points.y, table[-1], out=table[-1])
         zero_nonfinite(table[:-1])
-        table *= points.root_weights
-        products = table @ table.T
-        _, step, failed = dposv(products[:-1, :-1], products[-1, :-1])
-        gain, squares = step @ products[-1, :-1], products[-1, -1]
-        if failed or not gain < last / 4:
-            return values if not failed and gain < _NEAR * squares else None
-        values, last = np.add(values, step), gain
-        if gain <= _THERE * squares:
-            return np.asarray(values)
+        if is_weighted:
+            table *= points.root_weights
+        table = table.swapaxes(0, -2)
+        return (table @ table.mT).T
+
+    start = origins[0] if len(starts) == 1 else origins.T  # scalars are quicker than arrays of one
+    rounding = EXACT * np.hypot.reduce(points.y * points.root_weights)
+    found = minimise_squares(
+        products, start, steps, (0.9 * _PRECISION) ** 2 / size, rounding, limits
+    )
+    ends, squares = found.values.T.reshape(starts.shape), np.fmin(found.products[-1, -1], np.inf)
+    ends = np.where(is_logged, np.exp(ends), ends)
+    return list(map(Trial, squares.reshape(-1).tolist(), ends))
 
 
 def finish_from(
@@ -153,11 +202,12 @@ def finish_from(
 
 
 def refine_from(
-    program: Program, points: Points, start: Floats, limits: BoxBounds | None
+    program: Program, points: Points, start: Floats, limits: BoxBounds | None, steps: int = 300
 ) -> SolverResult:
-    trial = _descent(program, points, start, limits, 300, 1e-13)
+    trial = _descent(program, points, start, limits, steps, 1e-13)
     objective = in_memory(program, points)
-    return settle_knots(objective, points, minimise(objective, trial.values, limits), limits)
+    outcome = minimise(objective, trial.values, limits, steps)
+    return settle_knots(objective, points, outcome, limits)
 
 
 def _descent(

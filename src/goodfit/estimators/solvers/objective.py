@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,12 +78,16 @@ class Objective(NamedTuple):
         return local.rounding(self.y_norm)
 
 
-def in_memory(program: Program, points: Points, mean: float = 0.0) -> Objective:
+def in_memory(program: Program, points: Points) -> Objective:
+    y, roots = points.y, points.root_weights
+    weights = roots * roots
+    mean = y[0] + weights.dot(y - y[0]) / weights.sum()
+
     def at(values: Floats) -> Local:
-        table, squares = _table(program, values, points.inputs, points.y, points.root_weights, mean)
+        table, squares = _table(program, values, points.inputs, y, roots, mean)
         return Local(values, _triangle(table), squares)
 
-    y_norm, roots = float(np.hypot.reduce(_weighted_y(points))), points.root_weights
+    y_norm = float(np.hypot.reduce(y * roots))
     return Objective(at, program, len(roots), y_norm, False, roots.max() > _LOPSIDED * roots.min())
 
 
@@ -141,10 +145,6 @@ class _Triangle:
         return _triangle(np.concatenate([left[0], right[0]]).T), left[1] + right[1]
 
 
-def _weighted_y(points: Points) -> Floats:
-    return points.y * points.root_weights
-
-
 def _table(
     program: Program, values: Floats, inputs: Any, y: Floats, roots: Floats | None, mean: float
 ) -> tuple[Floats, Floats]:
@@ -167,9 +167,15 @@ def _triangle(table: Floats) -> Floats:
     if not np.abs(table[-1]).max() < _LARGEST:
         return np.full((size, size), np.nan)
     zero_nonfinite(table[:-1])
-    triangle = np.zeros((size, size))
-    triangle[: table.shape[1]] = np.linalg.qr(table.T, mode="r")
+    triangle, rows = np.zeros((size, size)), min(table.shape)
+    # The mask that mode "r" makes each time takes longer than a small table's factorisation.
+    triangle[:rows] = np.linalg.qr(table.T, mode="raw")[0].T[:rows] * _upper(size)[:rows]
     return triangle
+
+
+@cache
+def _upper(size: int) -> Floats:
+    return np.tri(size).T
 
 
 def _root(table: Floats) -> Floats:

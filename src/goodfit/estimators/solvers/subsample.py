@@ -172,8 +172,9 @@ def gather(
     check_magnitudes(np.diag([totals.weight, totals.squares]), tally, row_filter)
     # Every thinning keeps the ends of each input. They are where a function leaves its domain or
     # overflows, and the only rows that are sure to differ when nearly all share one value.
-    points = points.then(ends.take(ends.keys > ceiling - 1))
-    keys = np.where(np.isin(points.keys, ends.keys), 0, points.keys)
+    if ceiling < _ALL_KEYS:
+        points = points.then(ends.take(ends.keys > ceiling - 1))
+    keys = np.where((points.keys == ends.keys[:, None]).any(axis=0), 0, points.keys)
     return Subsample(tally, totals, points._replace(keys=keys))
 
 

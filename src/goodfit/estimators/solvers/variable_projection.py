@@ -48,7 +48,7 @@ def screen_candidates(
         if linear:
             basis = table[:-1].transpose(1, 0, 2)
             products = np.vecdot(basis[:, :, None], table.transpose(1, 0, 2)[:, None])
-            sizes = np.sqrt(np.einsum("kii->ki", products[:, :, :-1]))
+            sizes = np.sqrt(products.diagonal(0, 1, 2))
             sizes[sizes == 0] = 1
             products /= sizes[:, :, None]
             products[:, :, :-1] /= sizes[:, None]

@@ -24,8 +24,8 @@ def _four_starts(x: Floats, y: Floats) -> Values:
 
 
 def _five_starts(x: Floats, y: Floats) -> Values:
-    asymmetry = np.array([0.25, 0.5, 1, 2, 5])
-    return {"hill": _SLOPES[:, None, None], "s": asymmetry[:, None], "ec50": _doses(x, 24, 3)}
+    asymmetry = np.array([0.35, 1, 3])
+    return {"hill": _SLOPES[:, None, None], "s": asymmetry[:, None], "ec50": _doses(x, 16, 3)}
 
 
 add_curves(
@@ -63,7 +63,6 @@ add_curves(
         ordered=("top", "bottom"),
         derived={"midpoint": "ec50/(2^(1/s) - 1)^(1/hill)", "span": "top - bottom"},
         start=_five_starts,
-        descents=2,
         allows_negative_x=False,
         menu=LAB,
         place=102,
