@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from goodfit.design.factors import labels_of
 from goodfit.diagnostics.picked_rows import SAMPLE_ROWS
 from goodfit.diagnostics.remedies.candidate import Candidate
+from goodfit.diagnostics.row_ids import ids_of
 from goodfit.errors import GoodfitError, Invocation, Note, Option, joined
 from goodfit.estimators.dispatch import refit
 from goodfit.model.measures import measures_of, tests_of
-from goodfit.model.residuals import FittedModel, Residuals
+from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.model_selection.original_scale import bic_of_y
@@ -118,18 +118,7 @@ def _largest_change_of_error(old: Solution, new: Solution) -> str:
 
 def name_rows(fitted: FittedModel, rows: Iterable[int]) -> str:
     """A sentence, after a space, that gives each row's `id`. Empty if the fit has none."""
-    column, wanted = fitted.spec.id, list(rows)[:_MOST_NAMED]
-    if not (column and wanted):
-        return ""
-    kind, _, zone, _ = fitted.source.column_type(column)
-
-    def pick(block: Residuals) -> list[tuple[int, str]]:
-        found = block.rows.take(np.flatnonzero(np.isin(block.rows.numbers(), wanted)))
-        labels = labels_of(found.of(found.block.columns[column]), kind, zone)
-        pairs = zip(found.numbers().tolist(), labels.codes.tolist(), strict=True)
-        return [(row, labels.levels[code]) for row, code in pairs if code >= 0]
-
-    names = [f"{row} is {name}" for part in fitted.map(pick, [column]) for row, name in part]
+    names = [f"{row} is {name}" for row, name in ids_of(fitted, list(rows)[:_MOST_NAMED]).items()]
     return f" Row {joined(names, _MOST_NAMED)}." if names else ""
 
 
