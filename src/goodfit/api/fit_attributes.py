@@ -19,6 +19,7 @@ from goodfit.model.measures import estimates_of, measures_of, r2_of, tests_of
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
+from goodfit.numerics.distributions import checked_level
 from goodfit.results.measures import Measures
 from goodfit.results.record import Record
 from goodfit.results.summary import Estimates
@@ -40,6 +41,10 @@ Predictors = Literal["observed", "normal"]
 _TABLE_ENDINGS = (".csv", ".tsv", ".xls", ".xlsx", ".ods", ".parquet", ".arrow", ".feather")
 
 
+class _NoRowsError(GoodfitError, AttributeError):
+    """So that `hasattr` and `inspect.getmembers` pass over an attribute that needs the rows."""
+
+
 class FitAttributes(Record, _WithMeasures):
     _solution: Solution
     _model: FittedModel | None  # with its rows, which a loaded model lacks
@@ -51,7 +56,7 @@ class FitAttributes(Record, _WithMeasures):
     @property
     def _fitted(self) -> FittedModel:
         if self._model is None:
-            raise GoodfitError(
+            raise _NoRowsError(
                 "This needs the rows that the model was fitted to, and a saved model holds none. "
                 "Nor does a pickled fit whose table was too large to copy or out of reach. "
                 "Fit it to the data again."
@@ -195,14 +200,27 @@ class FitAttributes(Record, _WithMeasures):
         """
         return self.estimates.to_dict()
 
-    def anova(self, type: Literal[1, 2] = 1) -> Anova:
+    def anova(
+        self,
+        type: Literal[1, 2, 3] = 1,
+        *,
+        test: Literal["lr", "wald"] | None = None,
+        effect_sizes: bool = False,
+    ) -> Anova:
         """The analysis of variance table.
 
         Parameters
         ----------
-        type : {1, 2}
+        type : {1, 2, 3}
             Type 1 adds the terms in turn, as R does. Type 2 adds each after all those that do not
-            contain it, as `car::Anova` does.
+            contain it, as `car::Anova` does. Type 3 adds each after all the others, with sum
+            contrasts whatever the reference levels; with an empty cell, it tests only what the
+            data can estimate.
+        test : {"lr", "wald"}, optional
+            For a GLM. Likelihood-ratio tests fit the model again without each term, and are the
+            default for types 1 and 2 with classical errors. Wald tests need no rows.
+        effect_sizes : bool
+            Add each term's `partial_r2` (partial η²) and `partial_omega2`.
 
         Returns
         -------
@@ -216,7 +234,37 @@ class FitAttributes(Record, _WithMeasures):
         """
         from goodfit.inference.anova import anova_of
 
-        return anova_of(self._solution, type, self._model)
+        return anova_of(self._solution, type, self._model, test, effect_sizes)
+
+    def standardised_coefficients(self, level: float = 0.95) -> pl.DataFrame:
+        """The coefficients of the same model with y and each numeric variable as z-scores.
+
+        Powers and interactions are made of the z-scores. Factors are left as they are, and so is
+        a GLM's y. Means and standard deviations use the fit's weights. A GLM, a robust fit and one
+        with absorbed factors or no constant read the rows again to find them.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        polars.DataFrame
+            As `coefficients`, without the intercept. The errors are of the fit's kind, and take
+            the means and standard deviations as given.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> fit = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5])
+        >>> round(fit.standardised_coefficients()["estimate"][0], 4)
+        0.8315
+        """
+        from goodfit.inference.standardisation import standardise
+
+        solution = standardise(self._solution, lambda: self._fitted)
+        return term_frame(solution.names, tests_of(solution, checked_level(level))._asdict())
 
     def r2_interval(
         self, level: float = 0.95, predictors: Predictors = "observed"

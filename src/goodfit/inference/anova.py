@@ -3,45 +3,49 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 
 import numpy as np
 
-from goodfit.design.design_matrix import Term
-from goodfit.errors import GoodfitError, Option, listed
-from goodfit.inference.column_space import aliased_columns, spanning_columns
-from goodfit.model.hypothesis import WaldTest, f_test, needs_wald, wald_note, wald_test
+from goodfit.errors import GoodfitError, Note, Option, listed
+from goodfit.inference.term_hypotheses import TermHypothesis, term_hypotheses
+from goodfit.model.hypothesis import WaldTest, f_test, needs_wald, wald_note, wald_tests
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.measures import undefined_notes
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
-from goodfit.model.sums import zero_if_rounding
-from goodfit.numerics.arrays import Flags, Floats
+from goodfit.model.sums import Sums, zero_if_rounding
+from goodfit.numerics.arrays import Floats
 from goodfit.numerics.distributions import f_upper
-from goodfit.numerics.triangular import REDUNDANT
-from goodfit.results.anova import Anova, AnovaRow
+from goodfit.results.anova import Anova, AnovaRow, EffectSizeRow
 
-_ROUNDING = 2 * REDUNDANT  # as a share of a column's length
+TESTS = ("lr", "wald")
 
 
-def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -> Anova:
-    if type not in (1, 2):
-        raise GoodfitError(
-            Option("type"), f" is {type!r}. It is 1 (terms in turn) or 2 (each term last)."
-        )
-    solution.estimator.require("anova")
-    if not solution.errors and (own := solution.estimator.anova(solution, fitted, type)):
-        return own
+def anova_of(
+    solution: Solution,
+    type: int,
+    fitted: FittedModel | None = None,
+    test: str | None = None,
+    effect_sizes: bool = False,
+) -> Anova:
+    _check_request(solution, type, test, effect_sizes)
     form, sums = as_linear(solution), solution.sums
+    may_refit = not solution.errors and (test == "lr" or (test is None and type != 3))
+    if may_refit and (own := solution.estimator.anova(solution, fitted, type)):
+        return replace(own, notes=(*own.notes, *_type_3_notes(own, form)))
+    if test == "lr":
+        raise GoodfitError(
+            Option("test", "lr"), " is for a GLM with classical errors. Leave it out."
+        )
     notes = undefined_notes(solution, aicc=False)
+    hypotheses = term_hypotheses(solution, form, type) if form else []
     if form:
-        terms = form.design.terms
-        if type == 1:
-            shares = _sequential(form)
-        else:
-            shares = [gain(form, _without(form, term), term.columns) for term in terms]
-        parts = [(term.label, *share) for term, share in zip(terms, shares, strict=True)]
+        parts = [
+            (term.label, len(effects), float(effects @ effects))
+            for term, (_, effects, _) in zip(form.design.terms, hypotheses, strict=True)
+        ]
     else:
         exact = not math.isnan(sums.ss_model)
         explained = sums.ss_model if exact else sums.ss_tot - sums.ss_res
@@ -60,7 +64,11 @@ def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -
         p = float(f_upper(f, df, sums.df_resid))
         rows.append(AnovaRow(label, df, ss, ss / (df or math.nan), f, p))
     if needs_wald(solution):
-        rows = _with_wald_tests(rows, solution, type)
+        if form:
+            tests = wald_tests(solution, [_uncorrelated(solution, each) for each in hypotheses])
+        else:
+            tests = [_curve_test(solution, row.df) for row in rows]
+        rows = [replace(row, f=each.f, p=each.p) for row, each in zip(rows, tests, strict=True)]
         notes += _wald_notes(rows, solution)
     if idle := [row.term for row in rows if not row.df]:
         notes.append(f"No line for {listed(idle)}: the other terms leave nothing to add.")
@@ -68,17 +76,59 @@ def anova_of(solution: Solution, type: int, fitted: FittedModel | None = None) -
     rows.append(AnovaRow("Residuals", sums.df_resid, sums.ss_res, sums.variance, *[math.nan] * 2))
     if solution.estimator.distribution != "normal":
         rows = [replace(row, ss=math.nan, ms=math.nan) for row in rows]
-    return Anova(solution.response.label, type, tuple(rows), tuple(notes))
+    if effect_sizes:
+        last = EffectSizeRow(**asdict(rows[-1]), partial_r2=math.nan, partial_omega2=math.nan)
+        rows = [*(_with_effect_sizes(row, sums) for row in rows[:-1]), last]
+    table = Anova(solution.response.label, type, tuple(rows), ())
+    return replace(table, notes=(*notes, *_type_3_notes(table, form)))
 
 
-def _with_wald_tests(rows: list[AnovaRow], solution: Solution, type: int) -> list[AnovaRow]:
-    if form := as_linear(solution):
-        tests = [_term_test(solution, form, term, type) for term in form.design.terms]
-    else:
-        covariance = solution.covariance
-        f = covariance.linearised_f if math.isnan(covariance.f) else covariance.f
-        tests = [f_test(covariance, f, row.df) for row in rows]
-    return [replace(row, f=test.f, p=test.p) for row, test in zip(rows, tests, strict=True)]
+def _check_request(solution: Solution, type: int, test: str | None, effect_sizes: bool) -> None:
+    if type not in (1, 2, 3):
+        raise GoodfitError(
+            Option("type"),
+            f" is {type!r}. It is 1 (terms in turn), 2 (each term after those that do not contain "
+            "it) or 3 (each term after all the others).",
+        )
+    if test is not None and test not in TESTS:
+        raise GoodfitError(Option("test"), f" is {test!r}. The choices are {listed(TESTS)}.")
+    solution.estimator.require("anova")
+    if effect_sizes and solution.estimator.distribution != "normal":
+        raise GoodfitError(
+            "Partial R² and ω² are shares of sums of squares, and this is "
+            f"{solution.estimator.title}. Leave out ",
+            Option("effect_sizes"),
+            ".",
+            kind="unsupported",
+        )
+
+
+def _with_effect_sizes(row: AnovaRow, sums: Sums) -> EffectSizeRow:
+    r2 = row.ss / (row.ss + sums.ss_res or math.nan)
+    total = row.ss + (sums.n - row.df) * sums.variance
+    omega2 = (row.ss - row.df * sums.variance) / (total or math.nan)
+    return EffectSizeRow(**asdict(row), partial_r2=r2, partial_omega2=omega2)
+
+
+def _uncorrelated(solution: Solution, hypothesis: TermHypothesis) -> tuple[Floats, Floats]:
+    """As in car, a type 2 hypothesis is made uncorrelated, under the chosen errors, with that of
+    the terms that contain this one.
+    """
+    directions, effects, containing = hypothesis
+    if containing and (count := len(containing.effects)):
+        joint = solution.covariance.matrix(np.vstack([containing.directions, directions]))[:count]
+        if np.isfinite(joint).all():
+            among, between = np.hsplit(joint, [count])
+            slopes = np.linalg.lstsq(among, between)[0].T
+            directions = directions - slopes @ containing.directions
+            effects = effects - slopes @ containing.effects
+    return directions, effects
+
+
+def _curve_test(solution: Solution, df: int) -> WaldTest:
+    covariance = solution.covariance
+    f = covariance.linearised_f if math.isnan(covariance.f) else covariance.f
+    return f_test(covariance, f, df)
 
 
 def _wald_notes(rows: list[AnovaRow], solution: Solution) -> list[str]:
@@ -92,115 +142,33 @@ def _wald_notes(rows: list[AnovaRow], solution: Solution) -> list[str]:
     return notes
 
 
-def _term_test(solution: Solution, form: LinearPredictor, term: Term, type: int) -> WaldTest:
-    """Type 1 tests what its sum of squares does. Type 2 is car's, which makes the hypothesis
-    uncorrelated, under the chosen errors, with that of the terms that contain this one.
-    """
-    if type == 1:
-        rank, places = len(form.effects), np.cumsum(form.kept) - 1
-        own = [places[column] for column in term.columns if form.kept[column]]
-        square = _in_written_order(form)
-        directions = (np.eye(rank) if square is None else np.linalg.qr(square)[0].T)[own]
-        return wald_test(solution, directions, directions @ form.effects)
-    columns, n_given, effects = _nested_columns(form, _without(form, term), term.columns)
-    first = int(form.design.intercept)
-    basis = np.pad(np.linalg.qr(columns, mode="complete")[0].T, ((0, 0), (first, 0)))
-    directions, higher = basis[n_given : columns.shape[1]], basis[columns.shape[1] :]
-    joint = solution.covariance.matrix(np.vstack([higher, directions]))[: len(higher)]
-    if len(higher) and np.isfinite(joint).all():
-        among, between = np.hsplit(joint, [len(higher)])
-        directions = directions - np.linalg.lstsq(among, between)[0].T @ higher
-    return wald_test(solution, directions, directions[:, first:] @ effects)
-
-
-def _in_written_order(form: LinearPredictor) -> Floats | None:
-    """The kept columns in Q's coordinates, unless the triangle adds them in turn already.
-
-    A power that came before a lower one is added as it was written, not about its origin.
-    """
-    if form.design.has_origins and (early := np.tril(form.expansion, -1).any(axis=0)).any():
-        return np.where(early, form.reported_triangle, form.unshifted[0])[:, form.kept]
-    return None
-
-
-def _sequential(form: LinearPredictor) -> list[tuple[int, float]]:
-    effects = np.zeros(len(form.kept))
-    square = _in_written_order(form)
-    effects[form.kept] = form.effects if square is None else _rotate_effects(square, form.effects)
-    columns = (list(term.columns) for term in form.design.terms)
-    return [(int(form.kept[at].sum()), float(effects[at] @ effects[at])) for at in columns]
-
-
-def _without(form: LinearPredictor, term: Term) -> list[int]:
-    """The columns of every term that does not contain this one."""
-    others = (t for t in form.design.terms if not set(term.variables) <= set(t.variables))
-    return [column for other in others for column in other.columns]
-
-
-def gain(form: LinearPredictor, given: Sequence[int], added: Sequence[int]) -> tuple[int, float]:
-    """The degrees of freedom and the sum of squares that columns add to the `given` ones."""
-    columns, n_given, effects = _nested_columns(form, given, added)
-    rotated = _rotate_effects(columns, effects)[n_given:]
-    return len(rotated), float(rotated @ rotated)
-
-
-def _nested_columns(
-    form: LinearPredictor, given: Sequence[int], added: Sequence[int]
-) -> tuple[Floats, int, Floats]:
-    """Independent columns that span `given` and then `added`; how many the first take; and Qᵀy."""
-    first = int(form.design.intercept)
-    # Dropping the intercept's row centres every column.
-    chosen = [*given, *added]
-    whole = np.hstack(
-        [
-            spanning_columns(form, given, range(first)),
-            spanning_columns(form, added, [*range(first), *given]),
+def _type_3_notes(table: Anova, form: LinearPredictor | None) -> Iterator[str]:
+    if table.type != 3 or form is None:
+        return
+    design, tested = form.design, {row.term: row.df for row in table.rows[:-1]}
+    if not form.kept.all():
+        short = [
+            term.label for term in design.terms if tested.get(term.label, 0) < len(term.columns)
         ]
-    )
-    columns, effects = whole[first:], _effects_beyond(form, [*range(first), *given])[first:]
-    rounding = _ROUNDING * np.linalg.norm(whole, axis=0)
-    useful = _independent(columns, aliased_columns(form)[chosen], form.kept[chosen], rounding)
-    return columns[:, useful], int(useful[: len(given)].sum()), effects
-
-
-def _effects_beyond(form: LinearPredictor, given: Sequence[int]) -> Floats:
-    """Qᵀy, less the `given` columns' terms where those would round away what the others add."""
-    others = np.ones(len(form.kept), dtype=bool)
-    others[given] = False
-    if form.design.has_origins:
-        others = np.asarray(form.expansion[others].any(axis=0))
-    coefficients = form.coefficients * others
-    size = np.linalg.norm(abs(form.triangle) @ abs(coefficients))
-    return form.triangle @ coefficients if size < np.linalg.norm(form.effects) else form.effects
-
-
-def _rotate_effects(columns: Floats, effects: Floats) -> Floats:
-    # Householder's QR keeps a heavy row's rounding out of the others only if that row is first.
-    heaviest_first = np.argsort(-np.abs(columns[:, :1]).sum(axis=1), kind="stable")
-    table = np.column_stack([columns, effects])[heaviest_first]
-    triangle = np.asarray(np.linalg.qr(table, mode="r"))
-    return triangle[: columns.shape[1], -1]
-
-
-def _independent(columns: Floats, doubtful: Flags, kept: Flags, rounding: Floats) -> Flags:
-    """Which columns add to those before them. Only the `doubtful` can fail to.
-
-    Those that the fit `kept` are independent, so one can fail only after a stand-in for another.
-    A short column that is the difference of long ones is left with their `rounding`.
-    """
-    useful = ~doubtful
-    basis = np.zeros(columns.shape)
-    for index in np.flatnonzero(doubtful):
-        rest = columns[:, index]
-        for _ in range(2):  # once more removes the first sweep's rounding
-            rest = rest - basis[:, :index] @ (rest @ basis[:, :index])
-        certain = kept[index] and not (useful & ~kept).any()
-        floor = 0.0
-        if not certain:
-            earlier = np.flatnonzero((useful & doubtful)[:index])
-            along = basis[:, earlier].T
-            parts = np.linalg.solve(np.triu(along @ columns[:, earlier]), along @ columns[:, index])
-            floor = rounding[index] + abs(parts) @ rounding[earlier]
-        if (norm := np.linalg.norm(rest)) > floor:
-            basis[:, index], useful[index] = rest / norm, True
-    return useful
+        yield Note(
+            f"Fewer Df than columns for {listed(short)}: with an empty cell or a redundant "
+            "column, type 3 tests only the comparisons that the data can estimate. ",
+            Option("type", 2),
+            " needs no empty cell's mean.",
+        )
+    present = {(powers, frozenset(dict(factors))) for powers, factors, _ in design.column_groups}
+    at_zero = {
+        base.label
+        for powers, factors in present
+        for power in powers
+        if (base := design.bases[power[0]]).origin  # 0 is far from its mean
+        and (factors or len(powers) > 1)
+        and (tuple(other for other in powers if other != power), factors) in present
+    }
+    if at_zero:
+        yield Note(
+            f"A term that interacts with {listed(sorted(at_zero))} is tested where that is 0. "
+            "To test it at the mean, put the variable in scale(); or use ",
+            Option("type", 2),
+            ".",
+        )

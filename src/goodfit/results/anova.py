@@ -47,6 +47,30 @@ class AnovaRow:
     p: float
 
 
+@dataclass(frozen=True, slots=True)
+class EffectSizeRow(AnovaRow):
+    """An `AnovaRow` with the term's effect sizes, which are NaN for the residuals.
+
+    Attributes
+    ----------
+    partial_r2 : float
+        Partial η²: SS/(SS + SSres).
+    partial_omega2 : float
+        Partial ω², which is less biased: (SS − df·MSres)/(SS + (n − df)·MSres). It is negative
+        where the term explains less than chance would.
+
+    Examples
+    --------
+    >>> import goodfit as gf
+    >>> row = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).anova(effect_sizes=True).rows[0]
+    >>> round(row.partial_r2, 4), round(row.partial_omega2, 4)
+    (0.6914, 0.4653)
+    """
+
+    partial_r2: float
+    partial_omega2: float
+
+
 @dataclass(frozen=True, repr=False)
 class Anova(Record):
     """An analysis of variance, from `Fit.anova`.
@@ -55,8 +79,8 @@ class Anova(Record):
     ----------
     response : str
         The left side of the model.
-    type : {1, 2}
-        1 adds the terms in turn; 2 adds each after the others.
+    type : {1, 2, 3}
+        1 adds the terms in turn; 2 adds each after those that do not contain it; 3 adds each last.
     rows : tuple[AnovaRow, ...]
         One for each term, and last the residuals.
     notes : tuple[str, ...]

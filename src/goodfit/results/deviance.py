@@ -53,8 +53,8 @@ class DevianceAnalysis(Anova):
     ----------
     response : str
         The left side of the model.
-    type : {1, 2}
-        1 adds the terms in turn; 2 adds each after the others.
+    type : {1, 2, 3}
+        1 adds the terms in turn; 2 adds each after those that do not contain it; 3 adds each last.
     notes : tuple[str, ...]
         What was assumed or dropped, and why a value is undefined.
     rows : tuple[DevianceRow, ...]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import click
 
+from goodfit.cli import values
 from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, model_options, output_options
 from goodfit.cli.output import Output
@@ -16,17 +17,31 @@ from goodfit.cli.output import Output
 @click.option(
     "--type",
     "kind",
-    type=click.Choice([1, 2]),
+    type=click.Choice([1, 2, 3]),
     default=1,
-    help="1 (the default) adds the terms in turn; 2 tests each one after the others.",
+    help="1 (the default) adds the terms in turn; 2 tests each after those that do not contain "
+    "it; 3 tests each after all the others, with sum contrasts.",
 )
+@click.option(
+    "--test",
+    type=values.WordChoice("lr", "wald"),
+    help="For a GLM: likelihood-ratio tests, the default for types 1 and 2, or Wald tests.",
+)
+@click.option("--effect-sizes", is_flag=True, help="Add each term's partial R² (η²) and ω².")
 @output_options
-def command(model: ModelRequest, kind: Literal[1, 2], output: Output) -> None:
+def command(
+    model: ModelRequest,
+    kind: Literal[1, 2, 3],
+    test: Literal["lr", "wald"] | None,
+    effect_sizes: bool,
+    output: Output,
+) -> None:
     """Print the analysis of variance: how much each term explains, with its F test.
 
     \b
     Examples:
       goodfit anova plants.csv "height ~ water + soil"
       goodfit anova plants.csv "height ~ water * soil" --type 2
+      goodfit anova plants.csv "height ~ water * soil" --type 3 --effect-sizes
     """
-    output.emit(model.fit().anova(type=kind))
+    output.emit(model.fit().anova(kind, test=test, effect_sizes=effect_sizes))

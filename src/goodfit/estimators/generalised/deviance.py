@@ -11,6 +11,7 @@ from operator import attrgetter
 import numpy as np
 
 from goodfit.design.design_matrix import Term
+from goodfit.design.sum_contrasts import sum_coding
 from goodfit.errors import listed
 from goodfit.estimators.families.family import Family
 from goodfit.estimators.generalised.submodels import span_of
@@ -45,10 +46,13 @@ def analyse_deviance(fitted: FittedModel, family: Family, type: int) -> Deviance
     fitted.fold(Sum(attrgetter("squares"), 0.0))  # refuses rows that have changed
     sums, terms, deviance = solution.sums, form.design.terms, solution.own_measures["deviance"]
     irls, moments = _setting(fitted, form, family)
+    coding = sum_coding(form.design) if type == 3 else None
 
     @cache
     def fit(kept: tuple[Term, ...]) -> tuple[int, float]:
-        span = _orthonormal(form, span_of(form.design, kept))
+        if len(kept) == len(terms):
+            return sums.rank, deviance
+        span = _orthonormal(form, span_of(form.design, kept, coding))
         if span.shape[1] == sums.rank:
             return sums.rank, deviance
         if not span.shape[1]:
@@ -62,6 +66,8 @@ def analyse_deviance(fitted: FittedModel, family: Family, type: int) -> Deviance
         given = terms[:place]
         if type == 2:
             given = tuple(t for t in terms if not set(term.variables) <= set(t.variables))
+        elif type == 3:
+            given = terms[:place] + terms[place + 1 :]
         before, after = fit(given), fit(tuple(t for t in terms if t in given or t == term))
         if not (df := after[0] - before[0]):
             idle.append(term.label)

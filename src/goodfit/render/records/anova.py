@@ -1,4 +1,4 @@
-"""The analysis of variance, laid out as R's `anova` (type 1) or car's `Anova` (type 2)."""
+"""The analysis of variance, laid out as R's `anova` (type 1) or car's `Anova` (types 2 and 3)."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from goodfit.render import r_numbers as r
 from goodfit.render.document import Document, DocumentTable, Heading, Notes, TableColumn
 from goodfit.render.meaning import plain_name
 from goodfit.render.numbers import text_column
-from goodfit.results.anova import Anova
+from goodfit.results.anova import Anova, EffectSizeRow
 
 DIGITS = 5
+_EFFECT_SIZES = {"partial_r2": "Partial R²", "partial_omega2": "Partial ω²"}
 
 
 def present_anova(anova: Anova) -> Document:
@@ -30,9 +31,18 @@ def present_anova(anova: Anova) -> Document:
         TableColumn("F value", r.format_statistics(f, DIGITS, na=""), f, key="f"),
         *p_columns,
     ]
+    if isinstance(rows[0], EffectSizeRow):
+        for key, header in _EFFECT_SIZES.items():
+            sizes = [getattr(row, key) for row in rows[:-1]]
+            cells = ["NaN" if math.isnan(size) else f"{size:z.4f}" for size in sizes]
+            columns.append(TableColumn(header, [*cells, ""], [*sizes, None], key=key))
     legend = [r.STARS_LEGEND] if len(p_columns) > 1 else []
     return [
-        Heading("Analysis of Variance Table" if sequential else "Anova Table (Type II tests)"),
+        Heading(
+            "Analysis of Variance Table"
+            if sequential
+            else f"Anova Table (Type {'I' * anova.type} tests)"
+        ),
         DocumentTable(columns, f"Response: {plain_name(anova.response)}", legend, gap=1),
         Notes(anova.notes),
     ]

@@ -1,4 +1,4 @@
-"""The analysis of deviance, laid out as R's `anova` (type 1) or car's `Anova` (type 2)."""
+"""The analysis of deviance, laid out as R's `anova` (type 1) or car's `Anova` (types 2 and 3)."""
 
 from __future__ import annotations
 
@@ -39,7 +39,10 @@ def present_deviance(table: DevianceAnalysis) -> Document:
     ]
     caption = f"Response: {plain_name(table.response)} ({table.family}, {table.link} link)"
     return [
-        Heading("Analysis of Deviance Table" + ("" if sequential else " (Type II tests)")),
+        Heading(
+            "Analysis of Deviance Table"
+            + ("" if sequential else f" (Type {'I' * table.type} tests)")
+        ),
         DocumentTable(columns, caption, [r.STARS_LEGEND] if len(p) > 1 else [], gap=1),
         Notes(table.notes),
     ]
