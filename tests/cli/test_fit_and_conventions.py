@@ -110,7 +110,7 @@ def test_rows_to_stdout_and_to_a_file(d, tmp_path):
     [
         ("fit", "term estimate std_error t p ci_low ci_high", 3),
         ("anova", "term df ss ms f p", 2),
-        ("rows", "row observed fitted residual std_residual leverage cooks_d", 4),
+        ("rows", "row observed fitted residual std_residual leverage cooks_d x", 4),
     ],
 )
 def test_csv_is_one_table_and_notes_go_to_stderr(d, command, header, count):

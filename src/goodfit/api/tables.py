@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+
+from goodfit.data.threads import single_threaded_blas
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,8 +23,12 @@ def frame_of(columns: Mapping[str, Any]) -> pl.DataFrame:
     """NaN becomes null, and a column that is None is left out."""
     import polars as pl
 
-    present = {name: values for name, values in columns.items() if values is not None}
-    return pl.DataFrame(present, nan_to_null=True)
+    first, *rest = (
+        pl.Series(name, values, nan_to_null=True)
+        for name, values in columns.items()
+        if values is not None
+    )
+    return first.to_frame().hstack(rest, in_place=True)  # quicker than the constructor
 
 
 def term_frame(terms: tuple[str, ...], columns: Mapping[str, Any]) -> pl.DataFrame:
@@ -49,8 +55,10 @@ def deliver(
 
     from goodfit.render.tables import write_frames
 
-    if to is not None:
-        write_frames(frames, to, inputs)
-        return None
-    # pl.concat needs Polars' threads, which a forked process may lack.
-    return reduce(pl.DataFrame.vstack, frames)
+    # Between frames the workers go on, and BLAS's own threads would spin against them.
+    with single_threaded_blas.keep_limit():
+        if to is not None:
+            write_frames(frames, to, inputs)
+            return None
+        # pl.concat needs Polars' threads, which a forked process may lack.
+        return reduce(partial(pl.DataFrame.vstack, in_place=True), frames)

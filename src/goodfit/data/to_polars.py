@@ -11,10 +11,10 @@ from goodfit.reducers.long_integers import exact_number, is_long, require_exact
 
 
 def frame_of(block: Block) -> pl.DataFrame:
-    return pl.DataFrame([_series_of(name, values) for name, values in block.columns.items()])
+    return pl.DataFrame([series_of(name, values) for name, values in block.columns.items()])
 
 
-def _series_of(name: str, values: Values) -> pl.Series:
+def series_of(name: str, values: Values) -> pl.Series:
     if isinstance(values, Labels):
         levels = pl.Series(name, [None, *values.levels], dtype=pl.String)
         return levels.gather(np.add(values.codes, 1, dtype=np.int64))
