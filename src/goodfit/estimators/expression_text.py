@@ -55,7 +55,11 @@ def without_rounding(program: Program, values: Floats, points: Points) -> Floats
 
 def text_of(node: Expr, names: tuple[str, ...], values: Floats, digits: int) -> str:
     numbers = map(Number, (to_digits(values, digits) + 0.0).tolist())
-    text = deparse(_simplify_signs(substitute(node, dict(zip(names, numbers, strict=True)))))
+    return plain_text(substitute(node, dict(zip(names, numbers, strict=True))))
+
+
+def plain_text(node: Expr) -> str:
+    text = deparse(_simplify_signs(node))
     # Products are set close, as in a linear model's equation.
     for token in reversed(tokenize(text)):
         if token[:2] == ("operator", "*"):

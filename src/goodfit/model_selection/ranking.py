@@ -18,9 +18,7 @@ _ROUNDING = 9  # decimals of AICc that count; a closer pair keeps the menu's ord
 def rank_by_aicc(curves: Mapping[str, Estimates]) -> tuple[RankedCurve, ...]:
     """A curve that is not ranked has no AICc, and follows those that are."""
     names = sorted(curves, key=lambda name: _sort_key(name, curves[name]))
-    aicc = {
-        name: math.nan if _why_unranked(name, fit) else fit.aicc for name, fit in curves.items()
-    }
+    aicc = {name: math.nan if why_unranked(name, fit) else fit.aicc for name, fit in curves.items()}
     return tuple(
         RankedCurve(
             name,
@@ -39,7 +37,7 @@ def rank_by_aicc(curves: Mapping[str, Estimates]) -> tuple[RankedCurve, ...]:
     )
 
 
-def _why_unranked(name: str, fit: Estimates) -> str:
+def why_unranked(name: str, fit: Estimates) -> str:
     if fit.estimator not in _WITH_LIKELIHOOD:
         return "it is not fitted by least squares, so it has no AICc"
     if name in _LOGISTICS and fit.coefficients[0].estimate < 0:
@@ -51,7 +49,7 @@ def verdict(
     rows: tuple[RankedCurve, ...], curves: Mapping[str, Estimates]
 ) -> tuple[tuple[str, ...], list[str]]:
     """The curves that tie for first place, and the notes on the order."""
-    reasons = {name: why for name, fit in curves.items() if (why := _why_unranked(name, fit))}
+    reasons = {name: why for name, fit in curves.items() if (why := why_unranked(name, fit))}
     ranked = tuple(row for row in rows if row.model not in reasons)
     tied, notes = _judge(ranked, curves[rows[0].model].n) if ranked else ((), [])
     return tied, [*notes, *(f"'{name}' is not ranked: {why}." for name, why in reasons.items())]
@@ -91,7 +89,7 @@ def _judge(rows: tuple[RankedCurve, ...], n: int) -> tuple[tuple[str, ...], list
 
 def _sort_key(name: str, fit: Estimates) -> tuple[float, ...]:
     count, unexplained = len(fit.coefficients), round(fit.ss_res / fit.ss_tot, _ROUNDING)
-    is_unranked = bool(_why_unranked(name, fit))
+    is_unranked = bool(why_unranked(name, fit))
     if fit.n <= count + 1:
         return 3, is_unranked, count, unexplained
     if is_unranked:

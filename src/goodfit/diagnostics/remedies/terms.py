@@ -17,7 +17,9 @@ from goodfit.diagnostics.remedies.sample import Sample, Space
 from goodfit.errors import GoodfitError
 from goodfit.formula.parser import parse_expression
 from goodfit.formula.syntax import Binary, Call, Number, bare, deparse, names_in, quoted
+from goodfit.model.measures import estimates_of
 from goodfit.model.residuals import Residuals
+from goodfit.model_selection.ranking import why_unranked
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import chi2_upper
 from goodfit.results.adequacy import RemedyKind
@@ -245,7 +247,7 @@ def menu_curves(sample: Sample) -> Iterator[Candidate]:
     for name, curve in curves.items():
         # A formula has its own way to a polynomial, with all that a formula allows.
         is_polynomial = sample.form is not None and curve.function.name == "linear"
-        if is_polynomial or not curve.supports("least_squares"):
+        if is_polynomial or why_unranked(name, estimates_of(curve)):
             continue
         block = Residuals(curve, sample.rows)
         gain = partial(sample.gain, _space_of(block), block.scaled, search_charge(len(curves)))

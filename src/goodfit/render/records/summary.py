@@ -14,11 +14,11 @@ from goodfit.render.document import (
     DocumentTable,
     Element,
     Lines,
-    Maths,
     Notes,
     Paragraph,
     TableColumn,
 )
+from goodfit.render.level_equations import equation_blocks
 from goodfit.render.meaning import meaning
 from goodfit.render.numbers import number_column, text_column
 from goodfit.render.records.calculator import present_screen
@@ -55,7 +55,7 @@ def present_estimates(fit: Estimates, profile: Limits = (), residuals: Document 
     else:
         body = [*_correlation(fit), *trend, *residuals, table]
     return [
-        Maths(fit.equation),
+        *equation_blocks(fit),
         *body,
         *([ratio_table(fit)] if fit.ratios else []),
         Lines(list(_statistics(fit))),
