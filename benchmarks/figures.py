@@ -76,7 +76,9 @@ def small_report():
 
 def report_imports():
     modules = "click, jinja2, scipy.special, matplotlib.figure, goodfit.api.reporting"
-    return within("its imports alone", in_process("-c", f"import {modules}"), 0.7)
+    as_the_program = "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'"
+    code = f"{as_the_program}; import {modules}; gc.freeze()"
+    return within("its imports alone", in_process("-c", code), 0.7)
 
 
 def in_process(*words):

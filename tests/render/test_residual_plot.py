@@ -1,11 +1,13 @@
 from typing import get_args
 
 import pytest
+from matplotlib.text import Text
 from numpy.testing import assert_allclose
 
 import goodfit as gf
 from goodfit.api.figure_kinds import FIGURES
 from goodfit.api.keywords import FigureKind
+from goodfit.render.figures.before_after import draw_limits
 
 
 def points(ax):
@@ -34,3 +36,12 @@ def test_a_log_fit_has_residuals_in_the_units_of_y():
 
 def test_the_annotation_lists_every_kind():
     assert get_args(FigureKind) == tuple(FIGURES)
+
+
+def test_a_title_set_before_the_frame_stays_above_its_subtitle():
+    fit = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5])
+    figure = draw_limits([fit.estimates, fit.with_errors("HC3").estimates])
+    figure.draw_without_rendering()
+    texts = [each for each in figure.axes[0].get_children() if isinstance(each, Text)]
+    subtitle, title = (each.get_window_extent() for each in texts if each.get_text())
+    assert subtitle.y1 <= title.y0

@@ -41,7 +41,6 @@ def frame(ax: Axes, x: PlotAxis, y: PlotAxis) -> None:
     ax.tick_params(color=GREY, labelsize=SMALL, length=3)
     ax.grid(color=GREY, alpha=0.16, linewidth=0.7)
     ax.set_axisbelow(True)
-    ax.set_title(ax.get_title(), y=1)  # To place a title itself, Matplotlib measures every tick.
     set_text(ax.set_xlabel("", size=BODY), x.name if x.label is None else x.label, 70)
     set_text(ax.set_ylabel("", size=BODY), y.name if y.label is None else y.label, 44)
     ticks.number_ticks(ax)
