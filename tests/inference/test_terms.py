@@ -9,6 +9,7 @@ from pytest import approx
 
 import goodfit as gf
 from goodfit.cli.commands.anova import command
+from goodfit.cli.commands.fit import command as fit_command
 
 RNG = np.random.default_rng(4)
 DATA = {name: RNG.normal(3, 1, 60) for name in ("x", "z", "y")} | {
@@ -73,6 +74,12 @@ def test_the_command_gives_effect_sizes(tmp_path):
     x, residuals = json.loads(done.stdout)["rows"]
     assert [x["partial_r2"], x["partial_omega2"]] == approx([6.05 / 8.75, 4.7 / 10.1])
     assert residuals["partial_r2"] is None
+
+
+def test_the_command_gives_standardised_coefficients(tmp_path):
+    (path := tmp_path / "points.csv").write_text("x,y\n1,1\n2,3\n3,2\n4,5\n")
+    done = CliRunner().invoke(fit_command, [str(path), "--standardised", "--json"])
+    assert json.loads(done.stdout)["standardised"][0]["estimate"] == approx((6.05 / 8.75) ** 0.5)
 
 
 @pytest.mark.parametrize(("term", "power"), [("x", 1), ("I(x^2)", 2)])

@@ -48,6 +48,9 @@ if TYPE_CHECKING:
     multiple=True,
     help='Add a function of the coefficients, with its error: "t_half=ln(2)/k".',
 )
+@click.option(
+    "--standardised", is_flag=True, help="Add the coefficients of y and the numbers as z-scores."
+)
 @level_option
 @click.option("--save", metavar="MODEL.json", help="Keep the model, for `goodfit predict`.")
 @by_option
@@ -62,6 +65,7 @@ def command(
     confint: bool,
     confint_method: LimitMethod | None,
     derive: tuple[str, ...],
+    standardised: bool,
     level: float,
     save: str | None,
     by: tuple[str, ...],
@@ -93,11 +97,13 @@ def command(
         raise click.UsageError("--interval needs --at or --invert.")
     if scale != "model" and not at:
         raise click.UsageError("--scale needs --at.")
-    if level != 0.95 and not (interval or invert or confint or derive or more.r2_interval):
+    has_limits = interval or invert or confint or derive or standardised or more.r2_interval
+    if level != 0.95 and not has_limits:
         raise click.UsageError(
-            "--level needs --confint, --derive, --interval, --invert or --r2-interval."
+            "--level needs --confint, --derive, --interval, --invert, --standardised or "
+            "--r2-interval."
         )
-    if by and (at or invert or confint or derive or save or more):
+    if by and (at or invert or confint or derive or standardised or save or more):
         raise click.UsageError("--by gives a table of fits. The other options need a single one.")
     if by:
         emit_groups(model, by, output)
@@ -111,6 +117,9 @@ def command(
         blocks.append(table)
     if derive or fit._with_derived.derived:
         table, keys["derived"] = _derived_values(fit, derive, level)
+        blocks.append(table)
+    if standardised:
+        table, keys["standardised"] = _standardised_coefficients(fit, level)
         blocks.append(table)
     more.add(fit, level, blocks, keys)
     if at:
@@ -153,4 +162,14 @@ def _derived_values(
     if expressions:
         frame = frame.vstack(fit.derive(*expressions, level=level))
     caption = f"Derived values, with {percent(level, 6)} confidence intervals (Wald):"
+    return frame_table(frame, caption), frame.to_dicts()
+
+
+def _standardised_coefficients(
+    fit: Fit, level: float
+) -> tuple[DocumentTable, list[dict[str, object]]]:
+    from goodfit.render.tables import frame_table
+
+    frame = fit.standardised_coefficients(level)
+    caption = f"Standardised coefficients, with {percent(level, 6)} confidence intervals:"
     return frame_table(frame, caption), frame.to_dicts()
