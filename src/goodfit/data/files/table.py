@@ -59,6 +59,7 @@ class CellTable(ABC):
     refusals: Mapping[str, str] = {}  # why each of some columns cannot be used
     units: Mapping[str, str] = {}  # from a row of units below the header
     separator = ""
+    sheet = ""  # its name, in a workbook
     line_word = "line"
     quotes_text = False  # so a bare NA is certainly missing
     omits_missing = False  # as JSON does, so a file may lack a column

@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, time, timedelta
 from functools import partial
 from typing import Any, NamedTuple
@@ -45,6 +47,7 @@ class _Sheet(NamedTuple):
     """
 
     number: int
+    name: str
     rows: list[Row]
     faults: dict[Position, str]
     merged: list[Range]
@@ -70,14 +73,28 @@ def _table_in(sheet: _Sheet, sheet_count: int, options: ReaderOptions, lines: ra
     table = WholeTable(positions_of(layout, body, notes), body, notes)
     table.index_columns = index_columns_of(layout, table.positions)
     table.units = units_of(layout, table.positions)
-    table.line_word = layout.line_word
+    table.line_word, table.sheet = layout.line_word, sheet.name
     table.refusals = _mark_faults(sheet, table, notes, options)
     _fill_merged(body, sheet.merged)
     return table
 
 
+def sheet_names(content: FileContent) -> list[str]:
+    with _opened(content) as (book, _):
+        return book.sheet_names
+
+
 def _open_sheet(content: FileContent, asked: str | int | None) -> tuple[_Sheet, int]:
     """The sheet to read, and how many the workbook has."""
+    with _opened(content) as (book, archive):
+        if asked is None:
+            return _first_with_values(book, archive), len(book.sheet_names)
+        number = _sheet_number(book.sheet_names, asked)
+        return _read_sheet(book, archive, number), len(book.sheet_names)
+
+
+@contextmanager
+def _opened(content: FileContent) -> Iterator[tuple[CalamineWorkbook, ZipFile | None]]:
     data = content.whole(limits.UNSTREAMED_BYTES, _ADVICE)
     if (kind := document_kind(io.BytesIO(data))) not in (WORKBOOK, None):
         raise UnreadableFile(
@@ -88,11 +105,7 @@ def _open_sheet(content: FileContent, asked: str | int | None) -> tuple[_Sheet, 
         archive = ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
         if archive:
             _check_size(archive, content.name)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if asked is None:
-            return _first_with_values(book, archive), len(book.sheet_names)
-        number = _sheet_number(book.sheet_names, asked)
-        return _read_sheet(book, archive, number), len(book.sheet_names)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data)), archive
     except (GoodfitError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException:  # a panic in the Rust reader is not an Exception
@@ -175,7 +188,8 @@ def _read_sheet(book: CalamineWorkbook, archive: ZipFile | None, number: int) ->
     for row, column in faults:
         values[row][column] = 0
     rows = [Row(line, list(map(_text_of, cells))) for line, cells in enumerate(values, 1)]
-    return _Sheet(number, rows, faults, details.merged if is_ods else loaded.merged_cell_ranges)
+    merged = details.merged if is_ods else loaded.merged_cell_ranges
+    return _Sheet(number, name, rows, faults, merged)
 
 
 def long_times(values: list[list[Any]]) -> dict[Position, timedelta]:
