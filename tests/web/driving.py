@@ -20,11 +20,14 @@ _STAY_OFFLINE = [
     "--disable-component-update",
     "--disable-sync",
 ]
-_SETTLED = """() => document.querySelector("main").ariaBusy === "false"
+SETTLED = """() => document.querySelector("main").ariaBusy === "false"
     && !document.querySelector("[aria-busy=true]")"""
-_PASTE = """text => {
+SHOWN_CELLS = """() => [...document.querySelectorAll("#sheet tr:not(.blank, .spacer)")].map(
+    (row) => [...row.querySelectorAll("input")].map((cell) => cell.value))"""
+_PASTE = """([text, html]) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", text);
+    clipboardData.setData("text/html", html);
     const event = new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true});
     document.activeElement.dispatchEvent(event);
 }"""
@@ -51,12 +54,33 @@ def chromium():
 
 def settle(page):
     """Waits until every reply has come and is shown."""
-    page.wait_for_function(_SETTLED)
+    page.wait_for_function(SETTLED)
 
 
-def paste(page, text):
-    page.evaluate(_PASTE, text)
+def paste(page, text, html=""):
+    page.evaluate(_PASTE, [text, html])
     settle(page)
+
+
+def cell(page, row, column):
+    return page.locator(f'#sheet input[data-row="{row}"][data-column="{column}"]')
+
+
+def point(page, row):
+    return page.locator(f'#points [data-row="{row}"] .dot')
+
+
+def download(page, name):
+    page.click("#downloads summary")
+    with page.expect_download() as saved:
+        page.click(f'[data-download="{name}"]')
+    assert saved.value.suggested_filename == name
+    return saved.value.path().read_bytes()
+
+
+def shown_cells(page):
+    """The names, then the rows, of a table that is short enough to be all on show."""
+    return page.evaluate(SHOWN_CELLS)
 
 
 def centre(locator):

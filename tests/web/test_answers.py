@@ -48,21 +48,6 @@ def test_a_messy_file_fits_the_same_from_its_cells(shared, file, y, x, n, r2):
     assert (scene["picture"]["count"], scene["result"]["r2"]) == (n, r2)
 
 
-def test_cells_come_back_in_one_spelling_but_a_bad_one_stays():
-    cells = read(b"day;mass;size\n25/03/2024;1,50;1\n02/04/2024;?;2.O\n03/04/2024;1.200,5;3\n")
-    assert cells["rows"] == [
-        ["2024-03-25", "1.5", "1"],
-        ["2024-04-02", "", "2.O"],
-        ["2024-04-03", "1200.5", "3"],
-    ]
-
-
-def test_an_option_settles_what_a_file_leaves_open():
-    text = b"x\ty\n1\t1,234\n2\t2,500\n"
-    assert read(text, decimal=",")["rows"][0] == ["1", "1.234"]
-    assert read(text, decimal=".")["rows"][0] == ["1", "1234"]
-
-
 def test_too_many_cells_are_refused(monkeypatch):
     monkeypatch.setattr(limits, "PAGE_CELLS", 5)
     assert "up to 5 cells" in read(b"x,y\n1,2\n3,4\n5,6")["error"]["message"]
@@ -197,6 +182,7 @@ def test_an_unfinished_table_is_explained(cells, said):
         b'{"names": ["x", "y"], "rows": [["1"]]}',
         b'{"names": ["x", "y"], "rows": [[1, 2]]}',
         b'{"names": ["x", "y"], "rows": [], "response": 2}',
+        b'{"names": ["x", "y"], "rows": [], "options": {"decimal": 1}}',
         b'{"names": ["x", "y"], "rows": [], "own_line": [0, 1, NaN, 2]}',
     ],
     ids=lambda body: repr(body[-24:]),
@@ -208,12 +194,6 @@ def test_a_malformed_request_is_refused(body):
 def test_errors_reach_the_library():
     assert "HC3 robust" in ask("panel", table(D), topic="summary", errors="HC3")["html"]
     assert 'errors="HC3"' in ask("panel", table(D), topic="python", errors="HC3")["code"]
-
-
-def test_advice_names_the_controls_of_the_page():
-    unclear = read(b"day,y\n01/02/2024,1\n03/04/2024,2\n05/06/2024,4\n")
-    said = json.dumps(unclear.get("error") or unclear["notes"])
-    assert "'Dates' as " in said and "gf.read" not in said and "--" not in said
 
 
 def test_groups_keep_their_colours_against_the_fitted_values():

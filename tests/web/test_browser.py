@@ -5,59 +5,11 @@ import re
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from web.driving import CHROMIUM, centre, chromium, drag, paste, served, settle
+from web.driving import cell, centre, download, drag, paste, point, settle
 
 D = "x\ty\n1\t1\n2\t3\n3\t2\n4\t5\n"  # by hand: y = 1.1x, SSres 2.7, SStot 8.75
 CALCULATOR = "x\ty\n2\t20\n4\t9\n6\t6\n8\t11\n10\t21\n12\t30\n"
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    if CHROMIUM is None:
-        pytest.skip("Chromium is not on PATH")
-    folder = tmp_path_factory.mktemp("homework")
-    (folder / "random.py").write_text("raise SystemExit('a file of the user was imported')")
-    with served(folder) as address, chromium() as browser:
-        yield browser, address
-
-
-@pytest.fixture
-def open_page(site):
-    browser, address = site
-    contexts, faults = [], []
-
-    def opened(width=1280, height=720, **settings):
-        contexts.append(
-            browser.new_context(viewport={"width": width, "height": height}, **settings)
-        )
-        page = contexts[-1].new_page()
-        page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: (faults.append("a script ran"), dialog.dismiss()))
-        page.on("request", lambda sent: address in sent.url or faults.append(sent.url))
-        page.goto(address)
-        settle(page)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-@pytest.fixture
-def page(open_page):
-    return open_page()
-
-
-def cell(page, row, column):
-    return page.locator(f'#sheet input[data-row="{row}"][data-column="{column}"]')
-
-
-def point(page, row):
-    return page.locator(f'#points [data-row="{row}"] .dot')
 
 
 def table(page):
@@ -75,14 +27,6 @@ def area_of_squares(page):
     sides = re.findall(r"h([\d.e-]+)v([\d.e-]+)", page.get_attribute("#squares path", "d"))
     assert all(width == height for width, height in sides)
     return sum(float(width) ** 2 for width, _ in sides)
-
-
-def download(page, name):
-    page.click("#downloads summary")
-    with page.expect_download() as saved:
-        page.click(f'[data-download="{name}"]')
-    assert saved.value.suggested_filename == name
-    return saved.value.path().read_bytes()
 
 
 def test_opens_on_a_fitted_example_and_downloads_it(page):
@@ -195,7 +139,7 @@ def test_errors_show_in_place_and_survive_a_reload(page):
     expect(page.locator("#reading-error")).to_contain_text("no rows")
     cell(page, 1, 1).fill("3.O")
     expect(page.locator("#data-error")).to_contain_text("'3.O' in row 2. Correct that cell")
-    expect(page.locator("#sheet .faulty th")).to_have_text("2")
+    expect(cell(page, 1, 1)).to_have_attribute("aria-invalid", "true")
     page.click("[data-curve=formula]")
     page.fill("#formula", "y ~ sqr(x)")
     page.reload()
@@ -234,7 +178,7 @@ def test_by_keyboard_alone(page):
 def test_columns_are_pasted_one_at_a_time(page):
     page.click("#clear")
     paste(page, "1\n2\n9\n3\n4\n")
-    cell(page, 0, 1).focus()
+    cell(page, -1, 1).focus()
     paste(page, "mass\r\n1\r\n3\r\n\r\n2\r\n5\r\n")  # the blank keeps its row
     expect(page.locator("#r2")).to_have_text("0.6914")
     expect(page.locator("#equation")).to_contain_text("mass = 1.1")

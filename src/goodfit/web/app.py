@@ -13,6 +13,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from goodfit import limits
 from goodfit.render.formats.html import STYLESHEET
 from goodfit.web import jobs
 from goodfit.web.bounded import WorkLimits, answer, workers
@@ -30,6 +31,7 @@ def create_app(port: int, bounds: WorkLimits) -> Starlette:
         *work,
         Route("/records.css", _records_stylesheet),
         Route("/curves.js", _curves_module),
+        Route("/limits.js", _limits_module),
         Mount("/", StaticFiles(packages=[("goodfit.web", "static")], html=True)),
     ]
     return Starlette(
@@ -45,6 +47,12 @@ def _curves_module(_request: Request) -> Response:
         name: {"title": each.title, "hasLogFit": each.has_log_fit} for name, each in CURVES.items()
     }
     return Response(f"export const CURVES = {json.dumps(menu)};\n", media_type="text/javascript")
+
+
+async def _limits_module(_request: Request) -> Response:
+    most = {"cells": limits.PAGE_CELLS, "columns": limits.PAGE_COLUMNS}
+    most["bytes"] = limits.PAGE_REQUEST_BYTES
+    return Response(f"export const MOST = {json.dumps(most)};\n", media_type="text/javascript")
 
 
 async def _records_stylesheet(_request: Request) -> Response:

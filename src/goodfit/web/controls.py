@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from goodfit.errors import GoodfitError, Invocation, Option, RowError, joined
+from collections.abc import Mapping
+
+from goodfit.errors import GoodfitError, Invocation, Option, RowError, joined, kind_of
 
 # What is typed under "Missing is" to say that no value marks a missing one.
 NO_MARK = "nothing"
@@ -16,18 +18,31 @@ READING_LABELS = {
     "percent": "5% is",
     "missing": "Missing is",
     "table": "Table",
+    "keep_totals": "Totals",
 }
 # Where a menu shows an example in place of the keyword's value.
 CHOICE_LABELS = {
     "decimal": {".": "1.5", ",": "1,5"},
     "dates": {"dmy": "31/12/24", "mdy": "12/31/24", "ymd": "24/12/31"},
     "percent": {"number": "5", "fraction": "0.05"},
+    "keep_totals": {"True": "data"},
 }
 _MODEL_LABELS = {"log_fit": "Fit ln y", "rank_curves": "Compare curves"}
 
 
+def whole_number(fields: Mapping[str, str], name: str) -> int | None:
+    text = fields.get(name, "").strip()
+    if text and not (text.isdecimal() and len(text) < 10):
+        raise GoodfitError("Give ", Option(name), " as a whole number.")
+    return int(text) if text else None
+
+
+def spell_control(option: Option) -> str | None:
+    return spell_reading_control(option) or _spell_model_control(option)
+
+
 def spell_reading_control(option: Option) -> str | None:
-    """A field under "Read it another way", which applies to a pasted or dropped table."""
+    """A field under "Read it another way"."""
     if option.name not in READING_LABELS:
         return None
     label, value = f"'{READING_LABELS[option.name]}'", option.value
@@ -38,8 +53,8 @@ def spell_reading_control(option: Option) -> str | None:
     return f"{label} as {CHOICE_LABELS.get(option.name, {}).get(str(value), value)}"
 
 
-def spell_model_control(option: Option) -> str | None:
-    """A control beside the plot. The reading controls do not apply to the table's cells."""
+def _spell_model_control(option: Option) -> str | None:
+    """A control beside the plot."""
     if isinstance(option.value, Invocation):
         return " ".join(filter(None, steps_for(option.value)))
     if option.name == "curve" and option.value:
@@ -66,6 +81,10 @@ def describe_error(error: GoodfitError) -> dict[str, object]:
     if not isinstance(error, RowError):
         return {"message": error.note}
     remedy = error.remedy
-    if not all(map(spell_model_control, error.note.options)):
+    options = error.note.options
+    is_typo = kind_of(error.problem) == "unreadable_cell"
+    if options and (is_typo or not any(map(spell_control, options))):
         remedy = "Correct that cell, or empty it."
-    return {"message": RowError(error.problem, error.row, remedy).note, "row": error.row}
+    message = RowError(error.problem, error.row, remedy).note
+    names_field = any(map(spell_reading_control, message.options))
+    return {"message": message, "row": error.row, "names_field": names_field}

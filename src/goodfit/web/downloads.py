@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import csv
 import io
+from contextlib import suppress
 from typing import Literal, cast
 
 import polars as pl
 
 from goodfit.api.keywords import FigureKind
+from goodfit.data.files.dates import parse_time
+from goodfit.data.files.numbers import is_missing_mark, parse_number
 from goodfit.errors import GoodfitError
-from goodfit.render.formats import csv
+from goodfit.render.formats.csv import escape
 from goodfit.web.choice import call_for
+from goodfit.web.grid import table_of
 from goodfit.web.python_code import DATA_FILE, used_columns
 from goodfit.web.question import Question
 from goodfit.web.reply import Reply
@@ -21,8 +26,7 @@ _FIGURE_TYPES = {"png": "image/png", "svg": "image/svg+xml"}
 def file_for(question: Question) -> Reply:
     """`topic` is report.html, table.csv, table.parquet, or a kind of figure with its format."""
     if question.topic == "table.csv":
-        lines = (csv.line(row) + "\n" for row in (question.names, *question.rows))
-        return Reply("".join(lines).encode("utf-8-sig", errors="replace"), "text/csv")
+        return Reply(_table_csv(question).encode("utf-8-sig"), "text/csv")
     call = call_for(question)
     if question.topic == DATA_FILE:
         pl.DataFrame(used_columns(call), strict=False).write_parquet(file := io.BytesIO())
@@ -35,3 +39,22 @@ def file_for(question: Question) -> Reply:
     # `image` refuses an unknown kind.
     image = call.fit.image(cast(FigureKind, kind), cast(Literal["png", "svg"], ending))
     return Reply(image, _FIGURE_TYPES[ending])
+
+
+def _table_csv(question: Question) -> str:
+    """The cells as on screen. Semicolons go with decimal commas, as a spreadsheet expects."""
+    decimal = dict(question.options).get("decimal")
+    with suppress(GoodfitError):  # an unfinished table can be saved too
+        decimal = decimal or table_of(question).reading().table.decimal
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=";" if decimal == "," else ",", lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in (question.names, *question.rows))
+    return text.getvalue()
+
+
+def _inert(cell: str) -> str:
+    """Text that a spreadsheet would run is marked as text. A value such as -1,5 is not."""
+    escaped, value = escape(cell), cell.strip(" ")
+    if escaped == cell or parse_number(value) or parse_time(value) or is_missing_mark(value):
+        return cell
+    return escaped

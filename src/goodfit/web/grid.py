@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
@@ -13,21 +13,68 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-import goodfit as gf
 from goodfit import limits
 from goodfit.api.reading import Table
+from goodfit.data.files.cell_source import CellSource
+from goodfit.data.files.held_readings import Conventions, HeldReading, held_source, reading_to_hold
+from goodfit.data.files.options import ReaderOptions
 from goodfit.data.source import Kind
 from goodfit.design.factors import python_numbers
-from goodfit.errors import GoodfitError, counted
+from goodfit.errors import GoodfitError, RowError, counted
 from goodfit.reducers.block import Labels
 from goodfit.reducers.long_integers import LONG, exact_number, widen
-from goodfit.web.question import CellTexts
+from goodfit.reducers.missing import CountMissing
+from goodfit.web.controls import NO_MARK, whole_number
+from goodfit.web.question import BadRequest, CellTexts, Question
 
+_CONTEXT_CELLS = 50
 _EPOCH = datetime(1970, 1, 1)
 
 
+class PageTable(Table):
+    """The page's cells. A row's number in a result or a message is its number on the page."""
+
+    source: CellSource
+
+    def __init__(
+        self, names: CellTexts, rows: Sequence[CellTexts], held: HeldReading, options: ReaderOptions
+    ) -> None:
+        super().__init__(held_source(names, rows, held, options), "the table")
+        self._rows, self._held, self._options = rows, held, options
+
+    def reading(self) -> HeldReading:
+        """What the page is to hold, and send with its next request."""
+        return reading_to_hold(self.source, self.names, self._rows, self._held)
+
+    def bad_cells(self, names: Sequence[str]) -> dict[str, RowError]:
+        """The first in each of these columns that cannot be read."""
+        return self.source.fold_readable(CountMissing(), names)[1]
+
+    def readable(self, name: str) -> NDArray[Any]:
+        """A column of numbers or dates, in which a bad cell is missing."""
+        return _array(self.source.first_rows([name], len(self._rows)).columns[name]).real
+
+    def read_beside(self, name: str, text: str) -> Table:
+        """A table whose last row is `text`, read as it would be in the column `name`."""
+        at, held = self.names.index(name), self.reading()
+        totals = self.source.interpretation.total_rows
+        cells = (row[at] for number, row in enumerate(self._rows, 1) if number not in totals)
+        rows = [(cell,) for cell in [*list(filter(None, cells))[:_CONTEXT_CELLS], text]]
+        held = held._replace(columns=(held.column(at)._replace(missing=""),))
+        return PageTable((name,), rows, held, replace(self._options, keep_totals=True))
+
+
+def table_of(question: Question) -> PageTable:
+    return _table(question.names, question.rows, question.reading, question.options)
+
+
 @lru_cache(maxsize=2)
-def table_of(names: CellTexts, rows: tuple[CellTexts, ...]) -> Table:
+def _table(
+    names: CellTexts,
+    rows: tuple[CellTexts, ...],
+    reading: str,
+    options: tuple[tuple[str, str], ...],
+) -> PageTable:
     check_size(len(rows), len(names))
     if not all(name.strip() for name in names):
         raise GoodfitError("A column has no name. Type one at the top of the table.")
@@ -36,18 +83,38 @@ def table_of(names: CellTexts, rows: tuple[CellTexts, ...]) -> Table:
         raise GoodfitError(f"{count} columns are called '{name}'. Give each its own name.")
     if not rows:
         raise GoodfitError("The table is empty. Type some numbers, paste cells or drop a file.")
-    return read_cells(names, rows)
+    return PageTable(names, rows, _held_reading(reading), _reader_options(dict(options)))
 
 
-def read_cells(names: CellTexts, rows: Sequence[CellTexts], as_text: Sequence[str] = ()) -> Table:
-    """They go to the reader as JSON, in which no row is taken for a title or a footnote.
+def reading_json(held: HeldReading) -> dict[str, object]:
+    columns = [column._asdict() for column in held.columns]
+    return {"table": held.table._asdict(), "columns": columns, "separator": held.separator}
 
-    So a row's number in a result or a message is its number on the page.
-    """
-    return gf.read(
-        io.StringIO(json.dumps({"columns": names, "data": rows})),
-        as_text=as_text,
-        missing=[],
+
+def _held_reading(text: str) -> HeldReading:
+    try:
+        given = json.loads(text)
+        table, *columns = (
+            Conventions(**{name: str(value) for name, value in (each or {}).items()})
+            for each in (given.get("table"), *given.get("columns", ()))
+        )
+        for each in (table, *columns):  # checks each value
+            ReaderOptions(None, each.decimal or None, each.dates or None, times=each.times or None)
+        return HeldReading(table, tuple(columns), str(given.get("separator", "")))
+    except (AttributeError, TypeError, ValueError):
+        raise BadRequest("The table's reading cannot be used. Click 'Clear'.") from None
+
+
+def _reader_options(fields: dict[str, str]) -> ReaderOptions:
+    mark = fields.get("missing", "").strip()
+    return ReaderOptions(
+        decimal=fields.get("decimal") or None,
+        dates=fields.get("dates") or None,
+        times=fields.get("times") or None,
+        percent=fields.get("percent") or None,
+        first_year=whole_number(fields, "first_year"),
+        missing=("" if mark == NO_MARK else mark,) if mark else (),
+        keep_totals=bool(fields.get("keep_totals")),
     )
 
 
@@ -64,28 +131,18 @@ def column_kind(table: Table, name: str) -> Kind:
     return table.source.column_type(name).kind
 
 
-def arrays_of(table: Table, names: Sequence[str]) -> list[NDArray[Any]]:
-    """Whole columns: floats with NaN for a missing value, or texts with None."""
-    return [column.real for column in _exact_arrays(table, names)]
-
-
-def _exact_arrays(table: Table, names: Sequence[str]) -> list[NDArray[Any]]:
-    columns = list(dict.fromkeys(names))
-    blocks = list(table.source.map(lambda block: block.columns, columns))
-
-    def array(part: Labels | NDArray[Any]) -> NDArray[Any]:
-        if isinstance(part, Labels):
-            return np.array([*part.levels, None], dtype=object)[part.codes]
-        return np.array(python_numbers(part)) if part.dtype == np.float32 else widen(part)
-
-    return [
-        np.concatenate([array(block[name]) for block in blocks] or [np.empty(0)]) for name in names
-    ]
-
-
 def values_of(table: Table, name: str) -> list[object]:
     """A column as Python's own numbers, texts, dates or booleans, with None for a missing one."""
-    values = _exact_arrays(table, [name])[0].tolist()
+    kind = column_kind(table, name)
+    return [python_value(value, kind) for value in array_of(table, name).tolist()]
+
+
+def array_of(table: Table, name: str) -> NDArray[Any]:
+    parts = table.source.map(lambda block: _array(block.columns[name]), [name])
+    return np.concatenate(list(parts) or [np.empty(0)])
+
+
+def python_value(value: Any, kind: Kind) -> object:
     converters: dict[Kind, Callable[..., object]] = {
         "text": str,
         "number": _number,
@@ -93,8 +150,13 @@ def values_of(table: Table, name: str) -> list[object]:
         "date": lambda days: (_EPOCH + timedelta(days=days)).date(),
         "datetime": lambda seconds: _EPOCH + timedelta(seconds=seconds),
     }
-    convert = converters[column_kind(table, name)]
-    return [None if value is None or value != value else convert(value) for value in values]
+    return None if value is None or value != value else converters[kind](value)
+
+
+def _array(part: Labels | NDArray[Any]) -> NDArray[Any]:
+    if isinstance(part, Labels):
+        return np.array([*part.levels, None], dtype=object)[part.codes]
+    return np.array(python_numbers(part)) if part.dtype == np.float32 else widen(part)
 
 
 def _number(value: float | complex) -> float:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from goodfit.errors import GoodfitError
 from goodfit.render.spelling import spelling
-from goodfit.web.controls import describe_error, spell_model_control, spell_reading_control
+from goodfit.web.controls import describe_error, spell_control
 from goodfit.web.question import BadRequest, question_of
 from goodfit.web.reply import Reply, json_reply
 
@@ -16,7 +16,7 @@ NAMES = ("read", "fit", "verdict", "panel", "predict", "download")
 
 
 def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
-    with spelling(spell_reading_control if job == "read" else spell_model_control):
+    with spelling(spell_control):
         return _run_or_report(job, body, options)
 
 
@@ -44,11 +44,11 @@ def warm_up() -> None:
 
 
 def _run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
-    from goodfit.web import downloads, panels, prediction, scene, uploads, verdict
+    from goodfit.web import choice, downloads, panels, prediction, scene, uploads, verdict
 
     if job == "read":
-        return json_reply(uploads.cells_of(body, options))
-    question = question_of(body)
+        return json_reply(uploads.upload_reply(body, options))
+    question = choice.with_formula_columns(question_of(body))
     if job == "download":
         return downloads.file_for(question)
     if job == "verdict":

@@ -35,7 +35,7 @@ def _summary(question: Question) -> Document:
 def _curves(question: Question) -> Document:
     if not takes_curves(question):
         raise GoodfitError("Curves are compared for one column of numbers against another.")
-    table = table_of(question.names, question.rows)
+    table = table_of(question)
     return document_of(ranking(table, picked_model(question)))
 
 

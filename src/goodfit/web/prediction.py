@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from goodfit.api.fit_attributes import Interval
 from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
-from goodfit.errors import GoodfitError
-from goodfit.numerics.digits import significant
+from goodfit.data.source import Kind
+from goodfit.errors import GoodfitError, RowError, kind_of
+from goodfit.numerics.digits import interval_texts
 from goodfit.render.dispatch import html_fragment
 from goodfit.render.document import Element, Heading, Paragraph
 from goodfit.render.meaning import plain_name
 from goodfit.web.choice import call_for
-from goodfit.web.grid import arrays_of, column_kind, read_cells
+from goodfit.web.grid import array_of, column_kind, python_value, table_of, values_of
 from goodfit.web.question import Question
 
 _SUBJECTS: dict[Interval, str] = {
@@ -32,7 +34,7 @@ _WANTED = {
 
 
 def is_invertible(fit: Fit) -> bool:
-    return list(fit.predictors.values()) == ["number"]
+    return list(fit.predictors.values()) in (["number"], ["date"], ["datetime"])
 
 
 def answers(question: Question) -> dict[str, object]:
@@ -49,49 +51,81 @@ def answers(question: Question) -> dict[str, object]:
     return {"forward": answer(_predict), "backward": answer(_invert) if wants_x else {}}
 
 
-def _read_boxes(texts: dict[str, str], kinds: dict[str, str]) -> Table:
-    """The boxes as a table of one row, so that they may be spelled as cells are."""
-    levels = [name for name, kind in kinds.items() if kind == "text"]
-    table = read_cells(tuple(kinds), [tuple(texts.get(name, "") for name in kinds)], levels)
-    for name, kind in kinds.items():
-        value = arrays_of(table, [name])[0][0] if column_kind(table, name) == kind else None
-        if value is None or value != value:
-            raise GoodfitError(f"For '{name}', give {_WANTED[kind]}.")
-    return table
+def _read_box(question: Question, column: str, text: str, label: str) -> Table:
+    """A table whose last row is the box's text, which is read as a cell of `column` would be."""
+    table = table_of(question)
+    kind, beside = column_kind(table, column), table.read_beside(column, text)
+    try:
+        if column_kind(beside, column) == kind and values_of(beside, column)[-1] is not None:
+            return beside
+    except RowError as error:
+        if kind_of(error.problem) != "unreadable_cell":
+            raise GoodfitError(error.problem.rstrip(","), ". ", error.remedy) from None
+    raise GoodfitError(f"For '{label}', give {_WANTED[kind]}.")
+
+
+def _input(question: Question, name: str, kind: str) -> object:
+    text = question.inputs.get(name, "")
+    return text if kind == "text" else values_of(_read_box(question, name, text, name), name)[-1]
+
+
+def _response_kind(fit: Fit, question: Question) -> Kind:
+    name = plain_name(fit.estimates.response)
+    return column_kind(table_of(question), name) if name in question.names else "number"
 
 
 def _predict(fit: Fit, question: Question) -> Iterator[Element]:
-    new = _read_boxes(question.inputs, fit.predictors) if fit.predictors else [0]
+    new = {name: [_input(question, name, kind)] for name, kind in fit.predictors.items()} or [0]
     point = fit.predict(new).row(0, named=True)
-    if point["predicted"] is None:
+    if (estimate := point["predicted"]) is None:
         raise GoodfitError("The data do not determine a prediction here.")
-    yield Heading(f"{plain_name(fit.estimates.response)} ≈ {significant(point['predicted'])}")
-    for interval, subject in _SUBJECTS.items():
+    limits: dict[Interval, tuple[float, ...]] = {}
+    for interval in _SUBJECTS:
         with suppress(GoodfitError):  # Not every kind of fit has intervals.
-            if limits := _describe_limits(fit.predict(new, interval).row(0, named=True)):
-                yield Paragraph(f"{subject} should lie {limits} (95% {interval} interval).")
+            limits[interval] = _limits(fit.predict(new, interval).row(0, named=True))
+    kind = _response_kind(fit, question)
+    shown = max((_texts(kind, estimate, *ends)[0] for ends in ((), *limits.values())), key=len)
+    yield Heading(f"{plain_name(fit.estimates.response)} ≈ {shown}")
+    for interval, ends in limits.items():
+        if ends:
+            _, low, high = _texts(kind, estimate, *ends, digits=5)
+            yield Paragraph(
+                f"{_SUBJECTS[interval]} should lie between {low} and {high} "
+                f"(95% {interval} interval)."
+            )
     if point["extrapolated"]:
         yield Paragraph(_OUTSIDE)
 
 
 def _invert(fit: Fit, question: Question) -> Iterator[Element]:
-    response, (name,) = plain_name(fit.estimates.response), fit.predictors
-    (target,) = arrays_of(
-        _read_boxes({response: question.target}, {response: "number"}), [response]
-    )
-    for point in fit.invert(target).iter_rows(named=True):
+    (name,), column = fit.predictors, question.names[question.response]
+    box = _read_box(question, column, question.target, plain_name(fit.estimates.response))
+    kind = column_kind(table_of(question), name)
+    for point in fit.invert(array_of(box, column).real[-1:]).iter_rows(named=True):
         if point["x"] is None:
             yield Paragraph("The curve does not reach that value in or near the data.")
             continue
-        yield Heading(f"{name} ≈ {significant(point['x'])}")
-        if limits := _describe_limits(point):
-            yield Paragraph(f"For one new observation, it should lie {limits} (95% interval).")
+        ends = _limits(point)
+        yield Heading(f"{name} ≈ {_texts(kind, point['x'], *filter(math.isfinite, ends))[0]}")
+        if any(map(math.isinf, ends)):
+            yield Paragraph("The data are too few or too scattered to give it a 95% interval.")
+        elif ends:
+            _, low, high = _texts(kind, point["x"], *ends, digits=5)
+            yield Paragraph(
+                f"For one new observation, it should lie between {low} and {high} (95% interval)."
+            )
         if point["extrapolated"]:
             yield Paragraph(_OUTSIDE)
 
 
-def _describe_limits(point: dict[str, float | None]) -> str:
+def _limits(point: dict[str, float | None]) -> tuple[float, ...]:
     low, high = point["low"], point["high"]
-    if low is None or high is None:
-        return ""
-    return f"between {significant(low, 5)} and {significant(high, 5)}"
+    return () if low is None or high is None else (low, high)
+
+
+def _texts(kind: Kind, *values: float, digits: int = 6) -> list[str]:
+    """An estimate and its limits. A date is the nearest day, and a time the nearest second."""
+    if kind in ("date", "datetime"):
+        with suppress(OverflowError):  # beyond the calendar
+            return [str(python_value(round(value), kind)) for value in values]
+    return interval_texts(*values, digits=digits)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from itertools import product
 
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import names_in
@@ -40,7 +41,10 @@ def used_columns(call: FitCall) -> dict[str, list[object]]:
     parsed = parse_model(call.model)
     mentioned = map(call.table.source.find, names_in(parsed.left, parsed.right))
     used = {*call.fit.predictors, *mentioned}
-    return {name: values_of(call.table, name) for name in call.table.names if name in used}
+    columns = {name: values_of(call.table, name) for name in call.table.names if name in used}
+    for values, row in product(columns.values(), call.table.source.interpretation.total_rows):
+        values[row - 1] = None  # only the reader knows a total from data
+    return columns
 
 
 def _entry(name: str, values: list[object]) -> str:

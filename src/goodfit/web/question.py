@@ -24,11 +24,15 @@ class Question:
     `response` and `predictors` are positions among `names`. `span` is the range of x on show,
     `own_line` is x₁, y₁, x₂, y₂, and `topic` names a panel or a download. `inputs` are the
     values to predict at, and `target` is a response whose x is wanted. `log_fit`, `method` and
-    `errors` are the keywords of `gf.fit`.
+    `errors` are the keywords of `gf.fit`. `reading` is what the server last said to hold, as
+    JSON, and `options` are the fields of "Read it another way". With `follows_formula`, the
+    columns are those that `formula` names.
     """
 
     names: CellTexts
     rows: tuple[CellTexts, ...]
+    reading: str
+    options: tuple[tuple[str, str], ...]
     response: int
     predictors: tuple[int, ...]
     curve: str
@@ -36,6 +40,7 @@ class Question:
     method: str
     errors: str
     formula: str
+    follows_formula: bool
     span: tuple[float, ...]
     own_line: tuple[float, ...]
     topic: str
@@ -46,11 +51,11 @@ class Question:
 def question_of(body: bytes) -> Question:
     try:
         given = _expect(dict, json.loads(body, parse_int=float))
+        if b"\\ud" in body:  # JSON can spell half a surrogate pair, which nothing can print
+            given = json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
         names = _expect_list(str, given["names"])
         rows = tuple(_expect_list(str, row) for row in _expect(list, given["rows"]))
         positions = range(len(names))
-        inputs = _expect(dict, given.get("inputs", {}))
-        _expect_list(str, list(inputs.values()))
         if any(len(row) != len(names) for row in rows):
             raise ValueError("the rows differ in length")
         if not (predictors := _expect(list, given.get("predictors", [0]))):
@@ -58,6 +63,8 @@ def question_of(body: bytes) -> Question:
         return Question(
             names,
             rows,
+            json.dumps(given.get("reading", {})),
+            tuple(_texts(given.get("options", {})).items()),
             positions.index(given.get("response", len(names) - 1)),
             tuple(map(positions.index, predictors)),
             _expect(str, given.get("curve", "linear")),
@@ -65,10 +72,11 @@ def question_of(body: bytes) -> Question:
             _expect(str, given.get("method", "")),
             _expect(str, given.get("errors", "")),
             _expect(str, given.get("formula", "")),
+            _expect(bool, given.get("follows_formula", False)),
             _numbers(given.get("span"), 2),
             _numbers(given.get("own_line"), 4),
             _expect(str, given.get("topic", "")),
-            inputs,
+            _texts(given.get("inputs", {})),
             _expect(str, given.get("target", "")),
         )
     except (ValueError, KeyError, RecursionError) as error:
@@ -86,6 +94,12 @@ def _expect_list(kind: type[Field], values: object) -> tuple[Field, ...]:
     if not set(map(type, items)) <= {kind}:
         raise ValueError(f"a list holds something other than {kind.__name__}")
     return tuple(items)
+
+
+def _texts(fields: object) -> dict[str, str]:
+    texts = _expect(dict, fields)
+    _expect_list(str, list(texts.values()))
+    return texts
 
 
 def _numbers(values: object, count: int) -> tuple[float, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,7 +11,8 @@ import numpy as np
 
 import goodfit as gf
 from goodfit.api.fit_result import Fit
-from goodfit.errors import GoodfitError
+from goodfit.data.files.numbers import is_missing_mark
+from goodfit.errors import GoodfitError, RowError
 from goodfit.formula.syntax import quoted
 from goodfit.formula.writing import signed_sum
 from goodfit.numerics.digits import significant
@@ -18,7 +20,7 @@ from goodfit.render.meaning import meaning
 from goodfit.results.scores import Score
 from goodfit.web.choice import call_for, picked_model, takes_curves
 from goodfit.web.controls import describe_error
-from goodfit.web.grid import column_kind, table_of
+from goodfit.web.grid import column_kind, reading_json, table_of, values_of
 from goodfit.web.picture import PagePlot, plot_of_fit, plot_without_fit
 from goodfit.web.prediction import is_invertible
 from goodfit.web.question import Question
@@ -28,6 +30,7 @@ from goodfit.web.verdict import quick_verdict
 def scene_of(question: Question) -> dict[str, object]:
     """A model that cannot be fitted is an ordinary state of the page: it has an `error`."""
     scene: dict[str, object] = {"takes_curves": True, "suggestions": _suggestions(question)}
+    scene["picked"] = {"response": question.response, "predictors": question.predictors}
     try:
         scene["takes_curves"] = takes_curves(question)
         with suppress(GoodfitError):
@@ -38,7 +41,7 @@ def scene_of(question: Question) -> dict[str, object]:
         scene |= {
             "picture": picture.to_dict(),
             "curve": curve,
-            "result": _result(call.fit, curve),
+            "result": _result(call.fit, curve, call.table.source.notes(call.table.names)),
             "verdict": quick_verdict(call.fit),
             "invertible": picture.y_axis.label if is_invertible(call.fit) else None,
             "inputs": [_input(question, name) for name in call.fit.predictors],
@@ -47,7 +50,28 @@ def scene_of(question: Question) -> dict[str, object]:
             scene["own_line"] = _own_line(picture, question.own_line)
     except GoodfitError as error:
         scene |= {"error": describe_error(error), "picture": _without_a_fit(question)}
+        if isinstance(error, RowError):
+            scene["bad_columns"] = _bad_columns(question, error)
+    with suppress(GoodfitError):
+        table = table_of(question)
+        scene["reading"] = reading_json(table.reading())
+        scene["notes"] = table.source.notes(_picked_names(question))
     return scene
+
+
+def _picked_names(question: Question) -> list[str]:
+    return [question.names[at] for at in (*question.predictors, question.response)]
+
+
+def _bad_columns(question: Question, error: RowError) -> list[int]:
+    """The cell that cannot be read; or else those of the model that the problem names."""
+    faults = table_of(question).bad_cells(question.names)
+    names = [name for name, fault in faults.items() if fault.problem == error.problem]
+    picked = _picked_names(question)
+    named = [
+        name for name in picked if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", error.problem)
+    ]
+    return [question.names.index(name) for name in names or named or picked]
 
 
 def r2_text(r2: float) -> str:
@@ -71,7 +95,7 @@ def _sum_of_squares(value: float) -> dict[str, object]:
     return {"value": value, "text": text}
 
 
-def _result(fit: Fit, curve: object) -> dict[str, object]:
+def _result(fit: Fit, curve: object, reading_notes: Sequence[str]) -> dict[str, object]:
     facts = {"Points": f"{fit.n:,}", "Adjusted R²": r2_text(fit.adj_r2)}
     if not math.isnan(fit.r2_log):
         facts["Calculator's R²"] = r2_text(fit.r2_log)
@@ -88,17 +112,17 @@ def _result(fit: Fit, curve: object) -> dict[str, object]:
         "ss_tot": _sum_of_squares(fit.ss_tot),
         "facts": list(facts.items()),
         "converged": fit.converged,
-        "notes": fit.notes,
+        "notes": [note for note in fit.notes if note not in reading_notes],
     }
 
 
 def _input(question: Question, name: str) -> dict[str, object]:
     """A box for a prediction: its label, and the levels to choose from if it takes text."""
-    table, at = table_of(question.names, question.rows), question.names.index(name)
+    table, at = table_of(question), question.names.index(name)
     cells = (row[at].strip() for row in question.rows)
     if column_kind(table, name) == "text":
-        return {"name": name, "levels": sorted(set(cells) - {"", "NA"})}
-    return {"name": name, "example": next(filter(None, cells), "")}
+        return {"name": name, "levels": sorted(map(str, set(values_of(table, name)) - {None}))}
+    return {"name": name, "example": next((c for c in cells if not is_missing_mark(c)), "")}
 
 
 def _own_line(picture: PagePlot, ends: Sequence[float]) -> dict[str, object] | None:
@@ -122,7 +146,6 @@ def _own_line(picture: PagePlot, ends: Sequence[float]) -> dict[str, object] | N
 def _without_a_fit(question: Question) -> dict[str, object] | None:
     with suppress(GoodfitError):
         if len(question.predictors) == 1 and question.response not in question.predictors:
-            names = (question.names[at] for at in (*question.predictors, question.response))
-            picture = plot_without_fit(table_of(question.names, question.rows), *names)
+            picture = plot_without_fit(table_of(question), *_picked_names(question))
             return picture.to_dict() if picture else None
     return None

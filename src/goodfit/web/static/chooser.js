@@ -2,7 +2,7 @@
 
 import { CURVES } from "./curves.js"; // written by the server
 import { $, $$, element, keep, say, whenChanged } from "./dom.js";
-import { change, edit, reframed, state, watch } from "./state.js";
+import { edit, reframed, state, watch } from "./state.js";
 
 const TYPING_PAUSE_MS = 250; // a formula is wrong for most of the time that it is being typed
 
@@ -21,7 +21,7 @@ function offerColumns(select, chosen, extra = []) {
 function pick(changes) {
   // A formula that the user never altered follows the columns.
   const formula = state.formula === scene.picked_model ? "" : state.formula;
-  change({ ...changes, formula, ownLine: null, ...reframed() });
+  edit({ ...changes, formula, follows_formula: false, ownLine: null, ...reframed() });
 }
 
 /** Choosing a column that is already in use swaps the two. */
@@ -66,12 +66,13 @@ function draw() {
   more.value = [...more.options].some((option) => option.value === curve) ? curve : "";
   more.classList.toggle("chosen", more.value !== "");
   $("#log-fit-switch").hidden = !CURVES[curve]?.hasLogFit;
-  $("#log-fit").checked = state.logFit;
+  $("#log-fit").checked = state.log_fit;
 }
 
 function chooseCurve(curve) {
-  if (curve !== "formula") return change({ curve });
-  change({ curve, formula: state.formula || scene.picked_model || "y ~ x" });
+  const follows_formula = state.follows_formula || state.curve === "formula";
+  if (curve !== "formula") return edit({ curve, follows_formula });
+  edit({ curve, formula: state.formula || scene.picked_model || "y ~ x" });
   formula.focus();
 }
 
@@ -93,7 +94,7 @@ export function startChooser() {
     pick({ predictors: [...state.predictors, unusedColumn()] });
     $("#predictors").lastChild.focus();
   };
-  $("#log-fit").onchange = ({ target }) => change({ logFit: target.checked });
+  $("#log-fit").onchange = ({ target }) => edit({ log_fit: target.checked });
 
   for (const button of $$(".suggestion")) {
     button.onclick = () => edit({ formula: button.textContent });
@@ -110,5 +111,5 @@ export function startChooser() {
     clearTimeout(pause);
     pause = setTimeout(submit, TYPING_PAUSE_MS);
   };
-  watch(["names", "response", "predictors", "curve", "logFit", "formula"], draw);
+  watch(["names", "response", "predictors", "curve", "log_fit", "formula"], draw);
 }

@@ -1,9 +1,9 @@
 // Moving, adding and removing points, and moving one's own line: by pointer or by keyboard.
 
 import { $ } from "./dom.js";
-import { drawHeld, drawPlot, isMovable, plot } from "./plot.js";
-import { change, edit, state, withCells } from "./state.js";
-import { mark } from "./table.js";
+import { drawHeld, drawPlot, dropPoint, isMovable, plot } from "./plot.js";
+import { change, edit, state, withCells, withConventions } from "./state.js";
+import { markRow } from "./table.js";
 
 const SLOP_PIXELS = 4; // a press that moves less is a click
 const KEY_PIXELS = 4;
@@ -12,7 +12,8 @@ const svg = $("#plot");
 let press = null;
 let added = { row: null, time: 0 };
 
-const canEdit = () => isMovable() && !plot.isStale;
+// After an edit in the table, the points on show may belong to other rows.
+const canEdit = () => plot.scene?.framing === state.framing && isMovable();
 const rowOf = (node) => (node?.dataset.row ? Number(node.dataset.row) : null);
 const gripOf = (event) => event.target.closest("[data-row], [data-end], #own-grip");
 
@@ -23,24 +24,25 @@ function pixelOf(event) {
 
 export function select(row) {
   plot.selected = row;
-  mark("selected", row);
+  markRow(row);
   $("#remove-point").hidden = row === null || !canEdit();
   drawPlot();
 }
 
-/** A number as the column's other cells are written: with a decimal comma, if they have one. */
-function spelled(text, column) {
-  const hasCommas = state.rows.some((row) => /^-?\d+,(\d\d?|\d{4,})$/.test(row[column].trim()));
-  return hasCommas ? text.replace(".", ",") : text;
-}
-
-/** `to` has the new x, the new y, or both. */
-function setPoint(row, to, gesture) {
-  const cells = Object.entries(to).map(([name, value]) => {
-    const { column } = plot.scene.picture[`${name}_axis`];
-    return [row, column, spelled(plot.scales[name].text(value), column)];
+/**
+ * `to` has the new x, the new y, or both, and the row's other cells are those in `cells`.
+ * A value is written as its column is read, and that reading then holds: 1.125 is never 1125.
+ */
+function setPoint(row, to, gesture, cells = []) {
+  const marks = {};
+  const moved = Object.entries(to).map(([name, value]) => {
+    const { column, decimal, unit } = plot.scene.picture[`${name}_axis`];
+    const text = plot.scales[name].text(value);
+    if (text.includes(".")) marks[column] = { decimal };
+    return [row, column, text.replace(".", decimal) + unit];
   });
-  edit({ rows: withCells(cells) }, gesture);
+  const rows = withCells([...cells.map((text, column) => [row, column, text]), ...moved]);
+  edit({ rows, reading: withConventions((held, at) => ({ ...held, ...marks[at] })) }, gesture);
 }
 
 function pointAt(row) {
@@ -52,33 +54,38 @@ function pointAt(row) {
 function addPoint(to) {
   const { rows, x, y, levels } = plot.scene.picture;
   const row = state.rows.length;
-  const gesture = Symbol();
+  let cells = [];
   if (levels.length) {
     const { x: across, y: up } = plot.scales;
     const gaps = x.map((_, at) =>
       Math.hypot((x[at] - to.x) / across.perPixel, (y[at] - to.y) / up.perPixel),
     );
-    edit({ rows: [...state.rows, state.rows[rows[gaps.indexOf(Math.min(...gaps))]]] }, gesture);
+    cells = state.rows[rows[gaps.indexOf(Math.min(...gaps))]];
   }
-  setPoint(row, to, gesture);
+  setPoint(row, to, null, cells);
   added = { row, time: performance.now() };
   select(row);
 }
 
+/** The next point takes the focus, or else the last. */
 function removePoint(row) {
-  if (row === null || !canEdit()) return;
+  const at = canEdit() ? plot.scene.picture.rows.indexOf(row) : -1;
+  if (at < 0) return;
+  dropPoint(row);
   edit({ rows: state.rows.toSpliced(row, 1) });
-  select(null);
+  const next = $("#points").children[at] ?? $("#points").lastChild;
+  (next ?? svg).focus();
+  select(rowOf(next));
 }
 
 /** The ends may not meet or cross, where the line would stand upright. */
-function moveEnd(end, to) {
+function moveEnd(end, to, gesture) {
   const line = [...state.ownLine];
   const [x, y] = ["x", "y"].map((name) => plot.scales[name].inView(to[name]));
   const gap = plot.scales.x.perPixel * 20;
   line[2 * end] = end ? Math.max(x, line[0] + gap) : Math.min(x, line[2] - gap);
   line[2 * end + 1] = y;
-  change({ ownLine: line });
+  edit({ ownLine: line }, gesture);
 }
 
 const endAt = (end) => ({ x: state.ownLine[2 * end], y: state.ownLine[2 * end + 1] });
@@ -89,14 +96,16 @@ function onPress(event) {
   const row = rowOf(grip);
   const end = grip?.id === "own-grip" ? 0 : grip?.dataset.end;
   const from = row !== null ? pointAt(row) : grip && endAt(Number(end));
-  press = { grip, row, from, line: state.ownLine, at: pixelOf(event), hasMoved: false };
+  if (row !== null && plot.scene.framing !== state.framing) return;
+  const before = { line: state.ownLine, cells: state.rows[row] };
+  press = { grip, row, from, ...before, at: pixelOf(event), hasMoved: false };
   if (grip) (row === null ? svg : grip).setPointerCapture(event.pointerId);
   if (row !== null) select(row);
 }
 
 function onMove(event) {
   if (!press) return;
-  const { grip, row, from, line, at } = press;
+  const { grip, row, from, line, cells, at } = press;
   const now = pixelOf(event);
   press.hasMoved ||= Math.hypot(now.x - at.x, now.y - at.y) > SLOP_PIXELS;
   if (!press.hasMoved || !grip || (row !== null && !canEdit())) return;
@@ -107,14 +116,19 @@ function onMove(event) {
   const to = { x: moved("x"), y: moved("y") };
   plot.isDragging = true;
   if (grip.id === "own-grip") {
-    const raised = (y) => plot.scales.y.inView(y + to.y - from.y);
-    change({ ownLine: [line[0], raised(line[1]), line[2], raised(line[3])] });
+    // Both ends stop when one comes to the edge, so the slope stays.
+    const [low, high] = plot.view.y;
+    const [least, most] = [low - Math.min(line[1], line[3]), high - Math.max(line[1], line[3])];
+    const rise = Math.max(least, Math.min(most, to.y - from.y));
+    edit({ ownLine: [line[0], line[1] + rise, line[2], line[3] + rise] }, press);
   } else if (row === null) {
-    moveEnd(Number(grip.dataset.end), to);
+    moveEnd(Number(grip.dataset.end), to, press);
   } else {
-    // Shift keeps x as it is.
-    plot.held = { row, ...to, ...(event.shiftKey && { x: from.x }) };
-    setPoint(row, { x: plot.held.x, y: to.y }, press);
+    // A value that has not moved keeps all its digits. Shift holds x still.
+    if (event.shiftKey || now.x === at.x) delete to.x;
+    if (now.y === at.y) delete to.y;
+    plot.held = { row, ...from, ...to };
+    setPoint(row, to, press, cells);
     drawHeld(grip);
   }
 }
@@ -145,7 +159,7 @@ function nudge(grip, [right, up], pixels) {
     x: from.x + right * plot.scales.x.step(pixels),
     y: from.y + up * plot.scales.y.step(pixels),
   };
-  if (row === null) return moveEnd(Number(grip.dataset.end), to);
+  if (row === null) return moveEnd(Number(grip.dataset.end), to, grip);
   if (!canEdit()) return;
   plot.held = { row, ...to };
   setPoint(row, right ? { x: to.x } : { y: to.y }, `keys ${row}`);
@@ -158,10 +172,7 @@ function onKey(event) {
   const grip = gripOf(event);
   if (!grip || event.ctrlKey || event.metaKey || event.altKey) return;
   const row = rowOf(grip);
-  const remove = () => {
-    (grip.nextSibling ? grip : grip.previousSibling)?.focus();
-    removePoint(row);
-  };
+  const remove = () => removePoint(row);
   const onPoints = {
     PageDown: () => grip.nextSibling?.focus(),
     PageUp: () => grip.previousSibling?.focus(),

@@ -1,14 +1,15 @@
-// Pasted cells, and files that are opened or dropped. The library's reader makes sense of them.
+// A file or pasted text as a new table, and "Read it another way". The library's reader reads it.
 
-import { $, element, say } from "./dom.js";
+import { $, element, say, whenChanged } from "./dom.js";
+import { MOST } from "./limits.js"; // written by the server
+import { plot } from "./plot.js";
 import { Channel, post } from "./server.js";
-import { edit, reframed, replaceTable, state, watch, withCells } from "./state.js";
-import { placeOf } from "./table.js";
+import { edit, reframed, replaceTable, state, watch } from "./state.js";
 
+const LAYOUT = ["header", "sheet", "table", "keep_totals"]; // these need the source read again
 const channel = new Channel($("#data"));
-const reading = $("#reading");
-const options = reading.querySelector("form");
-let upload = null; // the last one, to read again with other options
+const form = $("#reading form");
+let refused = null; // a source that gave no table, but may with another layout
 
 /** The last column of measurements, against the first other that can lie along an axis. */
 function firstChoice({ names, kinds, rows, indexes }) {
@@ -25,81 +26,107 @@ function firstChoice({ names, kinds, rows, indexes }) {
   return { response, predictors: [others.find(isAlong) ?? others[0]] };
 }
 
-function replaceWith(table) {
-  const { names, rows, notes } = table;
-  if (names.length > 1) return replaceTable({ names, rows, notes, ...firstChoice(table) });
-  // A lone column is a series, to be fitted against its order.
-  const order = names[0] === "row" ? "order" : "row";
-  const numbered = rows.map((row, at) => [String(at + 1), ...row]);
-  replaceTable({ names: [order, ...names], rows: numbered, notes });
+/**
+ * The table's corrected rows, with the rows that another layout adds or drops at either end.
+ * Null if the layout gives other rows altogether.
+ */
+function withCorrections({ names, rows }) {
+  const [before, after] = [state.source.rows, rows].map((all) => all.map(JSON.stringify));
+  const [had, has] = [new Set(before), new Set(after)];
+  const [first, last] = ["findIndex", "findLastIndex"].map((f) => after[f]((row) => had.has(row)));
+  const isWhole = after.slice(first, last + 1).every((row) => had.has(row));
+  if (names.length !== state.names.length || first < 0 || !isWhole) return null;
+  const isDropped = (row) => had.has(row) && !has.has(row);
+  const kept = state.rows.filter((row) => !isDropped(JSON.stringify(row)));
+  return [...rows.slice(0, first), ...kept, ...rows.slice(last + 1)];
 }
 
-const hasNames = (table) => table.names[0] !== "V1";
+const partOf = ({ sheet, layout }) => JSON.stringify([sheet, layout.table ?? ""]);
 
-/** One column goes in line by line, since a blank that the reader skips keeps a row's place. */
-function pasteColumn({ row, column }, table, text) {
-  const lines = text.trimEnd().split(/\r\n?|\n/);
-  const isNamed = hasNames(table) && (row < 0 || (row === 0 && table.kinds[0] !== "text"));
-  const names = isNamed ? state.names.with(column, lines.shift()) : state.names;
-  const cells = lines.map((line, down) => [Math.max(row, 0) + down, column, line]);
-  edit({ names, rows: withCells(cells), ...reframed() });
+/** Each sheet or table of a source keeps its corrections while another is shown. */
+function adopt(from, table) {
+  const { names, rows, reading, notes, sheets, sheet } = table;
+  const source = { ...from, rows, notes, sheets, sheet };
+  const fresh = { names, rows, reading, source, ...firstChoice(table) };
+  if (from.content !== state.source?.content) return replaceTable(fresh);
+  if (partOf(source) === partOf(state.source)) {
+    const corrected = withCorrections(table);
+    // Totals that are asked for must not be found and left out again among the cells.
+    const options = { ...state.options, keep_totals: from.layout.keep_totals ?? "" };
+    if (corrected) return edit({ names, rows: corrected, source, options, ...reframed() });
+    return replaceTable({ ...fresh, options });
+  }
+  const shown = Object.fromEntries(["names", "rows", "reading"].map((key) => [key, state[key]]));
+  const { response, predictors } = state;
+  source.parts = { ...from.parts, [partOf(state.source)]: { ...shown, response, predictors } };
+  replaceTable({ ...fresh, ...source.parts[partOf(source)] });
 }
 
-/** Rows that are pasted under the last are added. Any other block replaces the table. */
-function pasteAt(place, table, text) {
-  const { row, column } = place;
-  if (table.names.length === 1) return pasteColumn(place, table, text);
-  const isBelow = row > 0 && row >= state.rows.length;
-  const fits = column + table.names.length <= state.names.length;
-  if (!isBelow || !fits || hasNames(table)) return replaceWith(table);
-  const cells = table.rows.flatMap((texts, down) =>
-    texts.map((cell, across) => [row + down, column + across, cell]),
-  );
-  edit({ rows: withCells(cells), ...reframed() });
-}
+const copyOf = (file) =>
+  file.size > MOST.bytes ? file : file.arrayBuffer().then((bytes) => new Blob([bytes]), () => file);
 
-/** `source` has the `content`, its `name`, and its `separator` if that is known. */
-function read(source, place = null) {
-  const { content, ...known } = source;
-  const query = new URLSearchParams([...new FormData(options), ...Object.entries(known)]);
+/** `otherwise` is called in place of showing an error or a lone column. */
+function read(source, otherwise = null) {
+  const { name, separator, layout } = source;
+  const query = new URLSearchParams({ name, separator, ...layout });
   channel.ask(
-    (signal) => post(`read?${query}`, content, signal),
+    async (signal) => {
+      // A copy, since a file cannot be read again once it has changed on disk.
+      if (source.content instanceof File) source.content = await copyOf(source.content);
+      return post(`read?${query}`, source.content, signal);
+    },
     (table) => {
-      const { notes } = state;
-      if (!table.error) place ? pasteAt(place, table, content) : replaceWith(table);
-      upload = table.error || state.notes !== notes ? source : null;
-      showReading();
-      say($("#reading-error"), table.error?.message);
+      if (otherwise && (table.error || table.is_series)) return otherwise();
+      if (!table.error) return adopt(source, table);
+      refused = { ...source, sheets: table.sheets ?? [] };
+      showFields();
+      say($("#reading-error"), table.error.message);
     },
   );
 }
 
-function readNew(source, place) {
-  options.reset();
-  options.parentElement.open = false;
-  read(source, place);
+export function readText(text, separator, otherwise) {
+  read({ content: new Blob([text]), name: "the pasted text", separator, layout: {} }, otherwise);
 }
 
-const readFile = (file) => file && readNew({ content: file, name: file.name });
-
-function showReading() {
-  const notes = state.notes.map((note) => element("li", {}, note));
-  reading.querySelector("ul").replaceChildren(...notes);
-  reading.querySelector("details").hidden = !upload;
-  reading.hidden = !upload && !notes.length;
+export function readFile(file) {
+  if (file) read({ content: file, name: file.name, separator: "", layout: {} });
 }
 
-function onPaste(event) {
-  const place = placeOf(event.target);
-  if (!place && event.target.matches?.("input:not([type])")) return;
-  const text = event.clipboardData.getData("text/plain");
-  const [file] = event.clipboardData.files;
-  if (!text.trim()) return readFile(file);
-  if (place && !/[\t\r\n]/.test(text.trim())) return; // one value, for this cell
-  event.preventDefault();
-  // From a spreadsheet, 1,5 is one cell.
-  const isCells = /<table/i.test(event.clipboardData.getData("text/html"));
-  readNew({ content: text, name: "the pasted text", separator: isCells ? "tab" : "" }, place);
+const offerSheets = whenChanged((sheets) => {
+  const choices = sheets.map((value) => element("option", { value }, value));
+  form.elements.sheet.replaceChildren(...choices);
+});
+
+function showFields() {
+  const source = refused ?? state.source;
+  const sheets = source?.sheets ?? [];
+  const values = { ...state.options, sheet: source?.sheet, ...source?.layout };
+  const isHidden = { sheet: sheets.length < 2, header: !source, table: !source };
+  offerSheets(sheets);
+  for (const field of form.elements) {
+    field.value = values[field.name] ?? "";
+    field.parentNode.hidden = isHidden[field.name] ?? false;
+  }
+}
+
+function onField({ target: { name, value } }) {
+  const source = refused ?? state.source;
+  if (!source || !LAYOUT.includes(name)) {
+    return edit({ options: { ...state.options, [name]: value }, ...reframed() });
+  }
+  const kept = name === "sheet" ? {} : source.layout;
+  read({ ...source, layout: { ...kept, [name]: value } });
+}
+
+const drawNotes = whenChanged((notes) => {
+  $("#reading ul").replaceChildren(...notes.map((note) => element("li", {}, note)));
+});
+
+/** Notes on the layout stay with the source. Those on cells come with each fit. */
+export function showReading({ notes = [], error }) {
+  drawNotes([...(state.source?.notes ?? []), ...notes]);
+  if (error?.names_field) form.parentNode.open = true;
 }
 
 function onDrag(event) {
@@ -110,18 +137,18 @@ function onDrag(event) {
 }
 
 export function startImporting() {
-  document.addEventListener("paste", onPaste);
   for (const type of ["dragover", "dragleave", "drop"]) document.addEventListener(type, onDrag);
   $("#open").onclick = () => $("#file").click();
   $("#file").onchange = ({ target }) => {
     readFile(target.files[0]);
     target.value = "";
   };
-  options.onchange = () => read(upload);
-  options.onsubmit = (event) => event.preventDefault();
-  watch(["notes"], () => {
-    upload = null;
-    showReading();
+  form.onchange = onField;
+  form.onsubmit = (event) => event.preventDefault();
+  watch(["rows", "source", "options"], () => {
+    if (plot.isDragging) return;
+    refused = null;
+    say($("#reading-error"), "");
+    showFields();
   });
-  watch(["rows"], () => say($("#reading-error"), ""));
 }

@@ -3,7 +3,7 @@
 import { CURVES } from "./curves.js";
 import { $, $$, assign, element, say } from "./dom.js";
 import { hasOwnLine, isCloud, isMovable, measure, plot } from "./plot.js";
-import { change, state } from "./state.js";
+import { change, edit, state } from "./state.js";
 
 function entry(kind, label, r2) {
   const score = r2 === undefined ? [] : [element("strong", {}, `R² = ${r2}`)];
@@ -48,7 +48,7 @@ export function showLegend() {
   const { result, own_line, curve, picture } = plot.scene;
   const name = CURVES[curve]?.title ?? "Model";
   const entries = [];
-  if (result && !plot.isStale) {
+  if (result) {
     entries.push(entry("from-curve", state.curve === "best" ? `Best: ${name}` : name, result.r2));
     if (measure() === "mean") entries.push(entry("from-mean", "Mean", "0"));
     if (measure() === "own" && own_line) entries.push(entry("from-own", "My line", own_line.r2));
@@ -67,8 +67,8 @@ export function showLegend() {
 export function placeOwnLine() {
   if (measure() !== "own" || plot.scene.framing !== state.framing || plot.isDragging) return;
   const isInView = (value, at) => {
-    const [low, high] = at % 2 ? plot.view.y : plot.view.x;
-    return value >= low && value <= high;
+    const scale = at % 2 ? plot.scales.y : plot.scales.x;
+    return Math.abs(scale.inView(value) - value) < Math.abs(scale.perPixel);
   };
   if (!state.ownLine?.every(isInView)) startOwnLine();
 }
@@ -76,7 +76,7 @@ export function placeOwnLine() {
 export function startLegend() {
   for (const button of $$("[data-measure]")) {
     button.onclick = () => {
-      change({ measure: button.dataset.measure });
+      edit({ measure: button.dataset.measure });
       placeOwnLine();
     };
   }

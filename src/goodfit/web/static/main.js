@@ -4,32 +4,33 @@ import { showChoices, startChooser } from "./chooser.js";
 import { $, say } from "./dom.js";
 import { select, startDragging } from "./dragging.js";
 import { EXAMPLES } from "./examples.js";
-import { startImporting } from "./importing.js";
+import { showReading, startImporting } from "./importing.js";
 import { placeOwnLine, showLegend, startLegend } from "./legend.js";
 import { startMenus } from "./menus.js";
 import { showPanel, startPanels } from "./panels.js";
+import { startPasting } from "./pasting.js";
 import { drawPlot, plot, showPicture } from "./plot.js";
 import { showResult } from "./result.js";
 import { Channel, post } from "./server.js";
-import { MODEL, change, currentModel, question, state, watch } from "./state.js";
+import { MODEL, change, currentModel, isCurrent, question, state, watch } from "./state.js";
 import { saveOnLeaving, stored } from "./storage.js";
-import { mark, startTable } from "./table.js";
+import { isTyping, markFault, startTable } from "./table.js";
 import { showVerdict } from "./verdict.js";
 
 const channel = new Channel($("main"));
 let latest = null;
 
 async function fetchScene(signal) {
-  const { framing, rows } = state;
-  const model = currentModel();
+  const { framing } = state;
+  const [model, { removals }] = [currentModel(), plot];
   const span = plot.scene?.framing === framing ? plot.view.x : null;
   const own_line = state.measure === "own" ? state.ownLine : null;
   const scene = await post("fit", question({ span, own_line }), signal);
-  return { ...scene, framing, rows, model };
+  return { ...scene, framing, model, removals };
 }
 
 /** An error is shown by what caused it: the table, the formula, or the choice of curve. */
-function showError({ error, suggestions }) {
+function showError({ error, suggestions, bad_columns }) {
   // A reply with nothing but an error is the server's own refusal.
   const isInFormula = state.curve === "formula" && suggestions;
   const place = error?.row ? "#data-error" : isInFormula ? "#formula-error" : null;
@@ -39,13 +40,24 @@ function showError({ error, suggestions }) {
   say($("#page-error"), "");
   $("#fit-error").className = place || state.rows.length < 2 ? "notice" : "error";
   $("#formula").ariaInvalid = Boolean(error) && place === "#formula-error";
-  mark("faulty", error?.row ? error.row - 1 : null);
+  markFault(error?.row ? error.row - 1 : null, bad_columns);
+}
+
+/** Holds what the server has worked out. A cell that is half typed decides nothing. */
+function holdFindings() {
+  if (!latest?.picked || !isCurrent(latest.model) || isTyping() || plot.isDragging) return;
+  const found = { reading: latest.reading ?? state.reading, ...latest.picked, follows_formula: false };
+  const isNew = ([key, value]) => JSON.stringify(value) !== JSON.stringify(state[key]);
+  const news = Object.entries(found).filter(isNew);
+  if (news.length) change(Object.fromEntries(news));
 }
 
 function showScene(scene) {
+  if (scene.removals !== plot.removals) return; // its rows have since moved up
   latest = scene;
-  if (scene.rows === state.rows && !plot.isDragging) plot.held = null;
+  if (scene.model.rows === state.rows && !plot.isDragging) plot.held = null;
   showChoices(scene);
+  showReading(scene);
   showError(scene);
   showPicture(scene);
   showLegend();
@@ -53,6 +65,7 @@ function showScene(scene) {
   showVerdict(scene);
   showPanel(scene);
   placeOwnLine();
+  holdFindings();
 }
 
 function redraw() {
@@ -62,11 +75,13 @@ function redraw() {
 }
 
 // First, so that the server works while the page draws.
-watch([...MODEL, "ownLine", "measure"], () => channel.ask(fetchScene, showScene));
+watch([...MODEL, "ownLine", "measure", "framing"], () => channel.ask(fetchScene, showScene));
 for (const start of [startTable, startImporting, startChooser, startDragging, startLegend]) start();
+startPasting();
 startPanels();
 startMenus();
 saveOnLeaving();
+$("#sheet").addEventListener("focusout", holdFindings);
 watch(["framing"], () => {
   plot.held = null;
   select(null);

@@ -1,9 +1,10 @@
-// The top of the page: examples, downloads, and light or dark.
+// Examples, downloads, Undo and Redo, and light or dark.
 
 import { $, $$, element } from "./dom.js";
 import { download } from "./downloads.js";
 import { EXAMPLES } from "./examples.js";
-import { change, replaceTable, state, watch } from "./state.js";
+import { WORK, canRedo, canUndo, change, redo, replaceTable, state, undo, watch } from "./state.js";
+import { placeOf } from "./table.js";
 
 function closeMenus(event) {
   for (const menu of $$(".menu[open]")) {
@@ -12,6 +13,15 @@ function closeMenus(event) {
     if (menu.contains(document.activeElement)) summary.focus();
     menu.open = false;
   }
+}
+
+function onHistoryKey(event) {
+  const action = { z: event.shiftKey ? redo : undo, y: redo }[event.key?.toLowerCase()];
+  // Other text boxes have the browser's own Undo.
+  const isInBox = !placeOf(event.target) && event.target.matches("input:not([type])");
+  if (!action || !(event.ctrlKey || event.metaKey) || event.altKey || isInBox) return;
+  event.preventDefault();
+  action();
 }
 
 export function startMenus() {
@@ -25,9 +35,18 @@ export function startMenus() {
   document.addEventListener("click", closeMenus);
   document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(event));
 
+  $("#undo").onclick = undo;
+  $("#redo").onclick = redo;
+  document.addEventListener("keydown", onHistoryKey);
+  watch(WORK, () => {
+    $("#undo").disabled = !canUndo();
+    $("#redo").disabled = !canRedo();
+  });
+
   $("#theme").onclick = () => {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-    change({ theme: state.theme ? null : system === "dark" ? "light" : "dark" });
+    // As after an edit, a new tab starts from this one.
+    change({ theme: state.theme ? null : system === "dark" ? "light" : "dark" }, true);
   };
   watch(["theme"], () => (document.documentElement.style.colorScheme = state.theme ?? ""));
 }

@@ -81,6 +81,7 @@ function choose(panel) {
 export function showPanel(latest) {
   scene = latest;
   clearTimeout(settling);
+  if (state.panel === "predict") showBoxes(scene);
   settling = setTimeout(refresh, SETTLING_MS);
 }
 

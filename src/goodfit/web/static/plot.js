@@ -11,7 +11,7 @@ export const plot = {
   scene: null,
   view: null, // the range of each axis
   scales: null,
-  isStale: false, // whether the scene is an earlier one, kept while the table has an error
+  removals: 0, // how many points have been taken out of a scene without waiting for the next
   isDragging: false,
   held: null, // the row and place of a point that the server has not yet caught up with
   selected: null, // a row
@@ -32,13 +32,14 @@ export const isCloud = () => plot.scene.picture.count > MOST_MOVABLE;
 
 export function isMovable() {
   const { x_axis, y_axis } = plot.scene.picture;
-  return !isCloud() && [x_axis, y_axis].every((a) => a.column !== null && a.kind === "number");
+  return !isCloud() && [x_axis, y_axis].every((axis) => axis.decimal);
 }
 
 /** The view holds still under the user's hand, and afterwards only grows. */
 function reframe() {
   const { picture, framing } = plot.scene;
-  const key = JSON.stringify([picture.x_axis, picture.y_axis, framing]);
+  const axes = [picture.x_axis, picture.y_axis].map(({ label, column }) => [label, column]);
+  const key = JSON.stringify([axes, framing]);
   if (!hasColumnAlong()) {
     const both = rangeOf([...picture.x, ...picture.y]);
     plot.view = { x: both, y: both };
@@ -213,19 +214,28 @@ export function drawHeld(node) {
   drawReadout();
 }
 
+/** So that the keys and the pointer find each other point under its new row at once. */
+export function dropPoint(row) {
+  const { picture } = plot.scene;
+  const at = picture.rows.indexOf(row);
+  for (const name of ["rows", "x", "y", "fitted", "group"]) picture[name]?.splice(at, 1);
+  picture.rows = picture.rows.map((each) => each - (each > row));
+  plot.held = null;
+  plot.removals++;
+  drawPlot();
+}
+
 /** Without a picture the axes are drawn empty, and points can be added if the table is empty. */
 export function showPicture(scene) {
   const axis = (at) => ({
     label: state.names[at],
-    kind: state.rows.length ? "" : "number",
+    kind: "number",
     column: at,
+    decimal: state.rows.length ? null : state.options.decimal || ".",
+    unit: "",
   });
   const none = { rows: [], x: [], y: [], curves: [], levels: [], count: 0 };
   const blank = { ...none, x_axis: axis(state.predictors[0]), y_axis: axis(state.response) };
-  // A slip in one cell should not make the plot flash away.
-  plot.isStale = !scene.picture && state.rows.length > 0;
-  canvas.classList.toggle("stale", plot.isStale);
-  if (plot.isStale && plot.scene) return;
   plot.scene = { ...scene, picture: scene.picture ?? blank };
   drawPlot();
 }

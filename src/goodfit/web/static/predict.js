@@ -1,6 +1,6 @@
 // The prediction boxes: y for a given x, and x for a given y.
 
-import { $, element, say } from "./dom.js";
+import { $, element, say, whenChanged } from "./dom.js";
 import { change, state } from "./state.js";
 
 let boxes = [];
@@ -14,19 +14,29 @@ function labelled(box, position) {
   const control = box.levels
     ? element("select", {}, ...box.levels.map((value) => element("option", { value }, value)))
     : element("input", { autocomplete: "off" });
-  control.value = valueOf(box);
   control.oninput = () => change({ inputs: { ...state.inputs, [box.name]: control.value } });
   const label = `${position ? "and" : "When"} ${box.name} is`;
   return element("label", {}, element("span", {}, label), control);
 }
 
-export function showBoxes({ inputs, invertible }) {
-  if (!inputs || $("#predict").contains(document.activeElement)) return;
+/** The boxes are rebuilt only for other predictors, so that one in use keeps the focus. */
+const build = whenChanged((labels) => {
+  const hadFocus = $("#inputs").contains(document.activeElement);
+  $("#inputs").replaceChildren(...labels.map(labelled));
+  if (hadFocus) $("#inputs :is(input, select)")?.focus();
+});
+
+function fill(control, text) {
+  if (control.value !== text) control.value = text;
+}
+
+export function showBoxes({ inputs = [], invertible }) {
   boxes = inputs;
-  $("#inputs").replaceChildren(...boxes.map(labelled));
+  build(boxes.map(({ name, levels }) => ({ name, levels })));
+  boxes.forEach((box, at) => fill($("#inputs").children[at].lastChild, valueOf(box)));
   $("#backward").hidden = !invertible;
   $("#backward span").textContent = `Or work backwards: where does ${invertible} reach`;
-  $("#target").value = state.target;
+  fill($("#target"), state.target);
 }
 
 export function typedValues() {

@@ -1,22 +1,35 @@
-// What the user has typed and chosen. Its arrays are replaced, never altered, so Undo is a copy.
+// What the user has typed and chosen. Values are replaced, never altered, so a copy is cheap.
 
 import { store } from "./storage.js";
 
 const MOST_UNDONE = 100;
 const MOST_SQUARES = 150; // more would hide the points, until the user asks for them
 
-export const state = {
+/** What the fit depends on, as it is for a new table. Each key is sent with every request. */
+const MODEL_DEFAULTS = {
   names: ["x", "y"],
-  rows: [], // each an array of texts
-  notes: [], // the reader's, about the last paste or file
+  rows: [], // each an array of texts, as the user wrote them
+  reading: { columns: [] }, // what the reader has decided: the server writes it, and we hold it
+  options: {}, // the fields of "Read it another way" that apply to cells
   response: 1,
   predictors: [0],
   curve: "linear",
-  logFit: false,
+  log_fit: false,
   formula: "",
+  follows_formula: false, // until the server has said which columns the formula names
+};
+
+/** What Undo and Redo cover, and a new table resets. */
+const WORK_DEFAULTS = {
+  ...MODEL_DEFAULTS,
+  source: null, // the file or pasted text that the table came from
   measure: "curve", // or "mean", or "own"
-  squares: true,
   ownLine: null, // [x1, y1, x2, y2]
+};
+
+export const state = {
+  ...WORK_DEFAULTS,
+  squares: true,
   panel: null,
   inputs: {},
   target: "",
@@ -24,75 +37,97 @@ export const state = {
   framing: 0, // goes up whenever the plot should frame the points afresh
 };
 
+export const MODEL = Object.keys(MODEL_DEFAULTS);
+export const WORK = Object.keys(WORK_DEFAULTS);
+const PLOTTED = ["names", "rows", "options", "response", "predictors"];
+
 const listeners = [];
-const history = [];
-let lastGesture = null;
+const past = [];
+const future = [];
+let gesture = null;
+
+const copyOf = (keys) => Object.fromEntries(keys.map((key) => [key, state[key]]));
+const differences = (values) =>
+  Object.fromEntries(Object.entries(values).filter(([key, value]) => value !== state[key]));
 
 /** Calls `listener` after each change to one of `keys`. */
 export function watch(keys, listener) {
   listeners.push({ keys, listener });
 }
 
-export function change(changes) {
+/** A change that is no step of its own: one of view, or one that follows from the last edit. */
+export function change(changes, isEdit = false) {
   Object.assign(state, changes);
   for (const { keys, listener } of listeners) {
     if (keys.some((key) => key in changes)) listener();
   }
-  store(state);
+  store(state, isEdit);
 }
 
-/** A change that Undo takes back. Those of one `gesture`, such as a drag, go back together. */
-export function edit(changes, gesture = null) {
-  if (gesture === null || gesture !== lastGesture) {
-    // The picked columns are positions among the names, so they go back with them.
-    const keys = [
-      ...Object.keys(changes),
-      ...("names" in changes ? ["response", "predictors"] : []),
-    ];
-    history.push(Object.fromEntries(keys.map((key) => [key, state[key]])));
-    if (history.length > MOST_UNDONE) history.shift();
-  }
-  lastGesture = gesture;
-  change(changes);
+/** A step that Undo takes back. Edits that are `partOf` one gesture, such as a drag, are one. */
+export function edit(changes, partOf = null) {
+  if (!WORK.some((key) => key in differences(changes))) return;
+  if (partOf === null || partOf !== gesture) past.push(copyOf(WORK));
+  if (past.length > MOST_UNDONE) past.shift();
+  future.length = 0;
+  gesture = partOf;
+  change(changes, true);
 }
 
+export const currentGesture = () => gesture;
+export const endGesture = () => (gesture = null);
 export const reframed = () => ({ framing: state.framing + 1 });
-export const canUndo = () => history.length > 0;
+export const canUndo = () => past.length > 0;
+export const canRedo = () => future.length > 0;
 
-export function undo() {
-  lastGesture = null;
-  if (canUndo()) change({ ...history.pop(), ...reframed() });
+function travel(from, to) {
+  if (!from.length) return;
+  endGesture();
+  to.push(copyOf(WORK));
+  const work = from.pop();
+  const movesPoints = PLOTTED.some((key) => work[key] !== state[key]);
+  change({ ...work, ...(movesPoints && reframed()) }, true);
 }
+
+export const undo = () => travel(past, future);
+export const redo = () => travel(future, past);
 
 export function replaceTable(table) {
-  const fresh = { notes: [], response: 1, predictors: [0], curve: "linear", formula: "" };
-  const unset = { measure: "curve", ownLine: null, inputs: {}, target: "" };
-  const squares = table.rows.length <= MOST_SQUARES;
-  edit({ ...fresh, ...unset, squares, ...table, ...reframed() });
+  const view = { squares: table.rows.length <= MOST_SQUARES, inputs: {}, target: "" };
+  edit({ ...WORK_DEFAULTS, ...view, ...table, ...reframed() });
 }
 
-export const blankRow = () => state.names.map(() => "");
-
 /** The rows with some cells set, as [row, column, text]. No blank row is left at the end. */
-export function withCells(cells) {
-  const rows = [...state.rows];
+export function withCells(cells, width = state.names.length) {
+  const blanks = (count) => Array(count).fill("");
+  const added = width - state.names.length;
+  const rows = state.rows.map((row) => (added ? [...row, ...blanks(added)] : row));
   for (const [row, column, text] of cells) {
-    while (rows.length <= row) rows.push(blankRow());
+    while (rows.length <= row) rows.push(blanks(width));
     rows[row] = rows[row].with(column, text);
   }
   while (rows.at(-1)?.every((cell) => cell === "")) rows.pop();
   return rows;
 }
 
-/** The keys on which the fit depends. */
-export const MODEL = ["names", "rows", "response", "predictors", "curve", "logFit", "formula"];
+/** The names, with new ones up to `width`. */
+export function namesUpTo(width) {
+  const names = [...state.names];
+  for (let count = 1; names.length < width; count++) {
+    const name = count > 1 ? `z${count}` : "z";
+    if (!names.includes(name)) names.push(name);
+  }
+  return names;
+}
+
+/** The reading, with each column's conventions passed through `alter(conventions, column)`. */
+export function withConventions(alter) {
+  const columns = state.names.map((_, at) => alter(state.reading.columns[at], at));
+  return { ...state.reading, columns };
+}
 
 /** Marks the model as it is now, for `isCurrent`. */
-export const currentModel = () => MODEL.map((key) => state[key]);
-export const isCurrent = (model) => MODEL.every((key, at) => state[key] === model[at]);
+export const currentModel = () => copyOf(MODEL);
+export const isCurrent = (model) => MODEL.every((key) => state[key] === model[key]);
 
-export function question(more = {}) {
-  const { names, rows, response, predictors, curve, formula } = state;
-  const log_fit = state.logFit;
-  return JSON.stringify({ names, rows, response, predictors, curve, log_fit, formula, ...more });
-}
+export const question = (more = {}) => JSON.stringify({ ...currentModel(), ...more });

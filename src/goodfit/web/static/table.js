@@ -2,7 +2,8 @@
 
 import { $, assign, counted, element, say } from "./dom.js";
 import { plot } from "./plot.js";
-import { canUndo, edit, reframed, replaceTable, state, undo, watch, withCells } from "./state.js";
+import { currentGesture, edit, endGesture, namesUpTo, reframed, replaceTable } from "./state.js";
+import { state, watch, withCells } from "./state.js";
 
 const SPARE_ROWS = 8; // built beyond each edge of the view
 const FEWEST_SHOWN = 8;
@@ -11,12 +12,14 @@ const head = sheet.querySelector("thead");
 const body = sheet.querySelector("tbody");
 const [above, below] = [0, 1].map(() => element("tr", { class: "spacer", "aria-hidden": true }));
 const built = new Map(); // row → its element
-const marks = { faulty: null, selected: null };
+let selectedRow = null;
+let fault = { row: null, columns: [] };
 let builtColumns = 0;
 let height = 32; // of a row, in pixels
 let entryColumn = null; // where a run of Tabs began, and where Enter returns, as in a spreadsheet
 
 const shownRows = () => Math.max(state.rows.length + 1, FEWEST_SHOWN);
+export const isTyping = () => currentGesture() === "typing";
 
 /** The row and column of a cell's input. The names are row -1. */
 export function placeOf(node) {
@@ -31,7 +34,8 @@ function cell(row, column) {
 
 function remover(label, action) {
   const button = element("button", { "aria-label": label, title: label, class: "remove" }, "×");
-  button.onclick = action;
+  // The second click of a double click would fall on whatever has moved up.
+  button.onclick = (event) => event.detail < 2 && action();
   return button;
 }
 
@@ -74,7 +78,8 @@ function buildRow(row) {
  * During a drag the new value is drawn over the box: a change to the box itself would set the
  * browser's autofill to work, which takes longer than the fit.
  */
-function fill(input, text) {
+function fill(input, cell) {
+  const text = cell.replaceAll("\n", " "); // a box cannot show a line break
   const isCovered = plot.isDragging && input.value !== text;
   if (isCovered) return assign(input.parentNode, { "data-live": text });
   input.parentNode.removeAttribute("data-live");
@@ -100,15 +105,17 @@ function draw() {
     }
     const line = built.get(row);
     line.classList.toggle("blank", row >= state.rows.length);
-    for (const [name, marked] of Object.entries(marks)) line.classList.toggle(name, row === marked);
+    line.classList.toggle("selected", row === selectedRow);
     line.querySelectorAll("input").forEach((input, column) => {
       fill(input, state.rows[row]?.[column] ?? "");
-      assign(input, { "aria-label": `${state.names[column]}, row ${row + 1}` });
+      assign(input, {
+        "aria-label": `${state.names[column]}, row ${row + 1}`,
+        "aria-invalid": row === fault.row && fault.columns.includes(column),
+      });
     });
   }
   sheet.style.setProperty("--digits", String(shownRows()).length);
   say($("#row-count"), counted(state.rows.length, "row"));
-  $("#undo").disabled = !canUndo();
 }
 
 function reveal(row) {
@@ -117,12 +124,28 @@ function reveal(row) {
   draw();
 }
 
-/** Marks a row as "faulty" or "selected", and scrolls to it. Null takes the mark off. */
-export function mark(name, row) {
-  if (marks[name] === row) return;
-  marks[name] = row;
+/** Marks the row of the selected point, and scrolls to it. Null takes the mark off. */
+export function markRow(row) {
+  if (selectedRow === row) return;
+  selectedRow = row;
   if (row === null || sheet.contains(document.activeElement)) draw();
   else reveal(row);
+}
+
+/** Marks a bad cell and scrolls to it, but never away from one that is being typed in. */
+export function markFault(row, columns = []) {
+  if (row === fault.row && String(columns) === String(fault.columns)) return;
+  fault = { row, columns };
+  $("#show-fault").hidden = row === null;
+  if (row === null || isTyping()) return draw();
+  const focused = document.activeElement;
+  height = head.getBoundingClientRect().height; // on loading, this comes before the first resize
+  reveal(row);
+  const input = built.get(row)?.querySelectorAll("input")[columns[0]];
+  if (!input) return;
+  const [box, view] = [input, sheet].map((node) => node.getBoundingClientRect());
+  if (box.left < view.left || box.right > view.right) sheet.scrollLeft += box.right - view.right;
+  if (!focused.isConnected) input.focus();
 }
 
 function focusCell(row, column) {
@@ -146,6 +169,7 @@ function removeColumn(column) {
   edit({
     names: state.names.toSpliced(column, 1),
     rows: state.rows.map((row) => row.toSpliced(column, 1)),
+    reading: { ...state.reading, columns: state.reading.columns.toSpliced(column, 1) },
     response,
     predictors: predictors.length ? predictors : [others([response])],
     ...reframed(),
@@ -153,9 +177,8 @@ function removeColumn(column) {
 }
 
 function addColumn() {
-  let name = "z";
-  for (let count = 2; state.names.includes(name); count++) name = `z${count}`;
-  edit({ names: [...state.names, name], rows: state.rows.map((row) => [...row, ""]) });
+  const width = state.names.length + 1;
+  edit({ names: namesUpTo(width), rows: withCells([], width) });
   focusCell(-1, state.names.length - 1);
 }
 
@@ -165,7 +188,7 @@ function onInput({ target }) {
     row < 0
       ? { names: state.names.with(column, target.value) }
       : { rows: withCells([[row, column, target.value]]) };
-  edit({ ...changes, ...reframed() }, `cell ${row} ${column}`);
+  edit({ ...changes, ...reframed() }, "typing");
 }
 
 function onKey(event) {
@@ -191,34 +214,31 @@ function onKey(event) {
   actions[event.key]();
 }
 
-function onUndoKey(event) {
-  const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key === "z";
-  // Other text boxes have the browser's own Undo.
-  if (isUndo && (placeOf(event.target) || !event.target.matches("input:not([type])"))) {
-    event.preventDefault();
-    undo();
-  }
-}
-
 export function startTable() {
   sheet.addEventListener("input", onInput);
   sheet.addEventListener("keydown", onKey);
+  sheet.addEventListener("focusout", endGesture);
   sheet.addEventListener("pointerdown", () => (entryColumn = null));
   sheet.addEventListener("scroll", draw);
-  new ResizeObserver(() => {
+  const resizing = new ResizeObserver(() => {
     height = head.getBoundingClientRect().height || height;
     draw();
-  }).observe(sheet);
-  document.addEventListener("keydown", onUndoKey);
+  });
+  for (const node of [sheet, head]) resizing.observe(node);
   $("#add-column").onclick = addColumn;
-  $("#undo").onclick = undo;
+  $("#show-fault").onclick = () => focusCell(fault.row, fault.columns[0] ?? 0);
   $("#clear").onclick = () => {
     replaceTable({ names: ["x", "y"], rows: [] });
     focusCell(0, 0);
   };
-  watch(["names", "rows", "formula", "framing"], draw);
-  watch(["notes"], () => {
+  watch(["names", "rows"], draw);
+  let source;
+  watch(["framing"], () => {
+    if (isTyping()) return;
     fitColumns();
+    if (source === state.source) return;
+    source = state.source;
+    markFault(null);
     sheet.scrollTo(0, 0);
   });
 }
