@@ -57,10 +57,10 @@ def canvas_for(
         FigureCanvasAgg(figure)
         figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.09)
         grid = figure.add_gridspec(rows, columns, height_ratios=heights)
-        axes = [figure.add_subplot(grid[index]) for index in range(count)]
-        for each in axes:
+        panels = [figure.add_subplot(grid[index]) for index in range(count)]
+        for each in panels:
             each.set_title("", y=1)  # To place a title itself, Matplotlib measures every tick.
-        return Canvas(figure, axes, True)
+        return Canvas(figure, panels, True)
     axes = list(np.array(ax, dtype=object).flat)
     if len(axes) not in (1, count) or not all(isinstance(each, Axes) for each in axes):
         several = f", or {count} of them: one for each panel" if count > 1 else ""
