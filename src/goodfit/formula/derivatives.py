@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property, lru_cache, partial
 from operator import itemgetter
 from typing import Any, NamedTuple, cast
@@ -116,6 +117,13 @@ class Program:
             else:
                 slots[slot] = operation(*arguments(slots))
         return cast("list[Floats]", [slots[slot] for slot in outputs])
+
+    def holding(self, index: int) -> Program:
+        """The same steps, in which this parameter is not among the `linear` ones to solve for."""
+        other = copy(self)
+        other.linear = [at for at in self.linear if at != index]
+        other.nonlinear = sorted({*self.nonlinear, index})
+        return other
 
     @cached_property
     def multipliers(self) -> dict[int, int]:

@@ -14,8 +14,11 @@ from goodfit.design.row_filter import fold_rows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, listed
 from goodfit.estimators.glm import Glm
+from goodfit.estimators.solvers.bounds import BoxBounds
 from goodfit.estimators.solvers.objective import in_memory, over_source
+from goodfit.estimators.solvers.start_values import Guesses
 from goodfit.estimators.solvers.subsample import gather
+from goodfit.estimators.solvers.variable_projection import screen_candidates
 from goodfit.formula.derivatives import program_of
 from goodfit.inference.parameterisation import parameterisation_of
 from goodfit.model.links import LINKS
@@ -29,6 +32,7 @@ from goodfit.numerics.profile import Profile, Quadratic
 from goodfit.reducers.fold import Sum, Together
 
 METHODS = ("profile", "wald")
+_GUESSES, _HEATS, _SCREENED_ROWS = 400, 3, 128
 
 
 class Limits(NamedTuple):
@@ -101,8 +105,30 @@ def _of_curve(fitted: FittedModel, level: float) -> Iterator[tuple[int, list[flo
 
     fitted.fold(Together(()))  # refuses rows that have changed
     best, cutoff = evaluate(values), solution.quantile(level)
+    limits, few = BoxBounds(form.low, form.high), gathered.points.thin(_SCREENED_ROWS)
+    guesses = Guesses(program, few, np.full(len(values), np.nan), limits)
+    # Twins often differ in signs, which are therefore kept for half of the guesses.
+    drawn = guesses.varied(values, _GUESSES) if program.nonlinear else np.empty((0, len(values)))
+    drawn[::2] = limits.clip(np.copysign(drawn[::2], values))
+
+    def rivals(held: int, point: Floats) -> list[Floats]:
+        """The best guesses of separate heats, with the held value of `point`."""
+        if not set(program.nonlinear) - {held}:
+            return []  # the others have one minimum
+        starts = drawn.copy()
+        starts[:, held] = point[held]
+        squares = screen_candidates(program.holding(held), few, starts, limits)
+        is_unlawful = guesses.too_fast(starts)
+        for greater, lesser in form.ordered:
+            is_unlawful |= starts[:, greater] < starts[:, lesser]
+        squares[is_unlawful] = np.inf
+        heats = np.array_split(np.arange(len(starts)), _HEATS)
+        return [
+            starts[heat[squares[heat].argmin()]] for heat in heats if squares[heat].min() < np.inf
+        ]
+
     for held, place in enumerate(form.places):
-        profile = Profile(evaluate, best, held, form.low, form.high)
+        profile = Profile(evaluate, best, held, form.low, form.high, partial(rivals, held))
         yield place, [profile.limit(cutoff, way) for way in (-1, 1)]
 
 
