@@ -79,7 +79,7 @@ def saved(tmp_path):
         (lambda text: text[:200], "damaged"),
         (lambda text: text.replace('"n": 4', '"n": 5'), "damaged"),
         (lambda text: text.replace('"checksum"', '"check"'), "damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer goodfit"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer goodfit"),
         (lambda text: "[1, 2]", "not a saved model"),
         (lambda text: "x,y\n1,2\n", "not a saved model"),
     ],
@@ -127,3 +127,31 @@ def test_saving_and_predicting_on_the_command_line(tmp_path):
     assert written["id"].to_list() == ["007", "008", "009"]
     assert written["predicted"].to_list() == pytest.approx([3.25, None, 10.75])
     assert "Outside the fitted range: 1 row" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("model", "options"),
+    [
+        ("y ~ x + I(2*x) + g", {}),
+        ("y ~ t * g", {"errors": "HC1"}),
+        ("y ~ x + g", {"method": "robust"}),
+        ("y ~ x + g", {"family": "gamma", "link": "log"}),
+        ("y ~ x + g | unit", {"errors": "cluster", "cluster": "unit"}),
+    ],
+)
+def test_large_matrices_are_packed_and_exact(tmp_path, model, options):
+    rng = np.random.default_rng(1)
+    data = table(1200) | {"g": [f"g{k % 60}" for k in range(1200)]}
+    data["unit"] = rng.integers(70, size=1200)
+    fit = gf.fit(model, data, **options)
+    fit.save(tmp_path / "m.json")
+    saved, loaded = json.loads((tmp_path / "m.json").read_text()), gf.load(tmp_path / "m.json")
+    assert set(saved["whitener"]) == {"shape", "nonzero", "float64"}
+    assert loaded.to_dict() == fit.to_dict()
+    np.testing.assert_array_equal(loaded.vcov, fit.vcov)
+    interval = None if "|" in model else "confidence"
+    assert loaded.predict(data, interval).equals(fit.predict(data, interval))
+    saved["whitener"]["float64"] = "AAAA" + saved["whitener"]["float64"][4:][::-1]
+    (tmp_path / "m.json").write_text(json.dumps(saved))
+    with pytest.raises(gf.GoodfitError, match="damaged"):
+        gf.load(tmp_path / "m.json")

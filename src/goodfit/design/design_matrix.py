@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import product
 from math import prod
@@ -65,7 +65,11 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Frozen, and enough to make the model matrix of any rows. The intercept is column 0."""
+    """Frozen, and enough to make the model matrix of any rows. The intercept is column 0.
+
+    If there is a factor, it has the unweighted `means` of the numeric predictors over the used
+    rows, and that of the offset.
+    """
 
     names: tuple[str, ...]
     terms: tuple[Term, ...]
@@ -74,6 +78,8 @@ class Design:
     factors: tuple[Factor, ...]
     intercept: bool
     offset: Expr | None = None
+    means: dict[str, float] = field(default_factory=dict)
+    offset_mean: float | None = None
 
     @cached_property
     def dense_groups(self) -> tuple[ColumnGroup, ...]:
@@ -161,7 +167,7 @@ class Design:
 
         `dense` is a DoubleDouble if `precise`, and otherwise an array.
         """
-        parts = _BlockColumns(self, rows, precise)
+        parts = BlockColumns(self, rows, precise)
         for group in self.dense_groups[self._first_slope :]:
             values = parts.values(group)
             codes = parts.codes(group) if group.factors else None
@@ -184,13 +190,15 @@ def kept_levels(factor: Factor, skip: int) -> tuple[str, ...]:
     return factor.levels[skip:] or factor.levels
 
 
-class _BlockColumns:
-    """The powers and codes of one block, each worked out once."""
+class BlockColumns:
+    """The powers and codes of one block, each worked out once. Some factors' may be given."""
 
-    def __init__(self, design: Design, rows: Rows, precise: bool) -> None:
+    def __init__(
+        self, design: Design, rows: Rows, precise: bool, codes: dict[int, Integers] | None = None
+    ) -> None:
         self._design, self._rows, self._precise = design, rows, precise
         self._powers: dict[int, list[Reals]] = {}
-        self._codes: dict[int, Integers] = {}
+        self._codes = codes or {}
 
     def values(self, group: ColumnGroup) -> Reals | None:
         """The product of its powers. None stands for 1."""

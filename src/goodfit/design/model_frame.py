@@ -6,7 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, partial, reduce
+from typing import Any
+
+import numpy as np
 
 from goodfit.data.source import TIME_UNITS, ColumnType, Source
 from goodfit.design.basis import is_basis_call, write_out_bases
@@ -22,6 +25,7 @@ from goodfit.design.factors import (
     non_number_error,
 )
 from goodfit.design.row_filter import RowFilter, fold_rows
+from goodfit.design.rows import Rows
 from goodfit.design.schema import Schema, TextAsNumberError
 from goodfit.design.variables import Power, is_single_number, label_of, variable_of
 from goodfit.errors import GoodfitError, Note, Option
@@ -38,8 +42,9 @@ from goodfit.formula.syntax import (
     walk,
 )
 from goodfit.formula.terms import expand
+from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Labels
-from goodfit.reducers.fold import Together
+from goodfit.reducers.fold import Fold, Sum, Together
 
 _FEWEST_IDS = 20  # with this many levels of one row each, a factor is taken for a row ID
 
@@ -240,10 +245,15 @@ def _learn_design(
         for index, each in variables.items()
         if isinstance(each, Factor)
     }
+    offset = plan.offset and write_out(plan.offset)
+    means: dict[Expr | None, float] = {}
+    names = [name for name in row_filter.numbers if factors and name in plan.predictors]
     if factors:
-        level_counts = Together(tuple(map(LevelCounts, factors.values())))
+        numbers: list[Expr] = [*map(Name, names), *filter(None, [offset])]
+        sums = Sum(partial(_column_sums, numbers), np.zeros(len(numbers)))
+        folds: list[Fold[Rows, Any]] = [sums, *map(LevelCounts, factors.values())]
         try:
-            _, counts = fold_rows(source, row_filter, level_counts)
+            tally, (totals, *counts) = fold_rows(source, row_filter, Together(tuple(folds)))
         except TooManyLevels as stopped:
             factor, levels = stopped.args
             _check_factor(factor, levels, source, notes)
@@ -252,9 +262,16 @@ def _learn_design(
         for (index, factor), levels in zip(factors.items(), counts, strict=True):
             _check_factor(factor, levels, source, notes)
             variables[index] = factor.learn(levels)
-    offset = plan.offset and write_out(plan.offset)
+        means = dict(zip(numbers, (totals / tally.used).tolist(), strict=True))
     response = Response(plan.response.label, write_out(plan.response.expression))
-    return response, build_design(plan.terms, variables, plan.intercept, offset, base_of)
+    design = build_design(plan.terms, variables, plan.intercept, offset, base_of)
+    by_name = {name: means[Name(name)] for name in names}
+    return response, replace(design, means=by_name, offset_mean=means.get(offset))
+
+
+@np.errstate(over="ignore", invalid="ignore")  # the fit itself refuses such values
+def _column_sums(numbers: list[Expr], rows: Rows) -> Floats:
+    return np.array([rows.values(each).sum() for each in numbers])
 
 
 def _check_factor(factor: Factor, levels: Counter[str], source: Source, notes: list[str]) -> None:

@@ -19,6 +19,8 @@ def design_to_data(design: Design) -> Data:
         "columns": design.names,
         "intercept": design.intercept,
         "offset": expression_text(design.offset),
+        "means": design.means,
+        "offset_mean": design.offset_mean,
         "terms": [
             {"label": term.label, "variables": term.variables, "columns": term.columns}
             for term in design.terms
@@ -80,11 +82,13 @@ def design_from_data(data: Data, schema: Schema) -> Design:
         ),
         intercept=data["intercept"],
         offset=data["offset"] and expression_from(data["offset"], schema),
+        means={name: mean for name, mean in data["means"].items() if mean is not None},
+        offset_mean=data["offset_mean"],
     )
 
 
 def migrate_design(data: Data) -> Data:
-    """A design of format version 1, whose only basis was `poly`, in the present format."""
+    """A design of format version 1, whose only basis was `poly`, in version 2."""
 
     def base(each: Data) -> Data:
         poly = each["orthogonal"]

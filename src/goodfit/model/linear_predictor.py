@@ -72,19 +72,23 @@ class LinearPredictor(MeanFunction):
     def undetermined(self, jacobian: Matrix) -> Flags | None:
         if self.kept.all():
             return None
-        directions, slack = self._unknown_directions
+        directions, slack = self.null_space
         return (np.abs(jacobian.times(directions)) > slack[:, None]).any(axis=0)  # type: ignore[return-value]
 
     @cached_property
-    def _unknown_directions(self) -> tuple[Floats, Floats]:
+    def null_space(self) -> tuple[Floats, Floats]:
         """The combinations of columns that were zero in the data, and how near zero counts."""
         directions = np.eye(len(self.kept))[:, ~self.kept]
         directions[self.kept] = -np.linalg.solve(
             self.triangle[:, self.kept], self.triangle[:, ~self.kept]
         )
+        return directions, self._negligible() @ abs(directions)
+
+    def _negligible(self) -> Floats:
+        """For each column, a value that is no more than its rounding."""
         norms = np.linalg.norm(self.triangle, axis=0)
         typical = norms / (norms[0] if self.design.intercept else 1)
-        return directions, (_NEGLIGIBLE * typical + _ROUNDING * abs(self.shifts)) @ abs(directions)
+        return np.asarray(_NEGLIGIBLE * typical + _ROUNDING * abs(self.shifts))
 
     @cached_property
     def unshifted(self) -> tuple[Floats, Floats]:

@@ -16,7 +16,18 @@ _PLAIN_ERRORS: Data = {
 
 
 def migrate(data: Data) -> Data:
-    return _from_version_1(data) if data["version"] == 1 else data
+    for version, step in ((1, _from_version_1), (2, _from_version_2)):
+        if data["version"] == version:
+            data = step(data)
+    return data
+
+
+def _from_version_2(old: Data) -> Data:
+    """Version 2 held every row of the root, and no predictor's mean."""
+    form = dict(old["form"])
+    if "design" in form:
+        form["design"] = form["design"] | {"means": {}, "offset_mean": None}
+    return old | {"version": 3, "form": form, "root_rows": list(range(len(old["terms"])))}
 
 
 def _from_version_1(old: Data) -> Data:

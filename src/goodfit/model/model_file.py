@@ -11,19 +11,21 @@ from typing import Any
 from goodfit.data.writing import atomic_write
 from goodfit.errors import GoodfitError, Option
 from goodfit.model.migrations import migrate
+from goodfit.model.saved_values import decode, encode
 from goodfit.model.serialization import from_data, to_data
 from goodfit.model.solution import Solution
 
-FORMAT, VERSION = "goodfit model", 2
+FORMAT, VERSION = "goodfit model", 3
 _AGAIN = "Fit the model and save it again, or restore the file."
 
 
 def write_model(solution: Solution, path: str | os.PathLike[str]) -> None:
-    data = {"format": FORMAT, "version": VERSION} | to_data(solution)
+    data = {"format": FORMAT, "version": VERSION} | encode(to_data(solution))
     data["checksum"] = _checksum(data)
-    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in data.items())
     with atomic_write(path) as file:
-        file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+        for index, (key, value) in enumerate(data.items()):
+            file.write(f'{"," if index else "{"}\n  "{key}": {json.dumps(value)}'.encode())
+        file.write(b"\n}\n")
 
 
 def read_model(path: str | os.PathLike[str]) -> Solution:
@@ -45,7 +47,7 @@ def read_model(path: str | os.PathLike[str]) -> Solution:
         )
     try:
         if data.pop("checksum") == _checksum(data):
-            return from_data(migrate(data))
+            return from_data(migrate(decode(data)))
     except GoodfitError:  # its estimator or basis is not one of this installation's
         raise
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):

@@ -27,7 +27,7 @@ from goodfit.model.estimator import ESTIMATORS
 from goodfit.model.saved_values import array_from, number_from
 from goodfit.model.solution import MEAN_FUNCTIONS, Solution
 from goodfit.model.sums import Sums
-from goodfit.results.record import plain
+from goodfit.numerics.arrays import Floats, Integers
 
 _COUNTS = ("n", "n_dropped", "rank", "df_model", "absorbed")
 _AMOUNTS = ("weight", "log_weights", "mean", "ss_res", "ss_reg", "ss_tot", "ss_model", "rounding")
@@ -43,7 +43,8 @@ _GIVEN_BY_ROW = True
 
 def to_data(solution: Solution) -> Data:
     weights, errors = solution.row_filter.weights, solution.errors
-    data = {
+    own_rows = _own_rows(solution.root, solution.whitener)
+    return {
         "model": solution.text,
         "kind": solution.kind,
         "response": solution.response.label,
@@ -60,7 +61,8 @@ def to_data(solution: Solution) -> Data:
         "weights": _GIVEN_BY_ROW if isinstance(weights, np.ndarray) else expression_text(weights),
         "terms": solution.names,
         "estimates": solution.estimates,
-        "root": solution.root,
+        "root_rows": own_rows,
+        "root": solution.root[own_rows],
         "whitener": solution.whitener,
         "sums": {name: getattr(solution.sums, name) for name in (*_COUNTS, *_AMOUNTS, *_FLAGS)},
         "slope": solution.slope,
@@ -78,7 +80,6 @@ def to_data(solution: Solution) -> Data:
             for name, reading in solution.readings.items()
         },
     }
-    return plain(data)  # type: ignore[no-any-return]
 
 
 def from_data(data: Data) -> Solution:
@@ -90,6 +91,7 @@ def from_data(data: Data) -> Solution:
     sums |= {name: bool(stated[name]) for name in _FLAGS}
     rank, smearing = sums["rank"], data["smearing"]
     ranged = [*data["predictors"], *([smearing] if smearing else [])]
+    whitener = array_from(data["whitener"], len(data["whitener"]), rank)
     return Solution(
         text=data["model"],
         kind=data["kind"],
@@ -106,8 +108,8 @@ def from_data(data: Data) -> Solution:
         function=MEAN_FUNCTIONS.require(data["form"]["type"]).from_data(data["form"], schema, rank),
         names=tuple(data["terms"]),
         estimates=array_from(data["estimates"], len(data["terms"])),
-        root=array_from(data["root"], len(data["terms"]), rank),
-        whitener=array_from(data["whitener"], len(data["whitener"]), rank),
+        root=_root(data, whitener),
+        whitener=whitener,
         sums=Sums(**sums),
         notes=tuple(data["notes"]),
         slope=number_from(data["slope"]),
@@ -119,6 +121,23 @@ def from_data(data: Data) -> Solution:
         readings={name: _reading(each) for name, each in data["readings"].items()},
         smearing=smearing and array_from(smearing["rule"], 2, len(smearing["rule"][0])),
     )
+
+
+def _own_rows(root: Floats, whitener: Floats) -> Integers:
+    """The rows of the root that are not the whitener's. For most formulas, only the first."""
+    if root.shape != whitener.shape:
+        return np.arange(len(root))
+    return np.flatnonzero((root != whitener).any(axis=1))
+
+
+def _root(data: Data, whitener: Floats) -> Floats:
+    rows = data["root_rows"]
+    own = array_from(data["root"], len(rows), whitener.shape[1])
+    if len(rows) == len(data["terms"]):
+        return own
+    root = whitener.copy()
+    root[rows] = own
+    return root
 
 
 def _smearing_data(solution: Solution) -> Data:
@@ -145,7 +164,7 @@ def _covariance(data: Data, rank: int) -> Covariance:
         name=data["name"],
         df=math.inf if data["df"] is None else data["df"],
         scale=number_from(data["scale"]),
-        root=None if root is None else array_from(root, rank, len(root[0]) if root else 0),
+        root=None if root is None else array_from(root, rank, len(root[0]) if rank else 0),
         f=number_from(data["f"]),
         notes=tuple(data["notes"]),
         negative=int(data["negative"]),

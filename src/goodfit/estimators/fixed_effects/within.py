@@ -20,7 +20,7 @@ from goodfit.formula.syntax import quoted
 from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.saved_values import array_from
 from goodfit.model.solution import MEAN_FUNCTIONS, Equation, Solution
-from goodfit.numerics.arrays import Flags, Floats, Integers, empty_aligned
+from goodfit.numerics.arrays import Floats, Integers, empty_aligned
 from goodfit.reducers.matrix import Coded, Matrix
 
 _NOT_NULL = 1e-5  # of a sum of null effects, each of which is about 1
@@ -148,12 +148,8 @@ class WithinPredictor(LinearPredictor):
             return np.full(rows.size, np.nan)
         return self.projection.variances(self.demeaning.codes(rows))
 
-    def undetermined(self, jacobian: Matrix) -> Flags | None:
-        if self.kept.all():
-            return None
-        directions, _ = self._unknown_directions
-        slack = _ROUNDING * self.magnitudes @ np.abs(directions)
-        return np.asarray((np.abs(jacobian.times(directions)) > slack[:, None]).any(axis=0))
+    def _negligible(self) -> Floats:
+        return _ROUNDING * self.magnitudes
 
     @cached_property
     def unshifted(self) -> tuple[Floats, Floats]:
