@@ -12,7 +12,7 @@ from goodfit.model.covariance import Covariance
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import chi2_upper, f_upper
 
 _SINGULAR = 1e-12
@@ -58,6 +58,14 @@ def wald_tests(solution: Solution, hypotheses: Sequence[tuple[Floats, Floats]]) 
                 f *= covariance.denominator_df(df) / covariance.df
         tests.append(f_test(covariance, f, df))
     return tests
+
+
+def involves_unbounded(solution: Solution, directions: Floats) -> Flags:
+    """Which combinations of the whitened coefficients involve one that grows without bound."""
+    if (bounded := _bounded_span(solution)) is None:
+        return np.zeros(len(directions), dtype=bool)
+    outside = np.linalg.norm(directions - directions @ bounded @ bounded.T, axis=1)
+    return np.asarray(outside > _OUTSIDE_SPAN * np.linalg.norm(directions, axis=1))
 
 
 def _bounded_span(solution: Solution) -> Floats | None:
