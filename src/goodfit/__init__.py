@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from goodfit.results.explanation import Explanation as Explanation
     from goodfit.results.improvement import Improvement as Improvement
     from goodfit.results.improvement import Stage as Stage
+    from goodfit.results.joint_test import JointTest as JointTest
+    from goodfit.results.means import Means as Means
     from goodfit.results.ranking import CurveRanking as CurveRanking
     from goodfit.results.regression_table import RegressionTable as RegressionTable
     from goodfit.results.scores import Score as Score
@@ -59,6 +61,8 @@ _MODULES = {
     "results.calculator": ("CalculatorScreen",),
     "results.comparison": ("Comparison",),
     "results.explanation": ("Explanation",),
+    "results.joint_test": ("JointTest",),
+    "results.means": ("Means",),
     "results.ranking": ("CurveRanking",),
     "results.regression_table": ("RegressionTable",),
     "results.scores": ("Score", "Scores"),

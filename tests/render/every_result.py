@@ -29,6 +29,8 @@ def results(name, path):
         "estimates": turned.estimates,
         "summary": fit.summary(),
         "anova": fit.anova(),
+        "test": fit.test(f"{column} = 1"),
+        "means": fit.means("g"),
         "check": turned.check(),
         "remedies": gf.fit(f"I(y^3) ~ {column}", data).check(),
         "improve": gf.fit(f"I(y^3) ~ {column}", data).improve(),

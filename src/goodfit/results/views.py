@@ -25,6 +25,8 @@ PRESENTERS = {
     "Fit": "goodfit.render.records.summary:present_fit",
     "Improvement": "goodfit.render.records.adequacy:present_improvement",
     "RegressionTable": "goodfit.render.records.regression_table:present_regression_table",
+    "JointTest": "goodfit.render.records.joint_test:present_joint_test",
+    "Means": "goodfit.render.records.means:present_means",
     "Score": "goodfit.render.records.scores:present_score",
     "Scores": "goodfit.render.records.scores:present_scores",
     "Summary": "goodfit.render.records.summary:present_summary",
@@ -33,6 +35,7 @@ PRESENTERS = {
 DRAWERS = {
     "BestSubsets": "goodfit.render.figures.subsets:draw_subsets",
     "CurveRanking": "goodfit.api.record_plots:plot_ranking",
+    "Means": "goodfit.render.figures.means:draw_means",
     "Score": "goodfit.api.record_plots:plot_score",
     "Scores": "goodfit.api.record_plots:plot_scores",
 }

@@ -10,6 +10,7 @@ from goodfit.cli import values
 from goodfit.cli.by_group import by_option, emit_groups
 from goodfit.cli.command import Command
 from goodfit.cli.inversions import detection_limits, inversions, invert_option
+from goodfit.cli.joint_test import add_joint_test, test_option
 from goodfit.cli.more_r2 import MoreR2, more_r2_options
 from goodfit.cli.options import (
     ModelRequest,
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
 @click.option(
     "--standardised", is_flag=True, help="Add the coefficients of y and the numbers as z-scores."
 )
+@test_option
 @level_option
 @click.option("--save", metavar="MODEL.json", help="Keep the model, for `goodfit predict`.")
 @by_option
@@ -66,6 +68,7 @@ def command(
     confint_method: LimitMethod | None,
     derive: tuple[str, ...],
     standardised: bool,
+    equations: tuple[str, ...],
     level: float,
     save: str | None,
     by: tuple[str, ...],
@@ -103,7 +106,7 @@ def command(
             "--level needs --confint, --derive, --interval, --invert, --standardised or "
             "--r2-interval."
         )
-    if by and (at or invert or confint or derive or standardised or save or more):
+    if by and (at or invert or confint or derive or standardised or equations or save or more):
         raise click.UsageError("--by gives a table of fits. The other options need a single one.")
     if by:
         emit_groups(model, by, output)
@@ -121,6 +124,7 @@ def command(
     if standardised:
         table, keys["standardised"] = _standardised_coefficients(fit, level)
         blocks.append(table)
+    add_joint_test(fit, equations, blocks, keys)
     more.add(fit, level, blocks, keys)
     if at:
         table, keys["predictions"] = predictions(fit, at, interval, level, scale)
