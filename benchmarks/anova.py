@@ -72,13 +72,35 @@ def small_rows():
     return race("Rows of a fit, 20 × 3", fit.rows, {"statsmodels": influence}, 1.0, calls=200)
 
 
+def growth(work, call):
+    """One table against ten of a tenth of its size. Those results are kept, since a repeated small
+    call would otherwise reuse its memory, and skip the page faults that a large one must take.
+    """
+    small, large = table(800_000), table(8_000_000)
+    fits = [gf.fit("y ~ a + b + c", frame) for frame in (small, large)]
+    ten, one = best_times(
+        [lambda: [call(fits[0], small) for _ in range(10)], lambda: call(fits[1], large)], 5
+    )
+    peer, ratio = f"{duration(ten / 10)} for 800k", 10 * one / ten
+    return Result(f"{work}, 8M × 3", duration(one), peer, f"{ratio:.1f}×", "< 12×", ratio < 12)
+
+
 def rows_growth():
-    fits = [gf.fit("y ~ a + b + c", table(rows)) for rows in (800_000, 8_000_000)]
-    small, large = best_times([fit.rows for fit in fits], 5)
-    peer, ratio = f"{duration(small)} for 800k", large / small
-    return Result("Rows, 8M × 3", duration(large), peer, f"{ratio:.1f}×", "< 12×", ratio < 12)
+    return growth("Rows", lambda fit, frame: fit.rows())
 
 
-BENCHMARKS = [type_2, type_3, type_2_hc3_crossed, type_3_hc3_crossed, small_rows, rows_growth]
+def limits_growth():
+    return growth("Prediction limits", lambda fit, frame: fit.predict(frame, "prediction"))
+
+
+BENCHMARKS = [
+    type_2,
+    type_3,
+    type_2_hc3_crossed,
+    type_3_hc3_crossed,
+    small_rows,
+    rows_growth,
+    limits_growth,
+]
 if __name__ == "__main__":
     main(BENCHMARKS)
