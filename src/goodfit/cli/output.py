@@ -57,16 +57,19 @@ class Output:
 
     def emit_frames(self, frames: Frames, to: str | None = None, notes: Iterable[str] = ()) -> None:
         """Streams a table to stdout, or to a file whose ending names its format."""
+        from goodfit.data.threads import single_threaded_blas
         from goodfit.render.tables import frame_text, write_frames
 
         if to is None or to == "-":
             waiting.hide_for_output()
             style = "json" if self.as_json else self.style or "text"
-            console.write(frame_text(frames, style), style)
+            with single_threaded_blas.keep_limit():  # the workers go on between frames
+                console.write(frame_text(frames, style), style)
         elif self.as_json or self.style:
             raise click.UsageError("With -o the file's ending sets the format: give only -o.")
         else:
-            write_frames(frames, to)
+            with single_threaded_blas.keep_limit():
+                write_frames(frames, to)
         _print_notes(notes)
 
 

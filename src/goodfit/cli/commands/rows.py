@@ -37,7 +37,6 @@ def command(
       goodfit rows points.csv
       goodfit rows plants.csv "height ~ water + soil" --keep soil --dfbetas -o residuals.csv
     """
-    from goodfit.data.threads import single_threaded_blas
     from goodfit.diagnostics.influence import only_predictor
 
     fit = model.fit()
@@ -46,8 +45,7 @@ def command(
     is_for_reading = to in (None, "-") and not output.as_json and output.style != "csv"
     if is_for_reading and only_predictor(fit._fitted, kept) is not None:
         frames = map(_with_x_after_row, frames)
-    with single_threaded_blas.keep_limit():
-        output.emit_frames(frames, to, fit.notes)
+    output.emit_frames(frames, to, fit.notes)
 
 
 def _with_x_after_row(frame: pl.DataFrame) -> pl.DataFrame:
