@@ -248,6 +248,30 @@ def test_sheets_are_listed_and_each_keeps_its_corrections(page):
     assert shown(page) == "x|a / 1|3 / 2|5"
 
 
+def test_totals_come_back_under_the_corrected_rows(page):
+    open_file(page, "g,x,y / a,1,2 / b,2,3 / c,3,7 / Total,6,12")
+    cell(page, -1, 1).fill("dose")
+    cell(page, 0, 2).fill("1")
+    choose(page, keep_totals="True")
+    assert shown(page) == "g|dose|y / a|1|1 / b|2|3 / c|3|7 / Total|6|12"
+    expect(page.locator("#points .dot")).to_have_count(4)
+
+
+def test_points_are_clicked_into_a_cleared_table_and_deleted_to_the_last(page):
+    page.click("#clear")
+    settle(page)
+    x, y = centre(page.locator("#plot"))
+    for step in (0, 60, 120):
+        page.mouse.click(x + step, y - step)
+        settle(page)
+    assert len(shown_cells(page)) == 4
+    point(page, 0).click()
+    for _ in range(3):
+        page.keyboard.press("Delete")
+    assert shown(page) == "x|y"
+    expect(page.locator("#plot")).to_be_focused()
+
+
 def test_a_double_click_removes_one_row(page):
     open_file(page, D)
     page.get_by_label("Remove row 2", exact=True).dblclick()

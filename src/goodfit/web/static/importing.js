@@ -46,15 +46,18 @@ const partOf = ({ sheet, layout }) => JSON.stringify([sheet, layout.table ?? ""]
 /** Each sheet or table of a source keeps its corrections while another is shown. */
 function adopt(from, table) {
   const { names, rows, reading, notes, sheets, sheet } = table;
-  const source = { ...from, rows, notes, sheets, sheet };
+  const source = { ...from, names, rows, notes, sheets, sheet };
   const fresh = { names, rows, reading, source, ...firstChoice(table) };
   if (from.content !== state.source?.content) return replaceTable(fresh);
   if (partOf(source) === partOf(state.source)) {
     const corrected = withCorrections(table);
     // Totals that are asked for must not be found and left out again among the cells.
     const options = { ...state.options, keep_totals: from.layout.keep_totals ?? "" };
-    if (corrected) return edit({ names, rows: corrected, source, options, ...reframed() });
-    return replaceTable({ ...fresh, options });
+    if (!corrected) return replaceTable({ ...fresh, options });
+    const renamed = names.map((name, at) =>
+      name === state.source.names[at] ? state.names[at] : name,
+    );
+    return edit({ names: renamed, rows: corrected, source, options, ...reframed() });
   }
   const shown = Object.fromEntries(["names", "rows", "reading"].map((key) => [key, state[key]]));
   const { response, predictors } = state;

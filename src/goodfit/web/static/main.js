@@ -46,7 +46,8 @@ function showError({ error, suggestions, bad_columns }) {
 /** Holds what the server has worked out. A cell that is half typed decides nothing. */
 function holdFindings() {
   if (!latest?.picked || !isCurrent(latest.model) || isTyping() || plot.isDragging) return;
-  const found = { reading: latest.reading ?? state.reading, ...latest.picked, follows_formula: false };
+  const { reading = state.reading, picked } = latest;
+  const found = { reading, ...picked, follows_formula: false };
   const isNew = ([key, value]) => JSON.stringify(value) !== JSON.stringify(state[key]);
   const news = Object.entries(found).filter(isNew);
   if (news.length) change(Object.fromEntries(news));
