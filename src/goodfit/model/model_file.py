@@ -57,5 +57,13 @@ def read_model(path: str | os.PathLike[str]) -> Solution:
 
 def _checksum(data: dict[str, Any]) -> str:
     """Of the content alone, so that a tool may reindent the file or write 1.0 as 1."""
-    content = json.loads(json.dumps(data), parse_int=float, parse_float=lambda t: float(t) + 0.0)
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(_with_floats(data), sort_keys=True).encode()).hexdigest()
+
+
+def _with_floats(value: object) -> object:
+    """Every number as a float, and −0 as 0."""
+    if isinstance(value, dict):
+        return {key: _with_floats(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_floats(item) for item in value]
+    return value + 0.0 if isinstance(value, int | float) and not isinstance(value, bool) else value
