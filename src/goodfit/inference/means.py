@@ -35,7 +35,7 @@ def marginal_means(
         raise GoodfitError(
             "Marginal means need a formula with terms, such as 'y ~ group + x', and this is a "
             "curve. To compare its parameters, use ",
-            Option("test", function="fit.test"),
+            Option("test"),
             ".",
             kind="unsupported",
         )
