@@ -41,6 +41,7 @@ _PRECISION = 1e-6  # what is left of the way from a guess to its minimum, in sta
 _QUICK_STEPS = 30
 _ROUNDS = 10
 _FINALISTS = 3
+_UNANIMOUS = 0.85
 
 
 def best_fit(
@@ -243,10 +244,12 @@ class _Search:
         count = len(self.program.nonlinear)
         draws, descents = min(500 * count, 2000), min(3 + 3 * count, 16)
         self._descend_from(self.guesses.fresh(draws), descents)
+        # Where nearly every guess leads to one minimum, there is less reason to expect another.
+        patience = 1 if self._agreement() >= _UNANIMOUS else min(count, 3)
         idle = 0
         for _ in range(_ROUNDS):
             leader = self.trials[0]
-            if leader.squares <= self._floor or idle >= min(count, 3):
+            if leader.squares <= self._floor or idle >= patience:
                 break
             self._descend_from(self.guesses.varied(leader.values, draws // 2), descents)
             self._descend_from(self.guesses.fresh(draws // 2), descents // 3)
@@ -266,6 +269,11 @@ class _Search:
                 trial = Trial(float(squares[heat].min()), start)
             self.trials.append(trial)
         self.trials.sort(key=lambda trial: trial.squares)
+
+    def _agreement(self) -> float:
+        """The share of the descents that ended as low as the leader."""
+        reach = self.trials[0].squares * (1 + _SAME)
+        return sum(trial.squares < reach for trial in self.trials) / len(self.trials)
 
     def _finalists(self) -> list[Trial]:
         """The leader, and other minima that are close enough to overtake it."""
