@@ -7,7 +7,7 @@ of what SciPy's solver reaches from the truth, in units where x and y are about 
 from functools import partial
 
 import numpy as np
-from harness import Result, main, race
+from harness import Result, main, race, within
 from scipy.optimize import least_squares
 
 import goodfit as gf
@@ -98,25 +98,50 @@ def recovery(name):
     return benchmark
 
 
-def one_curve():
-    from lmfit import Model
-
-    def logistic(x, bottom, top, ec50, hill):
-        return SHAPES["4pl"](x, bottom, top, ec50, hill)
-
-    x = np.geomspace(0.01, 100, 8).repeat(3)
-    y = logistic(x, 5, 100, 2, 1.2) + np.random.default_rng(0).normal(0, 3, 24)
-    model, start = Model(logistic), {"bottom": 0, "top": 90, "ec50": 1.5, "hill": 1}
-    return race(
-        "One 4pl of 24 points, with no start",
-        lambda: list(gf.fit("y ~ x", {"x": x, "y": y}, curve="4pl").coef.values()),
-        {"lmfit, good start": lambda: list(model.fit(y, x=x, **start).best_values.values())},
-        1,
-        calls=50,
-        rtol=1e-4,
-    )
+DOSES, TIMES = np.geomspace(0.01, 100, 8).repeat(3), np.linspace(0, 10, 24)
+EXAMPLES = {
+    "michaelis_menten": (DOSES, [100, 2]),
+    "4pl": (DOSES, [5, 100, 2, 1.2]),
+    "5pl": (DOSES, [5, 100, 2, 1.2, 0.7]),
+    "decay": (TIMES, [5, 100, 0.5]),
+    "biexponential": (TIMES, [100, 2, 50, 0.2]),
+    "gaussian": (TIMES, [5, 100, 4, 1.2]),
+    "lorentzian": (TIMES, [5, 100, 4, 1.2]),
+    "gompertz": (TIMES, [100, 5, 0.6]),
+    "hinge": (TIMES, [5, 20, -5, 4.1]),
+}
 
 
-BENCHMARKS = [*map(recovery, SHAPES), one_curve]
+def example(name):
+    x, truth = EXAMPLES[name]
+    return x, SHAPES[name](x, *truth) + np.random.default_rng(0).normal(0, 2, len(x))
+
+
+def one_curve(name):
+    def benchmark():
+        from lmfit import Model
+
+        (x, y), model = example(name), Model(SHAPES[name])
+        start = dict(zip(model.param_names, 0.85 * np.array(EXAMPLES[name][1]), strict=True))
+        return race(
+            f"One {name} of 24 points, with no start",
+            lambda: list(gf.fit("y ~ x", {"x": x, "y": y}, curve=name).coef.values()),
+            {"lmfit, good start": lambda: list(model.fit(y, x=x, **start).best_values.values())},
+            1,
+            calls=50,
+            rtol=1e-3,
+        )
+
+    benchmark.__name__ = f"one_curve_{name}"
+    return benchmark
+
+
+def unsuitable():
+    x, y = example("gaussian")
+    rank = partial(gf.rank_curves, "y ~ x", {"x": x, "y": y}, curves="lab")
+    return within("Ranking the lab curves on a peak", rank, 0.2)
+
+
+BENCHMARKS = [*map(recovery, SHAPES), *map(one_curve, SHAPES), unsuitable]
 if __name__ == "__main__":
     main(BENCHMARKS)

@@ -162,7 +162,8 @@ class DeclaredCurve(Curve):
         starts = list(grid[winners[squares[winners].argsort()][: _MOST_DESCENTS + self.descents]])
         is_guided = not np.isnan(start[program.nonlinear]).all()
         if is_guided:
-            starts.insert(0, np.where(np.isnan(start), starts[0], start))
+            given = relabel(np.where(np.isnan(start), starts[0], start))
+            starts.insert(0, given if limits is None else limits.clip(given))
 
         def is_lawful(values: Floats) -> bool:
             return bool(self._is_ordered(by_name(values)))
