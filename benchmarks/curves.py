@@ -1,5 +1,7 @@
 """Curves with no start, beside `curve_fit` started within 5% of the answer."""
 
+from functools import partial
+
 import numpy as np
 from harness import Result, main, race, within
 from scipy.optimize import curve_fit
@@ -53,6 +55,12 @@ def ranking() -> Result:
     return within("Ranking every curve, 100 points", lambda: gf.rank_curves("y ~ x", data), 0.3)
 
 
-BENCHMARKS = [large_exponential, large_logistic, large_equation, ranking]
+def large_ranking() -> Result:
+    data = points(exponential, (2, 1.3), 10_000_000)
+    rank = partial(gf.rank_curves, "y ~ x", data)
+    return within("Ranking every curve, 10M points", rank, 2, rounds=2)
+
+
+BENCHMARKS = [large_exponential, large_logistic, large_equation, ranking, large_ranking]
 if __name__ == "__main__":
     main(BENCHMARKS)

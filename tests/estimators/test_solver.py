@@ -71,3 +71,13 @@ def test_a_hinge_that_the_searched_rows_misplace():
         y = np.maximum(x - 2990, 0) + np.random.default_rng(seed).normal(0, 0.3, len(x))
         fit = gf.fit("y ~ x", {"x": x, "y": y}, curve="hinge")
         assert fit.coef["knot"] == pytest.approx(2990, abs=1)
+
+
+@pytest.mark.parametrize("skew", [0.3, 4])
+def test_a_large_ranking_equals_each_curves_own_fit(skew):
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(0, skew, 450_000)
+    data = {"x": x, "y": 2 * x**0.4 + rng.normal(0, 1, len(x))}
+    ranking = gf.rank_curves("y ~ x", data, curves=["power", "exponential"])
+    own = gf.fit("y ~ x", data, curve="power")
+    assert ranking.best.coef == pytest.approx(own.coef, rel=1e-7)

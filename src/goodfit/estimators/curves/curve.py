@@ -16,7 +16,7 @@ from goodfit.design.model_frame import ModelFrame, build_model_frame
 from goodfit.design.row_filter import fold_rows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, Note, Option, RowError
-from goodfit.estimators.curves.binning import bin_means
+from goodfit.estimators.curves.binning import bin_means, even_bin_means
 from goodfit.estimators.nls_solution import NonlinearProblem
 from goodfit.estimators.ols import solve_formula
 from goodfit.estimators.solvers.bounds import StartAndBounds
@@ -31,6 +31,7 @@ from goodfit.reducers.fold import Adapted
 NOT_POSITIVE = "not_positive"  # the kind of error for an x of 0 or less
 STANDARD, LAB = "standard", "lab"  # the menus that can be ranked
 POSITIVE = (0.0, math.inf)
+_SHARED_ROWS = 400_000  # from which a pass costs more than a descent on the bins
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class CurveData:
                 "type the equation, as in 'y = a*exp(b*x) + c*z'."
             )
         self.x: Expr = design.bases[0].expression
+        self.summary: Points | None = None
         self.label = design.bases[0].label
         self.shown = bare(parse_expression(self.label))
         self.setting: NonlinearProblem = _CurveProblem(
@@ -84,6 +86,12 @@ class CurveData:
     @cached_property
     def condensed(self) -> Points:
         return bin_means(self.setting, self.x, self.gathered.points)
+
+    def share_pass(self) -> None:
+        """One pass for all the families: their minima on its `summary` are all but the table's."""
+        totals = self.gathered.totals
+        if self.gathered.tally.used > _SHARED_ROWS and 0 < totals.high[0] - totals.low[0] < np.inf:
+            self.summary = even_bin_means(self.setting, self.x, totals.low[0], totals.high[0])
 
     @cached_property
     def distinct(self) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from goodfit.errors import GoodfitError, Note, Option, RowError, suggestion
 from goodfit.estimators.curves.curve import LAB, NOT_POSITIVE, STANDARD, Curve, CurveData
 from goodfit.estimators.curves.menu import CURVES
+from goodfit.estimators.curves.nonlinear import NonlinearCurve
 from goodfit.estimators.solvers.bounds import StartAndBounds
 from goodfit.model.solution import Solution
 
@@ -46,6 +47,8 @@ def fit_all_curves(
             f"{data.setting.response.label} is constant, so there is no variation for one curve "
             "to explain better than another."
         )
+    if not fit and sum(isinstance(curve, NonlinearCurve) for curve in curves.values()) > 1:
+        data.share_pass()
     solutions: dict[str, Solution] = {}
     failures: dict[str, GoodfitError] = {}
     for name, family in curves.items():

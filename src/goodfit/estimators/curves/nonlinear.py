@@ -25,6 +25,7 @@ from goodfit.estimators.solvers.levenberg_marquardt import (
     refine_gauss_newton,
 )
 from goodfit.estimators.solvers.multistart import finish_from
+from goodfit.estimators.solvers.objective import in_memory
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.estimators.solvers.variable_projection import (
     Trial,
@@ -39,7 +40,7 @@ from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats, Integers
 
 _SCREENED_ROWS = 256
-_SAME = 1e-9
+_SAME, _CLOSE = 1e-9, 2e-3
 
 
 class SearchData(NamedTuple):
@@ -130,7 +131,7 @@ class NonlinearCurve(Curve):
             )
             # Passes are not spent on following a curve that is on its way to a limit.
             if outcome.converged:
-                outcome = minimise(objective, near)
+                outcome = minimise(objective, _nearer(shape.program, ground, near))
             else:
                 outcome = refine_gauss_newton(objective, objective.at(near))
             attempts.append((outcome, shape, trials, objective, *working))
@@ -190,6 +191,19 @@ class NonlinearCurve(Curve):
             f"No {self.name} curve was found that has a finite value on every row. Look for a "
             f"stray value of {data.label}, or express the columns in other units."
         )
+
+
+def _nearer(program: Program, ground: SearchData, near: Floats) -> Floats:
+    """The minimum on the table's summary, if there is one and the sample agrees with it."""
+    if ground.data.summary is None:
+        return near
+    means = ground.axis.standardised(ground.data.summary)
+    rough = projected_descent(program, means, near, 40, 1e-13)
+    found = minimise(in_memory(program, means), rough.values, steps=10)
+    # Bins of one width are too coarse where x is very skewed, or the curve very quick.
+    sample = in_memory(program, ground.points)
+    is_close = sample.at(found.local.values).norm < sample.at(near).norm * (1 + _CLOSE)
+    return found.local.values if found.converged and is_close else near
 
 
 def valleys(squares: Floats, most: int) -> Integers:
