@@ -35,7 +35,7 @@ add_curves(
         form="Vmax*x/(Km + x)",
         parameters=("Vmax", "Km"),
         constraints={"Km": POSITIVE},
-        start=lambda x, y: {"Km": _doses(x, 12, 10)},
+        start=lambda x, y: {"Km": _doses(x, 48, 10)},
         allows_negative_x=False,
         menu=LAB,
         place=100,
