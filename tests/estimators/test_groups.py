@@ -35,6 +35,7 @@ def assert_as_if_alone(model, frame, rel=1e-9, **options):
         alone = gf.fit(model, frame.filter(pl.col("g").eq_missing(row["g"])), **options).to_dict()
         expected = {name: alone[name] for name in ("n", "n_dropped", "r2", "adj_r2", "rse")}
         expected |= {name: alone[name] for name in ("r2_uncentered", "r2_log")}
+        expected["r"] = alone["r"] if options.get("log_fit") else None
         expected["x0"] = alone["x0"] if alone["kind"] == "curve" else None
         for each in alone["coefficients"]:
             expected[each["term"]] = each["estimate"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from goodfit.data.memory import MemorySource
 from goodfit.data.opening import open_source
 from goodfit.design.grouping import key_names
 from goodfit.estimators.grouped.each import fit_each, without_keys
-from goodfit.estimators.grouped.table import PER_TERM, GroupFits
+from goodfit.estimators.grouped.table import GroupFits
+from goodfit.inference.group_reports import GroupReport
 from goodfit.model.spec import ModelSpec
 
 if TYPE_CHECKING:
@@ -23,7 +24,14 @@ if TYPE_CHECKING:
 
 
 def fit_groups(
-    model: str | None, data: TableLike, *, by: str | Sequence[str], **options: Unpack[ModelOptions]
+    model: str | None,
+    data: TableLike,
+    *,
+    by: str | Sequence[str],
+    derive: str | Sequence[str] = (),
+    confint: bool | Literal["profile", "wald"] = False,
+    level: float = 0.95,
+    **options: Unpack[ModelOptions],
 ) -> pl.DataFrame:
     """Fit one model to each group of rows.
 
@@ -33,14 +41,22 @@ def fit_groups(
         As in `fit`.
     by : str or list of str
         The columns whose values name the groups.
+    derive : str or list of str, optional
+        Functions of the coefficients, as in `Fit.derive`. A named curve's own come unasked.
+    confint : bool or {"profile", "wald"}
+        Add limits. True gives those of `Fit.confint`. Profile limits need a fit of each group
+        alone, so for thousands of curves Wald's are far quicker.
+    level : float
+        Their confidence level, between 0 and 1.
     **options
         Keywords of `fit`.
 
     Returns
     -------
     polars.DataFrame
-        A row for each group, in the order of the keys: `n n_dropped r2 adj_r2 rse`; for each term,
-        `TERM TERM_std_error TERM_p`; and `note`, which says why a group could not be fitted.
+        A row for each group, in the order of the keys: `n n_dropped r2 adj_r2 rse`; for each term
+        and derived value, `TERM TERM_std_error TERM_p`, and on request `TERM_ci_low TERM_ci_high`;
+        and `note`, which says why a group could not be fitted.
 
     Examples
     --------
@@ -55,7 +71,10 @@ def fit_groups(
     others = MemorySource.of({name: () for name in source.data_columns() if name not in keys})
     with offering_respelling(model, source.names):
         text = without_keys(model_text(model, others), keys, source)
-        labels, fits = fit_each(ModelSpec(text).with_changes(options), source, keys)
+        spec = ModelSpec(text).with_changes(options)
+        report = GroupReport(spec, [derive] if isinstance(derive, str) else derive, confint, level)
+        labels, fits = fit_each(spec, source, keys, report)
+    report.confirm()
     return _table(labels, fits)
 
 
@@ -80,7 +99,7 @@ def _table(labels: dict[str, list[Any]], fits: GroupFits) -> pl.DataFrame:
         return name
 
     keys = {free(name): series_of_labels(values) for name, values in labels.items()}
-    for term, values in fits.terms.items():
-        names = [free(term, "_estimate"), *(free(f"{term}_{each}") for each in PER_TERM[1:])]
+    for term, values in (fits.terms | fits.derived).items():
+        names = [free(term, "_estimate"), *(free(f"{term}_{each}") for each in fits.per_term[1:])]
         columns.update(zip(names, values, strict=True))
     return frame_of(keys | columns | {"note": pl.Series(notes.tolist(), dtype=pl.String)})

@@ -1,4 +1,4 @@
-"""The table of `fit_groups`, laid out to be read: its wide rows in three parts, and notes below."""
+"""The table of `fit_groups`, laid out to be read: its wide rows in parts, and notes below."""
 
 from __future__ import annotations
 
@@ -13,16 +13,17 @@ from goodfit.render.document import Document, DocumentTable, Notes
 from goodfit.render.tables import frame_table
 
 _MOST_NOTES = 20
-# Where a term's other columns lie, counted from its estimate.
-_STD_ERROR, _P = 1, 2
+_CAPTIONS = ("Standard errors:", "p values:", "Lower {} limits:", "Upper {} limits:")
+_P = 2  # where a term's p lies, counted from its estimate
 
 
-def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
+def present_groups(frame: pl.DataFrame, notes: Sequence[str] = (), limits: str = "") -> Document:
+    """`limits` names the confidence limits, if the table has any."""
     keys = frame.columns[: frame.columns.index("n")]
-    # Each term has three columns, the last of which is its p.
+    width, last = (5, "_ci_high") if limits else (3, "_p")  # of each term's columns
     first = frame.width - 1
-    while frame.columns[first - 1].rstrip("_").endswith("_p"):
-        first -= 3
+    while frame.columns[first - 1].rstrip("_").endswith(last):
+        first -= width
     columns = frame_table(frame[:, :-1]).columns
     labels = [
         column
@@ -32,17 +33,17 @@ def present_groups(frame: pl.DataFrame, notes: Sequence[str] = ()) -> Document:
     ]
     dropped = bool(frame["n_dropped"].sum())
     measures = [c for c in columns[len(keys) : first] if dropped or c.header != "n_dropped"]
-    estimates = columns[first::3]
+    estimates = columns[first::width]
     tables = [DocumentTable([*labels, *measures, *estimates], fold=True)]
-    for offset, caption in ((_STD_ERROR, "Standard errors:"), (_P, "p values:")):
-        pairs = zip(estimates, columns[first + offset :: 3], strict=True)
+    for offset, caption in enumerate(_CAPTIONS[: width - 1], 1):
+        pairs = zip(estimates, columns[first + offset :: width], strict=True)
         named = [column._replace(header=estimate.header) for estimate, column in pairs]
         if offset == _P:
             named = [
                 column._replace(cells=list(map(_p_cell, column.values or ()))) for column in named
             ]
         if named:
-            tables.append(DocumentTable([*labels, *named], caption, fold=True))
+            tables.append(DocumentTable([*labels, *named], caption.format(limits), fold=True))
     return [*tables, Notes([*notes, *_notes(frame, keys)])]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
@@ -106,10 +107,10 @@ def command(
             "--level needs --confint, --derive, --interval, --invert, --standardised or "
             "--r2-interval."
         )
-    if by and (at or invert or confint or derive or standardised or equations or save or more):
-        raise click.UsageError("--by gives a table of fits. The other options need a single one.")
     if by:
-        emit_groups(model, by, output)
+        single = {"--at": at, "--invert": invert, "--standardised": standardised, "--save": save}
+        _refuse_beside_by(single | {"--test": equations, "A further kind of R²": more})
+        emit_groups(model, by, derive, confint_method or confint, level, output)
         return
     fit = model.fit()
     # What options add to the output: blocks to read, and the same under keys of the JSON.
@@ -142,6 +143,13 @@ def command(
     # Only the residuals' quartiles need a second look at the data, and these omit them.
     is_brief = output.as_json or output.style == "csv" or fit.screen
     output.emit(fit if is_brief else fit.summary(), blocks, keys)
+
+
+def _refuse_beside_by(options: Mapping[str, object]) -> None:
+    for name in (name for name, given in options.items() if given):
+        raise click.UsageError(
+            f"{name} needs a single fit, and --by gives a table of them. Pick a group with --where."
+        )
 
 
 def _confidence_limits(

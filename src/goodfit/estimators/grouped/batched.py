@@ -8,6 +8,7 @@ with a redundant column, an exact fit, no rows to spare or a bad value.
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,10 +27,10 @@ from goodfit.estimators.grouped.polynomials import on_own_polynomials, orthogona
 from goodfit.estimators.grouped.robust_errors import Correction, GroupMeat
 from goodfit.estimators.grouped.table import GroupFits
 from goodfit.estimators.solvers.normal_equations import GramColumns
+from goodfit.model.delta_method import Linearised
 from goodfit.model.measures import adjust_r2, r_squared, share_explained
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.numerics.batched import amplification_of_each, factorise_each, product_of_each
-from goodfit.numerics.distributions import t_two_sided
 from goodfit.numerics.double_double import to_double
 
 # The most that rounding may be amplified: in one pass, in two, and of the unshifted columns.
@@ -226,8 +227,18 @@ def _fill(
     for name, values in measures.items():
         if sound.any():
             fits.measure(name)[sound] = values[sound]
-    for name, index in (letters or {name: at for at, name in enumerate(design.names)}).items():
+    places = letters or {name: at for at, name in enumerate(design.names)}
+    for name, index in places.items():
         at = np.flatnonzero(sound & ~found.absent[index])
-        estimate, error = estimates[index, at], errors[index, at]
-        fits.term(name)[:, at] = estimate, error, t_two_sided(estimate / error, df[at])
+        fits.record_term(name, at, estimates[index, at], errors[index, at], df[at])
+    if fits.report.derives:
+        at, rows = np.flatnonzero(sound), list(places.values())
+        known = np.where(found.absent[:-1], np.nan, estimates)[rows][:, at]
+        meat = None if found.meat is None else found.meat[..., at]
+        errors_of = partial(
+            correction.errors, meat=meat, ss_res=ss_res[at], n=found.n[at], df=df[at]
+        )
+        fits.record_derived(
+            at, Linearised(list(places), known, root[rows][..., at], errors_of, df[at])
+        )
     return sound  # type: ignore[no-any-return]

@@ -8,6 +8,7 @@ parameters of some own fit. The worst of those are searched too, until the two k
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import combinations
 from typing import TypeAlias
 
@@ -19,15 +20,16 @@ from goodfit.design.weights import uses_fitted
 from goodfit.errors import kind_of
 from goodfit.estimators.curves.declared import FAR_FROM_ZERO
 from goodfit.estimators.grouped.curve_model import CurveModel, curve_model
-from goodfit.estimators.grouped.robust_errors import Correction, correction_of, stack_errors
+from goodfit.estimators.grouped.robust_errors import Correction, correction_of, stack_meat
 from goodfit.estimators.grouped.stacks import Stack, minimise_each, project_each, stacks_of
 from goodfit.estimators.grouped.table import UNWANTED_NOTES, GroupFits
+from goodfit.model.delta_method import Linearised
 from goodfit.model.measures import adjust_r2, r_squared
 from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.numerics.batched import amplification_of_each, factorise_each
-from goodfit.numerics.distributions import f_upper, t_two_sided
+from goodfit.numerics.distributions import f_upper
 
 FitAlone: TypeAlias = Callable[[GroupTable], Solution | None]
 
@@ -99,7 +101,7 @@ class _JointFit:
         size, count = len(model.names), len(n)
         self.df = n - size
         self.values, self.errors = np.full((2, size, count), np.nan)
-        self.ss_res = np.full(count, np.inf)
+        self.ss_res, self.root = np.full(count, np.inf), np.zeros((size, size, count))
         self.ss_tot, self.raw_squares = _totals(stack)
         low, high = stack.inputs.min(axis=1), stack.inputs.max(axis=1)
         self.is_open: Flags = (low < high).any(axis=0)
@@ -155,8 +157,21 @@ class _JointFit:
         for name, estimate, error in zip(
             self.model.names, self.values[:, kept], self.errors[:, kept], strict=True
         ):
-            effect = estimate - self.model.null_values.get(name, 0.0)
-            fits.term(name)[:, at] = estimate, error, t_two_sided(effect / error, df)
+            fits.record_term(name, at, estimate, error, df, self.model.null_values.get(name, 0.0))
+        if fits.report.derives:
+            fits.record_derived(at, self._linearised(np.flatnonzero(kept)))
+
+    def _linearised(self, at: Integers) -> Linearised:
+        """With the fixed parameters last, and without error."""
+        model, values, root, df = self.model, self.values[:, at], self.root[..., at], self.df[at]
+        meat = stack_meat(self.correction, model.program, self.stack.take(at), values, root)
+        return Linearised(
+            (*model.names, *model.fixed),
+            np.vstack([values, *(np.full(len(at), value) for value in model.fixed.values())]),
+            np.pad(root, [(0, len(model.fixed)), (0, 0), (0, 0)]),
+            partial(self.correction.errors, meat=meat, ss_res=self.ss_res[at], n=self.n[at], df=df),
+            df,
+        )
 
     def _search_all(self, groups: Iterable[int]) -> None:
         for group in groups:
@@ -247,14 +262,15 @@ class _JointFit:
         is_clear &= (np.abs(np.log(np.abs(values))) < np.log(_MODERATE)).all(axis=0)
         if model.limits is not None:
             is_clear &= ((model.limits.low < values.T) & (model.limits.high > values.T)).all(axis=1)
-        errors = stack_errors(self.correction, model.program, stack, found, inverse, self.n[groups])
+        meat = stack_meat(self.correction, model.program, stack, values, inverse)
+        errors = self.correction.errors(inverse, meat, ss_res, self.n[groups], self.df[groups])
         is_clear &= np.isfinite(errors).all(axis=0)
 
         was_refuted = np.isin(self.patterns[groups], list(self.refuted))
         is_clear &= ss_res < self.ss_res[groups] * np.where(was_refuted, 1 + 1e-9, 1 - 1e-9)
         at = groups[is_clear]
         self.values[:, at], self.errors[:, at] = values[:, is_clear], errors[:, is_clear]
-        self.ss_res[at] = ss_res[is_clear]
+        self.ss_res[at], self.root[..., at] = ss_res[is_clear], inverse[..., is_clear]
         self.patterns[at] = self._patterns_of(values[:, is_clear], at)
 
     def _orders(self, values: Floats) -> Flags:

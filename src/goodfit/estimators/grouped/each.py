@@ -26,7 +26,7 @@ from goodfit.estimators.fixed_effects.frame import absorbed_names
 from goodfit.estimators.grouped.batched import fit_at_once
 from goodfit.estimators.grouped.polynomials import learns_only_polynomials, linear_curve_frame
 from goodfit.estimators.grouped.robust_errors import correction_of
-from goodfit.estimators.grouped.table import UNWANTED_NOTES, GroupFits
+from goodfit.estimators.grouped.table import UNWANTED_NOTES, GroupFits, Report
 from goodfit.estimators.least_squares import LeastSquares
 from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import Binary, Dot, Name, names_in, quoted, walk
@@ -50,7 +50,7 @@ def without_keys(text: str, keys: Sequence[str], source: Source) -> str:
 
 
 def fit_each(
-    spec: ModelSpec, source: Source, keys: Sequence[str]
+    spec: ModelSpec, source: Source, keys: Sequence[str], report: Report
 ) -> tuple[dict[str, list[Any]], GroupFits]:
     """The groups' keys and their fits."""
     spec = resolve_calculator(spec)
@@ -74,7 +74,7 @@ def fit_each(
         used = frame.row_filter
     row_filter = replace(options, numbers=used.numbers, texts=used.texts)
     grouping = grouping_of(source, keys, row_filter)
-    fits, done = GroupFits.blank(grouping.size), np.zeros(grouping.size, dtype=bool)
+    fits, done = GroupFits.blank(grouping.size, report), np.zeros(grouping.size, dtype=bool)
     correction = correction_of(spec)
     if frame and correction and (linear := _linear_model(spec, frame, finite)):
         whole = replace(linear[0], row_filter=row_filter, source=source)
@@ -93,16 +93,17 @@ def fit_each(
         rows = slice(None) if group.numbers is None else group.numbers - 1
         own_spec = each.with_listed_weights(row_filter, rows)
         try:
-            solution = solve(own_spec, group.source).solution
+            fitted = solve(own_spec, group.source)
         except GoodfitError as error:
             named = _renumber(error, group, source)
             fits.refuse(group.code, named, _complete_rows(group, row_filter))
             if fits.failures == grouping.size:
                 raise GoodfitError("No group could be fitted. ", named.note) from None
             return None
+        solution = fitted.solution
         notes = (*solution.notes, *solution.covariance.notes)
         own = (n for n in notes if n not in shared and kind_of(n) not in UNWANTED_NOTES)
-        fits.record(group.code, solution, [*own, *_other_references(solution, usual)])
+        fits.record(group.code, fitted, [*own, *_other_references(solution, usual)])
         return solution
 
     for part in groups_of(source, grouping, ~done, sizes, reads):
@@ -110,7 +111,7 @@ def fit_each(
             fit_alone(part)
             continue
         is_left = np.ones(len(part.codes), dtype=bool)
-        if spec.parsed.is_equation or spec.curve:
+        if (spec.parsed.is_equation or spec.curve) and not report.may_profile:
             from goodfit.estimators.grouped.curves import fit_curves_at_once
 
             is_left = ~fit_curves_at_once(each, part, row_filter, fits, fit_alone)

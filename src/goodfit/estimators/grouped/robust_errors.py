@@ -9,7 +9,7 @@ import numpy as np
 
 from goodfit.design.rows import Rows
 from goodfit.estimators.grouped.moments import GroupMoments
-from goodfit.estimators.grouped.stacks import Minima, Stack, linearise
+from goodfit.estimators.grouped.stacks import Stack, linearise
 from goodfit.formula.derivatives import Program
 from goodfit.model.covariance import CLASSICAL, COVARIANCES
 from goodfit.model.spec import ModelSpec
@@ -60,24 +60,19 @@ def correction_of(spec: ModelSpec) -> Correction | None:
     return Correction(kind.power, kind.corrects_df) if isinstance(kind, _Heteroskedastic) else None
 
 
-def stack_errors(
-    correction: Correction,
-    program: Program,
-    stack: Stack,
-    found: Minima,
-    inverse: Floats,
-    n: Integers,
-) -> Floats:
-    """The standard errors at these minima. `inverse` whitens each Jacobian."""
-    meat = None
-    if correction.power is not None:
-        meat = np.empty(inverse.shape)
-        for part, piece in stack.pieces():
-            table = linearise(program, program.slopes, found.values[:, part], piece)
-            scores = np.einsum("ing,ijg->jng", table[:-1], inverse[..., part])
-            scores *= correction.factors(table[-1], np.einsum("jng,jng->ng", scores, scores))
-            meat[..., part] = np.einsum("ing,jng->ijg", scores, scores)
-    return correction.errors(inverse, meat, found.products[-1, -1], n, n - len(inverse))
+def stack_meat(
+    correction: Correction, program: Program, stack: Stack, values: Floats, inverse: Floats
+) -> Floats | None:
+    """The cross-products of the scores at these minima. `inverse` whitens each Jacobian."""
+    if correction.power is None:
+        return None
+    meat = np.empty(inverse.shape)
+    for part, piece in stack.pieces():
+        table = linearise(program, program.slopes, values[:, part], piece)
+        scores = np.einsum("ing,ijg->jng", table[:-1], inverse[..., part])
+        scores *= correction.factors(table[-1], np.einsum("jng,jng->ng", scores, scores))
+        meat[..., part] = np.einsum("ing,jng->ijg", scores, scores)
+    return meat
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,52 +3,98 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from goodfit.errors import GoodfitError
-from goodfit.model.measures import measures_of, tests_of, undefined_notes
-from goodfit.model.solution import Solution
+from goodfit.model.delta_method import Linearised, wald_tests
+from goodfit.model.measures import CoefficientTests, measures_of, tests_of, undefined_notes
+from goodfit.model.residuals import FittedModel
 from goodfit.numerics.arrays import Floats, Integers
 
 MEASURES = ("r2", "adj_r2", "rse")
-PER_TERM = ("estimate", "std_error", "p")
+PER_TERM, LIMITS = ("estimate", "std_error", "p"), ("ci_low", "ci_high")
 # The dropped rows have a column of their own, and the others are no warning.
 UNWANTED_NOTES = ("rows_left_out", "calculator_fit", "absorbed_factors", "singletons", "twin")
 
 
+Term: TypeAlias = tuple[str, CoefficientTests]
+
+
+class Report(Protocol):
+    """What is wanted beside the coefficients. `level` is None for no limits."""
+
+    level: float | None
+    derives: bool
+    may_profile: bool
+
+    def limits(self, fitted: FittedModel) -> tuple[Floats, Floats]: ...
+    def of_one(self, fitted: FittedModel) -> Iterator[Term]: ...
+    def of_many(self, fits: Linearised) -> Iterator[Term]: ...
+
+
 @dataclass
 class GroupFits:
-    """Filled in as the groups are fitted. `terms` holds, for each, PER_TERM by group.
+    """Filled in as the groups are fitted. `terms` and `derived` hold `per_term` by group.
 
     `measures` gains `r2_uncentered`, `x0` or an estimator's own once any group has one.
     """
 
+    report: Report
     n: Integers
     n_dropped: Integers
     measures: dict[str, Floats]
     terms: dict[str, Floats] = field(default_factory=dict)
+    derived: dict[str, Floats] = field(default_factory=dict)
     notes: dict[int, list[str]] = field(default_factory=dict)
     failures: int = 0
 
     @classmethod
-    def blank(cls, groups: int) -> GroupFits:
+    def blank(cls, groups: int, report: Report) -> GroupFits:
         measures = {name: np.full(groups, np.nan) for name in MEASURES}
-        return cls(np.zeros(groups, np.int64), np.zeros(groups, np.int64), measures)
+        return cls(report, np.zeros(groups, np.int64), np.zeros(groups, np.int64), measures)
 
     def measure(self, name: str) -> Floats:
         if name not in self.measures:
             self.measures[name] = np.full(len(self.n), np.nan)
         return self.measures[name]
 
-    def term(self, name: str) -> Floats:
-        if name not in self.terms:
-            self.terms[name] = np.full((len(PER_TERM), len(self.n)), np.nan)
-        return self.terms[name]
+    @property
+    def per_term(self) -> tuple[str, ...]:
+        return PER_TERM if self.report.level is None else PER_TERM + LIMITS
 
-    def record(self, group: int, solution: Solution, notes: list[str]) -> None:
-        measures, tests = dict(vars(measures_of(solution))), tests_of(solution)._asdict()
+    def term(self, name: str, is_derived: bool = False) -> Floats:
+        terms = self.derived if is_derived else self.terms
+        if name not in terms:
+            terms[name] = np.full((len(self.per_term), len(self.n)), np.nan)
+        return terms[name]
+
+    def record_term(
+        self,
+        name: str,
+        at: Integers,
+        estimates: Floats,
+        errors: Floats,
+        df: Integers,
+        null: float = 0,
+    ) -> None:
+        self._put([(name, wald_tests(estimates, errors, df, self.report.level, null))], at)
+
+    def record_derived(self, at: Integers, fits: Linearised) -> None:
+        self._put(self.report.of_many(fits), at, is_derived=True)
+
+    def _put(self, terms: Iterable[Term], at: Integers | int, is_derived: bool = False) -> None:
+        for name, tests in terms:
+            self.term(name, is_derived)[:, at] = [getattr(tests, each) for each in self.per_term]
+
+    def record(self, group: int, fitted: FittedModel, notes: list[str]) -> None:
+        solution = fitted.solution
+        measures, tests = dict(vars(measures_of(solution))), np.array(tests_of(solution))
+        if self.report.level is not None:
+            tests[-2:] = self.report.limits(fitted)
         self.n[group] = solution.sums.n
         if solution.kind != "formula":
             # A curve's coefficients may be about an origin, and mean nothing without it.
@@ -56,8 +102,8 @@ class GroupFits:
         for name in (*MEASURES, "r2_uncentered", *solution.own_measures, "x0"):
             if not math.isnan(value := measures.get(name, math.nan)):
                 self.measure(name)[group] = value
-        for index, name in enumerate(solution.names):
-            self.term(name)[:, group] = [tests[each][index] for each in PER_TERM]
+        self._put(zip(solution.names, map(CoefficientTests._make, tests.T), strict=True), group)
+        self._put(self.report.of_one(fitted), group, is_derived=True)
         if said := [*notes, *undefined_notes(solution, aicc=False)]:
             self.notes[group] = said
 
