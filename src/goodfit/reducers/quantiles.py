@@ -92,7 +92,7 @@ def exact_quantiles(
     positions = [(count - 1) * p for p in probabilities]
     sample = np.sort(sample)
     searches = {
-        (None, rank): _likely_bounds(sample, p)
+        (None, rank): likely_bounds(sample, p)
         for p, position in zip(probabilities, positions, strict=True)
         for rank in (math.floor(position), math.ceil(position))
     }
@@ -125,7 +125,7 @@ def values_at_ranks(
     return {key: low for key, (low, _) in bounds.items()}, states
 
 
-def _likely_bounds(sample: Floats, p: float) -> ValueRange:
+def likely_bounds(sample: Floats, p: float) -> ValueRange:
     if not len(sample):
         return 0.0, 0.0
     margin = _SAMPLE_ERRORS * math.sqrt(p * (1 - p) / len(sample))

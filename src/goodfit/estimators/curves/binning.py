@@ -45,10 +45,24 @@ class _BinSums:
         return left + right
 
     def means(self, setting: NonlinearProblem) -> Points:
-        sums = fold_rows(setting.source, setting.row_filter, self)[1]
-        weights, xs, ys = sums[:, sums[0] > 0]
-        keys = np.random.default_rng(0).permutation(len(weights))
-        return Points((xs / weights + self.origin)[None], ys / weights, np.sqrt(weights), keys)
+        return _means(fold_rows(setting.source, setting.row_filter, self)[1], self.origin)
+
+
+def _means(sums: Floats, origin: float) -> Points:
+    weights, xs, ys = sums[:, sums[0] > 0]
+    keys = np.random.default_rng(0).permutation(len(weights))
+    return Points((xs / weights + origin)[None], ys / weights, np.sqrt(weights), keys)
+
+
+def merge_bins(fine: Points) -> Points | None:
+    """As `bin_means`, with no pass. None if one of the fine bins holds too much for that."""
+    weights, x = fine.root_weights**2, fine.inputs[0]
+    shares = weights * (BINS / weights.sum())
+    if shares.max() > 1:
+        return None
+    bins = (shares.cumsum() - shares / 2).astype(np.intp)
+    parts = (weights, weights * (x - x[0]), weights * fine.y)
+    return _means(np.array([np.bincount(bins, part) for part in parts]), x[0])
 
 
 def bin_means(setting: NonlinearProblem, x: Expr, sample: Points) -> Points:

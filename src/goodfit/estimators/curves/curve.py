@@ -16,7 +16,7 @@ from goodfit.design.model_frame import ModelFrame, build_model_frame
 from goodfit.design.row_filter import fold_rows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, Note, Option, RowError
-from goodfit.estimators.curves.binning import bin_means, even_bin_means
+from goodfit.estimators.curves.binning import bin_means, even_bin_means, merge_bins
 from goodfit.estimators.nls_solution import NonlinearProblem
 from goodfit.estimators.ols import solve_formula
 from goodfit.estimators.solvers.bounds import StartAndBounds
@@ -85,7 +85,8 @@ class CurveData:
 
     @cached_property
     def condensed(self) -> Points:
-        return bin_means(self.setting, self.x, self.gathered.points)
+        merged = None if self.summary is None else merge_bins(self.summary)
+        return merged or bin_means(self.setting, self.x, self.gathered.points)
 
     def share_pass(self) -> None:
         """One pass for all the families: their minima on its `summary` are all but the table's."""

@@ -132,6 +132,8 @@ class NonlinearCurve(Curve):
             # Passes are not spent on following a curve that is on its way to a limit.
             if outcome.converged:
                 outcome = minimise(objective, _nearer(shape.program, ground, near))
+            elif len(searches) > 1 and not gathered.whole:
+                outcome = outcome._replace(local=objective.at(near))
             else:
                 outcome = refine_gauss_newton(objective, objective.at(near))
             attempts.append((outcome, shape, trials, objective, *working))

@@ -14,15 +14,22 @@ from goodfit.design.rows import Rows
 from goodfit.estimators.curves.curve import CurveData
 from goodfit.formula.syntax import Expr
 from goodfit.numerics.arrays import Floats
-from goodfit.reducers.quantiles import Window, WindowState, values_at_ranks
+from goodfit.reducers.quantiles import (
+    HELD_VALUES,
+    Window,
+    WindowState,
+    likely_bounds,
+    values_at_ranks,
+)
 
 X, Y = 0, 1
 
 
 class Among(NamedTuple):
-    """The values of `column`, X or Y, in the rows whose x is from `low` to `high`."""
+    """The `size` values of `column`, X or Y, in the rows whose x is from `low` to `high`."""
 
     column: int
+    size: int = 0
     low: float = -np.inf
     high: float = np.inf
 
@@ -39,9 +46,14 @@ class _Windows:
         return self.on([rows.values(node) for node in self.columns])
 
     def on(self, pair: Sequence[Floats]) -> list[WindowState]:
+        # Positions are several times quicker to apply than a mask with no pattern.
+        ranges = {(among.low, among.high) for among, _ in self.windows}
+        rows = {
+            each: np.flatnonzero((each[0] <= pair[X]) & (pair[X] <= each[1])) for each in ranges
+        }
         return [
-            window.step(pair[column][(low <= pair[X]) & (pair[X] <= high)])
-            for (column, low, high), window in self.windows
+            window.step(pair[column].take(rows[low, high]))
+            for (column, _, low, high), window in self.windows
         ]
 
     def merge(self, left: list[WindowState], right: list[WindowState]) -> list[WindowState]:
@@ -68,7 +80,9 @@ def order_statistics(data: CurveData, wanted: Sequence[tuple[Among, int]]) -> li
     """The value of each rank, counted from 0. All share the same few passes."""
     points = data.gathered.points
     pair = (points.inputs[0], points.y)
-    spans = [(float(values.min()), float(values.max())) for values in pair]
-    searches = {(among, rank): spans[among.column] for among, rank in wanted}
-    found, _ = values_at_ranks(partial(_states, data), searches, 100_000)
+    searches = {}
+    for among, rank in wanted:
+        sample = np.sort(pair[among.column][(among.low <= pair[X]) & (pair[X] <= among.high)])
+        searches[among, rank] = likely_bounds(sample, round(rank / among.size, 3))
+    found, _ = values_at_ranks(partial(_states, data), searches, HELD_VALUES)
     return [found[each] for each in wanted]

@@ -25,14 +25,13 @@ from goodfit.model.solution import Solution
 _LINE = "p + k*u"
 
 
-def _groups(data: CurveData) -> list[tuple[Among, int]]:
-    """Each group's range of x, and its size."""
+def _groups(data: CurveData) -> list[Among]:
     n = data.gathered.tally.used
     outer = (n + 1) // 3
     options: list[list[tuple[int, float]]] = [[], []]
     if n >= 3:
         # Each cut may go below or above the run of equal x that holds the outer group's last row.
-        inner = order_statistics(data, [(Among(X), outer - 1), (Among(X), n - outer)])
+        inner = order_statistics(data, [(Among(X, n), outer - 1), (Among(X, n), n - outer)])
         options = [
             [(below, float(np.nextafter(value, -np.inf))), (upto, value)]
             for value, (below, upto) in zip(inner, runs_of(data, inner), strict=True)
@@ -53,7 +52,7 @@ def _groups(data: CurveData) -> list[tuple[Among, int]]:
     )
     edges = [(0, -np.inf), first, second, (n, np.inf)]
     return [
-        (Among(X, float(np.nextafter(low, np.inf)), high), stop - start)
+        Among(X, stop - start, float(np.nextafter(low, np.inf)), high)
         for (start, low), (stop, high) in pairwise(edges)
     ]
 
@@ -71,8 +70,8 @@ class _MedianMedianLine(Curve):
         wanted = [
             (among._replace(column=column), rank)
             for column in (X, Y)
-            for among, size in groups
-            for rank in ((size - 1) // 2, size // 2)
+            for among in groups
+            for rank in ((among.size - 1) // 2, among.size // 2)
         ]
         x, y = np.reshape(order_statistics(data, wanted), (2, 3, 2)).mean(axis=2)
         u = (x - axis.low) / axis.span
@@ -83,7 +82,7 @@ class _MedianMedianLine(Curve):
         expression, names, sums = sums_at(_LINE, values, data, axis)
         lettering, fitted = partial(line_letters, values), partial(fitted_at, program, values)
         letters, equation, _ = express_curve(self, data, axis, lettering, fitted, sums)
-        sizes = ", ".join(f"{size:,}" for _, size in groups)
+        sizes = ", ".join(f"{among.size:,}" for among in groups)
         medians = ", ".join(f"({a:.12g}, {b:.12g})" for a, b in zip(x, y, strict=True))
         note = (
             f"The groups hold {sizes} rows, with medians {medians}. This line is not least "
