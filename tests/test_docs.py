@@ -1,7 +1,7 @@
 """Runs every example in the README and docs/, page by page, in a folder that holds examples/.
 
-A `python` block is executed, as a doctest if it has `>>>`. In a `console` block each `$ goodfit`
-line is run, and what is shown under it must be its output, with `...` for any lines left out.
+A `python` block is executed, as a doctest if it has `>>>`. In a `console` block each `$ goodfit` or
+`$ python` line is run, and what is shown under it must be its output, with `...` for any left out.
 """
 
 import doctest
@@ -19,10 +19,10 @@ from command_line import invoke
 from goodfit import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 # `goodfit serve` never returns, and installing or testing is not an example of use.
-RUNNABLE = re.compile(r"(?:^|\| *)goodfit (?!serve(?! --help))|^(?:cat|head|echo|printf) ")
+RUNNABLE = re.compile(r"(?:^|\| *)goodfit (?!serve(?! --help))|^(?:cat|head|echo|printf|python) ")
 
 
 def blocks(text):
@@ -93,7 +93,7 @@ def check_python(body, names, page, line):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_examples_run_as_shown(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -105,7 +105,7 @@ def test_examples_run_as_shown(page, tmp_path, monkeypatch):
             check_console(body, f"{page.name}:{line}")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_to_files(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text(encoding="utf-8")))
     targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)

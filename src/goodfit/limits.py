@@ -1,4 +1,4 @@
-"""Sizes past which goodfit refuses, rather than exhaust the machine. See docs/limits.md."""
+"""Sizes past which goodfit refuses, rather than exhaust the machine. See docs/index.md."""
 
 FORMULA_CHARACTERS = 100_000
 FORMULA_NESTING = 120
