@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,16 +12,15 @@ import polars as pl
 
 from goodfit.data.forks import can_run_polars, require_polars
 from goodfit.data.source import ColumnType, TimeZone
-from goodfit.data.threads import in_order
+from goodfit.data.texts import Texts, as_categories, codes_of, has_many_values
 from goodfit.data.to_polars import narrow_integers
 from goodfit.errors import GoodfitError
-from goodfit.numerics.arrays import Integers, Numbers
+from goodfit.numerics.arrays import Numbers
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.long_integers import LONG, with_digits
 
 _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 _FILLED_FROM = 40_000
-_CODED_AT_ONCE = 500_000
 
 
 def type_of(dtype: pl.DataType) -> ColumnType:
@@ -90,28 +88,21 @@ def decimals_of(texts: pl.Series) -> Numbers:
 
 def _labels(series: pl.Series) -> Labels:
     if isinstance(series.dtype, pl.Enum):
-        return Labels(_codes(series), tuple(series.dtype.categories.to_list()))
+        return Labels(codes_of(series), tuple(series.dtype.categories.to_list()))
+    if has_many_values(series):
+        return Texts(series.cast(pl.String))
     if isinstance(series.dtype, pl.Categorical):
         # Its categories may be Polars' global ones, which every other column adds to.
-        codes, known = _codes(series), series.dtype.categories
+        codes, known = codes_of(series), series.dtype.categories
         used = np.flatnonzero(np.bincount(codes + 1)[1:])
         lookup = np.full(used.max(initial=0) + 2, -1, dtype=np.int32)
         lookup[used] = np.arange(len(used))
         return Labels(lookup[codes], tuple(str(known[code]) for code in used.tolist()))
-    own = pl.Categories.random()
-    dtype = pl.Categorical(own)
-    starts = range(0, max(len(series), 1), _CODED_AT_ONCE)
-    # The pieces are held until the levels are read, since Polars frees unused categories.
-    pieces = list(in_order(partial(series.slice(at, _CODED_AT_ONCE).cast, dtype) for at in starts))
-    levels = tuple(level or "" for level in own.to_series().to_list())
-    return Labels(np.concatenate([_codes(piece) for piece in pieces]), levels)
-
-
-def _codes(series: pl.Series) -> Integers:
-    physical = series.to_physical()
-    if physical.has_nulls():
-        physical = physical.cast(pl.Int32).fill_null(-1)
-    return physical.to_numpy().astype(np.int32, copy=False)
+    pieces = as_categories(series)
+    coded = pieces[0].dtype
+    assert isinstance(coded, pl.Categorical)
+    levels = tuple(level or "" for level in coded.categories.to_series().to_list())
+    return Labels(np.concatenate([codes_of(piece) for piece in pieces]), levels)
 
 
 def block_of(frame: pl.DataFrame, start: int, stride: int = 1) -> Block:

@@ -9,16 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.data.scratch import ScratchFile
+from goodfit.data.texts import Texts
 from goodfit.reducers.block import Block, Labels, Values
 
 MEMORY_BYTES = 32_000_000
 
 
 class _SpilledColumn(NamedTuple):
-    """Where a column of one block lies in the file, and its pickled levels if it has any."""
+    """Where a column of one block lies in the file, and its pickled levels if it has any.
+
+    Texts are pickled whole, in place of levels.
+    """
 
     start: int
-    dtype: np.dtype[Any]
+    dtype: np.dtype[Any] | None
     levels: tuple[int, int] | None
 
 
@@ -65,6 +69,9 @@ class ColumnCache:
     def _write(self, values: Values) -> _SpilledColumn:
         if self._file is None:
             self._file = ScratchFile()
+        if isinstance(values, Texts):
+            pickled = pickle.dumps(values)
+            return _SpilledColumn(0, None, (self._file.append(pickled), len(pickled)))
         array, levels = values, None
         if isinstance(values, Labels):
             pickled = pickle.dumps(values.levels)
@@ -76,16 +83,21 @@ class ColumnCache:
         if not isinstance(stored, _SpilledColumn):
             return stored[part]
         assert self._file is not None
+        levels: Any = None
+        if stored.levels is not None:
+            pickled = bytearray(stored.levels[1])
+            self._file.read_into(pickled, stored.levels[0])
+            levels = pickle.loads(pickled)
+        if isinstance(levels, Texts):
+            return levels[part]
         array = np.empty(part.stop - part.start, stored.dtype)
         self._file.read_into(array, stored.start + part.start * array.itemsize)
-        if stored.levels is None:
-            return array[:: part.step]
-        pickled = bytearray(stored.levels[1])
-        self._file.read_into(pickled, stored.levels[0])
-        return Labels(array[:: part.step], pickle.loads(pickled))
+        return array[:: part.step] if levels is None else Labels(array[:: part.step], levels)
 
 
 def _size_in_bytes(values: Values) -> int:
+    if isinstance(values, Texts):
+        return 16 * len(values) + int(values.series.estimated_size())
     if isinstance(values, Labels):
         return values.codes.nbytes + sum(60 + len(level) for level in values.levels)
     return values.nbytes

@@ -83,7 +83,7 @@ def _blank_others(
 
 def _blank(values: Values, kept: Flags) -> Values:
     if isinstance(values, Labels):
-        return Labels(np.where(kept, values.codes, np.int32(-1)), values.levels)
+        return values.only(kept)
     if kept.all():
         return values
     return np.where(kept, values if values.dtype.kind == "f" else widen(values), np.nan)

@@ -130,7 +130,7 @@ def _precision(comparison: Expr, values: Columns) -> _Precision:
 
 
 def is_missing(values: Values) -> Flags:
-    return values.codes < 0 if isinstance(values, Labels) else np.isnan(values)
+    return values.missing() if isinstance(values, Labels) else np.isnan(values)
 
 
 def _binary(sign: str, left: Numbers, right: Numbers) -> Numbers:
@@ -168,11 +168,9 @@ def _truth(values: Numbers) -> Floats:
 
 def _compare(sign: str, first: Values, second: Values) -> Floats:
     if isinstance(first, Labels) and isinstance(second, Labels):
-        numbering = {label: code for code, label in enumerate({*first.levels, *second.levels})}
-        first, second = (
-            np.array([*map(numbering.get, side.levels), np.nan])[side.codes]
-            for side in (first, second)
-        )
+        first, second = (first, second) if len(first) >= len(second) else (second, first)
+        holds = COMPARISONS[sign](first.equals(second), True)  # text has only == and !=
+        return np.where(first.missing() | second.missing(), np.nan, holds)
     left, right = as_numbers(first), as_numbers(second)
     if is_long(left) or is_long(right):
         left, right = _with_rounded_constant(left, right)

@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from goodfit import limits
+from goodfit.data.forks import can_run_polars
 from goodfit.data.source import Kind, Source, TimeZone
 from goodfit.design.intervals import Intervals
 from goodfit.design.rows import Rows
@@ -25,6 +26,7 @@ from goodfit.reducers.block import Block, Labels
 from goodfit.reducers.long_integers import exact_number, is_long, widen
 
 _NARROW_RANGE = 2048  # whole numbers within this span are coded by subtraction, without a sort
+_SORTED_BY_POLARS = 20_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Text is taken for mistyped measurements if this share of at least this many levels are numbers.
 _NUMERIC_SHARE, _MANY_LEVELS = 0.8, 5
@@ -154,12 +156,25 @@ def level_text(value: float, kind: Kind, zone: TimeZone | None = None) -> str:
 
 
 def sorted_levels(levels: Iterable[str], kind: Kind) -> list[str]:
-    return sorted(levels, key=Decimal if kind == "number" else _alphabetical)
+    """Text is sorted without its case and accents, and then with lower case first."""
+    if kind == "number":
+        return sorted(levels, key=Decimal)
+    texts = list(levels)
+    keys = [list(map(key, texts)) for key in (_base_letters, str.swapcase)]
+    if len(texts) < _SORTED_BY_POLARS or not can_run_polars():
+        return [text for *_, text in sorted(zip(*keys, texts, strict=True))]
+
+    import polars as pl
+
+    frame = pl.DataFrame([pl.Series(str(at), key) for at, key in enumerate([*keys, texts])])
+    return frame.sort(frame.columns, multithreaded=False).to_series(2).to_list()
 
 
-def _alphabetical(label: str) -> tuple[str, str]:
+def _base_letters(label: str) -> str:
+    if label.isascii():
+        return label.lower()
     letters = unicodedata.normalize("NFKD", label.casefold())
-    return "".join(c for c in letters if not unicodedata.combining(c)), label.swapcase()
+    return "".join(c for c in letters if not unicodedata.combining(c))
 
 
 @dataclass(frozen=True)

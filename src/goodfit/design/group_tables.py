@@ -14,9 +14,8 @@ from goodfit.data.memory import MemorySource
 from goodfit.data.source import Source
 from goodfit.data.views import only_rows
 from goodfit.design.grouping import Grouping, InGroups
-from goodfit.design.keys import concatenate_exactly
 from goodfit.numerics.arrays import Flags, Integers
-from goodfit.reducers.block import Block, Labels, Values
+from goodfit.reducers.block import Block, Values, concatenate
 
 HELD_CELLS = 8_000_000
 _BOOKKEEPING_COLUMNS = 2  # each row's group and its number
@@ -92,19 +91,7 @@ def _collect_in_memory(source: Source, gather: _CollectGroups) -> HeldGroups:
     codes = np.concatenate(code_parts)
     order = np.argsort(codes, kind="stable")
     codes = codes[order]
-    whole = dict(zip(gather.columns, map(_concatenate, zip(*parts, strict=True)), strict=True))
+    whole = dict(zip(gather.columns, map(concatenate, zip(*parts, strict=True)), strict=True))
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
     bounds = np.append(starts, len(codes))
     return HeldGroups(source, codes[starts], bounds, order, np.concatenate(number_parts), whole)
-
-
-def _concatenate(parts: Sequence[Values]) -> Values:
-    if numbers := [part for part in parts if not isinstance(part, Labels)]:
-        return concatenate_exactly(numbers)
-    levels: dict[str, int] = {}
-    codes = []
-    for part in parts:
-        assert isinstance(part, Labels)
-        lookup = [*(levels.setdefault(level, len(levels)) for level in part.levels), -1]
-        codes.append(np.array(lookup, np.int32).take(part.codes))
-    return Labels(np.concatenate(codes), tuple(levels))

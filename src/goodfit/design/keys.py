@@ -4,63 +4,57 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
-from typing import NamedTuple
+from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
 from goodfit.data.source import ColumnType
+from goodfit.data.texts import TextIndex, Texts
+from goodfit.design.evaluation import as_numbers
 from goodfit.design.factors import local_time, python_numbers, sorted_levels
 from goodfit.errors import GoodfitError, Option
-from goodfit.numerics.arrays import Flags, Integers, Numbers
-from goodfit.reducers.block import Block, Labels, Values
+from goodfit.numerics.arrays import Integers, Numbers
+from goodfit.reducers.block import Block, Labels, Values, concatenate
 from goodfit.reducers.long_integers import is_long, widen
 
 # Whole numbers within this span are looked up in a table, which beats sorting or searching.
 _TABLE_SPAN = 1 << 20
+_PENDING_VALUES, _MOST_PARTS = 2_000_000, 256
 
 
-class _Levels(NamedTuple):
-    """`present[0]` is for the missing value, and the rest follow `levels`."""
-
-    levels: tuple[str, ...]
-    present: Flags
-
-    def used(self) -> list[str]:
-        return list(compress(self.levels, self.present[1:].tolist()))
-
-
-_KeyState = _Levels | Numbers | None
+KeyParts = tuple[Values, ...]
 
 
 @dataclass(frozen=True)
 class KeyValues:
-    """Finds a column's distinct values."""
+    """Finds a column's distinct values, in parts that `key_of` or `distinct_of` joins.
+
+    Parts wait until they outweigh the first, so that many blocks cost linear time.
+    """
 
     name: str
 
-    def empty(self) -> _KeyState:
-        return None
+    def empty(self) -> KeyParts:
+        return ()
 
-    def step(self, block: Block) -> _KeyState:
+    def step(self, block: Block) -> KeyParts:
         values = block.columns[self.name]
-        if not isinstance(values, Labels):
-            return distinct(values)
-        present = np.zeros(len(values.levels) + 1, dtype=bool)
-        present[np.add(values.codes, 1, dtype=np.intp)] = True
-        return _Levels(values.levels, present)
+        if isinstance(values, Texts):  # which have few repeats to remove
+            return (values,)
+        return (values.distinct() if isinstance(values, Labels) else distinct(values),)
 
-    def merge(self, left: _KeyState, right: _KeyState) -> _KeyState:
-        if left is None or right is None:
-            return right if left is None else left
-        if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
-            return distinct(concatenate_exactly([left, right]))
-        assert isinstance(left, _Levels) and isinstance(right, _Levels)
-        if left.levels is right.levels:
-            return _Levels(left.levels, left.present | right.present)
-        levels = tuple({*left.used(), *right.used()})
-        missing = left.present[0] or right.present[0]
-        return _Levels(levels, np.concatenate([[missing], np.ones(len(levels), dtype=bool)]))
+    def merge(self, left: KeyParts, right: KeyParts) -> KeyParts:
+        parts = left + right
+        pending = sum(map(len, parts[1:]))
+        if len(parts) > _MOST_PARTS or pending > max(_PENDING_VALUES, 2 * sum(map(len, parts[:1]))):
+            return (distinct_of(parts),)
+        return parts
+
+
+def distinct_of(parts: KeyParts) -> Values:
+    values = concatenate(parts)
+    return values.distinct() if isinstance(values, Labels) else distinct(values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,8 +101,11 @@ class NumberKey:
 
 @dataclass(frozen=True, eq=False)
 class TextKey:
+    """With `may_be_unknown`, a text that is not among the `levels` is sure to get the code 0."""
+
     name: str
-    positions: dict[str | None, int]
+    levels: tuple[str | None, ...]
+    may_be_unknown: bool = False
     # The blocks of a table in memory share their levels, so one lookup serves them all.
     _latest: list[tuple[tuple[str, ...] | None, Integers]] = field(
         default_factory=lambda: [(None, np.empty(0, np.intp))]
@@ -116,33 +113,46 @@ class TextKey:
 
     @property
     def size(self) -> int:
-        return len(self.positions)
+        return len(self.levels)
 
     def codes(self, column: Values) -> Integers:
         assert isinstance(column, Labels)
+        if isinstance(column, Texts):
+            return self._index.find(column, self.may_be_unknown)
         levels, lookup = self._latest[0]
         if levels is not column.levels:
-            lookup = np.array([self.positions.get(level, 0) for level in (*column.levels, None)])
+            lookup = np.array([*map(self._positions.get, (*column.levels, None), repeat(0))])
             self._latest[0] = column.levels, lookup
         return lookup.take(column.codes)
 
     def labels(self) -> list[object]:
-        return list(self.positions)
+        return list(self.levels)
+
+    @cached_property
+    def _positions(self) -> dict[str | None, int]:
+        return {level: code for code, level in enumerate(self.levels)}
+
+    @cached_property
+    def _index(self) -> TextIndex:
+        return TextIndex(self.levels)
 
 
 Key = NumberKey | TextKey
 
 
-def key_of(name: str, column_type: ColumnType, found: _KeyState) -> Key:
+def key_of(name: str, column_type: ColumnType, parts: KeyParts) -> Key:
     """From the state of KeyValues. Text is in its declared order, or sorted as a factor is."""
-    if found is None:
-        return TextKey(name, {})
-    if isinstance(found, _Levels):
-        used = set(found.used())
-        declared = [level for level in column_type.declared_levels or () if level in used]
-        ordered = [*declared, *sorted_levels(used.difference(declared), "text")]
-        missing = [None] if found.present[0] else []
-        return TextKey(name, {level: code for code, level in enumerate([*ordered, *missing])})
+    if not parts:
+        return TextKey(name, ())
+    found = distinct_of(parts)
+    if isinstance(found, Labels):
+        used, declared = found.present(), []
+        if column_type.declared_levels:
+            left = set(used)
+            declared = list(dict.fromkeys(filter(left.__contains__, column_type.declared_levels)))
+            used = list(left.difference(declared))
+        missing = [None] if found.missing().any() else []
+        return TextKey(name, (*declared, *sorted_levels(used, "text"), *missing))
     if found.dtype.kind == "f" and any(float(f"{v:.15g}") != v for v in found[abs(found) >= 2**53]):
         raise GoodfitError(
             f"'{name}' holds numbers too long to tell apart, so groups might be merged. Give it as "
@@ -158,9 +168,7 @@ def key_of(name: str, column_type: ColumnType, found: _KeyState) -> Key:
 
 
 def concatenate_exactly(parts: Sequence[Numbers]) -> Numbers:
-    """NumPy would join int64 to float64, or to uint64, by rounding it."""
-    alike = len({part.dtype for part in parts}) == 1
-    return np.concatenate(parts if alike else [widen(part) for part in parts])
+    return as_numbers(concatenate(parts))
 
 
 def distinct(values: Numbers) -> Numbers:

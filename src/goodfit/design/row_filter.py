@@ -345,7 +345,7 @@ def fold_rows(
 
 
 def _lacks_a_label(column: Values) -> bool:
-    return isinstance(column, Labels) and bool(column.codes.min(initial=0) < 0)
+    return isinstance(column, Labels) and bool(column.missing().any())
 
 
 def option_expression(

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -21,6 +21,7 @@ from goodfit.errors import GoodfitError, Note, Option, counted
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block, Labels, Values
+from goodfit.reducers.fold import Adapted
 from goodfit.reducers.hashing import splitmix64
 
 DEALT_ROWS = 100_000
@@ -194,9 +195,8 @@ def _distinct_keys(fitted: FittedModel, name: str, option: str) -> Key:
     if kind == "other" or (kind, option) == ("text", "order"):
         usable = "numbers or dates" if option == "order" else "numbers, text or dates"
         raise GoodfitError(f"'{name}' cannot be the ", Option(option), f". Use {usable}.")
-    values = KeyValues(name)
-    parts = fitted.fold(_UsedKeys(values, option), also=_columns_for(name))
-    key = key_of(name, ColumnType(kind), reduce(values.merge, (part for _, part in parts[::-1])))
+    values = Adapted(partial(_used_keys, name, option), KeyValues(name))
+    key = key_of(name, ColumnType(kind), fitted.fold(values, also=_columns_for(name)))
     if key.size < 2:
         raise GoodfitError(
             f"Every row has the same '{name}', which leaves nothing to hold out. Give another "
@@ -207,36 +207,10 @@ def _distinct_keys(fitted: FittedModel, name: str, option: str) -> Key:
     return key
 
 
-_KeyParts = tuple[tuple[int, Any], ...]
-
-
-@dataclass(frozen=True)
-class _UsedKeys:
-    """The distinct keys of the usable rows, in parts that each count their blocks.
-
-    Only parts of like size are merged, so that a time for every row does not cost quadratic time.
-    """
-
-    values: KeyValues
-    option: str
-
-    def empty(self) -> _KeyParts:
-        return ()
-
-    def step(self, block: Residuals) -> _KeyParts:
-        rows, name = block.rows, self.values.name
-        keys = rows.of(_key_column(rows.block, name))
-        if (missing := is_missing(keys)).any():
-            remedy = Note("Fill it in, or leave such rows out with ", Option("where"), ".")
-            problem = f"The {self.option}, '{name}', has no value"
-            raise rows.error(int(missing.argmax()), problem, remedy)
-        return ((1, self.values.step(Block({name: keys}, rows.size))),)
-
-    def merge(self, left: _KeyParts, right: _KeyParts) -> _KeyParts:
-        parts = list(left)
-        for blocks, keys in right:
-            while parts and parts[-1][0] <= blocks:
-                earlier_blocks, earlier = parts.pop()
-                blocks, keys = blocks + earlier_blocks, self.values.merge(earlier, keys)
-            parts.append((blocks, keys))
-        return tuple(parts)
+def _used_keys(name: str, option: str, block: Residuals) -> Block:
+    rows = block.rows
+    keys = rows.of(_key_column(rows.block, name))
+    if (missing := is_missing(keys)).any():
+        remedy = Note("Fill it in, or leave such rows out with ", Option("where"), ".")
+        raise rows.error(int(missing.argmax()), f"The {option}, '{name}', has no value", remedy)
+    return Block({name: keys}, rows.size)

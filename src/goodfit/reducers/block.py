@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from goodfit.numerics.arrays import Integers, Numbers
+from goodfit.numerics.arrays import Flags, Integers, Numbers
+from goodfit.reducers.long_integers import widen
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,54 @@ class Labels:
 
     def copy(self) -> Labels:
         return Labels(self.codes.copy(), self.levels)
+
+    def missing(self) -> Flags:
+        return self.codes < 0
+
+    def only(self, kept: Flags) -> Labels:
+        """With every other row missing."""
+        return Labels(np.where(kept, self.codes, np.int32(-1)), self.levels)
+
+    def equals(self, other: Labels) -> Flags:
+        """Row by row; `other` may have a single row. It is undefined where either is missing."""
+        sides = self._without_spare_levels(), other._without_spare_levels()
+        positions = {level: code for code, level in enumerate(sides[1].levels)}
+        own, others = (
+            np.array([*map(positions.get, side.levels, repeat(-1)), -1]).take(side.codes)
+            for side in sides
+        )
+        return own == others  # type: ignore[no-any-return]
+
+    def _without_spare_levels(self) -> Labels:
+        """A whole table's levels would cost each of its blocks more than the rows do.
+
+        A missing value becomes the first level.
+        """
+        if len(self.levels) <= 2 * len(self):
+            return self
+        used, codes = np.unique(np.maximum(self.codes, 0), return_inverse=True)
+        return Labels(codes, tuple(map(self.levels.__getitem__, used.tolist())))
+
+    def distinct(self) -> Labels:
+        """Each code that occurs, once."""
+        occurs = np.zeros(len(self.levels) + 1, dtype=bool)
+        occurs[np.add(self.codes, 1, dtype=np.intp)] = True
+        return Labels(np.flatnonzero(occurs) - 1, self.levels)
+
+    def present(self) -> list[str]:
+        """The text of each row that has one."""
+        return [self.levels[code] for code in self.codes[self.codes >= 0].tolist()]
+
+    @classmethod
+    def join(cls, parts: Sequence[Labels]) -> Labels:
+        """One after another, with one code for each level however the parts numbered them."""
+        positions: dict[str, int] = {}
+        lookups = {
+            identity: np.array([*(positions.setdefault(k, len(positions)) for k in levels), -1])
+            for identity, levels in {id(part.levels): part.levels for part in parts}.items()
+        }
+        codes = [lookups[id(part.levels)].take(part.codes) for part in parts]
+        return Labels(np.concatenate(codes, dtype=np.int32), tuple(positions))
 
     def counts(self) -> dict[str, int]:
         """How often each level that occurs does so."""
@@ -77,16 +127,11 @@ class Block:
         return np.arange(self.start + 1, self.span.stop + 1, self.stride)
 
 
-def concatenate(parts: list[Values]) -> Values:
-    if len(parts) == 1:
-        return parts[0]
-    labels = [part for part in parts if isinstance(part, Labels)]
-    if not labels:
-        return np.concatenate([np.asarray(part) for part in parts])
-    levels: dict[str, int] = {}
-    codes = [
-        -1 if code < 0 else levels.setdefault(part.levels[code], len(levels))
-        for part in labels
-        for code in part.codes.tolist()
-    ]
-    return Labels(np.array(codes, dtype=np.int32), tuple(levels))
+def concatenate(parts: Sequence[Values]) -> Values:
+    if labels := [part for part in parts if isinstance(part, Labels)]:
+        special = (type(part) for part in labels if type(part) is not Labels)
+        return next(special, Labels).join(labels)
+    numbers = [np.asarray(part) for part in parts]
+    # NumPy would join int64 to float64, or to uint64, by rounding it.
+    alike = len({part.dtype for part in numbers}) == 1
+    return np.concatenate(numbers if alike else [widen(part) for part in numbers])

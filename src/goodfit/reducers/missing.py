@@ -30,5 +30,5 @@ class CountMissing:
 
 def _count_missing(values: Values) -> int:
     return int(
-        np.count_nonzero(values.codes < 0 if isinstance(values, Labels) else np.isnan(values))
+        np.count_nonzero(values.missing() if isinstance(values, Labels) else np.isnan(values))
     )

@@ -20,7 +20,7 @@ def is_nested(factor: AbsorbedFactor, cluster: str, fitted: FittedModel) -> bool
     """Whether all the rows of each level are in one cluster."""
     sample = fitted.sample(_SAMPLE_ROWS, [cluster]).rows
     values = sample.of(sample.block.columns[cluster])
-    labels = np.array(values.levels)[values.codes] if isinstance(values, Labels) else values
+    labels = values.join([values]).codes if isinstance(values, Labels) else values
     clusters = np.unique(labels, return_inverse=True)[1]
     if _cluster_of_each(factor.size, factor.codes(sample), clusters) is None:
         return False  # which spares two passes

@@ -11,7 +11,7 @@ import numpy as np
 
 from goodfit.data.source import Kind, Source
 from goodfit.design.factors import labels_of
-from goodfit.design.keys import KeyValues, TextKey, key_of
+from goodfit.design.keys import KeyValues, TextKey, distinct_of, key_of
 from goodfit.design.rows import Rows
 from goodfit.design.serialization import Data
 from goodfit.formula.syntax import Name
@@ -67,7 +67,7 @@ class AbsorbedFactor:
     @cached_property
     def _text_key(self) -> TextKey:
         """Numbered from 1, since a key gives 0 for a text that it does not know."""
-        return TextKey(self.name, {str(level): at for at, level in enumerate(self.levels, 1)})
+        return TextKey(self.name, (None, *map(str, self.levels)), may_be_unknown=True)
 
     @cached_property
     def _table(self) -> Integers | None:
@@ -112,10 +112,11 @@ def find_levels(source: Source, names: Sequence[str]) -> list[AbsorbedFactor]:
     for name, state in zip(names, states, strict=True):
         column_type = source.column_type(name)
         levels: tuple[str, ...] | Numbers = ()
-        if isinstance(state, np.ndarray):
-            key_of(name, column_type, state[abs(state.real) >= LONG])  # refuses rounded IDs
-            levels = widen(state[np.isfinite(state)])
-        elif state is not None:
-            levels = tuple(sorted(set(state.used())))
+        found = distinct_of(state) if state else None
+        if isinstance(found, Labels):
+            levels = tuple(sorted(found.present()))
+        elif found is not None:
+            key_of(name, column_type, (found[abs(found.real) >= LONG],))  # refuses rounded IDs
+            levels = widen(found[np.isfinite(found)])
         factors.append(AbsorbedFactor(name, column_type.kind, levels))
     return factors
