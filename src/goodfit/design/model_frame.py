@@ -29,7 +29,7 @@ from goodfit.design.rows import Rows
 from goodfit.design.schema import Schema, TextAsNumberError
 from goodfit.design.variables import Power, is_single_number, label_of, variable_of
 from goodfit.errors import GoodfitError, Note, Option
-from goodfit.formula.parser import ParsedModel, parse_model, summands
+from goodfit.formula.parser import ParsedModel, parse_model
 from goodfit.formula.syntax import (
     Binary,
     Call,
@@ -37,6 +37,7 @@ from goodfit.formula.syntax import (
     Expr,
     Name,
     SpotError,
+    map_summands,
     names_in,
     ungroup,
     walk,
@@ -194,10 +195,7 @@ def _plan(model: ParsedModel, schema: Schema) -> _FormulaPlan:
     response = response_of(model.left, schema)
     observed = names_in(response.expression)
     notes = schema.respellings(model.left, model.right)
-    parts = [(sign, schema.resolve(part)) for sign, part in summands(model.right)]
-    right = reduce(
-        lambda a, b: Binary(b[0], a, b[1], span=model.right.span), parts[1:], parts[0][1]
-    )
+    right = map_summands(model.right, schema.resolve)
     others = [name for name in schema.dot if name not in observed]
     expanded = expand(right, others, lambda node: is_single_number(node, schema))
 

@@ -28,6 +28,7 @@ from goodfit.formula.syntax import (
     Unary,
     children,
     names_in,
+    summands,
 )
 from goodfit.formula.tokens import Token, describe_stray, tokenize
 
@@ -112,15 +113,6 @@ def parse_expression(text: str) -> Expr:
         parser.finish()
         _check_depth(node)
         return node
-
-
-def summands(node: Expr) -> list[tuple[str, Expr]]:
-    """The parts of `a + b - c`, each with the sign before it."""
-    parts = []
-    while isinstance(node, Binary) and node.operator in ("+", "-"):
-        parts.append((node.operator, node.right))
-        node = node.left
-    return [("+", node), *reversed(parts)]
 
 
 def _check_depth(node: Expr) -> None:

@@ -162,6 +162,24 @@ def names_in(*nodes: Expr) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def summands(node: Expr) -> list[tuple[str, Expr]]:
+    """The parts of `a + b - c`, each with the sign before it."""
+    parts = []
+    while isinstance(node, Binary) and node.operator in ("+", "-"):
+        parts.append((node.operator, node.right))
+        node = node.left
+    return [("+", node), *reversed(parts)]
+
+
+def map_summands(node: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`node` with each part of its sum changed. It does not recurse, so the sum may be long."""
+    (_, first), *rest = summands(node)
+    total = change(first)
+    for sign, part in rest:
+        total = Binary(sign, total, change(part), span=node.span)
+    return total
+
+
 def ungroup(node: Expr) -> Expr:
     while isinstance(node, Group):
         node = node.inner
@@ -212,6 +230,11 @@ def deparse(node: Expr, context: int = 0) -> str:
         case Unary(operator, operand):
             strength = UNARY_PRECEDENCE[operator]
             text = operator + deparse(operand, strength)
+        case Binary("+" | "-"):
+            strength = PRECEDENCE["+"]
+            (_, first), *rest = summands(node)  # in a loop, as a formula's sum may be long
+            later = (f" {sign} {deparse(part, strength + 1)}" for sign, part in rest)
+            text = deparse(first, strength) + "".join(later)
         case Binary(operator, left, right):
             strength = PRECEDENCE[operator]
             sides = (strength + 1, strength - 1) if operator == "^" else (strength, strength + 1)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import chain
 
 from goodfit import limits
-from goodfit.formula.parser import summands
 from goodfit.formula.syntax import (
     Binary,
     Call,
@@ -19,6 +18,7 @@ from goodfit.formula.syntax import (
     SpotError,
     Unary,
     deparse,
+    summands,
     ungroup,
 )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from goodfit.estimators.expression_text import plain_text
-from goodfit.formula.parser import parse_model, summands
+from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import (
     Binary,
     Expr,
@@ -14,6 +14,7 @@ from goodfit.formula.syntax import (
     Unary,
     children,
     deparse,
+    summands,
     with_children,
 )
 from goodfit.render.document import Document, Maths

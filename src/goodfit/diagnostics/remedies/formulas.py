@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from goodfit.design.design_matrix import Design
 from goodfit.estimators.expression_text import substitute
-from goodfit.formula.parser import parse_expression, parse_model
-from goodfit.formula.syntax import Dot, Expr, deparse, walk
+from goodfit.formula.parser import parse_model
+from goodfit.formula.syntax import Dot, Expr, deparse, map_summands, walk
 from goodfit.model.solution import Solution
 
 
@@ -29,6 +29,7 @@ def rewrite(
         terms += [f"offset({deparse(design.offset)})"] if design.offset else []
         right = " + ".join(terms)
     if replaced:
-        right = deparse(substitute(parse_expression(right), replaced))
+        written = parse_model(f"y ~ {right}").right
+        right = deparse(map_summands(written, lambda part: substitute(part, replaced)))
     right = " + ".join(filter(None, [right, *add])) or "1"
     return f"{deparse(left or model.left)} ~ {right}"

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from goodfit.errors import GoodfitError
 from goodfit.formula import syntax
-from goodfit.formula.parser import parse_model, summands
+from goodfit.formula.parser import parse_model
+from goodfit.formula.syntax import summands
 from goodfit.render import document as doc
 from goodfit.render.formats.characters import visible
 from goodfit.render.formats.latex_table import table_lines
