@@ -44,9 +44,9 @@ class MemorySource(Source):
         return cls(list(named), size, partial(_from_mapping, named))
 
     def column(self, name: str) -> Column:
-        if name not in self._columns:
-            self._columns[name] = self._fetch(name)
-        return self._columns[name]
+        if (column := self._columns.get(name)) is None:
+            column = self._columns[name] = self._fetch(name)
+        return column
 
     def column_type(self, name: str) -> ColumnType:
         return self.column(name).type
@@ -81,14 +81,15 @@ class MemorySource(Source):
         )
 
     def keep(self, columns: Sequence[str]) -> Source:
-        return self if self.size * len(columns) > _COPIED_CELLS else _CopiedSource(self, columns)
+        return self if self.size * len(columns) > _COPIED_CELLS else CopiedSource(self, columns)
 
 
-class _CopiedSource(MemorySource):
+class CopiedSource(MemorySource):
     """The model's columns copied. Another, such as a time to order by, is read when asked for."""
 
     def __init__(self, original: MemorySource, columns: Sequence[str]) -> None:
         super().__init__(original.names, original.size, original.column)
+        self.copied = frozenset(columns)
         for name in columns:
             column_type, values = original.column(name)
             self._columns[name] = Column(column_type, values[:].copy())

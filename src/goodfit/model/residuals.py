@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from operator import attrgetter
 from typing import Generic, TypeVar
 
 import numpy as np
 
+from goodfit.data.memory import CopiedSource
 from goodfit.data.source import Source
+from goodfit.data.threads import rows_per_block
 from goodfit.design.row_filter import OnRows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError
@@ -36,7 +39,8 @@ class Residuals:
 
     `residual` is on the scale of the left side, and `scaled` is it times the root of the user's
     weight. The `working` residuals and `root_weights` are those of the estimator's last
-    least-squares step, which for least squares itself are the same.
+    least-squares step, which for least squares itself are the same. Never write to the arrays:
+    other folds and later scans share them.
     """
 
     def __init__(self, solution: Solution, rows: Rows) -> None:
@@ -108,13 +112,21 @@ class Residuals:
     @property
     def leverage(self) -> Floats:
         if self._leverage is None:
-            self._leverage = np.empty(self.rows.size)
+            leverage = np.empty(self.rows.size)
             for part, whitened in self.whitened():
-                self._leverage[part] = leverage_of(whitened)
-            if (absorbed := self.solution.function.absorbed_variances(self.rows)) is not None:
-                self._leverage += _times(absorbed, self.rows.weights)
-                self._leverage[self._leverage > _FULL_LEVERAGE] = 1.0
+                leverage[part] = self.leverage_in(part, whitened)
+            self._leverage = leverage
         return self._leverage
+
+    def leverage_in(self, part: slice, whitened: Floats) -> Floats:
+        """For one run of `whitened`."""
+        absorbed = self._absorbed_leverage
+        return leverage_of(whitened, None if absorbed is None else absorbed[part])
+
+    @cached_property
+    def _absorbed_leverage(self) -> Floats | None:
+        variances = self.solution.function.absorbed_variances(self.rows)
+        return None if variances is None else _times(variances, self.rows.weights)
 
     @property
     def standardised(self) -> Floats:
@@ -139,8 +151,10 @@ def whitened_runs(solution: Solution, jacobian: Matrix) -> Iterator[tuple[slice,
         yield part, jacobian[part].times(solution.whitener)
 
 
-def leverage_of(whitened: Floats) -> Floats:
+def leverage_of(whitened: Floats, absorbed: Floats | None = None) -> Floats:
     leverage: Floats = np.einsum("ij,ij->j", whitened, whitened)
+    if absorbed is not None:
+        leverage += absorbed
     leverage[leverage > _FULL_LEVERAGE] = 1.0
     return leverage
 
@@ -180,6 +194,8 @@ class FittedModel:
 
     def fold(self, fold: Fold[Residuals, State], also: Sequence[str] = ()) -> State:
         """`fold.step` is never given a block without usable rows."""
+        if self._is_one_block(also):
+            return fold.step(self._block)
         both = Together((Sum(attrgetter("squares"), 0.0), fold))
         pass_ = OnRows(self.solution.row_filter, Adapted(partial(Residuals, self.solution), both))
         state: State
@@ -190,6 +206,9 @@ class FittedModel:
     def map(
         self, work: Callable[[Residuals], Mapped], also: Sequence[str] = ()
     ) -> Iterator[Mapped]:
+        if self._is_one_block(also):
+            yield work(self._block)
+            return
         used, squares = 0, 0.0
         blocks = self.source.map(_Mapped(self.solution, work), self._reads(also))
         for size, part, result in chain.from_iterable(blocks):
@@ -200,6 +219,21 @@ class FittedModel:
     def sample(self, rows: int, also: Sequence[str] = ()) -> Residuals:
         block = self.source.sample(self._reads(also), rows)
         return Residuals(self.solution, self.solution.row_filter.rows(block))
+
+    def _is_one_block(self, also: Sequence[str]) -> bool:
+        """Whether a scan is of one block of the fit's own copy, which nobody can change."""
+        source, row_filter = self.source, self.solution.row_filter
+        return (
+            isinstance(source, CopiedSource)
+            and source.size <= rows_per_block(max(row_filter.width, len(row_filter.reads)))
+            and set(also) <= set(row_filter.reads) <= source.copied
+        )
+
+    @cached_property
+    def _block(self) -> Residuals:
+        block = self.sample(sys.maxsize)
+        self._confirm(block.rows.size, block.squares)
+        return block
 
     def _reads(self, also: Sequence[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys((*self.solution.row_filter.reads, *also)))

@@ -52,6 +52,20 @@ def factorise(products: Floats) -> Factorisation | None:
     return Factorisation(triangle, inverse, kept)  # type: ignore[arg-type]
 
 
+def eigenvalues_exceed(symmetric: Floats, floor: float) -> bool:
+    """Of a finite matrix, or a stack of them, at a tenth of the cost of finding them."""
+    try:
+        np.linalg.cholesky(symmetric - floor * np.eye(symmetric.shape[-1]))
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
+def is_well_conditioned(symmetric: Floats, most: float) -> bool:
+    """Whether the condition number is sure to be below `most`. Row sums bound the eigenvalues."""
+    return eigenvalues_exceed(symmetric, np.abs(symmetric).sum(axis=0).max(initial=0) / most)
+
+
 def factorise_with_ridge(products: Floats) -> Factorisation | None:
     """The factor with a slight ridge, which keeps it bounded where a column is redundant."""
     return factorise(products + np.diag(products.diagonal() * 1e-13))

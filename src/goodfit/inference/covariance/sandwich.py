@@ -14,6 +14,7 @@ from goodfit.model.hypothesis import model_test
 from goodfit.model.residuals import FittedModel, Residuals, slack
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
+from goodfit.numerics.triangular import is_well_conditioned
 
 _MOST_SPREAD = 1e5  # between the variances that one product sums together
 
@@ -40,11 +41,10 @@ class Sandwich(CovarianceKind):
 def scores(block: Residuals, leverage_power: float = 0.0) -> Iterator[Floats]:
     """Runs of the whitened scores, of shape (rank, rows), over 1 − leverage to a power."""
     residuals = block.weighted_working
-    leverage = block.leverage if leverage_power else None
     for part, whitened in block.whitened():
         scale = residuals[part]
-        if leverage is not None:
-            scale = scale / slack(leverage[part]) ** leverage_power
+        if leverage_power:
+            scale = scale / slack(block.leverage_in(part, whitened)) ** leverage_power
         whitened *= scale
         yield whitened
 
@@ -60,6 +60,8 @@ def root_of(meat_along: Callable[[Floats | None], Floats]) -> Floats:
     meat = meat_along(None)
     if np.isnan(meat).any():
         return meat * np.nan
+    if is_well_conditioned(meat, _MOST_SPREAD):
+        return np.asarray(np.linalg.cholesky(meat))
     values, axes = np.linalg.eigh(meat)
     if not (values * _MOST_SPREAD < values.max(initial=0)).any():
         return np.asarray(axes * np.sqrt(values))
