@@ -14,9 +14,11 @@ from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import chi2_upper, f_upper
+from goodfit.numerics.triangular import is_well_conditioned
 
 _SINGULAR = 1e-12
 _MOST_SPREAD = 1e5
+_SOLVED = 1e3  # the condition number up to which a covariance is solved for directly
 _OUTSIDE_SPAN = 1e-2  # a search that stops short of infinity leaves a trace in every direction
 
 
@@ -43,17 +45,28 @@ def wald_test(solution: Solution, directions: Floats, values: Floats) -> WaldTes
 
 def wald_tests(solution: Solution, hypotheses: Sequence[tuple[Floats, Floats]]) -> list[WaldTest]:
     """`wald_test` for each pair of directions and values, with one product for them all."""
+    return _orthonormal_tests(solution, [_orthonormalise(*each) for each in hypotheses])
+
+
+def _orthonormalise(directions: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """The same hypothesis, in orthonormal directions."""
+    basis, triangle = np.linalg.qr(directions.T)
+    return np.asarray(basis.T), np.asarray(np.linalg.solve(triangle.T, values))
+
+
+def _orthonormal_tests(
+    solution: Solution, hypotheses: Sequence[tuple[Floats, Floats]]
+) -> list[WaldTest]:
     covariance, bounded = solution.covariance, _bounded_span(solution)
-    factored = [np.linalg.qr(directions.T) for directions, _ in hypotheses]
-    bases = [np.empty((0, solution.sums.rank)), *(basis.T for basis, _ in factored)]
-    factors = covariance.factor(np.vstack(bases)) * math.sqrt(covariance.scale)
+    bases = [np.empty((0, solution.sums.rank)), *(basis for basis, _ in hypotheses)]
+    factors = covariance.factor(np.concatenate(bases)) * math.sqrt(covariance.scale)
     tests = []
-    for (basis, triangle), (_, values) in zip(factored, hypotheses, strict=True):
+    for basis, values in hypotheses:
         df, f = len(values), math.nan
         factor, factors = factors[:df], factors[df:]
-        outside = 0 if bounded is None else np.linalg.norm(basis - bounded @ (bounded.T @ basis))
+        outside = 0 if bounded is None else np.linalg.norm(basis - basis @ bounded @ bounded.T)
         if 0 < df <= covariance.df and solution.sums.ss_res and outside <= _OUTSIDE_SPAN:
-            f = _quadratic_form(solution, factor, np.linalg.solve(triangle.T, values)) / df
+            f = _quadratic_form(solution, factor, values) / df
             if covariance.hotelling:
                 f *= covariance.denominator_df(df) / covariance.df
         tests.append(f_test(covariance, f, df))
@@ -73,8 +86,10 @@ def _bounded_span(solution: Solution) -> Floats | None:
 
     Under separation the scores vanish, so a sandwich would make such a test as small as one likes.
     """
+    if solution.converged:
+        return None
     has_error = np.isfinite(solution.root).all(axis=1)
-    if solution.converged or (has_error | np.isnan(solution.estimates)).all():
+    if (has_error | np.isnan(solution.estimates)).all():
         return None
     return np.asarray(np.linalg.qr(solution.root[has_error].T)[0])
 
@@ -90,6 +105,8 @@ def _quadratic_form(solution: Solution, factor: Floats, values: Floats) -> float
     covariance, sums = solution.covariance, solution.sums
     if not np.isfinite(factor).all() or factor.shape[1] < len(values):
         return math.nan
+    if not covariance.negative and is_well_conditioned(matrix := factor @ factor.T, _SOLVED):
+        return float(values @ np.linalg.solve(matrix, values))
     vectors, spreads, across = np.linalg.svd(factor, full_matrices=False)
     # A direction that only rows without residuals decide has their rounding for its spread.
     rounding = _SINGULAR * math.sqrt(solution.dispersion * sums.n * (1 + sums.ss_tot / sums.ss_res))
@@ -140,7 +157,7 @@ def model_test(fitted: FittedModel) -> WaldTest:
         constant, effects = fitted.fold(_Coordinates())
         directions = np.linalg.svd(constant[None])[2][1:]
         effects = form.effects if form else effects
-    return wald_test(solution, directions, directions @ effects)
+    return _orthonormal_tests(solution, [(directions, directions @ effects)])[0]
 
 
 def needs_wald(solution: Solution) -> bool:

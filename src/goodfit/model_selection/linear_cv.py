@@ -20,6 +20,7 @@ from goodfit.model.solution import Solution
 from goodfit.model_selection.kfold import Splitter
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.products import cross_products
+from goodfit.numerics.triangular import eigenvalues_exceed
 
 # The other folds know nothing of a direction that they hold less than this share of.
 _UNKNOWN = 1e-12
@@ -98,6 +99,12 @@ def downdate_folds(fitted: FittedModel, folds: Splitter) -> HeldOut | None:
     others[1:] += products[:-1].cumsum(axis=0)
     if not folds.forward:
         others[:-1] += products[:0:-1].cumsum(axis=0)[::-1]
+    used = slice(folds.held_out.start, None)
+    held = others[used, :-1]
+    if eigenvalues_exceed(held[..., :-1], _FAINT[1]):
+        moves = np.zeros((len(solution.whitener), folds.count))
+        moves[:, used] = solution.whitener @ np.linalg.solve(held[..., :-1], held[..., -1:]).T[0]
+        return HeldOut(solution, folds, moves, {})
     values, vectors = np.linalg.eigh(others[:, :-1, :-1])
     if folds.forward and ((_FAINT[0] < values) & (values < _FAINT[1])).any():
         return None
