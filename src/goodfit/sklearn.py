@@ -147,7 +147,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if model is None:
             model, unfitted = self._every_column(columns, rows)
         fit = fitting.fit(model, columns | {_target(model): target}, **options)
-        if fit.n_dropped:
+        if fit._solution.sums.n_dropped:
             _refuse_gaps(fit._fitted.source, fit._solution.row_filter.reads)
             raise GoodfitError(f"sample_weight contains NaN. {_FILL_IN}")
         self.fit_ = Fit(_without_rows(fit))

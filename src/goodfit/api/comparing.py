@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any, Unpack, overload
 
 from goodfit.api.entrants import ModelLike, entrants_of
-from goodfit.api.fit_result import Fit
 from goodfit.api.keywords import ModelOptions, TableLike
 from goodfit.errors import GoodfitError, Option
 from goodfit.model_selection.compare import compare_fits
@@ -120,7 +119,7 @@ def compare(
         return regression_table(entrants, notes, **layout)
     comparison = compare_fits(entrants, notes)
     rows = (
-        replace(row, kind=each.solution.kind, equation=Fit(each.solution).equation)
+        replace(row, kind=each.solution.kind, equation=each.solution.equation.text)
         for row, each in zip(comparison.rows, entrants, strict=True)
     )
     return replace(comparison, rows=tuple(rows))

@@ -151,7 +151,7 @@ class FitAttributes(Record, _WithMeasures):
         >>> gf.fit_xy([1, 2, 3], [3, 5, 7]).equation
         'y = 1 + 2*x'
         """
-        return self.estimates.equation
+        return self._solution.equation.text
 
     @property
     def x0(self) -> float:
@@ -163,7 +163,7 @@ class FitAttributes(Record, _WithMeasures):
         >>> gf.fit_xy([2021, 2022, 2023], [80, 40, 20], curve="exponential").x0
         2021.0
         """
-        return self.estimates.x0
+        return self._solution.equation.x0
 
     @property
     def converged(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from numbers import Number
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -51,7 +52,7 @@ class Column(NamedTuple):
 def is_instance(value: object, library: str, *classes: str) -> bool:
     """`isinstance`, without importing a library that the caller never loaded."""
     module = sys.modules.get(library)
-    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+    return module is not None and isinstance(value, attrgetter(*classes)(module))
 
 
 def column_of(name: str, values: Any) -> Column:

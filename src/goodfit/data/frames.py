@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from goodfit.data.alignment import index_of, shared_index
 from goodfit.data.columns import Column, column_of, from_polars, is_instance
 from goodfit.data.memory import MemorySource
@@ -35,7 +37,8 @@ def open_frame(data: Any) -> Source:
     if isinstance(data, Mapping):
         source = _FrameSource.of(data)
         assert isinstance(source, _FrameSource)
-        source.index = shared_index({name: index_of(values) for name, values in data.items()})
+        labelled = ((k, v) for k, v in data.items() if not isinstance(v, (np.ndarray, list)))
+        source.index = shared_index({name: index_of(values) for name, values in labelled})
         return source
     if is_instance(data, "pandas", "DataFrame"):
         return _from_labels(data, list(data.columns))

@@ -19,7 +19,8 @@ class Opened:
 
 
 def open_source(data: Any) -> Source:
-    if is_instance(data, "polars", "DataFrame"):  # first, since tiny fits count microseconds
+    # These come first, since tiny fits count microseconds.
+    if isinstance(data, dict) or is_instance(data, "polars", "DataFrame"):
         return open_frame(data)
     if isinstance(data, Source):
         return data

@@ -49,10 +49,9 @@ def fitted_model(spec: ModelSpec, solution: Solution, kept: Source, source: Sour
 
 def refit(fitted: FittedModel, changes: Mapping[str, object]) -> FittedModel:
     """The same model with these keywords changed. New `errors` alone need no new fit."""
-    spec = fitted.spec
     if "errors" in changes:  # the old kind's own options go with it
-        spec = spec.with_changes(dict.fromkeys(ERROR_OPTIONS))
-    spec = spec.with_changes(changes)
+        changes = {**dict.fromkeys(ERROR_OPTIONS), **changes}
+    spec = fitted.spec.with_changes(changes)
     if changes.keys() <= ERROR_OPTIONS:
         spec = own_copy(spec, fitted.table)
         return _with_covariance(replace(fitted, spec=spec), _covariance_kind(spec))
@@ -86,7 +85,7 @@ def own_copy(spec: ModelSpec, source: Source) -> ModelSpec:
             changes[key] = dict(value)
         elif key in ("exclude", "absorb") and isinstance(value, Iterable):
             changes[key] = value if isinstance(value, str) else list(value)
-    return spec.with_changes(changes) if changes else spec
+    return spec.with_changes(changes)
 
 
 def _covariance_kind(spec: ModelSpec) -> CovarianceKind:

@@ -33,7 +33,7 @@ _MODELS = (
 
 def refuse_out_of_scope(*names: object) -> None:
     """`names` are what was given as a method or a family."""
-    for name in names:
+    for name in filter(None, names):
         word = re.sub(r"[\s-]+", "_", str(name).strip().casefold())
         for title, pattern, instead in _MODELS:
             if re.fullmatch(pattern, word):

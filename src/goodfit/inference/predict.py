@@ -5,13 +5,14 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from goodfit.data.readings import Reading
-from goodfit.data.source import Kind, Source
+from goodfit.data.source import ColumnType, Kind, Source
 from goodfit.design.evaluation import as_numbers
 from goodfit.design.factors import labels_of, non_number_error
 from goodfit.design.row_filter import RowFilter
@@ -189,7 +190,7 @@ def predictor_for(
         raise GoodfitError(Option("scale"), f" is {scale!r}. The choices are {listed(SCALES)}.")
     back = back_transform_of(solution) if scale == "response" else None
     interval = None if interval is None else checked_interval(interval)
-    row_filter = replace(RowFilter.of(solution.predictors), width=len(solution.whitener))
+    row_filter = _filter_for(tuple(solution.predictors.items()), len(solution.whitener))
     if interval == "prediction" and solution.row_filter.weights is not None:
         row_filter = replace(row_filter, weights=_new_weights(solution, source))
     columns = {name: source.require(name) for name in row_filter.reads}
@@ -204,6 +205,11 @@ def predictor_for(
                 kind="time_zone",
             )
     return Predictor(solution, row_filter, columns, interval, checked_level(level), back)
+
+
+@lru_cache(maxsize=64)
+def _filter_for(predictors: tuple[tuple[str, ColumnType], ...], width: int) -> RowFilter:
+    return replace(RowFilter.of(dict(predictors)), width=width)
 
 
 def predictions(predictor: Predictor, source: Source) -> Iterator[Predicted]:

@@ -53,7 +53,7 @@ class Linearised(NamedTuple):
 
 
 def wald_tests(
-    estimates: Floats, errors: Floats, df: Any, level: float | None, null: float = 0.0
+    estimates: Floats, errors: Floats, df: Any, level: float | None, null: Floats | float = 0.0
 ) -> CoefficientTests:
     """With no `level`, the limits are the estimates."""
     t = (estimates - null) / np.where(errors > 0, errors, np.nan)

@@ -147,7 +147,7 @@ class Estimator(ABC):
     def mean_limits(self, linear_predictor: Floats, reach: Floats) -> tuple[Floats, Floats]:
         """Limits that are symmetric on the scale of the link."""
         with np.errstate(over="ignore", invalid="ignore"):
-            ends = [self.inverse_link(linear_predictor + way * reach) for way in (-1, 1)]
+            ends = [*map(self.inverse_link, (linear_predictor - reach, linear_predictor + reach))]
             return np.minimum(*ends), np.maximum(*ends)
 
     def observation_limits(

@@ -169,7 +169,7 @@ def _ratios(coefficients: tuple[Coefficient, ...]) -> tuple[Ratio, ...]:
 
 
 def estimates_of(solution: Solution) -> Estimates:
-    equation = solution.function.equation(solution)
+    equation = solution.equation
     columns = (column.tolist() for column in tests_of(solution))
     coefficients = tuple(map(Coefficient, solution.names, *columns))
     ratio_name = _ratio_name(solution)

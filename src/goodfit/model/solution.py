@@ -114,6 +114,10 @@ class Solution:
     def covariance(self) -> Covariance:
         return self.errors or self.estimator.covariance(self.sums)
 
+    @cached_property
+    def equation(self) -> Equation:
+        return self.function.equation(self)
+
     @property
     def dispersion(self) -> float:
         """σ², on the scale of the link."""

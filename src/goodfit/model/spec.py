@@ -62,10 +62,10 @@ class ModelSpec:
         return {k: v for k, v in options if v is not None and v is not False and k != "model"}
 
     def with_changes(self, changes: Mapping[str, object]) -> ModelSpec:
-        for name in changes.keys() - KEYWORDS:
+        for name in changes.keys() - vars(self).keys():
             hint = suggestion(name, KEYWORDS, "keywords")
             raise GoodfitError(f"There is no keyword '{name}'. {hint}")
-        return replace(self, **changes)  # type: ignore[arg-type]
+        return ModelSpec(**{**vars(self), **changes}) if changes else self
 
     def other_columns(self, source: Source) -> tuple[str, ...]:
         """The columns that the options name, apart from those in `weights` and `where`."""

@@ -11,6 +11,7 @@ import numpy as np
 from goodfit.design.weights import weights_of as weights_by_rule
 from goodfit.formula.syntax import Expr, Name
 from goodfit.model.residuals import FittedModel, Residuals
+from goodfit.numerics.arrays import Floats
 
 # Arrays, or anything else that is sliced by row. The first has a length.
 Run = tuple[Any, ...]
@@ -51,15 +52,19 @@ def why_different(one: FittedModel, other: FittedModel, column: str | None = Non
     renumbered = False
     identity = partial(_identity, column)
     for left, right in in_step(one.map(identity), other.map(identity)):
-        if not np.allclose(left[0], right[0], rtol=_ROUNDING, atol=0):
+        if not _agree(left[0], right[0]):
             rows = f"use different rows, or another order of them. {remedy}"
             return responses if renamed else rows
-        if not np.allclose(left[1], right[1], rtol=_ROUNDING, atol=0):
+        if not _agree(left[1], right[1]):
             return "have different weights."
         renumbered |= not np.array_equal(left[2], right[2])
         last = min(left[2][-1], right[2][-1])
     # A table cleaned beforehand numbers its rows afresh. Otherwise the equal values are chance.
     return f"use different rows. {remedy}" if renumbered and last > a.sums.n else ""
+
+
+def _agree(left: Floats, right: Floats) -> bool:
+    return np.array_equal(left, right) or np.allclose(left, right, rtol=_ROUNDING, atol=0)
 
 
 def weights_of(block: Residuals) -> Any:

@@ -224,16 +224,13 @@ def _fill(
         spanned = np.einsum("ig,ijg->jg", products[0, columns.fitted], found.inverse[:, :-1])
         sound &= (weight - (spanned**2).sum(axis=0)) * _TWO_PASSES > weight
     fits.n[sound] = found.n[sound]
-    for name, values in measures.items():
-        if sound.any():
-            fits.measure(name)[sound] = values[sound]
+    for name, values in measures.items() if sound.any() else ():
+        np.copyto(fits.measure(name), values, where=sound)
     places = letters or {name: at for at, name in enumerate(design.names)}
-    for name, index in places.items():
-        at = np.flatnonzero(sound & ~found.absent[index])
-        fits.record_term(name, at, estimates[index, at], errors[index, at], df[at])
+    at, rows = np.flatnonzero(sound), list(places.values())
+    known, known_errors = np.where(found.absent[:-1], np.nan, [estimates, errors])[:, rows][..., at]
+    fits.record_terms(places, at, known, known_errors, df[at])
     if fits.report.derives:
-        at, rows = np.flatnonzero(sound), list(places.values())
-        known = np.where(found.absent[:-1], np.nan, estimates)[rows][:, at]
         meat = None if found.meat is None else found.meat[..., at]
         errors_of = partial(
             correction.errors, meat=meat, ss_res=ss_res[at], n=found.n[at], df=df[at]

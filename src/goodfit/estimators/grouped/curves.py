@@ -154,10 +154,9 @@ class _JointFit:
             fits.term(name)[0, at] = value
         for name, values in measures.items():
             fits.measure(name)[at] = values
-        for name, estimate, error in zip(
-            self.model.names, self.values[:, kept], self.errors[:, kept], strict=True
-        ):
-            fits.record_term(name, at, estimate, error, df, self.model.null_values.get(name, 0.0))
+        names = self.model.names
+        null = np.array([self.model.null_values.get(name, 0.0) for name in names])[:, None]
+        fits.record_terms(names, at, self.values[:, kept], self.errors[:, kept], df, null)
         if fits.report.derives:
             fits.record_derived(at, self._linearised(np.flatnonzero(kept)))
 

@@ -72,16 +72,20 @@ class GroupFits:
             terms[name] = np.full((len(self.per_term), len(self.n)), np.nan)
         return terms[name]
 
-    def record_term(
+    def record_terms(
         self,
-        name: str,
+        names: Iterable[str],
         at: Integers,
         estimates: Floats,
         errors: Floats,
         df: Integers,
-        null: float = 0,
+        null: Floats | float = 0,
     ) -> None:
-        self._put([(name, wald_tests(estimates, errors, df, self.report.level, null))], at)
+        """`estimates` and `errors` have a row for each name, and a column for each of `at`."""
+        tests = wald_tests(estimates, errors, df, self.report.level, null)
+        columns = np.stack([getattr(tests, each) for each in self.per_term], axis=1)
+        for name, values in zip(names, columns, strict=True):
+            self.term(name)[:, at] = values
 
     def record_derived(self, at: Integers, fits: Linearised) -> None:
         self._put(self.report.of_many(fits), at, is_derived=True)
