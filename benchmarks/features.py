@@ -29,7 +29,9 @@ def table(rows):
     growth = 4 * np.exp(0.2 * a) + rng.normal(0, 0.5, rows)
     store = rng.permutation(rows) % max(rows // 1_000, 2)
     columns = {"a": a, "b": b, "c": c, "y": truth + rng.normal(0, 2, rows), "forecast": truth}
-    return pl.DataFrame(columns | {"growth": growth, "store": store})
+    kind = pl.Series(list("pqrs")).gather(rng.permutation(rows) % 4)
+    yes = rng.random(rows) < 1 / (1 + np.exp(1 - 0.2 * a))
+    return pl.DataFrame(columns | {"growth": growth, "store": store, "kind": kind, "yes": yes})
 
 
 def features(frame):
@@ -39,9 +41,12 @@ def features(frame):
     import statsmodels.formula.api as smf
     from checks import statsmodels as statsmodels_checks
     from scipy.optimize import curve_fit
-    from sklearn.linear_model import LinearRegression
+    from sklearn.linear_model import LinearRegression, LogisticRegression
     from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
     from sklearn.model_selection import KFold, cross_val_predict
+    from statsmodels.iolib.summary2 import summary_col
+
+    from goodfit.sklearn import Regressor
 
     pandas, y, forecast = frame.to_pandas(), frame["y"].to_numpy(), frame["forecast"].to_numpy()
     X = frame.select(PREDICTORS).to_numpy()
@@ -68,6 +73,12 @@ def features(frame):
     def folds():
         split = KFold(10, shuffle=True, random_state=0)
         return r2_score(y, cross_val_predict(LinearRegression(), X, y, cv=split))
+
+    def paper_table():
+        return str(summary_col([sm.OLS(y, each).fit() for each in (design[:, :3], design)]))
+
+    def logistic():
+        return LogisticRegression(C=np.inf, solver="newton-cholesky").fit(X, pandas["yes"])
 
     metrics = (r2_score, root_mean_squared_error, mean_absolute_error)
     checks = (lambda: statsmodels_checks(design, y)) if len(y) <= PATIENCE else None
@@ -119,6 +130,33 @@ def features(frame):
             lambda: frame.group_by("store").agg(report()),
         ),
         "cross-validation": (lambda: fit().cross_validate(10), "scikit-learn", folds),
+        "type 3": (
+            lambda: gf.fit("y ~ a*kind", frame).anova(3),
+            "statsmodels",
+            lambda: sm.stats.anova_lm(smf.ols("y ~ a*C(kind, Sum)", pandas).fit(), typ=3),
+        ),
+        "means": (lambda: gf.fit("y ~ a + kind", frame).means("kind").pairs(), "", None),
+        "test": (
+            lambda: fit().test("a = b"),
+            "statsmodels",
+            lambda: sm.OLS(y, design).fit().f_test("x1 = x2"),
+        ),
+        "logistic regression": (
+            lambda: gf.fit("yes ~ a + b + c", frame, family="binomial").coefficients,
+            "scikit-learn",
+            logistic,
+        ),
+        "improve": (lambda: gf.fit("growth ~ a + b", frame).improve(), "", None),
+        "table for a paper": (
+            lambda: str(gf.compare(gf.fit(SMALLER, frame), fit(), paper=True)),
+            "statsmodels",
+            paper_table,
+        ),
+        "Regressor": (
+            lambda: Regressor().fit(X, y).predict(X),
+            "scikit-learn",
+            lambda: LinearRegression().fit(X, y).predict(X),
+        ),
         "plot": (lambda: fit().image("fit"), "", None),
         "report": (lambda: fit().report(), "", None),
     }

@@ -102,7 +102,7 @@ def factor():
 
 
 def small_in_a_loop():
-    return against_polars_ds("100 × 3, called in a loop", 100, 3, 1, rounds=15, calls=100)
+    return against_polars_ds("100 × 3, called in a loop", 100, 3, 1.5, rounds=15, calls=100)
 
 
 def whole_process():
