@@ -79,6 +79,18 @@ def test_an_unseen_level_is_refused(frame):
         gf.fit("y ~ x", frame, absorb="t").predict(new)
 
 
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64, np.float32, np.float64])
+def test_many_scattered_numbers_name_groups(dtype):
+    keys = (np.arange(1_000) ** 2 * 16).astype(dtype)
+    column = np.tile(keys[::-1], 2)
+    if column.dtype.kind == "f":
+        column[[999, 0, 1_000]] = -0.0, np.nan, -np.nan
+    y = np.tile(np.arange(1_000.0)[::-1], 2) + np.repeat([0, 1], 1_000)
+    found = gf.fit_groups("y ~ 1", {"g": column, "y": y}, by="g")
+    assert found["g"].to_list()[:-1] == keys[:-1].tolist()
+    np.testing.assert_allclose(found["(Intercept)"], np.arange(1_000) + 0.5)
+
+
 def test_only_many_values_stay_uncoded(frame):
     skewed = frame.select(t=pl.when(pl.col("half") == 0).then(pl.col("x").cast(pl.String)))["t"]
     assert isinstance(values_of(skewed.fill_null("common")), Texts)

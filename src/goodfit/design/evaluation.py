@@ -83,7 +83,7 @@ def _value(node: Expr, values: Columns, precision: _Precision) -> Values:
             return _value(inner, values, precision)
         case Unary(sign, operand):
             numbers = as_numbers(_value(operand, values, precision))
-            return -numbers if sign == "-" else 1 - _truth(numbers)
+            return -numbers if sign == "-" else _truth(numbers == 0, np.isnan(numbers))
         case Binary("%in%", left, Call(_, items)):
             precision = _precision(node, values)
             subject = _value(left, values, precision)
@@ -138,10 +138,13 @@ def _binary(sign: str, left: Numbers, right: Numbers) -> Numbers:
         if is_long(left) or is_long(right):
             return _long_arithmetic(sign, *_with_rounded_constant(left, right))
         return _ARITHMETIC[sign](left, right)
-    left, right = _truth(left), _truth(right)
     # Three-valued logic: TRUE decides an |, and FALSE an &, although the other side is unknown.
-    decisive = float(sign == "|")
-    return np.where((left == decisive) | (right == decisive), decisive, np.minimum(left, right))
+    left_unknown, right_unknown = np.isnan(left), np.isnan(right)
+    if sign == "&":
+        holds = (left != 0) & (right != 0)
+        return _truth(holds, holds & (left_unknown | right_unknown))
+    holds = ((left != 0) & ~left_unknown) | ((right != 0) & ~right_unknown)
+    return _truth(holds, ~holds & (left_unknown | right_unknown))
 
 
 def _long_arithmetic(sign: str, left: Numbers, right: Numbers) -> Numbers:
@@ -160,9 +163,10 @@ def _with_rounded_constant(left: Numbers, right: Numbers) -> tuple[Numbers, Numb
     return left.real, right.real
 
 
-def _truth(values: Numbers) -> Floats:
-    """1 for any number but 0, and NaN for NaN."""
-    truth: Floats = np.sign(np.abs(values))
+def _truth(holds: Numbers, unknown: Flags) -> Floats:
+    """1 and 0, or NaN where it is unknown."""
+    truth = np.asarray(holds, np.float64)
+    np.copyto(truth, np.nan, where=unknown)
     return truth
 
 
@@ -170,13 +174,13 @@ def _compare(sign: str, first: Values, second: Values) -> Floats:
     if isinstance(first, Labels) and isinstance(second, Labels):
         first, second = (first, second) if len(first) >= len(second) else (second, first)
         holds = COMPARISONS[sign](first.equals(second), True)  # text has only == and !=
-        return np.where(first.missing() | second.missing(), np.nan, holds)
+        return _truth(holds, first.missing() | second.missing())
     left, right = as_numbers(first), as_numbers(second)
     if is_long(left) or is_long(right):
         left, right = _with_rounded_constant(left, right)
         if is_long(left) and is_long(right):
             require_exact(np.where(left == right, left, 0))
-    return np.where(np.isnan(left) | np.isnan(right), np.nan, COMPARISONS[sign](left, right))
+    return _truth(COMPARISONS[sign](left, right), np.isnan(left) | np.isnan(right))
 
 
 def why_undefined(node: Expr, row: Columns) -> tuple[str, str]:

@@ -16,10 +16,12 @@ from goodfit.design.factors import local_time, python_numbers, sorted_levels
 from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.reducers.block import Block, Labels, Values, concatenate
+from goodfit.reducers.hashing import HashIndex, splitmix64
 from goodfit.reducers.long_integers import is_long, widen
 
 # Whole numbers within this span are looked up in a table, which beats sorting or searching.
 _TABLE_SPAN = 1 << 20
+_HASHED_FROM = 256  # values, from which a hash beats a binary search
 _PENDING_VALUES, _MOST_PARTS = 2_000_000, 256
 
 
@@ -72,10 +74,29 @@ class NumberKey:
 
     def codes(self, column: Values) -> Integers:
         assert not isinstance(column, Labels)
-        if self.table is None:
-            return np.searchsorted(self.values, widen(column) if is_long(self.values) else column)
-        codes: Integers = self.table.take(_offsets_from(column, self.values[0]))
-        return codes
+        if self.table is not None:
+            codes: Integers = self.table.take(_offsets_from(column, self.values[0]))
+            return codes
+        if self.size < _HASHED_FROM or is_long(self.values):
+            return self.ranks(column)
+        return self._index.find(self._hashes(column))
+
+    def ranks(self, column: Numbers) -> Integers:
+        """How many of the values are below each of any numbers."""
+        return np.searchsorted(self.values, widen(column) if is_long(self.values) else column)
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self._hashes(self.values))
+
+    @np.errstate(invalid="ignore")  # a row that is in no group may hold anything
+    def _hashes(self, column: Numbers) -> Numbers:
+        """SplitMix64 is one to one, so only equal numbers collide."""
+        if self.values.dtype.kind != "f":
+            return splitmix64(column.astype(self.values.dtype, copy=False))
+        numbers = np.add(column.real, 0.0, dtype=np.float64)  # −0 becomes 0
+        numbers[np.isnan(numbers)] = np.nan
+        return splitmix64(numbers.view(np.uint64))
 
     def labels(self) -> list[object]:
         values = self.values[~np.isnan(self.values)]

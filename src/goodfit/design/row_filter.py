@@ -208,9 +208,9 @@ class RowFilter:
         mask = _RowMask(block)
         excluded = filtered = weightless = totals = 0
         if self.exclude is not None:
-            excluded = mask.drop(np.isin(block.row_numbers(), self.exclude))
+            excluded = mask.drop(block.among(self.exclude))
         if block.totals:
-            totals = mask.drop(np.isin(block.row_numbers(), block.totals))
+            totals = mask.drop(block.among(block.totals))
         if self.where is not None:
             holds = mask.option_values(self.where)
             filtered = mask.drop(holds == 0)
@@ -269,7 +269,7 @@ class _LeftOut:
     exclude: Integers | None
 
     def __call__(self, block: Block) -> Flags:
-        left_out = np.isin(block.row_numbers(), () if self.exclude is None else self.exclude)
+        left_out = block.among(() if self.exclude is None else self.exclude)
         if self.where is not None:
             left_out |= evaluate(self.where, block.columns) == 0
         return left_out

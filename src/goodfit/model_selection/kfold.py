@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from goodfit.data.source import ColumnType
-from goodfit.design.evaluation import is_missing
+from goodfit.design.evaluation import as_numbers, is_missing
 from goodfit.design.keys import Key, KeyValues, NumberKey, key_of
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, Note, Option, counted
@@ -120,7 +120,7 @@ class ForwardFolds(Splitter):
         return _columns_for(self.ends.name)
 
     def in_block(self, block: Block) -> Integers:
-        return self.ends.codes(_key_column(block, self.ends.name))
+        return self.ends.ranks(as_numbers(_key_column(block, self.ends.name)))
 
 
 def folds_for(fitted: FittedModel, k: Any, seed: Any) -> Folds:

@@ -72,10 +72,13 @@ class Labels:
     @classmethod
     def join(cls, parts: Sequence[Labels]) -> Labels:
         """One after another, with one code for each level however the parts numbered them."""
+        levels = parts[0].levels
+        if all(part.levels is levels for part in parts) and len(set(levels)) == len(levels):
+            return Labels(np.concatenate([part.codes for part in parts]), levels)
         positions: dict[str, int] = {}
         lookups = {
-            identity: np.array([*(positions.setdefault(k, len(positions)) for k in levels), -1])
-            for identity, levels in {id(part.levels): part.levels for part in parts}.items()
+            identity: np.array([*(positions.setdefault(k, len(positions)) for k in each), -1])
+            for identity, each in {id(part.levels): part.levels for part in parts}.items()
         }
         codes = [lookups[id(part.levels)].take(part.codes) for part in parts]
         return Labels(np.concatenate(codes, dtype=np.int32), tuple(positions))
@@ -121,6 +124,13 @@ class Block:
 
     def select(self, names: Iterable[str]) -> Block:
         return replace(self, columns={name: self.columns[name] for name in names})
+
+    def among(self, numbers: Sequence[int] | Integers) -> Flags:
+        """Marks the rows that have these numbers. `np.isin` would sort the block's."""
+        places, off_step = np.divmod(np.asarray(numbers, np.int64) - self.start - 1, self.stride)
+        marks = np.zeros(self.size, dtype=bool)
+        marks[places[(places >= 0) & (places < self.size) & (off_step == 0)]] = True
+        return marks
 
     def row_numbers(self) -> Integers:
         """The rows as the user counts them, from 1."""

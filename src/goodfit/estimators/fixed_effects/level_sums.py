@@ -41,7 +41,7 @@ class SumsByCode:
     def merge(self, left: Any, right: Any) -> tuple[Floats | None, tuple[_Run, ...]]:
         both = [sums for sums in (left[0], right[0]) if sums is not None]
         state = sum(both[1:], both[0]) if both else None, left[1] + right[1]
-        is_due = 4 * sum(len(run.codes) for run in state[1]) >= self.size
+        is_due = sum(len(run.codes) for run in state[1]) >= self.size
         return (self.total(state), ()) if is_due else state
 
     def total(self, state: Any) -> Floats:
@@ -52,7 +52,7 @@ class SumsByCode:
         added = np.empty((len(runs[0].values), self.size))
         for row, parts in enumerate(zip(*(run.values for run in runs), strict=True)):
             added[row] = np.bincount(codes, _join(parts), self.size)
-        return added if sums is None else added + sums
+        return added if sums is None else np.add(added, sums, out=added)
 
 
 def _join(parts: Sequence[Any]) -> Any:

@@ -109,8 +109,10 @@ class GroupMoments:
         places = iter(sums.upper)
         for first, column in enumerate(values):
             left = column if rows.weights is None else column * rows.weights
-            for other in values[first:]:
-                ones = not first and rows.weights is None
+            ones = not first and rows.weights is None
+            if ones:
+                next(places)[:] = sums.n
+            for other in values[1 if ones else first :]:
                 product = other if ones else np.multiply(left, other, out=spare)
                 next(places)[:] = np.bincount(codes, product, groups)
         return sums
