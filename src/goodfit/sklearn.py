@@ -257,7 +257,7 @@ def _target(model: Any) -> str:
 
 def _without_rows(fit: Fit) -> Solution:
     """What prediction needs. A column's range is rounded outward, as its ends are two cells."""
-    solution = replace(fit._with_smearing, derived=fit._with_derived.derived)
+    solution, derived = fit._with_smearing, fit._with_derived.derived
     try:
         back_transform_of(solution)
     except GoodfitError:
@@ -272,7 +272,7 @@ def _without_rows(fit: Fit) -> Solution:
     row_filter = solution.row_filter
     if isinstance(row_filter.weights, np.ndarray):
         row_filter = replace(row_filter, weights=np.empty(0))  # as in a saved model
-    return replace(solution, ranges=ranges, row_filter=row_filter)
+    return replace(solution, ranges=ranges, row_filter=row_filter, derived=derived)
 
 
 def _predict(solution: Solution, source: Source) -> Floats:

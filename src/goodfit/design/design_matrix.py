@@ -150,9 +150,8 @@ class Design:
 
     def spanned_degree(self, base: int) -> int:
         """The highest degree of polynomial in a base that the model's numeric terms span."""
-        alone = {group.powers[0] for group in self.column_groups if len(group.powers) == 1}
         degree = 0
-        while (base, degree + 1) in alone:
+        while ((base, degree + 1),) in self.groups_by_powers:
             degree += 1
         basis = self.bases[base].basis
         return degree if basis is None else min(degree, basis.spanned_degree)

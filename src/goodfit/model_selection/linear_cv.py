@@ -96,7 +96,7 @@ def downdate_folds(fitted: FittedModel, folds: Splitter) -> HeldOut | None:
     products = fitted.fold(_FoldProducts(folds, rank), also=folds.reads)
     # The sum of the folds before and after: subtracting one from the total would cancel.
     others = np.zeros(products.shape)
-    others[1:] += products[:-1].cumsum(axis=0)
+    products[:-1].cumsum(axis=0, out=others[1:])
     if not folds.forward:
         others[:-1] += products[:0:-1].cumsum(axis=0)[::-1]
     used = slice(folds.held_out.start, None)

@@ -89,9 +89,9 @@ def _pieces(solution: Solution) -> dict[str, _Pieces]:
     pieces = {name: [(name, "")] for name in solution.names}
     for term in form.design.terms:
         variables = re.findall(r"(?:`[^`]*`|\(.*?\)+(?=:|$)|[^:])+", term.label)
-        pattern = re.compile(":".join(f"{re.escape(each)}(.*)" for each in variables), re.DOTALL)
+        pattern = ":".join(f"{re.escape(each)}(.*)" for each in variables)
         for name in (form.design.names[at] for at in term.columns):
-            if found := pattern.fullmatch(name):
+            if variables != [name] and (found := re.fullmatch(pattern, name, re.DOTALL)):
                 pieces[name] = list(zip(variables, found.groups(), strict=True))
     return pieces
 
