@@ -1,12 +1,15 @@
-"""How soon the page follows a dragged point, in real Chromium."""
+"""How soon the page follows a dragged point, a new table and an edit, in real Chromium."""
 
 import sys
+import time
 
 import numpy as np
 from harness import ROOT, Result, duration, main
 
 sys.path.insert(0, str(ROOT / "tests"))
 from web.driving import centre, chromium, paste, served, settle
+
+from goodfit import limits
 
 MOVES, WARMING_MOVES = 200, 10
 TARGET = 0.050
@@ -21,6 +24,7 @@ STOPWATCH = """() => {
     const equation = document.querySelector("#equation");
     new MutationObserver(onNewAnswer).observe(equation, {childList: true});
 }"""
+FITTED = """(count) => document.querySelector("#facts dd")?.textContent === count"""
 
 
 def dragging_a_point():
@@ -49,7 +53,42 @@ def dragging_a_point():
     )
 
 
-BENCHMARKS = [dragging_a_point]
+def opening_and_editing(count):
+    """Until each new fit is shown. The remedies follow it, and are waited for between the steps."""
+    noise = np.random.default_rng(0).normal(0, count / 10, count)
+    text = "x,y\n" + "".join(f"{x},{x + e:.2f}\n" for x, e in enumerate(noise))
+    file = {"name": "table.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    with served() as address, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(120_000)
+        page.goto(address)
+
+        def until_fitted(rows, action):
+            settle(page)
+            start = time.perf_counter()
+            action()
+            page.wait_for_function(FITTED, arg=f"{rows:,}")
+            return duration(time.perf_counter() - start)
+
+        opening = until_fitted(count, lambda: page.set_input_files("#file", file))
+        editing = until_fitted(count - 1, page.locator("#sheet tbody th button").first.click)
+    work = f"open a file of {count:,} rows; leave one out"
+    return Result(work, f"{opening}; {editing}", "", "", "", None)
+
+
+def small_table():
+    return opening_and_editing(20)
+
+
+def medium_table():
+    return opening_and_editing(10_000)
+
+
+def largest_table():
+    return opening_and_editing(limits.PAGE_CELLS // 2)
+
+
+BENCHMARKS = [dragging_a_point, small_table, medium_table, largest_table]
 
 if __name__ == "__main__":
     main(BENCHMARKS)

@@ -95,3 +95,8 @@ def drag(page, locator, right, down):
     page.mouse.move(x + right, y + down, steps=3)
     page.mouse.up()
     settle(page)
+
+
+def left_out_rows(page):
+    """Those that the table marks, counted from 0."""
+    return [int(text) - 1 for text in page.locator("#sheet .left-out th").all_inner_texts()]

@@ -248,25 +248,9 @@ def test_remedies_follow_a_drag_and_are_not_sought_during_it(page):
     expect(page.locator("#remedies")).to_be_hidden()
     assert "fit" in asked and "verdict" not in asked
     page.mouse.up()
-    expect(page.locator("#remedies li").first).to_contain_text("remove row 6 in the table")
+    expect(page.locator("#remedies li").first).to_contain_text("Leave out row 6")
     assert asked.count("verdict") == 1
     page.keyboard.press("Control+z")
-    settle(page)
-    expect(page.locator("#remedies")).to_be_hidden()
-
-
-def test_typing_what_a_remedy_says_gives_its_verdict(page):
-    rng = np.random.default_rng(0)
-    x = rng.lognormal(0, 1.5, 60)
-    pairs = zip(x, x**0.7 * rng.lognormal(0, 0.4, 60), strict=True)
-    paste(page, "<b>x\ty\n" + "".join(f"{a:.4f}\t{b:.4f}\n" for a, b in pairs))
-    first = page.locator("#remedies li").first
-    expect(first).to_contain_text("The verdict is then adequate.")
-    formula = first.locator("code").inner_text()
-    assert formula == "log(y) ~ log(`<b>x`)"
-    page.click('[data-curve="formula"]')
-    page.fill("#formula", formula)
-    expect(page.locator("#verdict button")).to_have_text("Adequate")
     settle(page)
     expect(page.locator("#remedies")).to_be_hidden()
 

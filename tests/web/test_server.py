@@ -120,7 +120,7 @@ def test_the_menu_of_curves_is_the_registry(client):
         reply, names = client.get("/curves.js"), list(CURVES)
     finally:
         CURVES.remove("newcomer")
-    menu = json.loads(reply.text.removeprefix("export const CURVES = ").rstrip(";\n"))
+    menu = json.loads(reply.text.splitlines()[0].removeprefix("export const CURVES = ")[:-1])
     assert list(menu) == names
-    assert menu["newcomer"] == {"title": "Power", "hasLogFit": True}
+    assert menu["newcomer"] == {"title": "Power", "hasLogFit": True, "isNamed": False}
     assert menu["linear"] == {"title": CURVES["linear"].title, "hasLogFit": False}

@@ -7,7 +7,17 @@ import numpy as np
 import pytest
 import xlsxwriter
 from playwright.sync_api import expect
-from web.driving import cell, centre, download, drag, paste, point, settle, shown_cells
+from web.driving import (
+    cell,
+    centre,
+    download,
+    drag,
+    left_out_rows,
+    paste,
+    point,
+    settle,
+    shown_cells,
+)
 
 pytestmark = [pytest.mark.browser, pytest.mark.slow]
 D = "x,y / 1,1 / 2,3 / 3,2 / 4,5"
@@ -330,10 +340,13 @@ class PlainTable:
 
     def __init__(self, lines):
         self.lines, self.past, self.future = lines, [], []
+        self.left_out, self.is_log = set(), False
 
-    def edit(self, lines):
-        self.past.append(self.lines)
+    def edit(self, lines, left_out=None):
+        self.past.append((self.lines, self.left_out, self.is_log))
+        left_out = self.left_out if left_out is None else left_out
         self.lines, self.future = lines, []
+        self.left_out = {row for row in left_out if row < len(lines) - 1}
 
     def write(self, top, left, block):
         height = max(len(self.lines), top + 1 + len(block))
@@ -346,8 +359,8 @@ class PlainTable:
 
     def travel(self, origin, destination):
         if origin:
-            destination.append(self.lines)
-            self.lines = origin.pop()
+            destination.append((self.lines, self.left_out, self.is_log))
+            self.lines, self.left_out, self.is_log = origin.pop()
 
     def points(self):
         complete = [line for line in self.lines[1:] if all(line)]
@@ -365,8 +378,18 @@ def test_random_edits_agree_with_a_plain_table(page, seed):
             rng.randint(1, 9)
         )
 
-    actions = ["type", "paste", "remove", "undo", "redo", "reload"]
-    for action in rng.choices(actions, [5, 5, 2, 4, 3, 1], k=40):
+    actions = [
+        "type",
+        "paste",
+        "remove",
+        "undo",
+        "redo",
+        "reload",
+        "leave out",
+        "put all back",
+        "log",
+    ]
+    for action in rng.choices(actions, [5, 5, 3, 4, 3, 1, 5, 1, 2], k=50):
         count = len(plain.lines) - 1
         row, column = rng.randrange(min(count, 8) + 1), rng.randrange(2)
         if action == "type" and (typed := text()) != cell(page, row, column).input_value():
@@ -380,7 +403,18 @@ def test_random_edits_agree_with_a_plain_table(page, seed):
             plain.write(row, column, block)
         elif action == "remove" and row < count:
             cell(page, row, column).press("Control+Delete")
-            plain.edit(plain.lines[: row + 1] + plain.lines[row + 2 :])
+            left_out = {each - (each > row) for each in plain.left_out - {row}}
+            plain.edit(plain.lines[: row + 1] + plain.lines[row + 2 :], left_out)
+        elif action == "leave out" and row < count:
+            cell(page, row, column).press("Control+Enter")
+            plain.edit(plain.lines, plain.left_out ^ {row})
+        elif action == "put all back" and plain.left_out:
+            page.click("#in-force [data-key=exclude]")
+            plain.edit(plain.lines, set())
+        elif action == "log" and page.is_enabled("#logx"):
+            page.click("#logx")
+            plain.edit(plain.lines)
+            plain.is_log = not plain.is_log
         elif action == "undo" and plain.past:
             page.click("#undo")
             plain.travel(plain.past, plain.future)
@@ -389,9 +423,18 @@ def test_random_edits_agree_with_a_plain_table(page, seed):
             plain.travel(plain.future, plain.past)
         elif action == "reload":
             reload(page)
-            plain = PlainTable(plain.lines)
+            plain.past, plain.future = [], []
         assert shown_cells(page) == plain.lines, action
         page.wait_for_selector("main[aria-busy=false]")
         labels = page.locator("#points g").evaluate_all("all => all.map((g) => g.ariaLabel)")
         plotted = [np.fromstring(label.partition(":")[2], sep=",").tolist() for label in labels]
         assert plotted == plain.points(), action
+        assert left_out_rows(page) == sorted(plain.left_out), action
+        assert page.is_checked("#logx") == plain.is_log, action
+        if page.is_visible("#answer"):
+            used = [
+                at
+                for at, line in enumerate(plain.lines[1:])
+                if all(line) and at not in plain.left_out
+            ]
+            assert page.inner_text("#facts dd") == str(len(used)), action

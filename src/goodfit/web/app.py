@@ -17,6 +17,7 @@ from goodfit import limits
 from goodfit.render.formats.html import STYLESHEET
 from goodfit.web import jobs
 from goodfit.web.bounded import WorkLimits, answer, workers
+from goodfit.web.controls import MODEL_MENUS
 from goodfit.web.guards import OwnPageOnly
 
 
@@ -40,13 +41,17 @@ def create_app(port: int, bounds: WorkLimits) -> Starlette:
 
 
 def _curves_module(_request: Request) -> Response:
-    """The menu of curves, for the page to import. It is not async, so it runs in a thread."""
+    """The menus, for the page to import. It is not async, so it runs in a thread."""
+    from goodfit.estimators.curves.curve import STANDARD
     from goodfit.estimators.curves.menu import CURVES
 
-    menu = {
-        name: {"title": each.title, "hasLogFit": each.has_log_fit} for name, each in CURVES.items()
+    curves = {
+        name: {"title": each.title, "hasLogFit": each.has_log_fit, "isNamed": each.menu != STANDARD}
+        for name, each in CURVES.items()
     }
-    return Response(f"export const CURVES = {json.dumps(menu)};\n", media_type="text/javascript")
+    menus = {"CURVES": curves, "MENUS": MODEL_MENUS}
+    text = "".join(f"export const {name} = {json.dumps(menu)};\n" for name, menu in menus.items())
+    return Response(text, media_type="text/javascript")
 
 
 async def _limits_module(_request: Request) -> Response:

@@ -8,15 +8,17 @@ from typing import Any
 
 import goodfit as gf
 from goodfit.api.fit_result import Fit
-from goodfit.api.reading import Table
 from goodfit.data.source import find_column
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, Invocation
+from goodfit.estimators.curves.curve import LAB, STANDARD
 from goodfit.estimators.curves.menu import CURVES
 from goodfit.formula.parser import parse_model
-from goodfit.formula.syntax import names_in, quoted
+from goodfit.formula.syntax import Name, names_in, quoted
 from goodfit.results.ranking import CurveRanking
 from goodfit.web.grid import PageTable, column_kind, table_of
 from goodfit.web.question import Question
+
+Options = tuple[tuple[str, object], ...]
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,11 @@ class FitCall:
 
     table: PageTable
     model: str
-    options: tuple[tuple[str, str | bool], ...]
+    options: Options
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return {name: value for name, value in self.options if value}
+        return _keywords(self.options)
 
     @cached_property
     def fit(self) -> Fit:
@@ -37,15 +39,71 @@ class FitCall:
 
 
 def call_for(question: Question) -> FitCall:
-    table = table_of(question)
     model = question.formula if question.curve == "formula" else picked_model(question)
-    keywords: dict[str, str | bool] = {"method": question.method, "errors": question.errors}
-    if question.curve == "best" and takes_curves(question):
-        keywords["curve"] = ranking(table, model).rows[0].model
-    elif question.curve != "formula" and takes_curves(question):
-        keywords["curve"] = question.curve
-        keywords["log_fit"] = question.log_fit and CURVES.require(question.curve).has_log_fit
-    return _cached_call(table, model, tuple(keywords.items()))
+    family = question.family or ("binomial" if _needs_binomial(question, model) else "")
+    keywords: dict[str, object] = {}
+    if question.curve == "formula":
+        keywords["curve"] = question.formula_curve
+    elif takes_curves(question) and not family:
+        is_best = question.curve == "best"
+        curve = ranking(question, STANDARD).rows[0].model if is_best else question.curve
+        keywords["curve"] = curve
+        keywords["log_fit"] = question.log_fit and not is_best and CURVES.require(curve).has_log_fit
+    keywords |= {"family": family, "method": question.method, "errors": question.errors}
+    return _cached_call(table_of(question), model, (*keywords.items(), *_shared_options(question)))
+
+
+def choices_for(call: Invocation, question: Question) -> dict[str, object]:
+    """The page's choices that give this fit: the inverse of `call_for`."""
+    keywords: dict[str, Any] = call.keywords
+    choices = {name: keywords.get(name, "") for name in ("family", "method", "errors", "where")}
+    choices["exclude"] = [row - 1 for row in keywords.get("exclude", ())]
+    choices["log_fit"] = keywords.get("log_fit", False)
+    if question.weights == "":
+        choices["weights"] = keywords.get("weights", "")
+    curve = keywords.get("curve", "")
+    is_picked = question.response not in question.predictors and (
+        call.model == picked_model(question)
+    )
+    if is_picked and (curve or question.curve != "formula"):
+        choices |= {"response": question.response, "predictors": question.predictors}
+        return choices | {"curve": curve or "linear", "formula_curve": ""}
+    return choices | {"curve": "formula", "formula": call.model, "formula_curve": curve}
+
+
+def _shared_options(question: Question) -> Options:
+    """Those that a ranking takes too."""
+
+    def expression(given: int | str) -> str:
+        return given if isinstance(given, str) else quoted(question.names[given])
+
+    return (
+        ("weights", expression(question.weights)),
+        ("sigma", expression(question.sigma)),
+        ("where", question.where),
+        ("exclude", question.exclude),
+        ("calculator", question.calculator),
+    )
+
+
+def _keywords(options: Options) -> dict[str, Any]:
+    return {name: list(v) if isinstance(v, tuple) else v for name, v in options if v}
+
+
+def has_words(question: Question) -> bool:
+    """Whether the response is text, or true and false."""
+    return column_kind(table_of(question), question.names[question.response]) in ("text", "boolean")
+
+
+def is_yes_no(question: Question) -> bool:
+    """Whether the response has two values, which are words or else 0 and 1."""
+    values = table_of(question).few_values(question.names[question.response], 2)
+    return len(values) == 2 and (has_words(question) or values == {0, 1})
+
+
+def _needs_binomial(question: Question, model: str) -> bool:
+    """Two words can be fitted in no other way."""
+    return has_words(question) and is_yes_no(question) and isinstance(parse_model(model).left, Name)
 
 
 def with_formula_columns(question: Question) -> Question:
@@ -84,12 +142,19 @@ def takes_curves(question: Question) -> bool:
     """The menu of curves is for one predictor that can lie along an axis."""
     table = table_of(question)
     kinds = [column_kind(table, question.names[at]) for at in question.predictors]
-    return len(kinds) == 1 and kinds[0] not in ("text", "boolean")
+    return len(kinds) == 1 and kinds[0] not in ("text", "boolean") and not has_words(question)
+
+
+def ranking(question: Question, menu: str | None = None) -> CurveRanking:
+    """By default the named curves take part if one of them is chosen."""
+    is_named = question.curve in CURVES and CURVES[question.curve].menu == LAB
+    menu = menu or ("all" if is_named else STANDARD)
+    return _ranking(table_of(question), picked_model(question), menu, _shared_options(question))
 
 
 @lru_cache(maxsize=2)
-def ranking(table: Table, model: str) -> CurveRanking:
-    return gf.rank_curves(model, table)
+def _ranking(table: PageTable, model: str, menu: str, options: Options) -> CurveRanking:
+    return gf.rank_curves(model, table, curves=menu, **_keywords(options))
 
 
 # Moving the user's own line or opening a panel asks again about the same fit.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from goodfit.errors import GoodfitError, Invocation, Option, RowError, joined, kind_of
+from goodfit.errors import GoodfitError, Invocation, Option, RowError, kind_of
 
 # What is typed under "Missing is" to say that no value marks a missing one.
 NO_MARK = "nothing"
@@ -27,7 +27,33 @@ CHOICE_LABELS = {
     "percent": {"number": "5", "fraction": "0.05"},
     "keep_totals": {"True": "data"},
 }
-_MODEL_LABELS = {"log_fit": "Fit ln y", "rank_curves": "Compare curves"}
+_MODEL_LABELS = {
+    "log_fit": "Fit ln y",
+    "rank_curves": "Compare curves",
+    "weights": "Weights",
+    "sigma": "Error bars",
+    "family": "Family",
+    "errors": "Standard errors",
+    "method": "Method",
+    "calculator": "Calculator",
+    "exclude": "Leave out",
+    "logx": "Log x",
+    "logy": "Log y",
+}
+# The menus under "Options": each keyword's values, with their labels.
+MODEL_MENUS = {
+    "family": {
+        "": "normal",
+        "binomial": "binomial (yes/no)",
+        "quasibinomial": "quasibinomial",
+        "poisson": "Poisson (counts)",
+        "quasipoisson": "quasi-Poisson",
+        "negative_binomial": "negative binomial",
+        "gamma": "gamma",
+    },
+    "method": {"": "least squares", "robust": "robust"},
+    "errors": {"": "classical"} | {name: name for name in ("HC0", "HC1", "HC2", "HC3", "HAC")},
+}
 
 
 def whole_number(fields: Mapping[str, str], name: str) -> int | None:
@@ -56,24 +82,16 @@ def spell_reading_control(option: Option) -> str | None:
 def _spell_model_control(option: Option) -> str | None:
     """A control beside the plot."""
     if isinstance(option.value, Invocation):
-        return " ".join(filter(None, steps_for(option.value)))
-    if option.name == "curve" and option.value:
-        return f"the {option.value} curve"
-    return f"'{_MODEL_LABELS[option.name]}'" if option.name in _MODEL_LABELS else None
-
-
-def steps_for(call: Invocation) -> tuple[str, str]:
-    """How to get this fit from the one on the page, and any text to type."""
-    keywords = call.keywords
-    if not keywords.keys() <= {"curve", "log_fit", "exclude"}:
-        return "The page has no control for this. Add to the code under 'Python':", call.python
-    if isinstance(rows := keywords.get("exclude"), list):
-        noun = "row" if len(rows) == 1 else "rows"
-        return f"Correct or remove {noun} {joined(list(map(str, rows)))} in the table.", ""
-    if (curve := keywords.get("curve", "linear")) == "linear":
-        return "Choose 'Formula', and type", call.model
-    switch = f", with '{_MODEL_LABELS['log_fit']}'," if keywords.get("log_fit") else ""
-    return f"Choose the {curve} curve{switch} for", call.model
+        return "Its button is under 'What helps'."
+    name, value = option.name, option.value
+    if name == "curve" and value:
+        return f"the {value} curve"
+    if name in MODEL_MENUS and value:
+        choice = MODEL_MENUS[name].get(str(value))
+        return choice and f"'{_MODEL_LABELS[name]}' as {choice}"
+    if name in ("weights", "sigma") and value:  # the menus hold columns, and no expressions
+        return None
+    return f"'{_MODEL_LABELS[name]}'" if name in _MODEL_LABELS else None
 
 
 def describe_error(error: GoodfitError) -> dict[str, object]:

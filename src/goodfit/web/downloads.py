@@ -9,13 +9,17 @@ from typing import Literal, cast
 
 import polars as pl
 
+from goodfit.api.fit_figures import FigureOptions
+from goodfit.api.fit_result import Fit
 from goodfit.api.keywords import FigureKind
 from goodfit.data.files.dates import parse_time
 from goodfit.data.files.numbers import is_missing_mark, parse_number
+from goodfit.diagnostics.plot_data.axes import abscissa_of, straightened
 from goodfit.errors import GoodfitError
 from goodfit.render.formats.csv import escape
 from goodfit.web.choice import call_for
 from goodfit.web.grid import table_of
+from goodfit.web.picture import plot_of_fit
 from goodfit.web.python_code import DATA_FILE, used_columns
 from goodfit.web.question import Question
 from goodfit.web.reply import Reply
@@ -36,9 +40,17 @@ def file_for(question: Question) -> Reply:
     kind, _, ending = question.topic.partition(".")
     if ending not in _FIGURE_TYPES:
         raise GoodfitError(f"There is no download '{question.topic}'.")
+    axes = _log_axes(call.fit, question) if kind == "fit" else {}
     # `image` refuses an unknown kind.
-    image = call.fit.image(cast(FigureKind, kind), cast(Literal["png", "svg"], ending))
+    image = call.fit.image(cast(FigureKind, kind), cast(Literal["png", "svg"], ending), **axes)
     return Reply(image, _FIGURE_TYPES[ending])
+
+
+def _log_axes(fit: Fit, question: Question) -> FigureOptions:
+    """As on the page, unless the figure's x is a term such as log(x) already."""
+    plot = plot_of_fit(fit, question)
+    is_term = straightened(abscissa_of(fit._solution), fit._solution).term is not None
+    return {"logx": plot.x_axis.is_log and not is_term, "logy": plot.y_axis.is_log}
 
 
 def _table_csv(question: Question) -> str:

@@ -41,6 +41,7 @@ class PageTable(Table):
     ) -> None:
         super().__init__(held_source(names, rows, held, options), "the table")
         self._rows, self._held, self._options = rows, held, options
+        self._arrays: dict[str, NDArray[Any]] = {}
 
     def reading(self) -> HeldReading:
         """What the page is to hold, and send with its next request."""
@@ -52,7 +53,26 @@ class PageTable(Table):
 
     def readable(self, name: str) -> NDArray[Any]:
         """A column of numbers or dates, in which a bad cell is missing."""
-        return _array(self.source.first_rows([name], len(self._rows)).columns[name]).real
+        return self._cells(name).real
+
+    def values(self, name: str) -> list[object]:
+        """As `values_of`, but a bad cell is missing: its row may have been left out."""
+        kind = column_kind(self, name)
+        return [python_value(value, kind) for value in self._cells(name).tolist()]
+
+    def few_values(self, name: str, most: int) -> set[object]:
+        """A column's distinct values, up to one more than `most`."""
+        found: set[object] = set()
+        for value in self._cells(name):
+            if value is not None and value == value and len(found := found | {value}) > most:
+                break
+        return found
+
+    def _cells(self, name: str) -> NDArray[Any]:
+        if name not in self._arrays:
+            block = self.source.first_rows([name], len(self._rows))
+            self._arrays[name] = _array(block.columns[name])
+        return self._arrays[name]
 
     def read_beside(self, name: str, text: str) -> Table:
         """A table whose last row is `text`, read as it would be in the column `name`."""

@@ -8,8 +8,7 @@ from contextlib import suppress
 from goodfit.errors import GoodfitError, suggestion
 from goodfit.render.dispatch import document_of, html_fragment
 from goodfit.render.document import Document
-from goodfit.web.choice import call_for, picked_model, ranking, takes_curves
-from goodfit.web.grid import table_of
+from goodfit.web.choice import call_for, ranking, takes_curves
 from goodfit.web.python_code import python_for
 from goodfit.web.question import Question
 
@@ -35,8 +34,7 @@ def _summary(question: Question) -> Document:
 def _curves(question: Question) -> Document:
     if not takes_curves(question):
         raise GoodfitError("Curves are compared for one column of numbers against another.")
-    table = table_of(question)
-    return document_of(ranking(table, picked_model(question)))
+    return document_of(ranking(question))
 
 
 _PANELS: dict[str, Callable[[Question], Document]] = {

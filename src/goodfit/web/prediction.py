@@ -9,7 +9,8 @@ from contextlib import suppress
 from goodfit.api.fit_attributes import Interval
 from goodfit.api.fit_result import Fit
 from goodfit.api.reading import Table
-from goodfit.data.source import Kind
+from goodfit.data.readings import CellKind
+from goodfit.diagnostics.plot_data.calibration import is_yes_no
 from goodfit.errors import GoodfitError, RowError, kind_of
 from goodfit.numerics.digits import interval_texts
 from goodfit.render.dispatch import html_fragment
@@ -17,6 +18,7 @@ from goodfit.render.document import Element, Heading, Paragraph
 from goodfit.render.meaning import plain_name
 from goodfit.web.choice import call_for
 from goodfit.web.grid import array_of, column_kind, python_value, table_of, values_of
+from goodfit.web.picture import plot_of_fit
 from goodfit.web.question import Question
 
 _SUBJECTS: dict[Interval, str] = {
@@ -34,7 +36,9 @@ _WANTED = {
 
 
 def is_invertible(fit: Fit) -> bool:
-    return list(fit.predictors.values()) in (["number"], ["date"], ["datetime"])
+    """A single yes or no says too little to work back from."""
+    is_along = list(fit.predictors.values()) in (["number"], ["date"], ["datetime"])
+    return is_along and not is_yes_no(fit._solution)
 
 
 def answers(question: Question) -> dict[str, object]:
@@ -69,9 +73,11 @@ def _input(question: Question, name: str, kind: str) -> object:
     return text if kind == "text" else values_of(_read_box(question, name, text, name), name)[-1]
 
 
-def _response_kind(fit: Fit, question: Question) -> Kind:
-    name = plain_name(fit.estimates.response)
-    return column_kind(table_of(question), name) if name in question.names else "number"
+def _form(question: Question, name: str) -> CellKind:
+    """How a column's values are written. An expression's are numbers."""
+    if name not in question.names:
+        return "number"
+    return table_of(question).source.readings([name])[name].form
 
 
 def _predict(fit: Fit, question: Question) -> Iterator[Element]:
@@ -83,9 +89,12 @@ def _predict(fit: Fit, question: Question) -> Iterator[Element]:
     for interval in _SUBJECTS:
         with suppress(GoodfitError):  # Not every kind of fit has intervals.
             limits[interval] = _limits(fit.predict(new, interval).row(0, named=True))
-    kind = _response_kind(fit, question)
+    name = plain_name(fit.estimates.response)
+    kind = _form(question, name)
+    if is_yes_no(fit._solution):
+        name = plot_of_fit(fit, question).y_axis.label
     shown = max((_texts(kind, estimate, *ends)[0] for ends in ((), *limits.values())), key=len)
-    yield Heading(f"{plain_name(fit.estimates.response)} ≈ {shown}")
+    yield Heading(f"{name} ≈ {shown}")
     for interval, ends in limits.items():
         if ends:
             _, low, high = _texts(kind, estimate, *ends, digits=5)
@@ -100,7 +109,7 @@ def _predict(fit: Fit, question: Question) -> Iterator[Element]:
 def _invert(fit: Fit, question: Question) -> Iterator[Element]:
     (name,), column = fit.predictors, question.names[question.response]
     box = _read_box(question, column, question.target, plain_name(fit.estimates.response))
-    kind = column_kind(table_of(question), name)
+    kind = _form(question, name)
     for point in fit.invert(array_of(box, column).real[-1:]).iter_rows(named=True):
         if point["x"] is None:
             yield Paragraph("The curve does not reach that value in or near the data.")
@@ -123,9 +132,17 @@ def _limits(point: dict[str, float | None]) -> tuple[float, ...]:
     return () if low is None or high is None else (low, high)
 
 
-def _texts(kind: Kind, *values: float, digits: int = 6) -> list[str]:
+def _texts(kind: CellKind, *values: float, digits: int = 6) -> list[str]:
     """An estimate and its limits. A date is the nearest day, and a time the nearest second."""
-    if kind in ("date", "datetime"):
+    if kind == "clock" and all(map(math.isfinite, values)):
+        return [_clock_text(round(value)) for value in values]
+    if kind == "date" or kind == "datetime":
         with suppress(OverflowError):  # beyond the calendar
             return [str(python_value(round(value), kind)) for value in values]
     return interval_texts(*values, digits=digits)
+
+
+def _clock_text(seconds: int) -> str:
+    """The hours go past 24, since the column may hold durations."""
+    minutes, second = divmod(abs(seconds), 60)
+    return f"{'-' if seconds < 0 else ''}{minutes // 60}:{minutes % 60:02}:{second:02}"

@@ -6,10 +6,10 @@ import json
 import math
 from itertools import product
 
-from goodfit.formula.parser import parse_model
+from goodfit.formula.parser import parse_expression, parse_model
 from goodfit.formula.syntax import names_in
 from goodfit.web.choice import FitCall
-from goodfit.web.grid import column_kind, values_of
+from goodfit.web.grid import column_kind
 
 DATA_FILE = "table.parquet"
 _MOST_WRITTEN_OUT = 2_000
@@ -30,8 +30,9 @@ def python_for(call: FitCall) -> dict[str, object]:
     keywords = "".join(f", {name}={_literal(value)}" for name, value in call.keywords.items())
     lines += [
         f"fit = gf.fit({_literal(call.model)}, data{keywords})",
-        "print(fit.summary())",
-        "print(fit.check())",
+        "print(fit.screen)" if call.fit.screen else "print(fit.summary())",
+        *(["print(fit.derive())"] if call.fit._with_derived.derived else []),
+        *(["print(fit.check())"] if call.fit._solution.supports("checks") else []),
     ]
     return {"code": "\n".join(lines) + "\n", "needs_file": needs_file}
 
@@ -39,9 +40,12 @@ def python_for(call: FitCall) -> dict[str, object]:
 def used_columns(call: FitCall) -> dict[str, list[object]]:
     """In the table's order, on which `y ~ .` depends."""
     parsed = parse_model(call.model)
-    mentioned = map(call.table.source.find, names_in(parsed.left, parsed.right))
+    texts = filter(None, map(call.keywords.get, ("weights", "sigma", "where")))
+    mentioned = map(
+        call.table.source.find, names_in(parsed.left, parsed.right, *map(parse_expression, texts))
+    )
     used = {*call.fit.predictors, *mentioned}
-    columns = {name: values_of(call.table, name) for name in call.table.names if name in used}
+    columns = {name: call.table.values(name) for name in call.table.names if name in used}
     for values, row in product(columns.values(), call.table.source.interpretation.total_rows):
         values[row - 1] = None  # only the reader knows a total from data
     return columns

@@ -23,10 +23,11 @@ class Question:
 
     `response` and `predictors` are positions among `names`. `span` is the range of x on show,
     `own_line` is x₁, y₁, x₂, y₂, and `topic` names a panel or a download. `inputs` are the
-    values to predict at, and `target` is a response whose x is wanted. `log_fit`, `method` and
-    `errors` are the keywords of `gf.fit`. `reading` is what the server last said to hold, as
-    JSON, and `options` are the fields of "Read it another way". With `follows_formula`, the
-    columns are those that `formula` names.
+    values to predict at, and `target` is a response whose x is wanted. The fields from `log_fit`
+    to `exclude` are the keywords of `gf.fit`, in which a weight that is a number is a column's
+    position. `formula_curve` is a curve that is fitted to the formula's two sides. `reading` is
+    what the server last said to hold, as JSON, and `options` are the fields of "Read it another
+    way". With `follows_formula`, the columns are those that `formula` names.
     """
 
     names: CellTexts
@@ -39,6 +40,15 @@ class Question:
     log_fit: bool
     method: str
     errors: str
+    family: str
+    calculator: bool
+    weights: int | str
+    sigma: int | str
+    where: str
+    exclude: tuple[int, ...]
+    logx: bool
+    logy: bool
+    formula_curve: str
     formula: str
     follows_formula: bool
     span: tuple[float, ...]
@@ -60,6 +70,7 @@ def question_of(body: bytes) -> Question:
             raise ValueError("the rows differ in length")
         if not (predictors := _expect(list, given.get("predictors", [0]))):
             raise ValueError("there is no predictor")
+        excluded = sorted(set(_expect_list(float, given.get("exclude", []))))
         return Question(
             names,
             rows,
@@ -71,6 +82,15 @@ def question_of(body: bytes) -> Question:
             _expect(bool, given.get("log_fit", False)),
             _expect(str, given.get("method", "")),
             _expect(str, given.get("errors", "")),
+            _expect(str, given.get("family", "")),
+            _expect(bool, given.get("calculator", False)),
+            _column_or_text(given.get("weights", ""), positions),
+            _column_or_text(given.get("sigma", ""), positions),
+            _expect(str, given.get("where", "")),
+            tuple(range(len(rows)).index(int(at)) + 1 for at in excluded),
+            _expect(bool, given.get("logx", False)),
+            _expect(bool, given.get("logy", False)),
+            _expect(str, given.get("formula_curve", "")),
             _expect(str, given.get("formula", "")),
             _expect(bool, given.get("follows_formula", False)),
             _numbers(given.get("span"), 2),
@@ -79,7 +99,7 @@ def question_of(body: bytes) -> Question:
             _texts(given.get("inputs", {})),
             _expect(str, given.get("target", "")),
         )
-    except (ValueError, KeyError, RecursionError) as error:
+    except (ValueError, KeyError, OverflowError, RecursionError) as error:
         raise BadRequest(f"The request cannot be read ({error}). Reload the page.") from None
 
 
@@ -94,6 +114,10 @@ def _expect_list(kind: type[Field], values: object) -> tuple[Field, ...]:
     if not set(map(type, items)) <= {kind}:
         raise ValueError(f"a list holds something other than {kind.__name__}")
     return tuple(items)
+
+
+def _column_or_text(value: object, positions: range) -> int | str:
+    return value if isinstance(value, str) else positions.index(int(_expect(float, value)))
 
 
 def _texts(fields: object) -> dict[str, str]:

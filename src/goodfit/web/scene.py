@@ -17,10 +17,13 @@ from goodfit.formula.syntax import quoted
 from goodfit.formula.writing import signed_sum
 from goodfit.numerics.digits import significant
 from goodfit.render.meaning import meaning
+from goodfit.render.records.calculator import screen_lines
+from goodfit.render.trend import describe_trend
 from goodfit.results.scores import Score
-from goodfit.web.choice import call_for, picked_model, takes_curves
+from goodfit.web.choice import call_for, has_words, is_yes_no, picked_model, takes_curves
 from goodfit.web.controls import describe_error
-from goodfit.web.grid import column_kind, reading_json, table_of, values_of
+from goodfit.web.grid import column_kind, reading_json, table_of
+from goodfit.web.parameters import parameter_rows
 from goodfit.web.picture import PagePlot, plot_of_fit, plot_without_fit
 from goodfit.web.prediction import is_invertible
 from goodfit.web.question import Question
@@ -29,19 +32,23 @@ from goodfit.web.verdict import quick_verdict
 
 def scene_of(question: Question) -> dict[str, object]:
     """A model that cannot be fitted is an ordinary state of the page: it has an `error`."""
-    scene: dict[str, object] = {"takes_curves": True, "suggestions": _suggestions(question)}
+    scene: dict[str, object] = {"takes_curves": True, "is_yes_no": False, "family": question.family}
+    scene["suggestions"] = _suggestions(question)
     scene["picked"] = {"response": question.response, "predictors": question.predictors}
     try:
         scene["takes_curves"] = takes_curves(question)
+        scene["is_yes_no"] = is_yes_no(question)
+        scene["has_words"] = has_words(question)
         with suppress(GoodfitError):
             scene["picked_model"] = picked_model(question)
         call = call_for(question)
         curve = call.keywords.get("curve")
-        picture = plot_of_fit(call.fit, call.table, question.span)
+        picture = plot_of_fit(call.fit, question)
         scene |= {
             "picture": picture.to_dict(),
             "curve": curve,
-            "result": _result(call.fit, curve, call.table.source.notes(call.table.names)),
+            "family": call.keywords.get("family", ""),
+            "result": _result(call.fit, call.table.source.notes(call.table.names)),
             "verdict": quick_verdict(call.fit),
             "invertible": picture.y_axis.label if is_invertible(call.fit) else None,
             "inputs": [_input(question, name) for name in call.fit.predictors],
@@ -95,17 +102,24 @@ def _sum_of_squares(value: float) -> dict[str, object]:
     return {"value": value, "text": text}
 
 
-def _result(fit: Fit, curve: object, reading_notes: Sequence[str]) -> dict[str, object]:
+def _result(fit: Fit, reading_notes: Sequence[str]) -> dict[str, object]:
     facts = {"Points": f"{fit.n:,}", "Adjusted R²": r2_text(fit.adj_r2)}
     if not math.isnan(fit.r2_log):
         facts["Calculator's R²"] = r2_text(fit.r2_log)
     elif not math.isnan(fit.r2_uncentered):
         facts["Uncentred R²"] = r2_text(fit.r2_uncentered)
-    elif curve == "linear" and not math.isnan(fit.r):
-        facts["Correlation r"] = r2_text(fit.r)
+    if not math.isnan(fit.chi2):
+        facts["χ²"] = f"{significant(fit.chi2, 4)} on {fit.df_resid} df"
+    if not math.isnan(fit.estimates.auc):
+        facts["AUC"] = r2_text(fit.estimates.auc)
     return {
         "r2": r2_text(fit.r2),
+        "r": _correlation(fit),
         "equation": fit.equation,
+        "trend": describe_trend(fit.estimates),
+        "screen": fit.screen and [fit.screen.form, *screen_lines(fit.screen)],
+        "parameters": parameter_rows(fit),
+        "is_weighted": fit.estimates.weighted,
         "meaning": meaning(fit.estimates),
         "mean": fit.estimates.mean_response,
         "ss_res": _sum_of_squares(fit.ss_res),
@@ -116,12 +130,19 @@ def _result(fit: Fit, curve: object, reading_notes: Sequence[str]) -> dict[str, 
     }
 
 
+def _correlation(fit: Fit) -> str:
+    """Only a line has an r with a sign."""
+    if math.isnan(fit.r) or not (fit.estimates.is_line or fit.estimates.trend):
+        return ""
+    return f"{'r' if math.isnan(fit.r2_log) else 'r of ln y'} = {r2_text(fit.r)}"
+
+
 def _input(question: Question, name: str) -> dict[str, object]:
     """A box for a prediction: its label, and the levels to choose from if it takes text."""
     table, at = table_of(question), question.names.index(name)
     cells = (row[at].strip() for row in question.rows)
     if column_kind(table, name) == "text":
-        return {"name": name, "levels": sorted(map(str, set(values_of(table, name)) - {None}))}
+        return {"name": name, "levels": sorted(map(str, set(table.values(name)) - {None}))}
     return {"name": name, "example": next((c for c in cells if not is_missing_mark(c)), "")}
 
 
@@ -130,7 +151,8 @@ def _own_line(picture: PagePlot, ends: Sequence[float]) -> dict[str, object] | N
     if x1 == x2:
         return None
     slope = (y2 - y1) / (x2 - x1)
-    score = gf.score(picture.points["y"], y1 + slope * (picture.points["x"] - x1))
+    x, y, weights = picture.points["x"], picture.points["y"], picture.points.get("weight")
+    score = gf.score(y, y1 + slope * (x - x1), weights=weights)
     assert isinstance(score, Score)
     terms = [(slope, quoted(picture.x_axis.label)), (y1 - slope * x1, "")]
     # Far from zero, as in years, the intercept cancels most of the digits.
@@ -147,5 +169,5 @@ def _without_a_fit(question: Question) -> dict[str, object] | None:
     with suppress(GoodfitError):
         if len(question.predictors) == 1 and question.response not in question.predictors:
             picture = plot_without_fit(table_of(question), *_picked_names(question))
-            return picture.to_dict() if picture else None
+            return picture.with_log_axes(question).to_dict() if picture else None
     return None

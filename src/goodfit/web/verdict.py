@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from goodfit.api.fit_result import Fit
-from goodfit.errors import Invocation, Note
+from goodfit.errors import Invocation, Note, rows_text
 from goodfit.render.spelling import respell
 from goodfit.results.adequacy import Remedy
-from goodfit.web.choice import call_for
-from goodfit.web.controls import steps_for
+from goodfit.web.choice import call_for, choices_for
+from goodfit.web.parameters import parameter_rows
 from goodfit.web.question import Question
 
 
@@ -17,17 +17,30 @@ def quick_verdict(fit: Fit) -> dict[str, object]:
 
 
 def full_verdict(question: Question) -> dict[str, object]:
-    adequacy = call_for(question).fit.check()
+    fit = call_for(question).fit
+    adequacy = fit.check()
     cause = respell(adequacy.summary)
     for remedy in adequacy.remedies:  # the list says it
         cause = cause.replace(f" {respell(remedy.text)}", "")
-    remedies = list(map(_remedy, adequacy.remedies))
-    return {"name": adequacy.verdict, "text": cause, "remedies": remedies}
+    return {
+        "name": adequacy.verdict,
+        "text": cause,
+        "remedies": [_remedy(remedy, question) for remedy in adequacy.remedies],
+        "parameters": parameter_rows(fit, with_limits=True),
+    }
 
 
-def _remedy(remedy: Remedy) -> dict[str, object]:
+def _remedy(remedy: Remedy, question: Question) -> dict[str, object]:
+    """`choices` are the changes that its button makes to the page."""
     (option,) = Note(remedy.command).options
     assert isinstance(option.value, Invocation)
-    how, code = steps_for(option.value)
-    text = Note(remedy.text, f" The verdict is then {remedy.verdict.replace('_', ' ')}.")
-    return {"text": text, "how": how, "code": code}
+    choices = choices_for(option.value, question)
+    if not remedy.changes.keys() <= {"exclude", "weights"}:
+        choices["calculator"] = False
+    is_rows = "exclude" in remedy.changes
+    return {
+        "kind": remedy.kind,
+        "text": Note(remedy.text, f" The verdict is then {remedy.verdict.replace('_', ' ')}."),
+        "label": f"Leave out {rows_text(remedy.rows)}" if is_rows else "Apply",
+        "choices": choices,
+    }

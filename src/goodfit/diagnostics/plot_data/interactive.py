@@ -19,6 +19,7 @@ from goodfit.reducers.scatter import PointColumns, pick
 _MOST_POINTS, _EXTREMES = 3_000, 10
 _MOST_GROUPS = 6
 _CURVE_POINTS = 400
+_LARGEST_LOG = 700  # exp() overflows beyond it
 _OVERHANG = 0.35  # how far a curve is drawn beyond the data, as a share of their range
 
 
@@ -30,10 +31,13 @@ class InteractivePlot(NamedTuple):
     traces: list[Trace]
 
 
-def interactive_plot(fitted: FittedModel, span: Sequence[float]) -> InteractivePlot:
+def interactive_plot(
+    fitted: FittedModel, span: Sequence[float], logx: bool = False
+) -> InteractivePlot:
     """A curve for each group along the one numeric predictor, or else observed against fitted.
 
-    The curves cover `span`, the range of x on show. Every row is held in memory.
+    The curves cover `span`, the range of x on show, and with `logx` are smooth on a log axis too.
+    Every row is held in memory.
     """
     abscissa = abscissa_of(fitted.solution)
     if len(abscissa.levels) > _MOST_GROUPS:
@@ -41,7 +45,7 @@ def interactive_plot(fitted: FittedModel, span: Sequence[float]) -> InteractiveP
     blocks = list(fitted.map(abscissa))
     points = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     if abscissa.along == "column" and (
-        traces := _extended_traces(fitted.solution, abscissa, points["x"], span)
+        traces := _extended_traces(fitted.solution, abscissa, points["x"], span, logx)
     ):
         return InteractivePlot(abscissa, points, traces)
     ends = np.array(_widen(np.concatenate([points["y"], points["fitted"]]), span))
@@ -66,14 +70,19 @@ def _widen(values: Floats, span: Sequence[float]) -> tuple[float, float]:
 
 
 def _extended_traces(
-    solution: Solution, abscissa: Abscissa, x: Floats, span: Sequence[float]
+    solution: Solution, abscissa: Abscissa, x: Floats, span: Sequence[float], logx: bool
 ) -> list[Trace]:
     """Over the widest of four ranges on which the model is defined. Empty if there is none."""
     low, high = _widen(x, span)
     groups = range(len(abscissa.levels) or 1)
-    for start, stop in ((low, high), (x.min() / 100, high), (x.min(), high), (x.min(), x.max())):
-        if start <= x.min():
-            grid = np.linspace(start, stop, _CURVE_POINTS)
-            with suppress(GoodfitError):
-                return [group_trace(solution, abscissa, grid, group) for group in groups]
+    ranges = ((low, high), (x.min() / 100, high), (x.min(), high), (x.min(), x.max()))
+    grids = [np.linspace(start, stop, _CURVE_POINTS) for start, stop in ranges if start <= x.min()]
+    if logx and x.min() >= 0 and x.max() > 0:
+        logs = np.log(x[x > 0])
+        widest = _widen(logs, [float(np.log(end)) for end in span if end > 0])
+        steps = (np.linspace(a, b, _CURVE_POINTS) for a, b in (widest, (logs.min(), logs.max())))
+        grids[:0] = [np.exp(each.clip(-_LARGEST_LOG, _LARGEST_LOG)) for each in steps]
+    for grid in grids:
+        with suppress(GoodfitError):
+            return [group_trace(solution, abscissa, grid, group) for group in groups]
     return []

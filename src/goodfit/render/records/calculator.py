@@ -17,7 +17,12 @@ def present_screen(screen: CalculatorScreen) -> Document:
     ]
     return [
         Maths(screen.form),
-        Lines([f"{name} = {significant(value, _DIGITS)}" for name, value in numbers.items()]),
+        Lines(screen_lines(screen)),
         DocumentTable(exported),
         Notes(screen.notes),
     ]
+
+
+def screen_lines(screen: CalculatorScreen) -> list[str]:
+    numbers = screen.letters | screen.statistics
+    return [f"{name} = {significant(value, _DIGITS)}" for name, value in numbers.items()]

@@ -5,12 +5,13 @@ import { $, $$, element, keep, say, whenChanged } from "./dom.js";
 import { edit, reframed, state, watch } from "./state.js";
 
 const TYPING_PAUSE_MS = 250; // a formula is wrong for most of the time that it is being typed
+const FOR_ANY_COLUMNS = ["linear", "binomial", "formula"];
 
 const more = $("#more-curves");
 const formula = $("#formula");
 let scene = { takes_curves: true };
 
-function offerColumns(select, chosen, extra = []) {
+export function offerColumns(select, chosen, extra = []) {
   const labels = [...state.names.map((name, at) => [at, name]), ...extra];
   keep(select, labels.length, () => element("option")).forEach((option, at) => {
     [option.value, option.text] = labels[at];
@@ -21,7 +22,8 @@ function offerColumns(select, chosen, extra = []) {
 function pick(changes) {
   // A formula that the user never altered follows the columns.
   const formula = state.formula === scene.picked_model ? "" : state.formula;
-  edit({ ...changes, formula, follows_formula: false, ownLine: null, ...reframed() });
+  const family = (changes.response ?? state.response) === state.response ? state.family : "";
+  edit({ ...changes, formula, family, follows_formula: false, ownLine: null, ...reframed() });
 }
 
 /** Choosing a column that is already in use swaps the two. */
@@ -45,7 +47,8 @@ function unusedColumn() {
 
 function draw() {
   const isFormula = state.curve === "formula";
-  const curve = isFormula || scene.takes_curves ? state.curve : "linear";
+  const plain = scene.takes_curves ? state.curve : "linear";
+  const curve = isFormula ? "formula" : scene.family || plain;
   $("#columns").hidden = isFormula;
   $("#own-formula").hidden = $("#formula-help").hidden = !isFormula;
   if (document.activeElement !== formula) formula.value = state.formula;
@@ -60,18 +63,22 @@ function draw() {
 
   for (const button of $$("[data-curve]")) {
     button.ariaPressed = button.dataset.curve === curve;
-    button.disabled = !scene.takes_curves && !["linear", "formula"].includes(button.dataset.curve);
+    button.disabled = !scene.takes_curves && !FOR_ANY_COLUMNS.includes(button.dataset.curve);
   }
+  $("[data-curve=linear]").disabled = Boolean(scene.has_words);
+  $("[data-curve=binomial]").hidden = !scene.is_yes_no;
   more.disabled = !scene.takes_curves;
   more.value = [...more.options].some((option) => option.value === curve) ? curve : "";
   more.classList.toggle("chosen", more.value !== "");
-  $("#log-fit-switch").hidden = !CURVES[curve]?.hasLogFit;
+  $("#log-fit-switch").hidden = !CURVES[curve]?.hasLogFit || state.calculator;
   $("#log-fit").checked = state.log_fit;
 }
 
 function chooseCurve(curve) {
   const follows_formula = state.follows_formula || state.curve === "formula";
-  if (curve !== "formula") return edit({ curve, follows_formula });
+  // The S curve is a line in the binomial family. No other curve has a family.
+  const choice = curve === "binomial" ? { curve: "linear", family: curve } : { curve, family: "" };
+  if (curve !== "formula") return edit({ ...choice, follows_formula, formula_curve: "" });
   edit({ curve, formula: state.formula || scene.picked_model || "y ~ x" });
   formula.focus();
 }
@@ -80,13 +87,17 @@ const drawIfNew = whenChanged(draw);
 
 export function showChoices(latest) {
   scene = { ...scene, ...latest };
-  drawIfNew(scene.takes_curves, scene.suggestions);
+  drawIfNew(scene.takes_curves, scene.suggestions, scene.family, scene.is_yes_no, scene.has_words);
 }
 
 export function startChooser() {
   const others = Object.entries(CURVES).filter(([name]) => !$(`[data-curve="${name}"]`));
   more.append(element("option", { value: "", hidden: "" }, "More"));
-  more.append(...others.map(([value, { title }]) => element("option", { value }, title)));
+  const named = element("optgroup", { label: "Named curves" });
+  for (const [value, { title, isNamed }] of others) {
+    (isNamed ? named : more).append(element("option", { value }, title));
+  }
+  more.append(named);
   more.onchange = () => chooseCurve(more.value);
   for (const button of $$("[data-curve]")) button.onclick = () => chooseCurve(button.dataset.curve);
   $("#response").onchange = ({ target }) => pickColumn(state.response, Number(target.value));
@@ -111,5 +122,5 @@ export function startChooser() {
     clearTimeout(pause);
     pause = setTimeout(submit, TYPING_PAUSE_MS);
   };
-  watch(["names", "response", "predictors", "curve", "log_fit", "formula"], draw);
+  watch(["names", "response", "predictors", "curve", "log_fit", "formula", "calculator"], draw);
 }

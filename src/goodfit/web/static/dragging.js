@@ -2,7 +2,7 @@
 
 import { $ } from "./dom.js";
 import { drawHeld, drawPlot, dropPoint, isMovable, plot } from "./plot.js";
-import { change, edit, state, withCells, withConventions } from "./state.js";
+import { change, edit, state, toggleRow, watch, withCells, withConventions, withRows } from "./state.js";
 import { markRow } from "./table.js";
 
 const SLOP_PIXELS = 4; // a press that moves less is a click
@@ -22,10 +22,16 @@ function pixelOf(event) {
   return { x: event.clientX - box.left, y: event.clientY - box.top };
 }
 
+function labelToggle() {
+  $("#leave-out").textContent = state.exclude.includes(plot.selected) ? "Put back" : "Leave out";
+}
+
 export function select(row) {
   plot.selected = row;
   markRow(row);
   $("#remove-point").hidden = row === null || !canEdit();
+  $("#leave-out").hidden = row === null;
+  labelToggle();
   drawPlot();
 }
 
@@ -36,8 +42,8 @@ export function select(row) {
 function setPoint(row, to, gesture, cells = []) {
   const marks = {};
   const moved = Object.entries(to).map(([name, value]) => {
-    const { column, decimal, unit } = plot.scene.picture[`${name}_axis`];
-    const text = plot.scales[name].text(value);
+    const { column, decimal, unit, is_whole } = plot.scene.picture[`${name}_axis`];
+    const text = is_whole ? String(Math.round(value)) : plot.scales[name].text(value);
     if (text.includes(".")) marks[column] = { decimal };
     return [row, column, text.replace(".", decimal) + unit];
   });
@@ -50,15 +56,15 @@ function pointAt(row) {
   return { x: x[rows.indexOf(row)], y: y[rows.indexOf(row)] };
 }
 
-/** A new point takes its group, and any other cell that the model needs, from the nearest. */
+/** A new point takes its group, its weight and any other cell that the model needs from the nearest. */
 function addPoint(to) {
   const { rows, x, y, levels } = plot.scene.picture;
   const row = state.rows.length;
   let cells = [];
-  if (levels.length) {
+  if (rows.length && (levels.length || state.weights !== "" || state.sigma !== "")) {
     const { x: across, y: up } = plot.scales;
     const gaps = x.map((_, at) =>
-      Math.hypot((x[at] - to.x) / across.perPixel, (y[at] - to.y) / up.perPixel),
+      Math.hypot(across.pixel(x[at]) - across.pixel(to.x), up.pixel(y[at]) - up.pixel(to.y)),
     );
     cells = state.rows[rows[gaps.indexOf(Math.min(...gaps))]];
   }
@@ -72,7 +78,7 @@ function removePoint(row) {
   const at = canEdit() ? plot.scene.picture.rows.indexOf(row) : -1;
   if (at < 0) return;
   dropPoint(row);
-  edit({ rows: state.rows.toSpliced(row, 1) });
+  edit(withRows(state.rows.toSpliced(row, 1)));
   const next = $("#points").children[at] ?? $("#points").lastChild;
   (next ?? svg).focus();
   select(rowOf(next));
@@ -82,8 +88,8 @@ function removePoint(row) {
 function moveEnd(end, to, gesture) {
   const line = [...state.ownLine];
   const [x, y] = ["x", "y"].map((name) => plot.scales[name].inView(to[name]));
-  const gap = plot.scales.x.perPixel * 20;
-  line[2 * end] = end ? Math.max(x, line[0] + gap) : Math.min(x, line[2] - gap);
+  const nearest = plot.scales.x.stepped(line[end ? 0 : 2], end ? 20 : -20);
+  line[2 * end] = end ? Math.max(x, nearest) : Math.min(x, nearest);
   line[2 * end + 1] = y;
   edit({ ownLine: line }, gesture);
 }
@@ -94,11 +100,13 @@ function onPress(event) {
   if (event.button !== 0 || !plot.scene) return;
   const grip = gripOf(event);
   const row = rowOf(grip);
-  const end = grip?.id === "own-grip" ? 0 : grip?.dataset.end;
-  const from = row !== null ? pointAt(row) : grip && endAt(Number(end));
+  const at = pixelOf(event);
+  const under = () => ({ x: plot.scales.x.value(at.x), y: plot.scales.y.value(at.y) });
+  const onLine = () => (grip.id === "own-grip" ? under() : endAt(Number(grip.dataset.end)));
+  const from = row !== null ? pointAt(row) : grip && onLine();
   if (row !== null && plot.scene.framing !== state.framing) return;
   const before = { line: state.ownLine, cells: state.rows[row] };
-  press = { grip, row, from, ...before, at: pixelOf(event), hasMoved: false };
+  press = { grip, row, from, ...before, at, hasMoved: false };
   if (grip) (row === null ? svg : grip).setPointerCapture(event.pointerId);
   if (row !== null) select(row);
 }
@@ -156,11 +164,12 @@ function nudge(grip, [right, up], pixels) {
   const row = rowOf(grip);
   const from = row === null ? endAt(Number(grip.dataset.end)) : heldOr(row);
   const to = {
-    x: from.x + right * plot.scales.x.step(pixels),
-    y: from.y + up * plot.scales.y.step(pixels),
+    x: plot.scales.x.stepped(from.x, right * pixels),
+    y: plot.scales.y.stepped(from.y, up * pixels),
   };
   if (row === null) return moveEnd(Number(grip.dataset.end), to, grip);
   if (!canEdit()) return;
+  if (plot.scene.picture.y_axis.is_whole && Math.abs(to.y - from.y) < 1) to.y = from.y + up;
   plot.held = { row, ...to };
   setPoint(row, right ? { x: to.x } : { y: to.y }, `keys ${row}`);
 }
@@ -173,7 +182,10 @@ function onKey(event) {
   if (!grip || event.ctrlKey || event.metaKey || event.altKey) return;
   const row = rowOf(grip);
   const remove = () => removePoint(row);
+  const toggle = () => plot.scene.framing === state.framing && toggleRow(row);
   const onPoints = {
+    Enter: toggle,
+    " ": toggle,
     PageDown: () => grip.nextSibling?.focus(),
     PageUp: () => grip.previousSibling?.focus(),
     Delete: remove,
@@ -198,4 +210,6 @@ export function startDragging() {
   const holdStill = (event) => canHold(gripOf(event)) && event.preventDefault();
   svg.addEventListener("touchstart", holdStill, { passive: false });
   $("#remove-point").onclick = () => removePoint(plot.selected);
+  $("#leave-out").onclick = () => toggleRow(plot.selected);
+  watch(["exclude"], labelToggle);
 }

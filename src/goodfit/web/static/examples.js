@@ -69,4 +69,26 @@ export const EXAMPLES = [
       predictors: [0, 2],
     },
   },
+  {
+    title: "Dose and response",
+    about: "error bars on a log axis; made-up data",
+    table: {
+      ...table({
+        dose: "0 0.03 0.1 0.3 1 3 10 30 100",
+        response: "4 2 9 14 38 63 91 93 101",
+        sd: "2 2 3 3 5 5 4 4 3",
+      }),
+      curve: "4pl",
+      sigma: 2,
+      logx: true,
+    },
+  },
+  {
+    title: "Pass or fail",
+    about: "a yes/no outcome; made-up data",
+    table: table({
+      hours: "0.5 1 1.5 2 2.5 3 3.5 4 4.5 5 5.5 6 7 8",
+      passed: "no no no no yes no no yes no yes yes yes yes yes",
+    }),
+  },
 ];

@@ -4,14 +4,15 @@ import { $, element, say, whenChanged } from "./dom.js";
 import { MOST } from "./limits.js"; // written by the server
 import { plot } from "./plot.js";
 import { Channel, post } from "./server.js";
-import { edit, reframed, replaceTable, state, watch } from "./state.js";
+import { currentModel, edit, reframed, replaceTable, state, watch, withRows } from "./state.js";
 
 const LAYOUT = ["header", "sheet", "table", "keep_totals"]; // these need the source read again
+const YES_NO = /^\s*(yes|no|y|n|true|false|pass|fail)?\s*$/i;
 const channel = new Channel($("#data"));
 const form = $("#reading form");
 let refused = null; // a source that gave no table, but may with another layout
 
-/** The last column of measurements, against the first other that can lie along an axis. */
+/** The last column of measurements, or of yes and no, against the first that can be an axis. */
 function firstChoice({ names, kinds, rows, indexes }) {
   const variety = (at) => new Set(rows.map((row) => row[at]).filter(Boolean)).size;
   const all = names.map((_, at) => at);
@@ -20,7 +21,9 @@ function firstChoice({ names, kinds, rows, indexes }) {
   const numbers = columns.filter((at) => kinds[at] === "number");
   // Among many columns, one with few values is more likely a code than a measurement.
   const measured = columns.length > 2 ? numbers.findLast((at) => variety(at) > 3) : undefined;
-  const response = measured ?? numbers.at(-1) ?? columns.at(-1);
+  const last = columns.at(-1);
+  const isOutcome = numbers.length === 1 && rows.every((row) => YES_NO.test(row[last]));
+  const response = isOutcome && variety(last) > 1 ? last : (measured ?? numbers.at(-1) ?? last);
   const others = columns.filter((at) => at !== response);
   const isAlong = (at) => kinds[at] !== "text" && !/^id$/i.test(names[at]) && variety(at) > 1;
   return { response, predictors: [others.find(isAlong) ?? others[0]] };
@@ -57,11 +60,9 @@ function adopt(from, table) {
     const renamed = names.map((name, at) =>
       name === state.source.names[at] ? state.names[at] : name,
     );
-    return edit({ names: renamed, rows: corrected, source, options, ...reframed() });
+    return edit({ names: renamed, ...withRows(corrected), source, options, ...reframed() });
   }
-  const shown = Object.fromEntries(["names", "rows", "reading"].map((key) => [key, state[key]]));
-  const { response, predictors } = state;
-  source.parts = { ...from.parts, [partOf(state.source)]: { ...shown, response, predictors } };
+  source.parts = { ...from.parts, [partOf(state.source)]: { ...currentModel(), options: {} } };
   replaceTable({ ...fresh, ...source.parts[partOf(source)] });
 }
 

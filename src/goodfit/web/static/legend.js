@@ -2,8 +2,8 @@
 
 import { CURVES } from "./curves.js";
 import { $, $$, assign, element, say } from "./dom.js";
-import { hasOwnLine, isCloud, isMovable, measure, plot } from "./plot.js";
-import { change, edit, state } from "./state.js";
+import { hasOwnLine, hasSquares, isCloud, isMovable, measure, plot } from "./plot.js";
+import { change, edit, reframed, state, watch } from "./state.js";
 
 function entry(kind, label, r2) {
   const score = r2 === undefined ? [] : [element("strong", {}, `R² = ${r2}`)];
@@ -14,6 +14,9 @@ function hint() {
   const { picture } = plot.scene;
   const count = (number) => number.toLocaleString("en");
   if (!state.rows.length) return "Click or tap the plot to add points.";
+  if (["x", "y"].some((name) => state[`log${name}`] && !picture[`${name}_axis`].is_log)) {
+    return "A log axis needs numbers of 0 or more, plotted against a column.";
+  }
   if (picture.count > picture.rows.length) {
     return `${count(picture.rows.length)} points are drawn. The fit uses all ${count(picture.count)}.`;
   }
@@ -24,7 +27,7 @@ function hint() {
   if (isCloud()) return "There are too many points to drag. Edit them in the table.";
   if (!isMovable()) return "Edit these points in the table.";
   if ($("#points :focus-visible")) {
-    return "Arrows move the point. Page Up and Page Down choose another. Delete removes it.";
+    return "Arrows move the point, and Enter leaves it out. Page Up and Page Down choose another.";
   }
   return matchMedia("(pointer: coarse)").matches
     ? "Drag a point. Tap to add one."
@@ -34,9 +37,9 @@ function hint() {
 /** One's own line starts along the fit, with its ends well inside the view. */
 function startOwnLine() {
   const [xs, ys] = plot.scene.picture.curves[0];
-  const [low, high] = plot.view.x;
+  const { start, end } = plot.scales.x;
   const ends = [0.22, 0.78].flatMap((share) => {
-    const x = low + share * (high - low);
+    const x = plot.scales.x.value(start + share * (end - start));
     const y = ys[xs.findIndex((value) => value >= x)] ?? plot.scene.result.mean;
     return [x, plot.scales.y.inView(y)];
   });
@@ -45,11 +48,12 @@ function startOwnLine() {
 
 export function showLegend() {
   if (!plot.scene) return;
-  const { result, own_line, curve, picture } = plot.scene;
-  const name = CURVES[curve]?.title ?? "Model";
+  const { result, own_line, curve, family, picture } = plot.scene;
+  const name = CURVES[curve]?.title ?? (family === "binomial" ? "S curve" : "Model");
+  const isBest = curve && state.curve === "best";
   const entries = [];
   if (result) {
-    entries.push(entry("from-curve", state.curve === "best" ? `Best: ${name}` : name, result.r2));
+    entries.push(entry("from-curve", isBest ? `Best: ${name}` : name, result.r2));
     if (measure() === "mean") entries.push(entry("from-mean", "Mean", "0"));
     if (measure() === "own" && own_line) entries.push(entry("from-own", "My line", own_line.r2));
     entries.push(...picture.levels.map((level, at) => entry(`level group-${at}`, level)));
@@ -60,7 +64,10 @@ export function showLegend() {
   }
   $("[data-measure=own]").disabled = !hasOwnLine();
   $("#show-squares").checked = state.squares;
-  $("#show-squares").disabled = isCloud();
+  $("#show-squares").disabled = !hasSquares();
+  for (const name of ["x", "y"]) {
+    $(`#log${name}`).disabled = !picture[`${name}_axis`].can_be_log && !state[`log${name}`];
+  }
   say($("#plot-hint"), hint());
 }
 
@@ -68,7 +75,7 @@ export function placeOwnLine() {
   if (measure() !== "own" || plot.scene.framing !== state.framing || plot.isDragging) return;
   const isInView = (value, at) => {
     const scale = at % 2 ? plot.scales.y : plot.scales.x;
-    return Math.abs(scale.inView(value) - value) < Math.abs(scale.perPixel);
+    return Math.abs(scale.inView(value) - value) < scale.unit(scale.inView(value));
   };
   if (!state.ownLine?.every(isInView)) startOwnLine();
 }
@@ -81,5 +88,9 @@ export function startLegend() {
     };
   }
   $("#show-squares").onchange = ({ target }) => change({ squares: target.checked });
+  for (const key of ["logx", "logy"]) {
+    $(`#${key}`).onchange = ({ target }) => edit({ [key]: target.checked, ...reframed() });
+    watch([key], () => ($(`#${key}`).checked = state[key]));
+  }
   for (const type of ["focusin", "focusout"]) $("#points").addEventListener(type, showLegend);
 }

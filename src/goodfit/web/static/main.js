@@ -7,6 +7,7 @@ import { EXAMPLES } from "./examples.js";
 import { showReading, startImporting } from "./importing.js";
 import { placeOwnLine, showLegend, startLegend } from "./legend.js";
 import { startMenus } from "./menus.js";
+import { startOptions } from "./options.js";
 import { showPanel, startPanels } from "./panels.js";
 import { startPasting } from "./pasting.js";
 import { drawPlot, plot, showPicture } from "./plot.js";
@@ -78,6 +79,7 @@ function redraw() {
 // First, so that the server works while the page draws.
 watch([...MODEL, "ownLine", "measure", "framing"], () => channel.ask(fetchScene, showScene));
 for (const start of [startTable, startImporting, startChooser, startDragging, startLegend]) start();
+startOptions();
 startPasting();
 startPanels();
 startMenus();
@@ -87,5 +89,5 @@ watch(["framing"], () => {
   plot.held = null;
   select(null);
 });
-watch(["measure", "squares", "ownLine"], redraw);
+watch(["measure", "squares", "ownLine", "exclude"], redraw);
 change({ ...state, ...((await stored()) ?? EXAMPLES[0].table) });

@@ -1,4 +1,4 @@
-// The working, summary, checks, predictions and Python. Only the open one is asked for.
+// The working, summary, residuals, checks, predictions and Python. Only the open one is fetched.
 
 import { $, $$, element, say } from "./dom.js";
 import { download } from "./downloads.js";
@@ -7,6 +7,10 @@ import { Channel, post } from "./server.js";
 import { change, question, state, watch } from "./state.js";
 
 const SETTLING_MS = 200; // so that a panel does not compete with a drag
+const FIGURES = {
+  residuals: { topic: "residuals.png", alt: "The residuals, against x or the fitted values" },
+  checks: { topic: "diagnostics.png", alt: "Four plots of the residuals" },
+};
 const channel = new Channel($("#panel"));
 const [record, figure] = ["#record", "#diagnostics"].map($);
 let scene = {};
@@ -41,8 +45,10 @@ function showRecord(topic, reply) {
   isNewlyOpened = false;
 }
 
-function showFigure({ file }) {
-  if (state.panel !== "checks") return;
+function showFigure(topic, { file, error }) {
+  if (topic !== state.panel || !FIGURES[topic]) return;
+  if (topic === "residuals") showRecord(topic, { error });
+  figure.alt = FIGURES[topic].alt;
   URL.revokeObjectURL(figure.src);
   if (file) figure.src = URL.createObjectURL(file);
   figure.hidden = !file;
@@ -53,19 +59,22 @@ function refresh() {
   if (!topic) return;
   if (topic === "predict") showBoxes(scene);
   const job = topic === "predict" ? "predict" : "panel";
-  channel.ask(async (signal) => {
-    const reply = await post(job, question({ topic, ...typedValues() }), signal);
-    if (!signal.aborted) showRecord(topic, reply);
-    const wantsFigure = topic === "checks" && !reply.error;
-    return wantsFigure ? post("download", question({ topic: "diagnostics.png" }), signal) : {};
-  }, showFigure);
+  const work = async (signal) => {
+    if (topic !== "residuals") {
+      const reply = await post(job, question({ topic, ...typedValues() }), signal);
+      if (!signal.aborted) showRecord(topic, reply);
+      if (reply.error || !FIGURES[topic]) return {};
+    }
+    return post("download", question({ topic: FIGURES[topic].topic }), signal);
+  };
+  channel.ask(work, (reply) => showFigure(topic, reply));
 }
 
 function open() {
   for (const tab of $$("[data-panel]")) tab.ariaExpanded = tab.dataset.panel === state.panel;
   $("#panel").hidden = !state.panel;
   $("#predict").hidden = state.panel !== "predict";
-  record.hidden = state.panel === "predict";
+  record.hidden = ["predict", "residuals"].includes(state.panel);
   figure.hidden = true;
   record.replaceChildren();
   say($("#panel-error"), "");

@@ -5,6 +5,7 @@ import { $, assign, keep, shape, whenChanged } from "./dom.js";
 import { state } from "./state.js";
 
 const MOST_MOVABLE = 500; // with more, the points are a cloud
+const LINE_STEPS = 100; // a straight line bends on a log axis
 const canvas = $("#canvas");
 
 export const plot = {
@@ -28,25 +29,36 @@ const hasColumnAlong = () => plot.scene?.picture.x_axis.column !== null;
 export const hasOwnLine = () =>
   Boolean(plot.scene?.result) && hasColumnAlong() && plot.scene.picture.x_axis.kind === "number";
 export const measure = () => (state.measure === "own" && !hasOwnLine() ? "curve" : state.measure);
-export const isCloud = () => plot.scene.picture.count > MOST_MOVABLE;
+export const isCloud = () => plot.scene.picture.rows.length > MOST_MOVABLE;
+// On a log axis a square's area would not be its miss squared.
+export const hasSquares = () => !isCloud() && !plot.scene.picture.y_axis.is_log;
 
 export function isMovable() {
   const { x_axis, y_axis } = plot.scene.picture;
   return !isCloud() && [x_axis, y_axis].every((axis) => axis.decimal);
 }
 
+function errorBars() {
+  const { x, y, sigma } = plot.scene.picture;
+  const bar = (size, at) => (size ? { x: x[at], low: y[at] - size, high: y[at] + size } : []);
+  return (sigma ?? []).flatMap(bar);
+}
+
 /** The view holds still under the user's hand, and afterwards only grows. */
 function reframe() {
   const { picture, framing } = plot.scene;
-  const axes = [picture.x_axis, picture.y_axis].map(({ label, column }) => [label, column]);
-  const key = JSON.stringify([axes, framing]);
+  const { x_axis, y_axis, x } = picture;
+  const axes = [x_axis, y_axis].map(({ label, column, is_log }) => [label, column, is_log]);
+  const key = JSON.stringify([axes, framing, Boolean(picture.sigma)]);
+  const ends = errorBars().flatMap(({ low, high }) => [low, high]);
+  const y = [...picture.y, ...ends.filter((end) => !y_axis.is_log || end > 0)];
   if (!hasColumnAlong()) {
-    const both = rangeOf([...picture.x, ...picture.y]);
+    const both = rangeOf([...x, ...y]);
     plot.view = { x: both, y: both };
   } else if (key !== frame) {
-    plot.view = { x: rangeOf(picture.x), y: rangeOf(picture.y) };
+    plot.view = { x: rangeOf(x, x_axis.is_log), y: rangeOf(y, y_axis.is_log) };
   } else if (!plot.isDragging) {
-    plot.view = { x: grown(plot.view.x, picture.x), y: grown(plot.view.y, picture.y) };
+    plot.view = { x: grown(plot.view.x, x, x_axis.is_log), y: grown(plot.view.y, y, y_axis.is_log) };
   }
   frame = key;
 }
@@ -66,7 +78,7 @@ function ownLineAt(value) {
   return y1 + ((y2 - y1) * (value - x1)) / (x2 - x1);
 }
 
-const groupClass = (group) => (group === undefined ? "" : `group-${group}`);
+const groupClass = (group) => (Number.isInteger(group) ? `group-${group}` : "");
 
 /** Whether the curve falls at a point, so that its square can lie on the side away from it. */
 function fallsAt(at) {
@@ -89,8 +101,9 @@ function drawMisses() {
     own: (at) => ownLineAt(picture.x[at]),
   }[measure()];
   const isShown = result && !isCloud() && (measure() !== "own" || state.ownLine);
-  const misses = (isShown ? picture.x : []).map((value, at) => {
-    const [across, point, line] = [x.pixel(value), y.pixel(picture.y[at]), y.pixel(from(at))];
+  const used = isShown ? [...picture.x.keys()].filter((at) => picture.fitted[at] !== null) : [];
+  const misses = used.map((at) => {
+    const [across, point, line] = [x.pixel(picture.x[at]), y.pixel(picture.y[at]), y.pixel(from(at))];
     const side = Math.abs(point - line);
     const fits = { left: across - side >= x.start, right: across + side <= x.end };
     const goesLeft = fits.left === fits.right ? point < line !== fallsAt(at) : fits.left;
@@ -99,10 +112,11 @@ function drawMisses() {
   const stems = misses.map(({ across, top, side }) => `M${across} ${top}v${side}`);
   assign($("#stems"), { d: stems.join("") });
   // One path for each colour, so that where squares overlap they do not add up to a blot.
-  const squares = (state.squares ? misses : []).map(
+  const squares = (state.squares && hasSquares() ? misses : []).map(
     ({ left, top, side }) => `M${left} ${top}h${side}v${side}h${-side}z`,
   );
-  drawByGroup($("#squares"), squares, measure() === "curve" ? picture.group : null);
+  const groups = measure() === "curve" ? used.map((at) => picture.group?.[at]) : null;
+  drawByGroup($("#squares"), squares, groups);
   $("#plot").style.setProperty("--strength", Math.min(1, (20 / (misses.length || 1)) ** 0.4));
 }
 
@@ -120,7 +134,12 @@ function drawLines() {
     const group = picture.curves.length > 1 ? at : undefined;
     assign(path, { d: pathThrough(...picture.curves[at]), class: groupClass(group) });
   });
-  const across = (heightAt) => pathThrough(plot.view.x, plot.view.x.map(heightAt));
+  const { x, y } = plot.scales;
+  const count = x.isLog || y.isLog ? LINE_STEPS : 1;
+  const xs = Array.from({ length: count + 1 }, (_, at) =>
+    x.value(x.start + ((x.end - x.start) * at) / count),
+  );
+  const across = (heightAt) => pathThrough(xs, xs.map(heightAt));
   assign($("#mean-line"), { d: result && measure() === "mean" ? across(() => result.mean) : "" });
 
   const hasLine = measure() === "own" && state.ownLine !== null;
@@ -151,6 +170,7 @@ function place(node, x, y) {
 
 function drawPoints() {
   const { rows, x, y, group } = plot.scene.picture;
+  const leftOut = new Set(state.exclude);
   const stop = Math.max(0, rows.indexOf(plot.selected));
   keep($("#points"), isCloud() ? 0 : rows.length, () => grip({})).forEach((node, at) => {
     const isHeld = rows[at] === plot.held?.row;
@@ -158,6 +178,7 @@ function drawPoints() {
     assign(node, {
       "data-row": rows[at],
       "aria-label": `Row ${rows[at] + 1}: ${x[at]}, ${y[at]}`,
+      "aria-pressed": leftOut.has(rows[at]),
       class: `${groupClass(group?.[at])} ${rows[at] === plot.selected ? "selected" : ""}`,
       tabindex: at === stop ? 0 : -1,
     });
@@ -165,8 +186,14 @@ function drawPoints() {
   $("#points").style.setProperty("--size", rows.length > 150 ? 0.62 : rows.length > 40 ? 0.8 : 1);
 
   const { x: across, y: up } = plot.scales;
-  const dot = (_, at) => `M${across.pixel(x[at]).toFixed(1)} ${up.pixel(y[at]).toFixed(1)}h0`;
+  const to = (at) => `M${across.pixel(x[at]).toFixed(1)} ${up.pixel(y[at]).toFixed(1)}`;
+  const dot = (row, at) => (leftOut.has(row) ? "" : `${to(at)}h0`);
   drawByGroup($("#cloud"), isCloud() ? rows.map(dot) : [], group);
+  const cross = (row, at) => (leftOut.has(row) ? `${to(at)}m-5 -5l10 10m0 -10l-10 10` : "");
+  assign($("#crosses"), { d: rows.map(cross).join("") });
+  const bar = ({ x, low, high }) =>
+    `M${across.pixel(x) - 4} ${up.pixel(low)}h8m-4 0V${up.pixel(high)}m-4 0h8`;
+  assign($("#bars"), { d: errorBars().map(bar).join("") });
 }
 
 /** The selected point's values, beside it. */
@@ -197,8 +224,9 @@ const drawFrame = whenChanged((...given) => drawAxes($("#axes"), ...given));
 export function drawPlot() {
   if (!plot.scene || size.width < 10 * size.em) return;
   reframe();
-  const { x_axis, y_axis } = plot.scene.picture;
-  const { x, y } = (plot.scales = drawFrame(x_axis, y_axis, plot.view, size));
+  const { picture } = plot.scene;
+  const axis = (name) => ({ ...picture[`${name}_axis`], hasZero: picture[name].includes(0) });
+  const { x, y } = (plot.scales = drawFrame(axis("x"), axis("y"), plot.view, size));
   const inside = { x: x.start, y: y.end, width: x.end - x.start, height: y.start - y.end };
   assign($("#inside rect"), inside);
   assign($("#plot"), { class: `from-${measure()} ${isMovable() ? "movable" : ""}` });
@@ -218,7 +246,7 @@ export function drawHeld(node) {
 export function dropPoint(row) {
   const { picture } = plot.scene;
   const at = picture.rows.indexOf(row);
-  for (const name of ["rows", "x", "y", "fitted", "group"]) picture[name]?.splice(at, 1);
+  for (const name of ["rows", "x", "y", "fitted", "group", "sigma"]) picture[name]?.splice(at, 1);
   picture.rows = picture.rows.map((each) => each - (each > row));
   plot.held = null;
   plot.removals++;

@@ -45,10 +45,11 @@ function bar(from, label, sum, longest) {
 
 function showSums({ result, own_line }) {
   const own = measure() === "own" && own_line;
+  const squares = result.is_weighted ? "Weighted squares" : "Squares";
   const sums = [
-    ["mean", "Squares from the mean", result.ss_tot],
-    ["curve", "Squares from the curve", result.ss_res],
-    ...(own ? [["own", "Squares from my line", own.ss_res]] : []),
+    ["mean", `${squares} from the mean`, result.ss_tot],
+    ["curve", `${squares} from the curve`, result.ss_res],
+    ...(own ? [["own", `${squares} from my line`, own.ss_res]] : []),
   ];
   const longest = Math.max(...sums.map(([, , sum]) => sum.value));
   const { ss_res, r2 } = own || result;
@@ -61,12 +62,25 @@ function showSums({ result, own_line }) {
   $("#sums").replaceChildren(...sums.map((sum) => bar(...sum, longest)), ...lines);
 }
 
+/** The limits come with the full verdict, once the fit is still. */
+export function showParameters(rows) {
+  const line = ([name, estimate, limits = "…"]) => {
+    const cells = [estimate, limits].map((text) => element("td", {}, text));
+    return element("tr", {}, element("th", { scope: "row" }, name), ...cells);
+  };
+  $("#parameters").hidden = !rows.length;
+  $("#parameters tbody").replaceChildren(...rows.map(line));
+}
+
 export function showResult(scene) {
   const { result } = scene;
   $("#answer").hidden = !result;
   if (!result) return;
   say($("#r2"), result.r2);
   $("#equation").replaceChildren(...typeset(result.equation));
+  say($("#r"), result.r);
+  say($("#screen"), result.screen?.join("\n"));
+  say($("#trend"), result.trend);
   showSums(scene);
   say($("#meaning"), result.meaning);
   const fact = ([name, value]) =>

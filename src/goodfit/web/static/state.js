@@ -6,7 +6,7 @@ const MOST_UNDONE = 100;
 const MOST_SQUARES = 150; // more would hide the points, until the user asks for them
 
 /** What the fit depends on, as it is for a new table. Each key is sent with every request. */
-const MODEL_DEFAULTS = {
+export const MODEL_DEFAULTS = {
   names: ["x", "y"],
   rows: [], // each an array of texts, as the user wrote them
   reading: { columns: [] }, // what the reader has decided: the server writes it, and we hold it
@@ -16,6 +16,17 @@ const MODEL_DEFAULTS = {
   curve: "linear",
   log_fit: false,
   formula: "",
+  formula_curve: "", // a curve that a remedy fits to the formula's two sides
+  exclude: [], // the rows that are left out
+  where: "", // from a remedy that drops terms, so that it keeps to the same rows
+  weights: "", // a column, or an expression from a remedy
+  sigma: "", // a column
+  family: "",
+  method: "",
+  errors: "",
+  calculator: false,
+  logx: false,
+  logy: false,
   follows_formula: false, // until the server has said which columns the formula names
 };
 
@@ -39,7 +50,7 @@ export const state = {
 
 export const MODEL = Object.keys(MODEL_DEFAULTS);
 export const WORK = Object.keys(WORK_DEFAULTS);
-const PLOTTED = ["names", "rows", "options", "response", "predictors"];
+const PLOTTED = ["names", "rows", "options", "response", "predictors", "logx", "logy"];
 
 const listeners = [];
 const past = [];
@@ -71,7 +82,10 @@ export function edit(changes, partOf = null) {
   if (past.length > MOST_UNDONE) past.shift();
   future.length = 0;
   gesture = partOf;
-  change(changes, true);
+  // A row that has been emptied off the end of the table takes its mark with it.
+  const { rows, exclude } = { ...state, ...changes };
+  const isBeyond = exclude.at(-1) >= rows.length;
+  change(isBeyond ? { ...changes, exclude: exclude.filter((row) => rows[row]) } : changes, true);
 }
 
 export const currentGesture = () => gesture;
@@ -108,6 +122,20 @@ export function withCells(cells, width = state.names.length) {
   }
   while (rows.at(-1)?.every((cell) => cell === "")) rows.pop();
   return rows;
+}
+
+/** The changes for rows that have been dropped or added. Each mark stays with its own row. */
+export function withRows(rows) {
+  const marked = new Set(state.exclude.map((row) => state.rows[row]));
+  return { rows, exclude: [...rows.keys()].filter((row) => marked.has(rows[row])) };
+}
+
+/** Leaves a row out of the fit, or puts it back. */
+export function toggleRow(row) {
+  if (!state.rows[row]) return;
+  const others = state.exclude.filter((each) => each !== row);
+  const isOut = others.length < state.exclude.length;
+  edit({ exclude: isOut ? others : [...others, row].sort((a, b) => a - b) });
 }
 
 /** The names, with new ones up to `width`. */

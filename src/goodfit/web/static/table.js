@@ -3,7 +3,7 @@
 import { $, assign, counted, element, say } from "./dom.js";
 import { plot } from "./plot.js";
 import { currentGesture, edit, endGesture, namesUpTo, reframed, replaceTable } from "./state.js";
-import { state, watch, withCells } from "./state.js";
+import { state, toggleRow, watch, withCells, withRows } from "./state.js";
 
 const SPARE_ROWS = 8; // built beyond each edge of the view
 const FEWEST_SHOWN = 8;
@@ -70,8 +70,10 @@ function buildRow(row) {
   const remove = remover(`Remove row ${row + 1}`, () => removeRow(row));
   remove.tabIndex = -1;
   const cells = state.names.map((_, column) => element("td", {}, cell(row, column)));
-  const number = element("th", { scope: "row" }, String(row + 1));
-  return element("tr", {}, number, ...cells, element("td", {}, remove));
+  const label = `Leave out row ${row + 1}`;
+  const number = element("button", { "aria-label": label, title: label, tabindex: -1 }, row + 1);
+  number.onclick = () => toggleRow(row);
+  return element("tr", {}, element("th", { scope: "row" }, number), ...cells, element("td", {}, remove));
 }
 
 /**
@@ -106,6 +108,8 @@ function draw() {
     const line = built.get(row);
     line.classList.toggle("blank", row >= state.rows.length);
     line.classList.toggle("selected", row === selectedRow);
+    line.classList.toggle("left-out", state.exclude.includes(row));
+    assign(line.querySelector("th button"), { "aria-pressed": state.exclude.includes(row) });
     line.querySelectorAll("input").forEach((input, column) => {
       fill(input, state.rows[row]?.[column] ?? "");
       assign(input, {
@@ -157,11 +161,12 @@ function focusCell(row, column) {
 }
 
 function removeRow(row) {
-  if (row < state.rows.length) edit({ rows: state.rows.toSpliced(row, 1), ...reframed() });
+  if (row < state.rows.length) edit({ ...withRows(state.rows.toSpliced(row, 1)), ...reframed() });
 }
 
 function removeColumn(column) {
   const moved = (at) => at - (at > column);
+  const follow = (at) => (typeof at === "string" ? at : at === column ? "" : moved(at));
   const kept = state.predictors.filter((at) => at !== column).map(moved);
   const others = (used) => [0, 1].find((at) => !used.includes(at)) ?? 0;
   const response = state.response === column ? others(kept) : moved(state.response);
@@ -172,6 +177,8 @@ function removeColumn(column) {
     reading: { ...state.reading, columns: state.reading.columns.toSpliced(column, 1) },
     response,
     predictors: predictors.length ? predictors : [others([response])],
+    weights: follow(state.weights),
+    sigma: follow(state.sigma),
     ...reframed(),
   });
 }
@@ -199,7 +206,9 @@ function onKey(event) {
   const began = entryColumn ?? column;
   if (event.key === "Tab") entryColumn = event.shiftKey ? null : began;
   const actions = {
-    Enter: () => focusCell(row + (event.shiftKey ? -1 : 1), began),
+    Enter: event.ctrlKey
+      ? () => toggleRow(row)
+      : () => focusCell(row + (event.shiftKey ? -1 : 1), began),
     ArrowDown: () => focusCell(row + 1, column),
     ArrowUp: () => focusCell(row - 1, column),
     ArrowLeft: !event.shiftKey && selectionEnd === 0 && (() => focusCell(row, column - 1)),
@@ -231,7 +240,7 @@ export function startTable() {
     replaceTable({ names: ["x", "y"], rows: [] });
     focusCell(0, 0);
   };
-  watch(["names", "rows"], draw);
+  watch(["names", "rows", "exclude"], draw);
   let source;
   watch(["framing"], () => {
     if (isTyping()) return;

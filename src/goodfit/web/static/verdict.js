@@ -2,8 +2,9 @@
 
 import { $, element, say } from "./dom.js";
 import { plot } from "./plot.js";
+import { showParameters } from "./result.js";
 import { Channel, post } from "./server.js";
-import { isCurrent, question } from "./state.js";
+import { edit, isCurrent, question } from "./state.js";
 
 const VERDICTS = {
   adequate: "Adequate",
@@ -17,9 +18,15 @@ const channel = new Channel($("#remedies"));
 let full = null;
 let settling;
 
-function remedyItem({ text, how, code }) {
-  const typed = code ? [" ", element("code", {}, code)] : [];
-  return element("li", {}, element("p", {}, text), element("p", { class: "how" }, how, ...typed));
+function remedyItem({ kind, text, label, choices }, at) {
+  const id = `remedy-${at}`;
+  const button = element("button", { "data-kind": kind, "aria-describedby": id }, label);
+  button.onclick = () => {
+    if (!full || !isCurrent(full.model)) return; // it was tried on another model
+    edit(choices);
+    $("#verdict button").focus();
+  };
+  return element("li", {}, button, " ", element("span", { id }, text));
 }
 
 function draw({ name, text, remedies = [] }) {
@@ -35,6 +42,7 @@ function showFull(reply) {
   full = reply;
   if (reply.error) say($("#remedies-error"), `No remedies were tried. ${reply.error.message}`);
   else draw(reply);
+  if (reply.parameters) showParameters(reply.parameters);
 }
 
 function askForFull(model) {
@@ -44,12 +52,13 @@ function askForFull(model) {
 }
 
 /** Called with each new scene. Moving one's own line leaves the model, and so the verdict. */
-export function showVerdict({ verdict, model }) {
+export function showVerdict({ verdict, result, model }) {
   if (full && isCurrent(full.model)) return;
   full = null;
   clearTimeout(settling);
   say($("#remedies-error"), "");
   if (verdict) draw(verdict);
+  showParameters(result?.parameters ?? []);
   const isWanted = Boolean(verdict) && !plot.isDragging;
   region.ariaBusy = isWanted;
   if (isWanted) settling = setTimeout(askForFull, SETTLING_MS, model);
