@@ -136,7 +136,9 @@ class Independence(Criterion[Succession]):
                 return tied
         if self._small or state.directions.falls[1]:
             steps, basis = Steps.of(held[1]), held[2:] if self._small else None
-        mean, variance = (2, 4 / steps.size) if basis is None else _moments(basis)
+        mean, variance = 2.0, 4 / steps.size
+        if basis is not None and np.isfinite(basis).all():  # it overflows if a search ran away
+            mean, variance = _moments(basis)
         if variance < 1e-12 or not steps.squares:
             return self.not_applicable("Too few residuals are free to show a pattern.")
         statistic = steps.step_squares / steps.squares

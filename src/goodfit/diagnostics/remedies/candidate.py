@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from goodfit.model.residuals import FittedModel
 from goodfit.numerics.arrays import Flags
 from goodfit.results.adequacy import RemedyKind
 
@@ -50,6 +51,13 @@ class Candidate:
     @property
     def mends(self) -> tuple[str, ...]:
         return self.checks or MENDS[self.kind]
+
+
+def to_family(fitted: FittedModel, family: str) -> dict[str, object] | None:
+    """The changes that give it this family. Of the menu's curves, only the line can take one."""
+    if fitted.solution.kind == "formula":
+        return {"family": family}
+    return {"curve": None, "family": family} if fitted.spec.curve == "linear" else None
 
 
 def tie_with(gain: float) -> float:

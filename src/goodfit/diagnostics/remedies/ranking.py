@@ -32,12 +32,14 @@ def try_remedies(
     fitted: FittedModel, context: CheckContext, checks: dict[str, Check], picked: Picked
 ) -> tuple[dict[str, Check], list[Candidate]]:
     """The checks, with any rows that are worth a look, and the best of each kind that helps."""
-    solution, ruled = fitted.solution, {c.mends[0]: c for c in by_rule(context, checks)}
+    solution, ruled = fitted.solution, {c.mends[0]: c for c in by_rule(fitted, context, checks)}
     if "response" in ruled:
         return checks, [ruled["response"]]
     with np.errstate(all="ignore"):
-        sample = Sample(fitted, context, rows_of(picked, solution)) if picked else None
-        if sample is None or sample.df < FEWEST_DF or not solution.converged:
+        # Where a search has run away, the Jacobian may overflow.
+        is_triable = picked and solution.converged
+        sample = Sample(fitted, context, rows_of(picked, solution)) if is_triable else None
+        if sample is None or sample.df < FEWEST_DF:
             return checks, list(_in_order(list(ruled.values())))
         if context.errors in ("HAC", "cluster"):
             found = _helpful(sample.given_dependence(), checks)

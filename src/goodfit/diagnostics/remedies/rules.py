@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from goodfit.diagnostics.checks.context import CheckContext
-from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate, search_charge
+from goodfit.diagnostics.remedies.candidate import (
+    WORTH_OFFERING,
+    Candidate,
+    search_charge,
+    to_family,
+)
 from goodfit.errors import joined
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.measures import measures_of
@@ -17,7 +22,9 @@ from goodfit.results.adequacy import Check, RemedyKind
 _SEARCH_BUDGET = 3e6
 
 
-def by_rule(context: CheckContext, checks: Mapping[str, Check]) -> Iterator[Candidate]:
+def by_rule(
+    fitted: FittedModel, context: CheckContext, checks: Mapping[str, Check]
+) -> Iterator[Candidate]:
     """Each mends the check that it is named for first. Nothing has measured its gain."""
 
     def answer(name: str, kind: RemedyKind, action: str, **changes: object) -> Iterator[Candidate]:
@@ -28,8 +35,8 @@ def by_rule(context: CheckContext, checks: Mapping[str, Check]) -> Iterator[Cand
             )
 
     solution = context.solution
-    if solution.kind == "formula" and not solution.sums.absorbed:
-        yield from answer("response", "family", "Use the binomial family", family="binomial")
+    if (binomial := to_family(fitted, "binomial")) and not solution.sums.absorbed:
+        yield from answer("response", "family", "Use the binomial family", **binomial)
     family = f"quasi{solution.estimator.distribution}"
     yield from answer("overdispersion", "family", f"Use the {family} family", family=family)
     if cluster := context.cluster:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from goodfit.diagnostics.remedies.candidate import Candidate, search_charge
+from goodfit.diagnostics.remedies.candidate import Candidate, search_charge, to_family
 from goodfit.diagnostics.remedies.sample import Sample, Space
 from goodfit.errors import GoodfitError
 from goodfit.formula.syntax import Name, quoted
@@ -91,7 +91,7 @@ def count_families(sample: Sample) -> Iterator[Candidate]:
     """For counts, the likelihoods of real fits. A normal density stands for its unit of width."""
     solution, y = sample.solution, sample.block.observed
     family = solution.estimator.distribution
-    is_plain = solution.kind == "formula" and isinstance(solution.response.expression, Name)
+    is_plain = isinstance(solution.response.expression, Name)
     if not is_plain or family not in ("normal", "poisson") or (y % 1).any():
         return
     is_large = y.min() > 0 and np.median(y) > _SMALL_COUNT
@@ -102,11 +102,11 @@ def count_families(sample: Sample) -> Iterator[Candidate]:
         fault = "the counts vary more than the Poisson family allows"
     before = _bic(sample, {})
     for name, title in (("poisson", "Poisson"), ("negative_binomial", "negative binomial")):
-        if name != family:
-            gain = (before - _bic(sample, {"family": name})) * sample.df / sample.n - 2
+        if name != family and (changes := to_family(sample.fitted, name)):
+            gain = (before - _bic(sample, changes)) * sample.df / sample.n - 2
             p = min(chi2_upper(max(gain, 0), 1), 1)
             action, effort = f"Use the {title} family", 0.5 + (name != "poisson") / 10
-            yield Candidate("family", {"family": name}, fault, action, gain, p, effort)
+            yield Candidate("family", changes, fault, action, gain, p, effort)
 
 
 def _bic(sample: Sample, changes: dict[str, object]) -> float:
