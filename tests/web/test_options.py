@@ -95,6 +95,7 @@ def test_a_yes_no_outcome_has_its_probability():
     # The outcomes are symmetric about the middle.
     html = ask("predict", yes_no("no", "yes"), inputs={"x": "5.5"})["forward"]["html"]
     assert "probability that y is yes ≈ 0.5" in html
+    assert "x ≈ 5.5" in ask("predict", yes_no("no", "yes"), target="0.5")["backward"]["html"]
 
 
 def test_a_named_curve_has_its_derived_values():
@@ -114,3 +115,25 @@ def test_a_time_is_predicted_as_a_time():
     assert "y ≈ 9:55:00" in ask("predict", cells, inputs={"x": "5"})["forward"]["html"]
     swapped = ask("predict", cells, response=0, predictors=[1], inputs={"y": "9:00"}, target="2.5")
     assert "y ≈ 9:27:30" in swapped["backward"]["html"]
+
+
+def test_a_prediction_takes_the_new_observations_error():
+    cells = table(D | {"sd": [10] * 4}) | {"sigma": 2}
+    assert [box["name"] for box in ask("fit", cells)["inputs"]] == ["x", "sd"]
+    reply = ask("predict", cells, inputs={"x": "2.5", "sd": "12"}, target="3")
+    # 2.75 ± 1.96·√(10²/4 + 12²)
+    assert "and 28.2" in reply["forward"]["html"]
+    assert "error" not in reply["backward"]
+
+
+def test_a_bad_error_bar_is_marked():
+    assert ask("fit", table(D | {"sd": [1, 0, 1, 1]}), sigma=2)["bad_columns"] == [2]
+
+
+@pytest.mark.parametrize("calculator", [False, True])
+def test_unranked_curves_are_set_apart(calculator):
+    cells = table({"x": range(1, 9), "y": [1, 2, 3, 5, 9, 17, 40, 120]})
+    html = ask("panel", cells, topic="curves", calculator=calculator)["html"]
+    ranked, apart = html.split("Not ranked")
+    assert "exponential" in ranked and "logistic" not in ranked and "median" not in ranked
+    assert "logistic: y =" in apart and "has a pole" in apart

@@ -123,4 +123,4 @@ def test_the_menu_of_curves_is_the_registry(client):
     menu = json.loads(reply.text.splitlines()[0].removeprefix("export const CURVES = ")[:-1])
     assert list(menu) == names
     assert menu["newcomer"] == {"title": "Power", "hasLogFit": True, "isNamed": False}
-    assert menu["linear"] == {"title": CURVES["linear"].title, "hasLogFit": False}
+    assert menu["linear"] == {"title": CURVES["linear"].title, "hasLogFit": False, "isNamed": False}

@@ -30,6 +30,7 @@ CHOICE_LABELS = {
 _MODEL_LABELS = {
     "log_fit": "Fit ln y",
     "rank_curves": "Compare curves",
+    "curve": "More",
     "weights": "Weights",
     "sigma": "Error bars",
     "family": "Family",

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from goodfit.errors import GoodfitError, suggestion
+from goodfit.model_selection.ranking import why_unranked
 from goodfit.render.dispatch import document_of, html_fragment
-from goodfit.render.document import Document
+from goodfit.render.document import Document, Notes
+from goodfit.results.ranking import CurveRanking
 from goodfit.web.choice import call_for, ranking, takes_curves
 from goodfit.web.python_code import python_for
 from goodfit.web.question import Question
@@ -34,7 +37,19 @@ def _summary(question: Question) -> Document:
 def _curves(question: Question) -> Document:
     if not takes_curves(question):
         raise GoodfitError("Curves are compared for one column of numbers against another.")
-    return document_of(ranking(question))
+    return _with_unranked_apart(ranking(question))
+
+
+def _with_unranked_apart(curves: CurveRanking) -> Document:
+    """In one table, a high R² would seem to put an unranked curve among the leaders."""
+    apart = [r for r in curves.rows if why_unranked(r.model, curves.fits[r.model].estimates)]
+    rows = tuple(row for row in curves.rows if row not in apart)
+    if not (apart and rows):
+        return document_of(curves)
+    screens = {row.model: curves.screens[row.model] for row in rows if curves.screens}
+    heading, table, *notes = document_of(replace(curves, rows=rows, screens=screens))
+    unranked = Notes([f"{row.model}: {row.equation}" for row in apart], "Not ranked")
+    return [heading, table, *notes[:1], unranked, *notes[1:]]
 
 
 _PANELS: dict[str, Callable[[Question], Document]] = {

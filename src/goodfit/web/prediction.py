@@ -12,6 +12,8 @@ from goodfit.api.reading import Table
 from goodfit.data.readings import CellKind
 from goodfit.diagnostics.plot_data.calibration import is_yes_no
 from goodfit.errors import GoodfitError, RowError, kind_of
+from goodfit.formula.syntax import names_in
+from goodfit.inference.predict import weights_for_new_rows
 from goodfit.numerics.digits import interval_texts
 from goodfit.render.dispatch import html_fragment
 from goodfit.render.document import Element, Heading, Paragraph
@@ -36,9 +38,14 @@ _WANTED = {
 
 
 def is_invertible(fit: Fit) -> bool:
-    """A single yes or no says too little to work back from."""
-    is_along = list(fit.predictors.values()) in (["number"], ["date"], ["datetime"])
-    return is_along and not is_yes_no(fit._solution)
+    return list(fit.predictors.values()) in (["number"], ["date"], ["datetime"])
+
+
+def weight_columns(fit: Fit) -> list[str]:
+    """Beyond the predictors, those that a new observation's weight or known error needs."""
+    weights = weights_for_new_rows(fit._solution)
+    names = map(fit._fitted.table.find, names_in(weights) if weights else ())
+    return [name for name in names if name and name not in fit.predictors]
 
 
 def answers(question: Question) -> dict[str, object]:
@@ -81,7 +88,8 @@ def _form(question: Question, name: str) -> CellKind:
 
 
 def _predict(fit: Fit, question: Question) -> Iterator[Element]:
-    new = {name: [_input(question, name, kind)] for name, kind in fit.predictors.items()} or [0]
+    kinds = fit.predictors | dict.fromkeys(weight_columns(fit), "number")
+    new = {name: [_input(question, name, kind)] for name, kind in kinds.items()} or [0]
     point = fit.predict(new).row(0, named=True)
     if (estimate := point["predicted"]) is None:
         raise GoodfitError("The data do not determine a prediction here.")
@@ -106,11 +114,25 @@ def _predict(fit: Fit, question: Question) -> Iterator[Element]:
         yield Paragraph(_OUTSIDE)
 
 
-def _invert(fit: Fit, question: Question) -> Iterator[Element]:
-    (name,), column = fit.predictors, question.names[question.response]
+def _target(fit: Fit, question: Question) -> float:
+    if is_yes_no(fit._solution):
+        with suppress(ValueError):
+            if 0 < (probability := float(question.target.replace(",", "."))) < 1:
+                return probability
+        raise GoodfitError("Give a probability between 0 and 1, such as 0.5.")
+    column = question.names[question.response]
     box = _read_box(question, column, question.target, plain_name(fit.estimates.response))
+    return float(array_of(box, column).real[-1])
+
+
+def _invert(fit: Fit, question: Question) -> Iterator[Element]:
+    (name,) = fit.predictors
     kind = _form(question, name)
-    for point in fit.invert(array_of(box, column).real[-1:]).iter_rows(named=True):
+    # One yes or no says too little, and so does one reading whose weight is unknown.
+    is_mean = is_yes_no(fit._solution) or bool(weight_columns(fit))
+    subject = "For the average of many" if is_mean else "For one new observation"
+    found = fit.invert([_target(fit, question)], "confidence" if is_mean else "prediction")
+    for point in found.iter_rows(named=True):
         if point["x"] is None:
             yield Paragraph("The curve does not reach that value in or near the data.")
             continue
@@ -120,9 +142,7 @@ def _invert(fit: Fit, question: Question) -> Iterator[Element]:
             yield Paragraph("The data are too few or too scattered to give it a 95% interval.")
         elif ends:
             _, low, high = _texts(kind, point["x"], *ends, digits=5)
-            yield Paragraph(
-                f"For one new observation, it should lie between {low} and {high} (95% interval)."
-            )
+            yield Paragraph(f"{subject}, it should lie between {low} and {high} (95% interval).")
         if point["extrapolated"]:
             yield Paragraph(_OUTSIDE)
 

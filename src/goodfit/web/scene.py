@@ -25,7 +25,7 @@ from goodfit.web.controls import describe_error
 from goodfit.web.grid import column_kind, reading_json, table_of
 from goodfit.web.parameters import parameter_rows
 from goodfit.web.picture import PagePlot, plot_of_fit, plot_without_fit
-from goodfit.web.prediction import is_invertible
+from goodfit.web.prediction import is_invertible, weight_columns
 from goodfit.web.question import Question
 from goodfit.web.verdict import quick_verdict
 
@@ -51,7 +51,9 @@ def scene_of(question: Question) -> dict[str, object]:
             "result": _result(call.fit, call.table.source.notes(call.table.names)),
             "verdict": quick_verdict(call.fit),
             "invertible": picture.y_axis.label if is_invertible(call.fit) else None,
-            "inputs": [_input(question, name) for name in call.fit.predictors],
+            "inputs": [
+                _input(question, name) for name in (*call.fit.predictors, *weight_columns(call.fit))
+            ],
         }
         if question.own_line and picture.x_axis.column is not None:
             scene["own_line"] = _own_line(picture, question.own_line)
@@ -78,6 +80,11 @@ def _bad_columns(question: Question, error: RowError) -> list[int]:
     named = [
         name for name in picked if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", error.problem)
     ]
+    for at in (question.weights, question.sigma):
+        if isinstance(at, int) and not (names or named):
+            weight = table_of(question).readable(question.names[at])[error.row - 1]
+            if not 0 < weight < math.inf:
+                return [at]
     return [question.names.index(name) for name in names or named or picked]
 
 
