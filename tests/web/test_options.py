@@ -137,3 +137,14 @@ def test_unranked_curves_are_set_apart(calculator):
     ranked, apart = html.split("Not ranked")
     assert "exponential" in ranked and "logistic" not in ranked and "median" not in ranked
     assert "logistic: y =" in apart and "has a pole" in apart
+
+
+def test_a_large_tables_file_has_the_weights_and_the_rows_left_out(tmp_path, monkeypatch):
+    x = range(1, 1001)
+    cells = table({"x": x, "y": [k + k * k % 97 for k in x], "sd": [1 + k % 3 for k in x]})
+    state = cells | {"sigma": 2, "exclude": [0, 500]}
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "table.parquet").write_bytes(reply_to("download", state, topic="table.parquet"))
+    python = ask("panel", state, topic="python")
+    assert python["needs_file"]
+    assert_same_fit(run_python(python["code"]), fit_of(state))
