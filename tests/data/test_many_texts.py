@@ -110,7 +110,8 @@ def test_many_levels_sort_as_few_do():
     few = ["a", "A", "á", "ab", "Ab", "b", "É", "ez", "ß", "st", "z"]
     assert sorted_levels(few[::-1], "text") == few
     many = [f"{at:05}" for at in range(GROUPS)] + few
-    assert sorted_levels(many[::-1], "text") == many
+    for levels in (many, [level for level in many if level.isascii()]):
+        assert sorted_levels(levels[::-1], "text") == levels
 
 
 @pytest.mark.parametrize("size", [1, 2, 255, 256, 70_000])

@@ -160,14 +160,19 @@ def sorted_levels(levels: Iterable[str], kind: Kind) -> list[str]:
     if kind == "number":
         return sorted(levels, key=Decimal)
     texts = list(levels)
-    keys = [list(map(key, texts)) for key in (_base_letters, str.swapcase)]
     if len(texts) < _SORTED_BY_POLARS or not can_run_polars():
-        return [text for *_, text in sorted(zip(*keys, texts, strict=True))]
+        return sorted(texts, key=lambda text: (_base_letters(text), text.swapcase()))
 
     import polars as pl
 
-    frame = pl.DataFrame([pl.Series(str(at), key) for at, key in enumerate([*keys, texts])])
-    return frame.sort(frame.columns, multithreaded=False).to_series(2).to_list()
+    series = pl.Series("text", texts)
+    if is_ascii := "".join(texts).isascii():  # whose capitals come before its small letters
+        keys = [series.str.to_lowercase(), series]
+    else:
+        keys = [pl.Series(list(map(key, texts))) for key in (_base_letters, str.swapcase)]
+    frame = pl.DataFrame({"base": keys[0], "case": keys[1], "text": series})
+    ordered = frame.sort("base", "case", descending=[False, is_ascii], multithreaded=False)
+    return ordered["text"].to_list()
 
 
 def _base_letters(label: str) -> str:

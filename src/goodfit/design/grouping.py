@@ -9,13 +9,15 @@ from functools import partial
 
 import numpy as np
 
-from goodfit.data.source import Source
-from goodfit.design.keys import Key, KeyValues, distinct, key_of
+from goodfit.data.source import ColumnType, Source
+from goodfit.design.keys import Key, KeyValues, NumberKey, key_of
 from goodfit.design.row_filter import RowFilter
 from goodfit.errors import GoodfitError, Option, listed
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block
 from goodfit.reducers.fold import Adapted, Together
+
+_CELL = "cell"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +30,7 @@ class Grouping:
 
     keys: tuple[Key, ...]
     chosen: RowFilter
-    cells: Integers | None = None
+    cells: NumberKey | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -40,7 +42,7 @@ class Grouping:
 
     @property
     def size(self) -> int:
-        return self.keys[0].size if self.cells is None else len(self.cells)
+        return self.keys[0].size if self.cells is None else self.cells.size
 
     def codes(self, block: Block, kept: Integers | None) -> Integers:
         """The group of each of the `kept` rows, which must all be chosen ones."""
@@ -52,7 +54,7 @@ class Grouping:
         if len(parts) == 1:
             return parts[0]
         cells: Integers = np.ravel_multi_index(parts, [key.size for key in self.keys])
-        return cells if self.cells is None else self.cells.searchsorted(cells)
+        return cells if self.cells is None else self.cells.codes(cells)
 
     def members(self, block: Block) -> tuple[Integers | None, Integers]:
         """The chosen rows of a block (None for all), and their groups."""
@@ -63,7 +65,7 @@ class Grouping:
         """Each key's value for each group; None where it is missing."""
         if self.cells is None:
             return {self.keys[0].name: self.keys[0].labels()}
-        places = np.unravel_index(self.cells, [key.size for key in self.keys])
+        places = np.unravel_index(self.cells.values, [key.size for key in self.keys])
         return {
             key.name: np.array(key.labels(), dtype=object)[at].tolist()
             for key, at in zip(self.keys, places, strict=True)
@@ -104,7 +106,10 @@ def grouping_of(source: Source, names: Sequence[str], row_filter: RowFilter) -> 
         return grouping
     if math.prod(key.size for key in keys) >= 2**63:
         raise GoodfitError(f"{listed(names)} have too many values between them. Use fewer keys.")
-    return replace(grouping, cells=source.fold(_Cells(grouping), reads))
+    parts = source.fold(Adapted(partial(_cells_of, grouping), KeyValues(_CELL)), reads)
+    cells = key_of(_CELL, ColumnType("number"), parts)
+    assert isinstance(cells, NumberKey)
+    return replace(grouping, cells=cells)
 
 
 def chosen_rows(chosen: RowFilter, block: Block) -> Integers | None:
@@ -118,20 +123,9 @@ def _only_chosen(chosen: RowFilter, block: Block) -> Block:
     return Block({name: column[kept] for name, column in block.columns.items()}, len(kept))
 
 
-@dataclass(frozen=True)
-class _Cells:
-    """Finds the combinations of keys that occur."""
-
-    grouping: Grouping
-
-    def empty(self) -> Integers:
-        return np.empty(0, np.intp)
-
-    def step(self, block: Block) -> Integers:
-        return distinct(self.grouping.members(block)[1])
-
-    def merge(self, left: Integers, right: Integers) -> Integers:
-        return distinct(np.concatenate([left, right]))
+def _cells_of(grouping: Grouping, block: Block) -> Block:
+    cells = grouping.members(block)[1]
+    return Block({_CELL: cells}, len(cells))
 
 
 @dataclass(frozen=True)
