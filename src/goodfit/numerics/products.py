@@ -13,7 +13,7 @@ _RUN = 1024
 _FEW, _MANY = 9, 40
 
 
-def cross_products(columns: Floats) -> Floats:
+def cross_products(columns: Floats, starts_with_ones: bool = False) -> Floats:
     """`columns @ columns.T` for an array of shape (columns, rows).
 
     Blocked summation: short runs of rows stay in the L1 cache and round less than one long sum.
@@ -30,7 +30,8 @@ def cross_products(columns: Floats) -> Floats:
         products = np.empty((count, count))
         products[:, 1:] = _sum_runs(np.vecdot(runs[:, :, None], runs[:, None, 1:], order="C"))
         products[1:, 0] = products[0, 1:]
-        products[0, 0] = np.dot(columns[0, :whole], columns[0, :whole])
+        first = columns[0, :whole]
+        products[0, 0] = whole if starts_with_ones else np.dot(first, first)
     rest = columns[:, whole:]
     return products + rest @ rest.T if whole < rows else products
 

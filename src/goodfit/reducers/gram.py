@@ -18,9 +18,15 @@ from goodfit.reducers.matrix import Coded
 Parts = tuple[Any, ...]
 
 
-def parts_of(dense: Any, coded: Sequence[Coded], slices: int = 1) -> Parts:
+def parts_of(
+    dense: Any, coded: Sequence[Coded], slices: int = 1, starts_with_ones: bool = False
+) -> Parts:
     """With `slices` above 1, `dense` and the coded values are double-double."""
-    parts = [cross_products(dense) if slices == 1 else precise_cross_products(dense, slices)]
+    parts = [
+        cross_products(dense, starts_with_ones)
+        if slices == 1
+        else precise_cross_products(dense, slices)
+    ]
     for codes, values, columns in coded:
         size = len(columns) + 1
         table = zeros((len(dense) + 1, size), slices > 1)

@@ -9,9 +9,9 @@ from itertools import compress
 
 import numpy as np
 
-from goodfit.data.source import Kind, Source
+from goodfit.data.source import ColumnType, Kind, Source
 from goodfit.design.factors import labels_of
-from goodfit.design.keys import KeyValues, TextKey, distinct_of, key_of
+from goodfit.design.keys import KeyValues, NumberKey, TextKey, distinct_of, key_of
 from goodfit.design.rows import Rows
 from goodfit.design.serialization import Data
 from goodfit.formula.syntax import Name
@@ -52,9 +52,7 @@ class AbsorbedFactor:
             return self._text_key.codes(values) - 1
         levels, values = np.asarray(self.levels), widen(values)
         if self._table is None or is_long(values):
-            # Searching in order stays in the cache, which repays the sort.
-            order, codes = values.real.argsort(), np.empty(len(values), np.intp)
-            codes[order] = levels.searchsorted(values[order]).clip(max=self.size - 1)
+            codes = self._number_key.codes(values).clip(max=self.size - 1)
             codes[levels.take(codes) != values] = -1
             return codes
         offsets = values - (levels[0] - 1)
@@ -63,6 +61,10 @@ class AbsorbedFactor:
         found: Integers = self._table.take(places, mode="clip")
         found[places != offsets] = -1
         return found
+
+    @cached_property
+    def _number_key(self) -> NumberKey:
+        return NumberKey(self.name, ColumnType(self.kind), np.asarray(self.levels), None)
 
     @cached_property
     def _text_key(self) -> TextKey:

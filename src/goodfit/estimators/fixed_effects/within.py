@@ -69,6 +69,10 @@ class Demeaning:
     shifts: Floats
     effects: Sequence[Floats]
 
+    def __post_init__(self) -> None:
+        # For each block, `take` would copy the whole of a row that is not contiguous.
+        object.__setattr__(self, "effects", list(map(np.ascontiguousarray, self.effects)))
+
     def codes(self, rows: Rows) -> list[Integers]:
         return [factor.codes(rows) for factor in self.factors]
 

@@ -169,7 +169,7 @@ class GramFold:
             )
         if self.mix is not None:
             dense = np.dot(self.mix.T, dense)
-        return parts_of(dense, coded, self.slices)
+        return parts_of(dense, coded, self.slices, starts_with_ones=weights is None)
 
 
 def sum_of_logs(weights: Floats | None) -> float:
