@@ -21,6 +21,10 @@ _FEWEST_ROWS, _MOST_ROWS = 8_192, 327_680
 _STEP = 2_048
 _MOST_THREADS = 16  # memory bandwidth is spent well before this
 
+# glibc keeps up to twice the largest allocation that it has seen freed. With less, it gives each
+# block's arrays back to the system, and faulting them in again triples a pass, even of one block.
+np.empty(30_000_000, np.uint8)
+
 _tuning: ContextVar[tuple[int | None, int | None]] = ContextVar("tuning", default=(None, None))
 
 
@@ -125,7 +129,6 @@ def in_order(jobs: Iterable[Callable[[], JobResult]], threads: int = 0) -> Itera
         yield from (job() for job in first)
         return
     threads = threads or thread_count()
-    _keep_blocks_in_the_heap()
     jobs = chain(first, jobs)
     with closing(
         (job() for job in jobs) if threads == 1 else _run_in_pool(jobs, threads)
@@ -137,13 +140,6 @@ def in_order(jobs: Iterable[Callable[[], JobResult]], threads: int = 0) -> Itera
             if not result:
                 return
             yield result.pop()
-
-
-@cache
-def _keep_blocks_in_the_heap() -> None:
-    """glibc keeps up to twice the largest allocation that it has seen freed. With less, it gives
-    each block's arrays back to the system, and faulting them in again triples a pass."""
-    np.empty(30_000_000, np.uint8)
 
 
 def _run_in_pool(
