@@ -121,3 +121,13 @@ def test_hash_index(size):
     assert (index.find(hashes[:size]) == np.arange(size)).all()
     assert index.find(hashes[size:]).max() < size
     assert not index.has_collision and HashIndex(hashes[[0, 0]]).has_collision
+
+
+def test_a_file_cleans_many_texts_as_it_does_few(frame, tmp_path):
+    untidy = pl.Series([" s000001 ", "NA", "", "e\u0301", "é", "gap"])
+    table = frame.with_columns(frame["t"].clone().scatter(range(50_000, 50_006), untidy))
+    table.write_csv(path := tmp_path / "ids.csv", quote_style="never")
+    found = gf.fit_groups("y ~ 1", gf.read(path, missing=["gap"]), by="t")
+    sizes = dict(found.select("t", "n").iter_rows())
+    assert (len(sizes), sizes["s000001"], sizes["é"], sizes[None]) == (GROUPS + 2, 5, 2, 3)
+    assert gf.fit("y ~ x", path).rows(keep="t")["t"][50_000] == " s000001 "

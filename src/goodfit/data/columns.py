@@ -13,7 +13,6 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from goodfit.data.forks import can_run_polars
 from goodfit.data.source import ColumnType, TimeZone
 from goodfit.errors import GoodfitError, RowError
 from goodfit.numerics.arrays import Flags, Numbers
@@ -23,7 +22,6 @@ from goodfit.reducers.long_integers import widen, with_digits
 if TYPE_CHECKING:
     import polars as pl
 
-_SAMPLE_ROWS = 20_000
 _NUMBER, _BOOLEAN = ColumnType("number"), ColumnType("boolean")
 
 
@@ -86,17 +84,9 @@ def from_polars(series: pl.Series) -> Column:
     from goodfit.data.series import type_of, values_of
 
     column_type = type_of(series.dtype)
-    if column_type.kind == "text" and not _is_mostly_distinct(series):
+    if column_type.kind == "text":
         return Column(column_type, values_of(series))
     return Column(column_type, _BlockwiseSeries(series))
-
-
-def _is_mostly_distinct(series: pl.Series) -> bool:
-    """Coded whole, an ID column would take some 200 bytes a row before it could be refused."""
-    if len(series) < 10 * _SAMPLE_ROWS or not can_run_polars():
-        return False
-    sample = series.gather(np.linspace(0, len(series) - 1, _SAMPLE_ROWS, dtype=np.int64))
-    return sample.n_unique() > 0.95 * _SAMPLE_ROWS
 
 
 def _from_array(name: str, array: Numbers) -> Column:

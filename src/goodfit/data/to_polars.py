@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import numpy as np
 import polars as pl
 
+from goodfit.data.texts import strings_of
 from goodfit.numerics.arrays import Numbers
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.long_integers import exact_number, is_long, require_exact
@@ -16,8 +16,7 @@ def frame_of(block: Block) -> pl.DataFrame:
 
 def series_of(name: str, values: Values) -> pl.Series:
     if isinstance(values, Labels):
-        levels = pl.Series(name, [None, *values.levels], dtype=pl.String)
-        return levels.gather(np.add(values.codes, 1, dtype=np.int64))
+        return strings_of(values).alias(name)
     if is_long(values):
         return _long_series(name, values)
     return pl.Series(name, values, nan_to_null=True)

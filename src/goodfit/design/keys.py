@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
@@ -11,7 +10,6 @@ import numpy as np
 
 from goodfit.data.source import ColumnType
 from goodfit.data.texts import TextIndex, Texts
-from goodfit.design.evaluation import as_numbers
 from goodfit.design.factors import local_time, python_numbers, sorted_levels
 from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Integers, Numbers
@@ -186,10 +184,6 @@ def key_of(name: str, column_type: ColumnType, parts: KeyParts) -> Key:
         table = np.zeros(offsets[-1] + 1, np.intp)
         table[offsets] = np.arange(len(found))
     return NumberKey(name, column_type, found, table)
-
-
-def concatenate_exactly(parts: Sequence[Numbers]) -> Numbers:
-    return as_numbers(concatenate(parts))
 
 
 def distinct(values: Numbers) -> Numbers:

@@ -17,6 +17,7 @@ from goodfit.data.files.numbers import is_missing_mark
 from goodfit.data.files.options import reader_option
 from goodfit.data.files.table import ColumnCells, quote_cell
 from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
+from goodfit.data.texts import Texts
 from goodfit.errors import Note, Option
 from goodfit.numerics.arrays import Flags, Floats, Numbers
 from goodfit.reducers.block import Labels, Values
@@ -81,6 +82,9 @@ class WrittenConverter(Converter):
 
     def convert(self, cells: ColumnCells) -> ConvertedColumn:
         assert cells.unread is not None
+        if isinstance(cells.unread, Texts):
+            written = cells.unread.series.str.replace_all(LITERAL_NA, "NA", literal=True)
+            return ConvertedColumn(Texts(written), NoEvidence())
         levels = tuple(cell.replace(LITERAL_NA, "NA") for cell in cells.unread.levels)
         return ConvertedColumn(Labels(cells.unread.codes, levels), NoEvidence())
 

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,12 +16,19 @@ from goodfit.data.files.options import reader_option
 from goodfit.data.files.shapes import VALUE, WORDS, shape_of
 from goodfit.data.files.table import ColumnCells, quote_cell
 from goodfit.data.readings import LITERAL_NA, Reading, clean_cell
+from goodfit.data.texts import Texts, strings_of
 from goodfit.errors import Note, joined
 from goodfit.reducers.block import Labels
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _BLANK_LEVEL = "(blank)"
 _MOST_LEVELS = 10_000  # a column with more holds identifiers, which are left as they are
 _EXAMINED_LEVELS = 200
+# No cleaning changes these: Latin, Greek, Cyrillic and CJK in NFC, with no space at either end.
+_STABLE = "!-~¡-ɏΑ-ώЀ-ѿ一-鿿"
+_PLAIN_TEXT = f"^[{_STABLE}]([ {_STABLE}]*[{_STABLE}])?$"
 _CAPITAL_CODE = re.compile(r"(?!YES$)[A-Z]{2,5}")
 _DOUBLED = re.compile(r"(?:(.)\1+)+|[bc]aa")
 _LETTERS = re.compile(r"[^\W\d_]")
@@ -49,6 +57,10 @@ class LevelEvidence:
 
 def _unless_too_many(counts: Counter[str]) -> Counter[str] | None:
     return counts if len(counts) <= _MOST_LEVELS else None
+
+
+def _has_too_many(cells: pl.Series) -> bool:
+    return cells.n_unique() > _MOST_LEVELS
 
 
 def _spellings(counts: Counter[str]) -> tuple[tuple[str, str], ...]:
@@ -86,6 +98,28 @@ def _are_codes(levels: Iterable[str]) -> bool:
 
 class TextConverter(Converter):
     def convert(self, cells: ColumnCells) -> ConvertedColumn:
+        if isinstance(cells.unread, Texts) and not self.reading.spellings:
+            return self._convert_many(cells, cells.unread)
+        return self._convert_each(cells)
+
+    def _convert_many(self, cells: ColumnCells, texts: Texts) -> ConvertedColumn:
+        """Only cells that may change are looked at, and the first few, for the notes."""
+        series = texts.series
+        is_plain = series.str.contains(_PLAIN_TEXT) & ~series.is_in(["NA", *self.reading.missing])
+        is_examined = ~is_plain.to_numpy()
+        is_examined[:_EXAMINED_LEVELS] = True
+        rows = np.flatnonzero(is_examined)
+        values, evidence, bad = self._convert_each(cells._replace(unread=texts[rows]))
+        assert isinstance(values, Labels) and isinstance(evidence, LevelEvidence)
+        rest, counts = series.filter(~is_examined), None
+        if not _has_too_many(rest.head(2 * _MOST_LEVELS)) and not _has_too_many(rest):
+            counts = Counter(dict(rest.alias("cell").value_counts().iter_rows()))
+        if bad is not None:
+            bad = bad._replace(rows=np.isin(np.arange(len(series)), rows[bad.rows]))
+        whole = Texts(series.clone().scatter(rows, strings_of(values)))
+        return ConvertedColumn(whole, evidence.merge(LevelEvidence(counts, False)), bad)
+
+    def _convert_each(self, cells: ColumnCells) -> ConvertedColumn:
         assert cells.unread is not None
         reading = self.reading
         usual = {_normalise(level).casefold(): level for _, level in reading.spellings}

@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.design.evaluation import is_missing
-from goodfit.design.keys import concatenate_exactly
 from goodfit.errors import GoodfitError, Note, Option
 from goodfit.inference.covariance.sandwich import scores
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
-from goodfit.reducers.block import Labels, Values
+from goodfit.reducers.block import Labels, Values, concatenate
 
 _PENDING_CELLS = 2_000_000
 # Whole numbers are ranked in a table, without sorting, if it has at most this many slots a row.
@@ -92,7 +91,7 @@ class _ScoresByKey:
 
 
 def _sum_by_keys(parts: Sequence[ScoreSums]) -> ScoreSums:
-    keys = [_concatenate(column) for column in zip(*(part.keys for part in parts), strict=True)]
+    keys = [concatenate(column) for column in zip(*(part.keys for part in parts), strict=True)]
     codes, size = _ranks(keys[0])
     for key in keys[1:]:
         inner, count = _ranks(key)
@@ -103,22 +102,6 @@ def _sum_by_keys(parts: Sequence[ScoreSums]) -> ScoreSums:
     members = np.empty(size, np.intp)
     members[codes] = np.arange(len(codes))
     return ScoreSums(tuple(key[members] for key in keys), sums)
-
-
-def _concatenate(parts: Sequence[Any]) -> Values:
-    """Text gets one code for each level, however its blocks numbered them."""
-    if not isinstance(parts[0], Labels):
-        return concatenate_exactly(parts)
-    levels = parts[0].levels
-    if all(part.levels is levels for part in parts) and len(set(levels)) == len(levels):
-        return Labels(np.concatenate([part.codes for part in parts]), levels)
-    positions: dict[str, int] = {}
-    lookups = {
-        identity: np.array([positions.setdefault(level, len(positions)) for level in each])
-        for identity, each in {id(part.levels): part.levels for part in parts}.items()
-    }
-    codes = np.concatenate([lookups[id(part.levels)].take(part.codes) for part in parts])
-    return Labels(codes, tuple(positions))
 
 
 def _ranks(key: Values) -> tuple[Integers, int]:
