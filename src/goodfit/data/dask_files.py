@@ -63,6 +63,9 @@ class ClusterFiles(ClusterSource):
     def readings(self, columns: Sequence[str]) -> dict[str, Reading]:
         return self._local.readings(columns)
 
+    def check_labels(self, name: str) -> None:
+        self._local.check_labels(name)
+
     def read_as(self, earlier: Mapping[str, Reading]) -> Source:
         if not isinstance(self._local, CellSource) or earlier == self._local.interpretation.earlier:
             return self

@@ -105,6 +105,10 @@ class Source(ABC):
         """How the cells of these columns were read, if they were text in a file."""
         return {}
 
+    def check_labels(self, name: str) -> None:
+        """After a scan of a column that names groups: refuses labels that its reading merged."""
+        return
+
     def read_as(self, earlier: Mapping[str, Reading]) -> Source:
         """The same table, following `earlier` readings wherever its own cells leave a doubt."""
         return self

@@ -45,6 +45,9 @@ class EditedSource(Source):
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
         return self._inner.fold(Adapted(self._edit, pass_), self._reads(columns))
 
+    def check_labels(self, name: str) -> None:
+        self._inner.check_labels(name)
+
     def locate(self, row: int) -> str:
         return self._inner.locate(row)
 

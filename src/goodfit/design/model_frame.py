@@ -275,6 +275,8 @@ def _column_sums(numbers: list[Expr], rows: Rows) -> Floats:
 def _check_factor(factor: Factor, levels: Counter[str], source: Source, notes: list[str]) -> None:
     """Catch text that was never meant as a factor."""
     column = factor.expression
+    if isinstance(column, Name):
+        source.check_labels(column.name)
     if isinstance(column, Name) and factor.label == label_of(column) and factor.kind == "text":
         remedy = f"Correct it, or write factor({factor.label}) if these are categories."
         if not factor.levels and looks_numeric(levels):

@@ -139,6 +139,7 @@ def folds_for(fitted: FittedModel, k: Any, seed: Any) -> Folds:
 
 def cluster_folds(fitted: FittedModel, k: Any, seed: Any, column: str) -> ClusterFolds:
     clusters = _distinct_keys(fitted, column, "cluster")
+    fitted.source.check_labels(column)
     size = clusters.size
     count = _fold_count(k, _USUAL_FOLDS, size, f"{size:,} clusters of '{column}'")
     return ClusterFolds(count, clusters, _deal(np.arange(1, size + 1), count, _hash_key(seed)))

@@ -14,6 +14,7 @@ import numpy as np
 from goodfit.data.files.content import identities
 from goodfit.data.files.file_set import FileSet, ParsedPiece
 from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
+from goodfit.data.files.number_labels import refuse_merged_labels
 from goodfit.data.progress import reporting
 from goodfit.data.readings import WRITTEN, Reading
 from goodfit.data.source import ColumnType, Excluded, Kind
@@ -45,6 +46,7 @@ class CellSource(StreamedSource):
         self.index_columns = files.index_columns
         self._left_out: Callable[[Block], Flags] | None = None
         self._needs: Sequence[str] = ()
+        self._sound_labels: set[str] = set()
         self._original, self._has_spared = self, False
 
     def column_type(self, name: str) -> ColumnType:
@@ -60,6 +62,13 @@ class CellSource(StreamedSource):
 
     def readings(self, columns: Sequence[str]) -> dict[str, Reading]:
         return self.interpretation.readings(columns)
+
+    def check_labels(self, name: str) -> None:
+        reading = self.readings([name])[name]
+        has_fractions = reading.form == "number" and reading.is_fixed
+        if has_fractions and not self.files.options.decimal and name not in self._sound_labels:
+            refuse_merged_labels(name, self.written([name]))
+            self._sound_labels.add(name)
 
     def read_as(self, earlier: Mapping[str, Reading]) -> CellSource:
         if earlier == self.interpretation.earlier:

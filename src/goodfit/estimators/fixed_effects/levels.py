@@ -112,6 +112,7 @@ def find_levels(source: Source, names: Sequence[str]) -> list[AbsorbedFactor]:
     factors = []
     states = source.fold(Together(tuple(map(KeyValues, names))), names)
     for name, state in zip(names, states, strict=True):
+        source.check_labels(name)
         column_type = source.column_type(name)
         levels: tuple[str, ...] | Numbers = ()
         found = distinct_of(state) if state else None

@@ -48,7 +48,10 @@ def score_sums(fitted: FittedModel, columns: tuple[str, ...], option: str) -> Sc
             raise GoodfitError(
                 f"'{name}' cannot be the ", Option(option), ". Use numbers, text or dates."
             )
-    return _sum_by_keys(fitted.fold(_ScoresByKey(columns, option), also=columns))
+    parts = fitted.fold(_ScoresByKey(columns, option), also=columns)
+    for name in columns if option == "cluster" else ():
+        fitted.source.check_labels(name)
+    return _sum_by_keys(parts)
 
 
 def has_variance(fitted: FittedModel, cells: ScoreSums) -> bool:
