@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
@@ -84,10 +85,12 @@ def _table(labels: dict[str, list[Any]], fits: GroupFits) -> pl.DataFrame:
     from goodfit.data.series import series_of_labels
     from goodfit.render.spelling import respell
 
+    @cache
+    def sentence(own: tuple[str, ...]) -> str:
+        return " ".join(" ".join(map(respell, own)).split())
+
     notes = np.full(len(fits.n), None)
-    notes[list(fits.notes)] = [
-        " ".join(" ".join(map(respell, own)).split()) for own in fits.notes.values()
-    ]
+    notes[list(fits.notes)] = [sentence(tuple(own)) for own in fits.notes.values()]
     columns: dict[str, Any] = {"n": fits.n, "n_dropped": fits.n_dropped, **fits.measures}
     taken = {*columns, "note"}
 

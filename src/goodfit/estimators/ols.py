@@ -283,10 +283,14 @@ def _sums(found: DesignFactorisation, triangle: Any, coefficients: Any) -> Sums:
 
 def _check_enough_rows(design: Design, rows: int, needed: int) -> None:
     if rows < needed:
-        raise GoodfitError(
-            f"Too few rows: the model has {counted(len(design.names), 'coefficient')} and only "
-            f"{counted(rows, 'usable row')}. Add data, or use fewer terms."
-        )
+        raise too_few_rows(design, rows)
+
+
+def too_few_rows(design: Design, rows: int) -> GoodfitError:
+    return GoodfitError(
+        f"Too few rows: the model has {counted(len(design.names), 'coefficient')} and only "
+        f"{counted(rows, 'usable row')}. Add data, or use fewer terms."
+    )
 
 
 def _redundancy_notes(found: DesignFactorisation) -> list[str]:

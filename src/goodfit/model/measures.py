@@ -22,6 +22,10 @@ from goodfit.results.summary import Coefficient, Estimates, Ratio
 NAN = math.nan
 
 Amount = TypeVar("Amount", float, Floats)
+NO_RESIDUAL_DF = (
+    "There are no residual degrees of freedom: with as many coefficients as rows, the model "
+    "passes through every point. Standard errors and tests are undefined."
+)
 _LOG_RATIOS = {"binomial": "risk ratio", "poisson": "rate ratio", "negative_binomial": "rate ratio"}
 
 
@@ -138,10 +142,7 @@ def undefined_notes(solution: Solution, aicc: bool = True) -> list[str]:
     if not sums.ss_res and solution.dispersion > 0:
         return notes  # a variance that is known needs no residuals
     if not sums.df_resid and not sums.ss_res:
-        notes.append(
-            "There are no residual degrees of freedom: with as many coefficients as rows, the "
-            "model passes through every point. Standard errors and tests are undefined."
-        )
+        notes.append(NO_RESIDUAL_DF)
     elif not sums.ss_res:
         notes.append("The fit is exact: the residual standard error is 0, and tests are undefined.")
     elif aicc and sums.df_resid == 1:

@@ -2,7 +2,7 @@
 
 The small matrices tell how many digits each group lost. A second pass, on columns made nearly
 orthogonal by the first, wins back a moderate loss. What is left is for a fit of their own: groups
-with a redundant column, an exact fit, no rows to spare or a bad value.
+with a redundant column, an exact fit or a bad value.
 """
 
 from __future__ import annotations
@@ -26,9 +26,10 @@ from goodfit.estimators.grouped.moments import FaultyGroups, GroupMoments, shift
 from goodfit.estimators.grouped.polynomials import on_own_polynomials, orthogonal_terms
 from goodfit.estimators.grouped.robust_errors import Correction, GroupMeat
 from goodfit.estimators.grouped.table import GroupFits
+from goodfit.estimators.ols import too_few_rows
 from goodfit.estimators.solvers.normal_equations import GramColumns
 from goodfit.model.delta_method import Linearised
-from goodfit.model.measures import adjust_r2, r_squared, share_explained
+from goodfit.model.measures import NO_RESIDUAL_DF, adjust_r2, r_squared, share_explained
 from goodfit.numerics.arrays import Flags, Floats, Integers
 from goodfit.numerics.batched import amplification_of_each, factorise_each, product_of_each
 from goodfit.numerics.double_double import to_double
@@ -88,7 +89,22 @@ def fit_at_once(
         # A group's polynomials are also learnt from the rows that it drops.
         sizes = spec.source.fold(GroupSizes(grouping), grouping.reads)[1]
         found = found._replace(sound=found.sound & (found.n == sizes))
-    return _fill(columns, found, fits, correction, letters), none_dropped
+    done = _fill(columns, found, fits, correction, letters)
+    if letters is None and not polynomials:
+        done |= _refuse_short_groups(spec.design, found.n, fits)
+    return done, none_dropped
+
+
+def _refuse_short_groups(design: Design, n: Integers, fits: GroupFits) -> Flags:
+    """The first is left to its own fit, which ends the whole if no group can be fitted."""
+    short = (n > 0) & (n < design.numeric_width) & (not design.factors)
+    if not short.any():
+        return short
+    short[short.argmax()] = False
+    reasons = {rows: too_few_rows(design, rows) for rows in range(design.numeric_width)}
+    for group, rows in zip(np.flatnonzero(short).tolist(), n[short].tolist(), strict=True):
+        fits.refuse(group, reasons[rows], rows)
+    return short
 
 
 @np.errstate(all="ignore")
@@ -116,6 +132,8 @@ def _factorise_groups(
         inner = products[fitted, fitted].copy()
         places = np.arange(len(inner))
         inner[places, places] += absent
+        # A stand-in for the residuals that these groups lack. It changes no estimate.
+        inner[-1, -1, saturated] += squares[-1, saturated]
         triangle, inverse = factorise_each(inner)
         return triangle, inverse, amplification_of_each(inner[places, places], inverse)
 
@@ -125,8 +143,10 @@ def _factorise_groups(
     cross = 2 * products[0, fitted] + shifts[fitted] * products[0, 0]
     unshifted = abs(squares + shifts[fitted] * cross)
     absent = _absent_levels(design, unshifted == 0)
+    df = n - (len(squares) - 1) + absent.sum(axis=0)
+    saturated = (df == 0) & (correction.power is None)
     triangle, inverse, loss = factors_of(products)
-    usable = (n > len(squares) - 1 - absent.sum(axis=0)) & (loss <= _TWO_PASSES)
+    usable = ((df > 0) | saturated) & (loss <= _TWO_PASSES)
     usable &= (absent | ((squares > _SMALLEST) & (unshifted < _LARGEST))).all(axis=0)
     usable &= amplification_of_each(unshifted, inverse) <= _UNSHIFTED
     polynomials = [column for term in orthogonal_terms(design) or () for column in term]
@@ -181,6 +201,7 @@ def _fill(
     design, products, shifts = columns.design, found.products, found.shifts[columns.fitted]
     effects, ss_res = found.triangle[:-1, -1], found.triangle[-1, -1] ** 2
     df = found.n - len(effects) + found.absent.sum(axis=0)
+    ss_res[df == 0] = 0
 
     root = found.inverse[:-1, :-1] * ~found.absent[:-1, None]
     root[0] -= np.einsum("ig,ijg->jg", shifts[:-1], root)
@@ -215,7 +236,7 @@ def _fill(
         terms = np.einsum("ijg,ijg,jg->g", triangle, triangle, estimates**2)
         sound &= terms < _TEXTBOOK**2 * ss_tot
     errors = correction.errors(root, found.meat, ss_res, found.n, df)
-    sound &= np.isfinite(errors).all(axis=0)
+    sound &= np.isfinite(errors).all(axis=0) | ((df == 0) & (letters is None))
 
     measures = {"r2": r2, "adj_r2": adjust_r2(r2, found.n - 1, df), "rse": np.sqrt(ss_res / df)}
     if not design.spans_constant:
@@ -224,6 +245,7 @@ def _fill(
         spanned = np.einsum("ig,ijg->jg", products[0, columns.fitted], found.inverse[:, :-1])
         sound &= (weight - (spanned**2).sum(axis=0)) * _TWO_PASSES > weight
     fits.n[sound] = found.n[sound]
+    fits.notes |= {at: [NO_RESIDUAL_DF] for at in np.flatnonzero(sound & (df == 0)).tolist()}
     for name, values in measures.items() if sound.any() else ():
         np.copyto(fits.measure(name), values, where=sound)
     places = letters or {name: at for at, name in enumerate(design.names)}
