@@ -69,7 +69,7 @@ def one_predictor():
         return answer([line.slope], [line.stderr], [line.pvalue], line.rvalue**2)
 
     peers = {"scipy linregress": scipy, "polars-ds": lambda: polars_ds(frame, predictors)}
-    return race("10M × 1", lambda: ours("y ~ x1", frame, predictors), peers, 4)
+    return race("10M × 1", lambda: ours("y ~ x1", frame, predictors), peers, 5)
 
 
 def ten_predictors():
