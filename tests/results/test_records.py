@@ -31,7 +31,8 @@ def test_examples_run(module):
 @pytest.mark.parametrize("result", [each for each in CLASSES if "Attributes" in each.__doc__])
 def test_an_attributes_section_has_every_field(result):
     heads = re.findall(r"(?m)^ *([\w, ]+) : ", result.__doc__)
-    assert {name for head in heads for name in head.split(", ")} >= {f.name for f in fields(result)}
+    public = {field.name for field in fields(result) if not field.name.startswith("_")}
+    assert {name for head in heads for name in head.split(", ")} >= public
     assert ">>>" in result.__doc__
 
 

@@ -53,6 +53,8 @@ class EffectSizeRow(AnovaRow):
 
     Attributes
     ----------
+    term, df, ss, ms, f, p : str or float
+        As in `AnovaRow`.
     partial_r2 : float
         Partial η²: SS/(SS + SSres).
     partial_omega2 : float
