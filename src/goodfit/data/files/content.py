@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
 import re
@@ -16,7 +17,7 @@ from goodfit.data.scratch import ScratchFile
 from goodfit.errors import GoodfitError, counted, listed
 
 HELD_BYTES = 16_000_000  # up to here a file is read at once, out of reach of later edits
-_READ_BYTES = 1 << 20
+_READ_BYTES, _TELLING_BYTES = 1 << 20, 4096
 _HIDDEN_OR_FOLDER = re.compile(r"(^|/)(\.[^./]|__MACOSX/)|/$")
 _UNPACKERS = re.compile("zip|zlib|lzma|zstd")
 
@@ -97,11 +98,18 @@ class FileContent:
     @contextmanager
     def open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """The bytes unpacked, and as stored: the latter's position shows progress."""
-        from xopen import xopen
-
         self.check_unchanged()
         with _reading(self.name), self._stored() as stored:
-            yield xopen(self._unzipped(stored), "rb", threads=0), stored
+            yield self._unpacked(stored), stored
+
+    def _unpacked(self, stored: IO[bytes]) -> IO[bytes]:
+        start = stored.read(_TELLING_BYTES)
+        stored.seek(0)
+        if is_utf8_text(start):
+            return stored
+        from xopen import xopen
+
+        return xopen(self._unzipped(stored), "rb", threads=0)
 
     def _unzipped(self, stored: IO[bytes]) -> IO[bytes]:
         if self._member is None:
@@ -127,6 +135,19 @@ class FileContent:
             # By its descriptor, so that xopen goes by the content and not by the name.
             return open(os.open(self._store, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb")
         return self._store.reader()
+
+
+def is_utf8_text(start: bytes) -> bool:
+    """Most tables are, and then need neither xopen nor chardet, which are slow to load.
+
+    UTF-16, ISO-2022 and PDF can be valid UTF-8 too, and are told by NUL, ESC and a signature.
+    """
+    if b"\0" in start or b"\x1b" in start or start.startswith(b"%PDF"):
+        return False
+    try:
+        return start.isascii() or bool(codecs.getincrementaldecoder("utf-8")().decode(start))
+    except UnicodeDecodeError:
+        return False
 
 
 def identities(contents: Iterable[FileContent]) -> frozenset[FileIdentity]:

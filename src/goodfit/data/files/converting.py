@@ -113,6 +113,8 @@ class ValueConverter(Converter):
         codes = cells.unread.codes
         lookup, reasons = self._lookup(cells.unread.levels)
         values = self.with_all_digits(lookup, cells.unread.levels)[codes]
+        if cells.offsets is not None:
+            values += cells.offsets
         if cells.numbers is not None:
             values = np.where(codes < 0, cells.numbers, values)
         bad = None

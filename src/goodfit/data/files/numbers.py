@@ -19,11 +19,12 @@ _MARKS = re.compile(
 )
 # The last four are what £ decodes to where a table has too few letters to tell its code page.
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₽₩₺₪₫฿₴₦ŁЈฃ｣]|USD|EUR|GBP|CHF|JPY)"
+_LEADING_UNIT = f"{_CURRENCY}|%"
 PLAIN_NUMBER = re.compile(
     r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.I | re.ASCII
 )
 _FORMATTED = re.compile(
-    rf"(?P<sign>[+-])? ?(?P<before>{_CURRENCY}|%)? ?(?P<inner_sign>[+-])?"
+    rf"(?P<sign>[+-])? ?(?P<before>{_LEADING_UNIT})? ?(?P<inner_sign>[+-])?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,']| (?=[0-9]))*)(?:[eEdD](?P<exponent>[+-]?[0-9]+))?"
     rf" ?(?P<after>{_CURRENCY}|[%‰]|(?:[^\W\d_]|[°℃])(?:[^\W\d_]|[/°·]){{0,11}})?(?P<last_sign>-)?"
 )
@@ -82,6 +83,11 @@ def is_missing_mark(text: str) -> bool:
 def is_symbol(unit: str) -> bool:
     """A currency or percent sign, which unlike a letter cannot be a slip of the finger."""
     return _SYMBOL.fullmatch(unit) is not None
+
+
+def may_lead(unit: str) -> bool:
+    """Whether the unit may stand before its number."""
+    return re.fullmatch(_LEADING_UNIT, unit) is not None
 
 
 def parse_number(text: str) -> ParsedNumber | None:

@@ -9,19 +9,14 @@ import numpy as np
 import polars as pl
 
 from goodfit.data.files.body import Layout
+from goodfit.data.files.polars_cells import DOUBTFUL, cells_of
 from goodfit.data.files.splitting import SPACES
 from goodfit.data.files.table import ColumnCells, ColumnReadings
 from goodfit.data.files.text_file import Chunk
 from goodfit.data.forks import can_run_polars
 from goodfit.data.readings import LITERAL_NA, Reading
-from goodfit.data.series import values_of
-from goodfit.numerics.arrays import Flags, Integers
-from goodfit.reducers.block import Labels
-from goodfit.reducers.long_integers import has_long, widen, with_digits
-
-_DOUBTFUL = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
-_WITH_COMMA = r"^[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?$"
-_ISO = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[0-5]\d(\.\d{1,6})?Z?$"
+from goodfit.numerics.arrays import Integers
+from goodfit.reducers.long_integers import has_long
 
 
 def parse_regular(
@@ -62,7 +57,7 @@ def parse_regular(
         if len(counts) != frame.height or np.any(counts != width):
             return None
     return frame.height, {
-        name: _cells(frame.get_column(str(position)), reading)
+        name: cells_of(frame.get_column(str(position)), reading)
         for name, (position, reading) in columns.items()
     }
 
@@ -85,13 +80,13 @@ def parse_flat_json(
                 return None  # 1.0 would come back as 1
         elif _likely_type(reading) != pl.Float64 and _hides_evidence(series):
             return None
-        columns[name] = _cells(series, reading)
+        columns[name] = cells_of(series, reading)
     return frame.height, columns
 
 
 def _hides_evidence(series: pl.Series) -> bool:
     """As text, the stored number 1.234 cannot be told from a string that has it for 1234."""
-    return series.str.contains(_DOUBTFUL).any()
+    return series.str.contains(DOUBTFUL).any()
 
 
 def json_keys(data: bytes) -> set[str] | None:
@@ -188,72 +183,3 @@ def _has_empty_row(frame: pl.DataFrame, data: bytes, separator: str) -> bool:
             return False
     empty = rb'\n[-=_: \t\r"' + re.escape(separator).encode() + rb"]*\n"
     return re.search(empty, b"\n" + data) is not None
-
-
-def _cells(series: pl.Series, reading: Reading) -> ColumnCells:
-    if series.dtype == pl.Float64:
-        return ColumnCells(series.to_numpy(), None)
-    if series.dtype == pl.Int64:
-        extremes = [str(value) for value in (series.min(), series.max()) if value is not None]
-        return ColumnCells(widen(values_of(series)), None, extremes)
-    parsed = _plain_values(series, reading)
-    if parsed is None:
-        return ColumnCells(None, _labels(series.fill_null("")))
-    numbers, examples = parsed.to_numpy(), []
-    if reading.form == "number":
-        numbers = with_digits(numbers, series.str.strip_chars()) if has_long(numbers) else numbers
-        examples = _example_cells(series, parsed, reading)
-    is_unread = parsed.is_null() & series.is_not_null()
-    if not is_unread.any():
-        return ColumnCells(numbers, None, examples)
-    unread = _labels(series.filter(is_unread))
-    codes = np.full(len(series), -1, dtype=np.int32)
-    codes[is_unread.to_numpy()] = unread.codes
-    return ColumnCells(numbers, Labels(codes, unread.levels), examples)
-
-
-def _plain_values(series: pl.Series, reading: Reading) -> pl.Series | None:
-    """The values of the commonest spellings, and null for any other."""
-    cell = pl.first().str.strip_chars()
-    if reading.form == "number" and reading.takes_bare_numbers and not reading.is_ambiguous:
-        if reading.decimal == ",":
-            pointed = cell.str.replace_all(".", "", literal=True).str.replace(
-                ",", ".", literal=True
-            )
-            cell = pl.when(cell.str.contains(_WITH_COMMA)).then(pointed)
-        value = cell.cast(pl.Float64, strict=False)
-    elif reading.form == "datetime" and not (reading.missing or reading.needs_offset):
-        text = cell.str.replace("T", " ", literal=True).str.strip_suffix("Z")
-        time = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
-        value = pl.when(cell.str.contains(_ISO)).then(time.to_physical() / 1e6)
-    else:
-        return None
-    return series.to_frame().select(value).to_series()
-
-
-def _example_cells(series: pl.Series, numbers: pl.Series, reading: Reading) -> list[str]:
-    """For each field of NumberEvidence, a cell that sets it as all those parsed here would."""
-    if reading.is_fixed and reading.decimal == ".":
-        return []
-    cells, sizes = series.str.strip_chars(), abs(numbers.to_numpy())
-    is_parsed = numbers.is_not_null().to_numpy()
-
-    def having(pattern: str) -> Flags:
-        return np.asarray(cells.str.contains(pattern).fill_null(False).to_numpy() & is_parsed)
-
-    has_mark, is_doubtful, has_comma = having("[.,]"), having(_DOUBTFUL), having(",")
-    has_point, is_whole = is_doubtful & ~has_comma, is_parsed & ~has_mark
-    choices = [
-        has_mark & ~is_doubtful,
-        is_doubtful & has_comma,
-        has_point & having("0$"),
-        has_point & (sizes == sizes[has_point].min(initial=np.inf)),
-        is_whole & (sizes == np.fmax.reduce(sizes[is_whole], initial=0)),
-    ]
-    return [cells[int(rows.argmax())] for rows in choices if rows.any()]
-
-
-def _labels(series: pl.Series) -> Labels:
-    labels = values_of(series)
-    assert isinstance(labels, Labels)
-    return labels

@@ -11,7 +11,7 @@ import numpy as np
 
 from goodfit.data.files.summary_labels import may_be_total
 from goodfit.data.readings import Reading
-from goodfit.numerics.arrays import Numbers
+from goodfit.numerics.arrays import Floats, Numbers
 from goodfit.reducers.block import Labels
 
 # Sentences by column (None for the whole table) and topic, so that each thing is said once.
@@ -31,12 +31,14 @@ class ColumnCells(NamedTuple):
     """A column: the `numbers` that are already read, and the `unread` text of the others.
 
     `examples` are a few of the cells already read, which give the same evidence as them all.
+    `offsets` are added to the values of `unread`, so that one cell can stand for its whole day.
     """
 
     numbers: Numbers | None
     unread: Labels | None
     examples: Sequence[str] = ()
     quotes_text: bool = False  # as the table's
+    offsets: Floats | None = None
 
 
 @dataclass(frozen=True)
