@@ -21,6 +21,7 @@ from goodfit.render.spelling import spelling
 GATE_FAILED, BAD_INPUT, INTERNAL_ERROR = 1, 2, 70
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 INTERRUPTED, BROKEN_PIPE = 130, 141
+_FIRST = ("fit", "check", "improve", "serve")
 # Between double quotes a shell runs what is in backticks, which leaves a gap in the model.
 _SHELL_QUOTES = "In a shell, a model with backticks goes in single quotes: '`like this` ~ x'."
 
@@ -28,7 +29,15 @@ _SHELL_QUOTES = "In a shell, a model with backticks goes in single quotes: '`lik
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (module.name for module in iter_modules(commands.__path__))
-        return sorted(names, key=lambda name: (name != "fit", name))
+        return [*_FIRST, *sorted(set(names) - set(_FIRST))]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        found = (self.get_command(ctx, name) for name in self.list_commands(ctx))
+        lines = [(f"{each.name:<7}", each.short_help or "") for each in filter(None, found)]
+        with formatter.section("Start with"):
+            formatter.write_dl(lines[: len(_FIRST)])
+        with formatter.section("More commands"):
+            formatter.write_dl(lines[len(_FIRST) :])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         names = self.list_commands(ctx)
@@ -88,6 +97,8 @@ def main() -> None:
     \b
     Save your points as a table, with the names in the first row. Then:
       goodfit fit points.csv                      a line through two columns
+      goodfit check points.csv                    is a line the right model?
+      goodfit improve points.csv                  if not, find one that is
       goodfit fit points.csv --curve quadratic    a curve from the menu
       goodfit fit homes.csv "price ~ area + age"  several predictors
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from goodfit.cli.startup import defer_numpy_submodules
 from goodfit.data.writing import reserve_output
 
 if TYPE_CHECKING:
@@ -17,15 +19,21 @@ if TYPE_CHECKING:
 
 Callback = Callable[..., Any]
 
+OPTIONS = "Options"
 # In the order of the help, after the command's own options.
-MODEL, ESTIMATION, ROWS, MORE, OUTPUT, READING = SECTIONS = (
-    "The model",
-    "Estimation and standard errors",
+ROWS, PREDICTIONS, COEFFICIENTS, MORE, CURVES, ESTIMATION, PAPER, OUTPUT, READING = SECTIONS = (
     "The rows",
+    "Predictions",
+    "Coefficients",
     "More on R²",
+    "Curves and equations",
+    "Estimation and standard errors",
+    "A table for a paper",
     "Output",
     "Reading FILE (seldom needed)",
 )
+# One command explains each of these long sections, and the others only name its options.
+_EXPLAINED_BY = {CURVES: "fit", ESTIMATION: "fit", READING: "columns"}
 
 
 def list_under(section: str, parameter: click.Parameter) -> None:
@@ -55,23 +63,47 @@ def registry_option(flag: str, registry: str, help: str) -> Callable[[Callback],
 
 
 class Command(click.Command):
+    """`sections` moves options to a section of this command's help, in the order given."""
+
     allow_extra_args = True  # so that `invoke` can say what went wrong
 
+    def __init__(
+        self, *args: Any, sections: Mapping[str, Sequence[str]] | None = None, **settings: Any
+    ) -> None:
+        super().__init__(*args, **settings)
+        self._sections = sections or {}
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        listed: dict[str, list[tuple[str, str]]] = {name: [] for name in ("Options", *SECTIONS)}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (line := parameter.get_help_record(ctx)):
-                listed[getattr(parameter, "section", "Options")].append(line)
-        for name, lines in listed.items():
-            if lines:
-                with formatter.section(name):
-                    formatter.write_dl(lines, col_max=22)
+        options = {o.opts[-1]: o for o in self.get_params(ctx) if isinstance(o, click.Option)}
+        listed: dict[str, list[click.Option]] = {name: [] for name in (OPTIONS, *SECTIONS)}
+        for name, flags in self._sections.items():
+            listed[name] += map(options.pop, flags)
+        for option in options.values():
+            listed[getattr(option, "section", OPTIONS)].append(option)
+        for name, members in listed.items():
+            if not members:
+                continue
+            with formatter.section(name):
+                if (home := _EXPLAINED_BY.get(name, self.name)) == self.name:
+                    lines = (option.get_help_record(ctx) for option in members)
+                    formatter.write_dl(list(filter(None, lines)), col_max=22)
+                else:
+                    _write_flags([option.opts[-1] for option in members], formatter)
+                    formatter.write_text(f"`goodfit {home} --help` explains these.")
 
     def invoke(self, ctx: click.Context) -> object:
         _refuse_misplaced(ctx)
+        defer_numpy_submodules()
         target = ctx.params.get("to") or ctx.params.get("save")
         with reserve_output(target) if target and target != "-" else nullcontext():
             return super().invoke(ctx)
+
+
+def _write_flags(flags: Sequence[str], formatter: click.HelpFormatter) -> None:
+    """Click's own wrapping would break a flag at its hyphen."""
+    indent = " " * formatter.current_indent
+    text = textwrap.fill(", ".join(flags), formatter.width - len(indent), break_on_hyphens=False)
+    formatter.write(textwrap.indent(text, indent) + "\n")
 
 
 def _refuse_misplaced(ctx: click.Context) -> None:

@@ -89,13 +89,13 @@ more_r2_options = OptionGroup(
         click.option(
             "--predictors",
             type=values.WordChoice(*_TARGETS),
-            help="Take them as observed (the default) or as a normal sample, for --r2-interval.",
+            help="For --r2-interval: the predictors as observed (the default), or a normal sample.",
         ),
         click.option("--r2-shares", is_flag=True, help="Add each term's share of R²."),
         click.option(
             "--cross-validate", type=int, metavar="K", help="Add the score over K held-out folds."
         ),
-        click.option("--seed", type=int, help="Picks the folds. The default is 0."),
+        click.option("--seed", type=int, metavar="N", help="Picks the folds. The default is 0."),
         click.option(
             "--cv-cluster", metavar="COL", help="Hold out whole units. The default is --cluster."
         ),

@@ -16,6 +16,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -24,8 +25,8 @@ import click
 import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import (
+    CURVES,
     ESTIMATION,
-    MODEL,
     OUTPUT,
     READING,
     ROWS,
@@ -130,7 +131,7 @@ file_options = OptionGroup(
             "--dates", type=values.WordChoice("dmy", "mdy", "ymd"), help="The order in 03/04/20."
         ),
         click.option(
-            "--separator", metavar="SIGN", help="What parts the cells: a sign, tab or space."
+            "--separator", metavar="SIGN", help="Between the cells: a sign, tab or space."
         ),
         click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1250."),
         click.option("--header", type=int, metavar="LINE", help="The line of names; 0 if none."),
@@ -161,7 +162,11 @@ row_options = OptionGroup(
     typed_only,
     ROWS,
     [
-        click.option("--weights", metavar="W", help='A column or an expression, such as "1/x^2".'),
+        click.option(
+            "--weights",
+            metavar="W",
+            help='Weight the rows by a column, or an expression such as "1/x^2".',
+        ),
         click.option(
             "--where", metavar="TEST", help='Use only the rows that pass, such as "x > 0".'
         ),
@@ -209,7 +214,10 @@ estimation_options = OptionGroup(
         registry_option("--link", _LINKS, "The family's link, if not its usual one: {names}."),
         registry_option("--method", _ESTIMATORS, "How to estimate: {names}."),
         click.option(
-            "--absorb", metavar="COL", multiple=True, help="Give each level an effect, unlisted."
+            "--absorb",
+            metavar="COL",
+            multiple=True,
+            help="Fixed effects: fit one for each level, unlisted.",
         ),
         registry_option(
             "--errors", _COVARIANCES, "Standard errors: {names}. HC3 suits an uneven spread."
@@ -218,7 +226,9 @@ estimation_options = OptionGroup(
             "--cluster", metavar="COL", multiple=True, help="Cluster the errors by this column."
         ),
         click.option("--order", metavar="COL", help="The column of times, for HAC errors."),
-        click.option("--lags", type=int, metavar="N", help="Make HAC errors Newey and West's."),
+        click.option(
+            "--lags", type=int, metavar="N", help="Newey-West errors, with this many lags."
+        ),
     ],
 )
 
@@ -244,6 +254,20 @@ class ModelRequest:
     def fit(self) -> Fit:
         data = self.file.open()
         return gf.fit(self.text, data, **self.keywords_for(data))
+
+    def saved(self) -> Fit | None:
+        """The model in FILE, if `goodfit fit --save` wrote it. Other JSON is a table."""
+        from goodfit.model.model_file import FORMAT
+
+        path = Path(self.file.path)
+        may_be_saved = self.text is None and path.suffix.lower() == ".json" and path.is_file()
+        if not may_be_saved or f'"{FORMAT}"'.encode() not in path.read_bytes():
+            return None
+        if self.keywords:
+            raise click.UsageError(
+                "A saved model is fitted already. Leave out the options of the fit."
+            )
+        return gf.load(path)
 
     def keywords_for(self, data: Table) -> Keywords:
         """With lists of columns split at their commas, which takes the table's names."""
@@ -297,19 +321,26 @@ _CURVE_OPTIONS = [
         "--ratio", type=float, metavar="R", help="For deming: y's error variance over x's."
     ),
 ]
-curve_options = OptionGroup("curve", typed_only, MODEL, _CURVE_OPTIONS)
+curve_options = OptionGroup("curve", typed_only, CURVES, _CURVE_OPTIONS)
+
+_id_option = OptionGroup(
+    "id",
+    lambda id: id,
+    ROWS,
+    [click.option("--id", metavar="COL", help="Name the rows by this column, not by number.")],
+)
 
 # Each option is passed to `gf.fit` as the keyword of the same name.
 model_options = OptionGroup(
     "model",
     ModelRequest,
-    MODEL,
+    CURVES,
     [
         file_options,
         click.argument("text", metavar="[MODEL]", required=False),
         *_CURVE_OPTIONS,
-        click.option("--id", metavar="COL", help="Name the rows by this column, not by number."),
         row_options,
+        _id_option,
         estimation_options,
     ],
 )
@@ -345,5 +376,10 @@ scale_option = click.option(
     help="With a left side such as log(y), response predicts the mean of y itself.",
 )
 level_option = click.option(
-    "--level", type=float, default=0.95, show_default=True, help="The level of an interval."
+    "--level",
+    type=float,
+    metavar="L",
+    default=0.95,
+    show_default=True,
+    help="The confidence level.",
 )

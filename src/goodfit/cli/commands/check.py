@@ -18,13 +18,15 @@ field_option = click.option(
     "--field",
     type=values.WordChoice("general", "science", "social"),
     default="general",
-    help="Whose standards to rate R² by. The default is general.",
+    help="The field by whose standards R² is rated. The default is general.",
 )
 order_option = click.option(
-    "--order", metavar="COL", help="A column of times, to test independence along."
+    "--order", metavar="COL", help="A column of times: test the residuals for autocorrelation."
 )
 cluster_option = click.option(
-    "--cluster", metavar="COL", help="A column of units, to test independence within."
+    "--cluster",
+    metavar="COL",
+    help="A column of groups: test whether residuals are alike within them.",
 )
 strict_option = click.option(
     "--strict", is_flag=True, help="Exit with status 1 unless the verdict is adequate."
@@ -48,7 +50,10 @@ def command(
     strict: bool,
     output: Output,
 ) -> None:
-    """Give one verdict on a model, the remedies that were tried and that work, then each check.
+    """Say whether MODEL suits the table in FILE, and if not, what to fit instead.
+
+    It looks for curvature, uneven spread, outliers and more, and tries each remedy before it
+    suggests it. FILE and MODEL are as in `goodfit fit`.
 
     \b
     Examples:

@@ -12,7 +12,7 @@ import click
 
 import goodfit as gf
 from goodfit.cli import values
-from goodfit.cli.command import OUTPUT, Command
+from goodfit.cli.command import PAPER, Command
 from goodfit.cli.options import (
     DataFile,
     Estimation,
@@ -93,7 +93,7 @@ def _stars(_ctx: click.Context, _: click.Parameter, text: str | None) -> list[fl
 _paper_options = OptionGroup(
     "paper",
     typed_only,
-    OUTPUT,
+    PAPER,
     [
         click.option(
             "--paper", is_flag=True, help="Print a paper's table. The next six options imply it."
@@ -153,9 +153,8 @@ def command(
       goodfit compare plants.csv "height ~ water" "log(height) ~ water"
       goodfit compare points.csv linear quadratic exponential
       goodfit compare points.csv "y = a*exp(-b*x)" "y = a*exp(-b*x) + c"
-      goodfit compare plate.csv --on "od ~ dose" 4pl "4pl --vary ec50=drug"
-      goodfit compare plate.csv --on "od ~ dose" "4pl --fixed hill=1" 4pl
-      goodfit compare cars.csv "mpg ~ wt" "mpg ~ wt + hp" --labels wt=Weight --format latex
+      goodfit compare plate.csv --on "signal ~ dose" 4pl "4pl --vary ec50=drug"
+      goodfit compare homes.csv "price ~ area" "price ~ ." --paper --format latex
       goodfit compare first.json second.json --paper
     """
     texts = [model for model in models if isinstance(model, str)]

@@ -38,11 +38,13 @@ def command(
 ) -> None:
     """Fit every curve that applies, and order them by AICc, which charges for each coefficient.
 
+    MODEL names the two columns, as in "y ~ x". A table of two columns needs none.
+
     \b
     Examples:
       goodfit curves points.csv
       goodfit curves points.csv --calculator
-      goodfit curves plate.csv "od ~ conc" --curves lab
+      goodfit curves plate.csv "signal ~ dose" --curves lab
       goodfit curves plants.csv "height ~ water" --where "water > 0"
     """
     rows |= {"calculator": calculator, "log_fit": log_fit, "sigma": sigma}

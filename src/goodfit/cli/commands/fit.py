@@ -9,7 +9,7 @@ import click
 
 from goodfit.cli import values
 from goodfit.cli.by_group import by_option, emit_groups
-from goodfit.cli.command import Command
+from goodfit.cli.command import COEFFICIENTS, OPTIONS, PREDICTIONS, Command
 from goodfit.cli.inversions import detection_limits, inversions, invert_option
 from goodfit.cli.joint_test import add_joint_test, test_option
 from goodfit.cli.more_r2 import MoreR2, more_r2_options
@@ -32,7 +32,19 @@ if TYPE_CHECKING:
     from goodfit.api.fit_result import Fit
 
 
-@click.command("fit", cls=Command, short_help="Fit a model: its equation, R² and coefficients.")
+_SECTIONS = {
+    OPTIONS: ("--curve", "--at", "--confint", "--by", "--save"),
+    PREDICTIONS: ("--interval", "--level", "--invert", "--scale"),
+    COEFFICIENTS: ("--derive", "--test", "--standardised", "--confint-method"),
+}
+
+
+@click.command(
+    "fit",
+    cls=Command,
+    sections=_SECTIONS,
+    short_help="Fit a model: its equation, R² and coefficients.",
+)
 @model_options
 @at_option
 @invert_option
@@ -79,22 +91,25 @@ def command(
     """Fit MODEL to the table in FILE, and say how good the fit is.
 
     FILE is a table with a name for each column, a glob of such tables, or - for standard input.
+    `goodfit columns FILE` lists the names.
+
     MODEL is a formula with ~, as in R, or an equation with =. Put it in quotes, and a name
     that has spaces or signs in backticks. A table of two columns needs no MODEL: the second is
-    fitted on the first. `goodfit columns FILE` lists the names.
+    fitted on the first.
 
     \b
     Examples:
       goodfit fit points.csv
       goodfit fit points.csv --curve quadratic --at 12 --invert 25
       goodfit fit points.csv --curve exponential --calculator
-      goodfit fit points.csv "y = a*exp(-b*x) + c"
-      goodfit fit points.csv "y = a*exp(k*x)" --confint --derive "doubling=ln(2)/k"
-      goodfit fit plants.csv "height ~ water + soil"
+      goodfit fit points.csv "y = a*exp(k*x)" --confint --derive "t2=ln(2)/k"
       goodfit fit plants.csv "height ~ water + soil" --at water=30,soil=clay
       goodfit fit plants.csv "height ~ ." --r2-shares --cross-validate 10
       goodfit fit plants.csv "height ~ water" --by soil
       goodfit fit sales.xlsx '`Units sold` ~ Price'
+
+    A high R² does not make a model right. `goodfit check` says whether it is, and `goodfit
+    improve` looks for a better one.
     """
     confint = confint or confint_method is not None
     if interval and not (at or invert):

@@ -14,9 +14,11 @@ from goodfit.cli.options import ModelRequest, model_options, output_options
 from goodfit.cli.output import Output
 
 
-@click.command("improve", cls=Command, short_help="Apply remedies until the model is adequate.")
+@click.command("improve", cls=Command, short_help="Find a better model, one remedy at a time.")
 @model_options
-@click.option("--response", metavar="COL", help="Start from this column on every usable other.")
+@click.option(
+    "--response", metavar="COL", help="In place of MODEL: predict this column from the rest."
+)
 @order_option
 @cluster_option
 @strict_option
@@ -29,9 +31,11 @@ def command(
     strict: bool,
     output: Output,
 ) -> None:
-    """Take the best remedy and check again, until the model is adequate or nothing helps.
+    """Start from MODEL, and find a model that suits the table in FILE.
 
-    No row is left out: outliers lead to a robust fit.
+    It takes the best remedy of `goodfit check` and checks again, until the model is adequate or
+    nothing helps. No row is left out: outliers lead to a robust fit. FILE and MODEL are as in
+    `goodfit fit`.
 
     \b
     Examples:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import Command
 from goodfit.cli.options import ModelRequest, level_option, model_options, output_options
@@ -83,10 +82,7 @@ def command(
     """
     if model.text and not {"~", "="} & set(model.text):
         factors, model.text = (model.text, *factors), None
-    is_saved = model.text is None and model.file.path.lower().endswith(".json")
-    if is_saved and model.keywords:
-        raise click.UsageError("A saved model is fitted already. Leave out the options of the fit.")
-    fit = gf.load(model.file.path) if is_saved else model.fit()
+    fit = model.saved() or model.fit()
     named, groups = (
         [name for text in texts for name in _names(text, fit.predictors)] for texts in (factors, by)
     )

@@ -22,8 +22,12 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"(?:`[^`]*`|\((?:\([^()]*\)|[^()])*\)|[^,])+")
 _KINDS = {name: spec.shows for name, spec in FIGURES.items()}
 _KINDS["curves"] = "the best few of the curves that goodfit curves ranks"
+_WITHOUT_ROWS = ("coefficients", "shares")
 _KIND_LINES = "\n".join(f"  {name:<19}{shows}" for name, shows in _KINDS.items())
 _HELP = f"""Fit MODEL to the table in FILE, and draw it.
+
+For the kinds {" and ".join(_WITHOUT_ROWS)}, a model that `goodfit fit --save` wrote may stand for
+FILE and MODEL.
 
 \b
 The kinds:
@@ -33,6 +37,7 @@ The kinds:
 Examples:
   goodfit plot points.csv -o fit.png
   goodfit plot points.csv --curve quadratic --kind squares -o squares.pdf
+  goodfit plot model.json --kind coefficients -o coefficients.svg
 """
 
 
@@ -51,7 +56,9 @@ Examples:
 @click.option(
     "-o", "--output", "to", metavar="PATH", required=True, help="A .png, .svg or .pdf file."
 )
-@click.option("--dpi", type=float, default=200, show_default=True, help="Dots per inch.")
+@click.option(
+    "--dpi", type=float, metavar="N", default=200, show_default=True, help="Dots per inch."
+)
 @click.option(
     "--logx/--no-logx", default=None, help="A log x axis; the default for doses that span decades."
 )
@@ -81,8 +88,13 @@ def command(
     ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
     options["terms"] = [n.strip() for text in options["terms"] for n in _NAME.findall(text)] or None
     given = {name: value for name, value in options.items() if value is not None}
+    if (saved := model.saved()) and kind not in _WITHOUT_ROWS:
+        raise click.UsageError(
+            f"A saved model holds no rows, so --kind is {' or '.join(_WITHOUT_ROWS)}. For "
+            f"'{kind}', give the table and the model."
+        )
     if kind != "curves":
-        figure = model.fit().plot(kind, **given)
+        figure = (saved or model.fit()).plot(kind, **given)
     elif model.keywords == model.rows and not given:
         figure = gf.rank_curves(model.text, model.file.open(), **model.rows).plot()
     else:

@@ -31,12 +31,23 @@ _MOST_NAMED = 10
 )
 @file_options
 @click.argument("more", metavar="", nargs=-1)
-@click.option("--observed", metavar="COL", multiple=True, required=True, help="What happened.")
 @click.option(
-    "--predicted", metavar="COL...", multiple=True, required=True, help="One column, or rivals."
+    "--observed", metavar="COL", multiple=True, required=True, help="The column of what happened."
+)
+@click.option(
+    "--predicted",
+    metavar="COL...",
+    multiple=True,
+    required=True,
+    help="What was predicted: a column, or rivals.",
 )
 @click.option("--baseline", metavar="B", help="A number or column to beat, in place of the mean.")
-@click.option("--n-predictors", type=int, metavar="P", help="How many, for adjusted R².")
+@click.option(
+    "--n-predictors",
+    type=int,
+    metavar="P",
+    help="The model's number of predictors, for adjusted R².",
+)
 @click.option("--by", metavar="COL", multiple=True, help="Score each group apart.")
 @click.option(
     "--min-r2", type=float, metavar="R2", help="Exit with 1 on a lower R², or a missing prediction."
@@ -69,10 +80,10 @@ def command(
 
     \b
     Examples:
-      goodfit score test.csv --observed price --predicted forecast
-      goodfit score test.csv --observed price --predicted old new --by region
-      goodfit score test.csv --observed price --predicted new --min-r2 0.8
-      goodfit score test.csv --observed price --predicted new --max-rmse 5 --min-n 100
+      goodfit score test.csv --observed sales --predicted new
+      goodfit score test.csv --observed sales --predicted old new --by region
+      goodfit score test.csv --observed sales --predicted new --min-r2 0.8
+      goodfit score test.csv --observed sales --predicted new --max-rmse 50
     """
     if min_r2 is not None and not -math.inf < min_r2 <= 1:
         raise click.UsageError("--min-r2 is a number up to 1, such as 0.8.")
