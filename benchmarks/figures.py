@@ -1,13 +1,12 @@
 """Figures of ten million rows, from the finished fit to a PNG, and a small table's report."""
 
 import io
-import subprocess
 import sys
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from harness import main, within
+from harness import main, output_of, within
 
 import goodfit as gf
 
@@ -77,12 +76,13 @@ def small_report():
 def report_imports():
     modules = "click, jinja2, scipy.special, matplotlib.figure, goodfit.api.reporting"
     as_the_program = "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'"
-    code = f"{as_the_program}; import {modules}; gc.freeze()"
+    deferring = "from goodfit.cli import startup; startup.defer_numpy_submodules()"
+    code = f"{as_the_program}; {deferring}; import {modules}; gc.freeze()"
     return within("its imports alone", in_process("-c", code), 0.7)
 
 
 def in_process(*words):
-    return lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True)
+    return lambda: output_of(sys.executable, *words)
 
 
 def saved(result):

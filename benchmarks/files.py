@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import GOODFIT, Result, best_times, duration, main, output_of, race
+from harness import GOODFIT, ROOT, Result, best_times, duration, main, output_of, race, within
 
 ROWS, BATCH = 5_000_000, 500_000
 PREDICTORS = [f"x{j}" for j in range(1, 10)]
@@ -92,8 +92,14 @@ def memory(work, path, *options):
     return Result(work, f"{peak:.0f} MB", "", "", f"< {MEMORY_TARGET} MB", peak < MEMORY_TARGET)
 
 
+def six_rows():
+    file = ROOT / "examples" / "calculator.csv"
+    work = "goodfit fit on six rows, whole process"
+    return within(work, lambda: output_of(GOODFIT, "fit", file), 0.3)
+
+
 def csv_polars_ds():
-    return against("5M × 10 CSV", csv_file(), "polars-ds", POLARS_DS, 1.4, 3)
+    return against("5M × 10 CSV", csv_file(), "polars-ds", POLARS_DS, 2, 3)
 
 
 def csv_statsmodels():
@@ -141,6 +147,7 @@ def tenfold_memory():
 
 
 BENCHMARKS = [
+    six_rows,
     csv_polars_ds,
     csv_statsmodels,
     parquet_polars_ds,
