@@ -152,7 +152,7 @@ class FitInference(FitAttributes):
         if keep is not None:
             from goodfit.data.passthrough import beside
 
-            batches = beside(source, column_names(keep), batches)
+            batches = beside(source, column_names(keep), batches, self._solution.row_filter.numbers)
         return deliver(batches, to, self._inputs | source.input_files)
 
     def unknowns(

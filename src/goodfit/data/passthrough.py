@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
 
 from goodfit.data.source import TIME_UNITS, ColumnType, Source
+from goodfit.data.to_polars import frame_of
 from goodfit.errors import GoodfitError
 from goodfit.reducers.missing import CountMissing
 
 
 def beside(
-    source: Source, kept: Sequence[str], frames: Iterable[pl.DataFrame], numbered_by: str = ""
+    source: Source,
+    kept: Sequence[str],
+    frames: Iterable[pl.DataFrame],
+    numbers: Collection[str] = (),
+    numbered_by: str = "",
 ) -> Iterator[pl.DataFrame]:
     """`frames`, with the `kept` columns in front.
 
     They have one row for each row of `source`, or those that their column `numbered_by` names.
+    A text file's cells stay as written, but for the model's own `numbers`, which are no labels.
     """
     names = list(dict.fromkeys(map(source.require, kept)))
     if not names:
@@ -27,7 +34,34 @@ def beside(
     if (checked := source.in_fixed_order(across_runs=True)) is not source:
         comparable = [name for name in names if source.column_type(name).kind != "other"]
         checked.fold(CountMissing(), comparable)
-    batches, start = source.written(names), 0  # `start` rows come before those that are waiting
+    own = set(map(source.find, numbers))
+    read = [name for name in names if name in own and _is_written_numbers(source, name)]
+    if read:
+        frames = _joined(source, read, source.map(frame_of, read), frames, numbered_by)
+    if rest := [name for name in names if name not in read]:
+        frames = _joined(source, rest, source.written(rest), frames, numbered_by)
+    for frame in frames:
+        yield frame[[*names, *(name for name in frame.columns if name not in names)]]
+
+
+def _is_written_numbers(source: Source, name: str) -> bool:
+    """New rows need no response, so a word in any of its cells is no error."""
+    with suppress(GoodfitError):
+        first = next(source.written([name]), None)
+        if first is not None and first[name].dtype == pl.String:
+            source.fold(CountMissing(), [name])
+            return source.column_type(name).kind == "number"
+    return False
+
+
+def _joined(
+    source: Source,
+    names: list[str],
+    batches: Iterator[pl.DataFrame],
+    frames: Iterable[pl.DataFrame],
+    numbered_by: str,
+) -> Iterator[pl.DataFrame]:
+    start = 0  # so many rows come before those that are waiting
     waiting = next(batches, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))
     for frame in frames:
         if clash := set(names) & set(frame.columns):

@@ -112,7 +112,9 @@ def command(
         if counts["unknown"]:
             yield f"Without a prediction: {counted(counts['unknown'], 'row')}."
 
-    output.emit_frames(beside(source, kept, frames()), to, notes())
+    output.emit_frames(
+        beside(source, kept, frames(), fit._solution.row_filter.numbers), to, notes()
+    )
 
 
 def _notes_on_unknowns(fit: Fit, found: pl.DataFrame) -> Iterator[str]:

@@ -12,6 +12,7 @@ from goodfit.diagnostics.causes import by_cause
 from goodfit.diagnostics.checks.context import CheckContext
 from goodfit.diagnostics.picked_rows import Picked, rows_of
 from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate, tie_with
+from goodfit.diagnostics.remedies.groups import omitted_group
 from goodfit.diagnostics.remedies.outliers import FEWEST_DF, NO_OUTLIERS, find_outliers
 from goodfit.diagnostics.remedies.rows import with_move, with_rows
 from goodfit.diagnostics.remedies.rules import by_rule, fewer_terms
@@ -49,11 +50,17 @@ def try_remedies(
             found = _helpful(sample, checks)
         if "overdispersion" in ruled and not any(c.kind == "family" for c in found):
             found.append(ruled["overdispersion"])
+        if found or any(check.flagged for name, check in checks.items() if name != "r2"):
+            found += filter(None, [omitted_group(sample, next(_in_order(found), None))])
         checks = checks | {"influence": with_move(checks["influence"], sample)}
     # Other errors would only dress up a model whose shape is plainly wrong.
     if sample.form is None and _shape_comes_first(checks, context):
         top = max((c.gain for c in found), default=0)
-        found = [c for c in found if c.kind == "curve" or (c.kind == "rows" and c.gain == top)]
+        found = [
+            c
+            for c in found
+            if c.kind in ("curve", "interaction") or (c.kind == "rows" and c.gain == top)
+        ]
     simpler = list(fewer_terms(fitted, checks))
     if checks["overfitting"].flagged:
         return checks, list(_in_order(found + simpler))

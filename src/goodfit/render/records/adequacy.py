@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from goodfit.errors import counted
-from goodfit.numerics.digits import significant
+from goodfit.numerics.digits import share_text
 from goodfit.render.document import (
     Document,
     DocumentTable,
@@ -70,7 +70,7 @@ def present_improvement(improvement: Improvement) -> Document:
                 header, [_words(v) if key == "verdict" else v for v in values], values, "left", key
             )
         return TableColumn(
-            header, [significant(v, 4) if v == v else "" for v in values], values, key=key
+            header, [share_text(v, 4) if v == v else "" for v in values], values, key=key
         )
 
     steps = [str(number) for number in range(len(path))]
