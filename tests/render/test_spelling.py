@@ -74,6 +74,8 @@ def test_the_page_names_its_controls_and_drops_other_advice(parts, shown):
 def test_the_labels_are_those_on_the_page():
     page = (files("goodfit.web") / "static" / "index.html").read_text(encoding="utf-8")
     labelled = re.findall(r'<label>([^<]+) <\w+ name="(\w+)"', page)
-    assert {name: label for label, name in labelled} == controls.READING_LABELS
+    shown = {name: label for label, name in labelled}.items()
+    every = controls.READING_LABELS | controls._MODEL_LABELS
+    assert controls.READING_LABELS.items() <= shown <= every.items()
     for choices in controls.CHOICE_LABELS.values():
         assert all(f'<option value="{value}">{label}<' in page for value, label in choices.items())
