@@ -89,13 +89,6 @@ def test_few_cells_need_a_look_of_their_own(cells):
     assert len(read.examples) + len(read.unread.levels if read.unread else ()) < ROWS / 10
 
 
-def test_long_lines_are_read_in_larger_chunks(monkeypatch):
-    monkeypatch.setattr("goodfit.data.files.text_file.CHUNK_BYTES", 20_000)
-    lines = [",".join(f"{row}.{column}" for column in range(1_000)) for row in range(150)]
-    source = upload("\n".join([",".join(f"x{column}" for column in range(1_000)), *lines]))
-    assert values(source, "x5") == {"x5": [row + 0.5 for row in range(150)]}
-
-
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16"])
 def test_only_utf8_is_taken_for_it(pack, encoding):

@@ -22,7 +22,6 @@ HEAD_BYTES = 1 << 15
 CHUNK_BYTES = 4_000_000
 FOOTER_BYTES = 1 << 14
 _HEAD_LINES = 50
-_LONG_LINE, _MOST_READS = 2_500, 4  # each such length of line adds a read to a chunk
 _MOST_EXTRA_LINES = 1_000  # read past a chunk's size, in search of a good place to end it
 _UNKNOWN = "application/octet-stream"  # also chardet's answer to text with a control character
 
@@ -48,9 +47,6 @@ class TextFile:
         self._encoding = encoding or self._detect_encoding()
         has_bare_returns = start.count(b"\r", 0, -1) > start.count(b"\r\n")
         self._is_recoded = has_bare_returns or self._encoding != "utf-8"
-        # Each column of a chunk has a fixed cost, which only enough rows repay.
-        line_bytes = len(start) // (start.count(b"\n") + 1)
-        self._sizes = [CHUNK_BYTES] * min(1 + line_bytes // _LONG_LINE, _MOST_READS)
 
     def _detect_encoding(self) -> str:
         data = self.content.first(contents.HELD_BYTES)
@@ -97,9 +93,7 @@ class TextFile:
             head_bytes = START_BYTES if len(self._start) < START_BYTES else HEAD_BYTES
             cutter = _Cutter(stream, lines, quoted, is_data, self.content.name)
             line = lines.start
-            for data, is_last in cutter.runs(
-                head_bytes, [HEAD_BYTES] if are_small else self._sizes
-            ):
+            for data, is_last in cutter.runs(head_bytes, HEAD_BYTES if are_small else CHUNK_BYTES):
                 line_ends = _count_of(data, "\n")
                 share = 1.0 if is_last else stored.tell() / self.content.size
                 yield Chunk(data, line, line_ends, line == lines.start, is_last, share)
@@ -160,12 +154,11 @@ class _Cutter:
         self._line = lines.start  # the number of the first line not yet given out
         self._ahead = b""
 
-    def runs(self, head_bytes: int, sizes: list[int]) -> Iterator[tuple[bytes, bool]]:
-        """Each run, made of reads of these sizes, with whether it is the last."""
+    def runs(self, head_bytes: int, size: int) -> Iterator[tuple[bytes, bool]]:
+        """Each run, with whether it is the last."""
         data, is_head = self._take(head_bytes, _HEAD_LINES), True
         while True:
-            reads = [min(sizes[0], START_BYTES)] if is_head else sizes
-            following = b"".join(self._take(size, 1) for size in reads)
+            following = self._take(min(size, START_BYTES) if is_head else size, 1)
             if not self._ahead and len(following) < FOOTER_BYTES:
                 break
             yield data, False
