@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from goodfit.api.fit_attributes import FitAttributes
@@ -17,15 +17,16 @@ MeansScale = Literal["model", "response", "link"]
 
 
 class FitEffects(FitAttributes):
-    def test(self, *equations: str) -> JointTest:
+    def test(self, *equations: str | Sequence[str]) -> JointTest:
         """One Wald test that all these equations hold, under the fit's errors.
 
         Parameters
         ----------
-        *equations : str
+        *equations : str or list of str
             Such as `"income = education"`, `"gb = gc = 0"` or `"a/b = 2"`. Each side is written
             as in `derive`, and a side alone is tested against 0. A nonlinear one is tested by the
-            delta method. One that the others imply is not counted.
+            delta method. One that the others imply is not counted. A term, such as `"rank"`,
+            stands for each of its coefficients.
 
         Returns
         -------

@@ -62,8 +62,9 @@ class LeastSquares(Estimator):
         return 1.0 if self.known_variance else sums.variance
 
     def covariance(self, sums: Sums) -> Covariance:
-        df = math.inf if self.known_variance else sums.df_resid
-        return Covariance(CLASSICAL, df, self.dispersion(sums))
+        if self.known_variance:
+            return Covariance(CLASSICAL, math.inf, method="known σ")
+        return super().covariance(sums)
 
     def log_likelihood(self, sums: Sums) -> float:
         if not self.known_variance:

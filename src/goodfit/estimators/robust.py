@@ -102,9 +102,12 @@ class Robust(Estimator):
 
     def covariance(self, sums: Sums) -> Covariance:
         root = self.root if sums.df_resid else self.root * np.nan
-        if math.isnan(sums.ss_model):
-            return Covariance(CLASSICAL, sums.df_resid, root=root, linearised_f=self.f)
-        return Covariance(CLASSICAL, sums.df_resid, root=root, f=self.f)
+        own = Covariance(CLASSICAL, sums.df_resid, root=root, method="MM sandwich")
+        return (
+            replace(own, linearised_f=self.f)
+            if math.isnan(sums.ss_model)
+            else replace(own, f=self.f)
+        )
 
     def log_likelihood(self, sums: Sums) -> float:
         return math.nan

@@ -79,7 +79,8 @@ def anova_of(
     if effect_sizes:
         last = EffectSizeRow(**asdict(rows[-1]), partial_r2=math.nan, partial_omega2=math.nan)
         rows = [*(_with_effect_sizes(row, sums) for row in rows[:-1]), last]
-    table = Anova(solution.response.label, type, tuple(rows), ())
+    statistic = "chi2" if math.isinf(solution.covariance.df) else "F"
+    table = Anova(solution.response.label, type, tuple(rows), (), statistic)
     return replace(table, notes=(*notes, *_type_3_notes(table, form)))
 
 

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -18,10 +19,14 @@ from goodfit.formula.parser import parse_expression, pointing_into
 from goodfit.formula.syntax import Expr, Group, Name, Number, SpotError, names_in, quoted, walk
 from goodfit.inference.coefficients import fixed_parameters, levels_by_parameter
 from goodfit.model.delta_method import Linearised
+from goodfit.model.hypothesis import diverging_of, variances_of
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import CoefficientTests
 from goodfit.model.solution import Solution
 
 _LABELLED = re.compile(r"([^=<>!(`]+|\s*`[^`]+`\s*)=(?!=)(.*)", re.DOTALL)
+_INTERACTION = r"[^\W\d](?:[\w.]|\([^()]*\))*(?::(?:[\w.]|\([^()]*\))+)+"
+_MOST_REORDERED = 5
 _CONSTANTS = {"e": Number(math.e), "pi": Number(math.pi), "π": Number(math.pi)}
 
 
@@ -54,7 +59,7 @@ def derive(
             lacking = "value" if math.isnan(estimate) else "standard error"
             warnings.warn(
                 f"'{term}' has no {lacking}: it or its slope is undefined at the estimates, or "
-                "it uses a coefficient that could not be estimated.",
+                "it uses a coefficient that has no finite estimate.",
                 GoodfitWarning,
                 stacklevel=3,
             )
@@ -63,13 +68,19 @@ def derive(
 
 def linearised(solution: Solution) -> Linearised:
     root, covariance, fixed = solution.root, solution.covariance, fixed_parameters(solution)
+    if diverging_of(solution) is not None and (form := as_linear(solution)):
+        # Coefficients that have no error alone may have one in combination.
+        whitener = solution.whitener.copy()
+        whitener[0] -= form.shifts @ whitener
+        is_lost = np.isnan(root) & ~np.isnan(solution.estimates)[:, None]
+        root = np.where(is_lost, form.expansion @ whitener, root)
     if fixed:
         root = np.where([[name in fixed] for name in solution.names], 0, root)
     return Linearised(
         solution.names,
         solution.estimates,
         root,
-        lambda rows: np.sqrt(covariance.variances(rows)),
+        lambda rows: np.sqrt(variances_of(solution, rows)),
         covariance.df,
     )
 
@@ -121,13 +132,20 @@ def _read(given: object, known: Mapping[str, Expr]) -> Iterator[tuple[str, Expr,
 
 
 def _quote_coefficients(text: str, coefficients: tuple[str, ...]) -> str:
-    """With backticks about names such as (Intercept), I(x^2) and Vm[treated], typed as printed."""
-    odd = [name for name in coefficients if name in text and quoted(name) != name]
-    if not odd:
-        return text
-    choices = "|".join(map(re.escape, sorted(odd, key=len, reverse=True)))
-    pattern = rf"(?<![\w.])({choices})(?![\w.])|`(?:[^`\\]|\\.)*`"
-    return re.sub(pattern, lambda found: quoted(found[1]) if found[1] else found[0], text)
+    """With backticks about names such as (Intercept), I(x^2) and Vm[treated], typed as printed.
+
+    An interaction's parts may come in any order, and a misspelt one is still one name.
+    """
+    odd = {name: name for name in coefficients if name in text and quoted(name) != name}
+    for name in coefficients if ":" in text else ():
+        parts = name.split(":")
+        if 1 < len(parts) <= _MOST_REORDERED and all(part in text for part in parts):
+            odd = dict.fromkeys(map(":".join, permutations(parts)), name) | odd
+    choices = "|".join([*map(re.escape, sorted(odd, key=len, reverse=True)), _INTERACTION])
+    pattern = rf"(?<![\w.])({choices})(?![\w.:])|`(?:[^`\\]|\\.)*`"
+    return re.sub(
+        pattern, lambda found: quoted(odd.get(found[1], found[1])) if found[1] else found[0], text
+    )
 
 
 def _check_names(node: Expr, coefficients: tuple[str, ...]) -> None:

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from goodfit.errors import GoodfitError, listed
-from goodfit.formula.syntax import Binary, Expr, Number, names_in
+from goodfit.formula.syntax import Binary, Expr, Name, Number, names_in
 from goodfit.inference.derive import linearised, read_expressions
 from goodfit.model.delta_method import Linearised
-from goodfit.model.hypothesis import wald_test
+from goodfit.model.hypothesis import diverging_of, is_unbounded, wald_test
+from goodfit.model.linear_predictor import design_of
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.results.joint_test import JointTest
@@ -32,6 +33,11 @@ class _Restriction(NamedTuple):
 
 
 def joint_test(solution: Solution, equations: Sequence[object]) -> JointTest:
+    equations = [
+        each
+        for given in equations
+        for each in (given if isinstance(given, list | tuple) else [given])
+    ]
     if not equations:
         raise GoodfitError(f"Give at least one equation in the coefficients, such as {_EXAMPLE}.")
     restrictions = [each for text in equations for each in _restrictions(text, solution)]
@@ -40,6 +46,12 @@ def joint_test(solution: Solution, equations: Sequence[object]) -> JointTest:
     for restriction, value, direction in zip(restrictions, values, directions, strict=True):
         if not np.isfinite(direction + value).all():
             raise _untestable(restriction, fit)
+        if is_unbounded(diverging_of(solution), direction[None])[0]:
+            raise GoodfitError(
+                f"'{restriction.text}' cannot be tested: it has no finite estimate, because of "
+                "separation. The analysis of deviance still tests the whole term.",
+                kind="untestable",
+            )
     kept = _independent(fit, restrictions)
     if not kept:
         raise GoodfitError(
@@ -61,21 +73,19 @@ def joint_test(solution: Solution, equations: Sequence[object]) -> JointTest:
         df=test.df,
         df_denominator=test.df_denominator,
         p=test.p,
-        errors=covariance.name,
+        errors=covariance.title,
         notes=tuple(notes),
     )
 
 
 def _restrictions(text: object, solution: Solution) -> Iterator[_Restriction]:
-    """`a` is a = 0, and `a = b = c` is two. A parameter with levels gives one for each level."""
+    """`a` is a = 0, and `a = b = c` is two. A term, or a parameter with levels, gives several."""
     if not isinstance(text, str):
         raise GoodfitError(f"{text!r} is not an equation. Give text, such as {_EXAMPLE}.")
     sides = _sides(text, solution.names)
     if not all(sides):
         raise GoodfitError(f"'{text}' has an empty side. Write an equation such as {_EXAMPLE}.")
-    # Brackets keep a name that holds = from being read as a label.
-    texts = [f"({side})" if "=" in side else side for side in sides]
-    read = [read_expressions([each], solution.names, solution.derived) for each in texts]
+    read = [_read_side(side, solution) for side in sides]
     if len(read) == 1:
         read.append([("0", Number(0.0))])
     for left, right in pairwise(read):
@@ -84,6 +94,22 @@ def _restrictions(text: object, solution: Solution) -> Iterator[_Restriction]:
         for at in range(max(len(left), len(right))):
             (one, first), (other, second) = left[at % len(left)], right[at % len(right)]
             yield _Restriction(f"{one} = {other}", Binary("-", first, second))
+
+
+def _read_side(side: str, solution: Solution) -> list[tuple[str, Expr]]:
+    """A term's label stands for each of its coefficients that has an estimate."""
+
+    def parts(label: str) -> list[str]:
+        return sorted(re.sub(r"[`\s]", "", label).split(":"))
+
+    design = design_of(solution)
+    if design and design.names == solution.names and side not in solution.names:
+        for term in (term for term in design.terms if parts(term.label) == parts(side)):
+            places = [at for at in term.columns if not math.isnan(solution.estimates[at])]
+            return [(design.names[at], Name(design.names[at])) for at in places or term.columns]
+    # Brackets keep a name that holds = from being read as a label.
+    text = f"({side})" if "=" in side else side
+    return read_expressions([text], solution.names, solution.derived)
 
 
 def _sides(text: str, coefficients: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from goodfit.formula.syntax import names_in
 from goodfit.inference.pairs import LinkMeans, compare_pairs
 from goodfit.inference.reference_grid import ReferenceGrid
 from goodfit.inference.transforms import Transform, transform_of
-from goodfit.model.hypothesis import involves_unbounded
+from goodfit.model.hypothesis import diverging_of
 from goodfit.model.linear_predictor import LinearPredictor, as_linear
 from goodfit.model.links import LINKS
 from goodfit.model.solution import Solution
@@ -49,9 +49,10 @@ def marginal_means(
     means = _link_means(solution, form, *grid.average(names))
     linked, transform = scale != "link", _back_transform(solution, scale)
     variances, reasons = _variances(solution, form, means)
-    linear = np.where(means.is_estimable, means.above_baseline + form.baseline, np.nan)
+    is_estimable = means.gaps() == 0
+    linear = np.where(is_estimable, means.above_baseline + form.baseline, np.nan)
     table = _on_scale(solution, linear, np.sqrt(variances), level, linked, transform)
-    for outside in np.flatnonzero(~np.isfinite(table[0]) & means.is_estimable):
+    for outside in np.flatnonzero(~np.isfinite(table[0]) & is_estimable):
         table[:, outside], reasons[outside] = np.nan, "It is outside the response's range."
     rows = tuple(
         MarginalMean(dict(zip(names, cell, strict=True)), mean, error, low, high, reason)
@@ -80,7 +81,7 @@ def marginal_means(
         by=groups,
         level=level,
         df=solution.covariance.df,
-        errors=solution.covariance.name,
+        errors=solution.covariance.title,
         rows=rows,
         notes=tuple(notes),
         _compare=partial(compare_pairs, means, rate, compared),
@@ -132,17 +133,13 @@ def _link_means(
         stray = sum(float(each.mean()) for each in form.null_effects or ())
     directions, slack = form.null_space
     whitened = columns @ solution.whitener
-    # Under separation the model's own errors are huge, as they should be, and a sandwich's are not.
-    unbounded = np.zeros(len(columns), dtype=bool)
-    if not solution.covariance.is_classical:
-        unbounded = involves_unbounded(solution, whitened)
     missing = [name for name, kept in zip(solution.names, form.kept, strict=True) if not kept]
     return LinkMeans(
         above_baseline=columns @ form.coefficients + offsets,
         whitened=whitened,
         aliased=np.column_stack([columns @ directions, np.full(len(columns), stray)]),
         slack=np.append(slack, _NULL_EFFECT),
-        unbounded=unbounded,
+        diverging=diverging_of(solution),
         covariance=solution.covariance,
         inestimable="It needs a combination of levels that has no rows, or terms that the data "
         "cannot tell apart"
@@ -154,7 +151,7 @@ def _variances(
     solution: Solution, form: LinearPredictor, means: LinkMeans
 ) -> tuple[Floats, list[str | None]]:
     variances = solution.covariance.variances(means.whitened)
-    reasons = means.reasons(means.is_estimable, means.unbounded, variances)
+    reasons = means.reasons(means.gaps(), variances)
     if isinstance(form, WithinPredictor):
         projection = form.projection
         if projection and len(projection.weights) == 1 and solution.covariance.is_classical:

@@ -12,11 +12,13 @@ import numpy as np
 from goodfit.errors import GoodfitError, Option, suggestion
 from goodfit.inference.reference_grid import find_level
 from goodfit.model.covariance import Covariance
-from goodfit.numerics.arrays import Flags, Floats, Integers
+from goodfit.model.hypothesis import is_unbounded
+from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.distributions import t_multiplier, t_two_sided
 from goodfit.results.means import ADJUSTMENTS, Contrasts, Means
 
 _MOST_PAIRS = 1_000_000
+_UNBOUNDED = "It has no finite estimate on the scale of the link, because of separation."
 
 
 class LinkMeans(NamedTuple):
@@ -24,29 +26,34 @@ class LinkMeans(NamedTuple):
 
     `aliased` are their parts along the directions that the data leaves open. A combination is
     estimable if those are within `slack` of 0, and otherwise `inestimable` says why not.
+    `diverging` is the solution's.
     """
 
     above_baseline: Floats
     whitened: Floats
     aliased: Floats
     slack: Floats
-    unbounded: Flags
+    diverging: Floats | None
     covariance: Covariance
     inestimable: str
 
-    @property
-    def is_estimable(self) -> Flags:
-        return self.estimable(self.aliased)
+    def gaps(self, rows: slice = slice(None), less: int | None = None) -> Integers:
+        """For each of these means, or its difference from one: 0 if it has a finite estimate, 1 if
+        it grows without bound, and 2 if the data leaves it open.
+        """
 
-    def estimable(self, aliased: Floats) -> Flags:
-        return np.asarray((np.abs(aliased) <= self.slack).all(axis=1))
+        def combined(parts: Floats) -> Floats:
+            return parts[rows] if less is None else parts[rows] - parts[less]
 
-    def reasons(self, estimable: Flags, unbounded: Flags, variances: Floats) -> list[str | None]:
+        gaps = 2 * ~(np.abs(combined(self.aliased)) <= self.slack).all(axis=1)
+        if self.diverging is not None:
+            gaps = np.maximum(gaps, is_unbounded(self.diverging, combined(self.whitened)))
+        return np.asarray(gaps)
+
+    def reasons(self, gaps: Integers, variances: Floats) -> list[str | None]:
         """Why each combination has no estimate, or no standard error."""
-        reasons = np.full(len(variances), None, dtype=object)
-        reasons[~(variances >= 0)] = "The fit's errors give it no variance."
-        reasons[unbounded] = "It has no error, since a coefficient grows without bound."
-        reasons[~estimable] = self.inestimable
+        reasons = np.array([None, _UNBOUNDED, self.inestimable], dtype=object)[gaps]
+        reasons[(gaps == 0) & ~(variances >= 0)] = "The fit's errors give it no variance."
         return list(reasons)
 
 
@@ -75,16 +82,15 @@ def compare_pairs(
     parts, reasons = [], []
     for start in range(0, len(means.rows), size):
         group = slice(start, start + size)
-        values, aliased = linear.above_baseline[group], linear.aliased[group]
-        unbounded = linear.unbounded[group]
+        values = linear.above_baseline[group]
         # What the means share is taken off first, so that it need not cancel in the variances.
         shared = linear.whitened[start + (reference or 0)]
         matrix = linear.covariance.matrix(linear.whitened[group] - shared)
         variances = matrix[first, first] + matrix[second, second] - 2 * matrix[first, second]
-        estimable = np.array([linear.estimable(aliased - row) for row in aliased])[first, second]
-        reasons += linear.reasons(estimable, unbounded[first] | unbounded[second], variances)
+        gaps = np.array([linear.gaps(group, start + at) for at in range(size)])[first, second]
+        reasons += linear.reasons(gaps, variances)
         known = [reason is None for reason in reasons[-len(first) :]]
-        estimates = np.where(estimable, values[first] - values[second], np.nan)
+        estimates = np.where(gaps == 0, values[first] - values[second], np.nan)
         errors = np.sqrt(np.where(known, variances, np.nan))
         t = estimates / np.where(errors > 0, errors, np.nan)
         p, multiplier = np.full(len(t), np.nan), math.nan

@@ -21,6 +21,7 @@ from goodfit.design.weights import FITTED, exchange, uses_fitted, weights_of
 from goodfit.errors import GoodfitError, GoodfitWarning, Option, listed
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.smearing import BackTransform, back_transform_of
+from goodfit.model.hypothesis import variances_of
 from goodfit.model.residuals import whitened_runs
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Flags, Floats
@@ -124,7 +125,7 @@ def mean_variances(solution: Solution, jacobian: Matrix) -> Floats:
     """The variance of each row's fitted value."""
     variances = np.empty(jacobian.dense.shape[1])
     for part, whitened in whitened_runs(solution, jacobian):
-        variances[part] = solution.covariance.variances(whitened.T)
+        variances[part] = variances_of(solution, whitened.T)
     return variances
 
 

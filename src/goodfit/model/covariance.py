@@ -26,7 +26,7 @@ class Covariance:
     test of the whole model, where there is a root. The products of the root's last `negative`
     columns are taken away, as clustering two ways needs. `hotelling` says that the estimate is
     Wishart on `df`, so that a joint test is Hotelling's T². A curve that has no exact `f` has
-    `linearised_f`.
+    `linearised_f`. `method` names an estimator's own errors, if they are not the usual ones.
     """
 
     name: str
@@ -38,6 +38,12 @@ class Covariance:
     negative: int = 0
     hotelling: bool = False
     linearised_f: float = math.nan
+    method: str = ""
+
+    @property
+    def title(self) -> str:
+        """What a reader is told that the standard errors are."""
+        return self.method or self.name
 
     @property
     def is_classical(self) -> bool:

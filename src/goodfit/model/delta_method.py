@@ -28,7 +28,7 @@ class Linearised(NamedTuple):
 
     @np.errstate(all="ignore")
     def gradient(self, node: Expr) -> tuple[Floats, Floats]:
-        """The function's value, and its row of the root. NaN where it is undefined."""
+        """The function's value, and its row of the root. The row is NaN unless both are finite."""
         used = names_in(node)
         places = [self.names.index(name) for name in used]
         program = program_of(node, used)
@@ -37,7 +37,7 @@ class Linearised(NamedTuple):
         for slope, place in zip(slopes, places, strict=True):
             # A parameter that is held has no error, whatever the slope.
             row += np.where(self.root[place] == 0, 0, slope * self.root[place])
-        value = np.where(np.isfinite(value), value, np.nan) + np.zeros(self.estimates.shape[1:])
+        value = value + np.zeros(self.estimates.shape[1:])
         return value, np.where(np.isfinite(row + value), row, np.nan)
 
     @np.errstate(all="ignore")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.model.covariance import Covariance
+from goodfit.model.covariance import CLASSICAL, Covariance
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
@@ -19,7 +19,7 @@ from goodfit.numerics.triangular import is_well_conditioned
 _SINGULAR = 1e-12
 _MOST_SPREAD = 1e5
 _SOLVED = 1e3  # the condition number up to which a covariance is solved for directly
-_OUTSIDE_SPAN = 1e-2  # a search that stops short of infinity leaves a trace in every direction
+_TRACE = 0.1  # a search that stops short of infinity leaves a trace in every direction
 
 
 class WaldTest(NamedTuple):
@@ -57,15 +57,15 @@ def _orthonormalise(directions: Floats, values: Floats) -> tuple[Floats, Floats]
 def _orthonormal_tests(
     solution: Solution, hypotheses: Sequence[tuple[Floats, Floats]]
 ) -> list[WaldTest]:
-    covariance, bounded = solution.covariance, _bounded_span(solution)
+    covariance, diverging = solution.covariance, diverging_of(solution)
     bases = [np.empty((0, solution.sums.rank)), *(basis for basis, _ in hypotheses)]
     factors = covariance.factor(np.concatenate(bases)) * math.sqrt(covariance.scale)
     tests = []
     for basis, values in hypotheses:
         df, f = len(values), math.nan
         factor, factors = factors[:df], factors[df:]
-        outside = 0 if bounded is None else np.linalg.norm(basis - basis @ bounded @ bounded.T)
-        if 0 < df <= covariance.df and solution.sums.ss_res and outside <= _OUTSIDE_SPAN:
+        is_finite = diverging is None or np.linalg.norm(basis @ diverging) <= _TRACE
+        if 0 < df <= covariance.df and solution.sums.ss_res and is_finite:
             f = _quadratic_form(solution, factor, values) / df
             if covariance.hotelling:
                 f *= covariance.denominator_df(df) / covariance.df
@@ -73,25 +73,32 @@ def _orthonormal_tests(
     return tests
 
 
-def involves_unbounded(solution: Solution, directions: Floats) -> Flags:
-    """Which combinations of the whitened coefficients involve one that grows without bound."""
-    if (bounded := _bounded_span(solution)) is None:
+def is_unbounded(diverging: Floats | None, directions: Floats) -> Flags:
+    """Which combinations of the whitened coefficients have no finite estimate."""
+    if diverging is None:
         return np.zeros(len(directions), dtype=bool)
-    outside = np.linalg.norm(directions - directions @ bounded @ bounded.T, axis=1)
-    return np.asarray(outside > _OUTSIDE_SPAN * np.linalg.norm(directions, axis=1))
+    along = np.linalg.norm(directions @ diverging, axis=1)
+    return np.asarray(along > _TRACE * np.linalg.norm(directions, axis=1))
 
 
-def _bounded_span(solution: Solution) -> Floats | None:
-    """Orthonormal columns that involve no coefficient that grows without bound. None if none does.
-
-    Under separation the scores vanish, so a sandwich would make such a test as small as one likes.
-    """
-    if solution.converged:
-        return None
+def diverging_of(solution: Solution) -> Floats | None:
+    """`Solution.diverging`. An older file says only which coefficients have an error."""
+    if solution.converged or solution.diverging is not None:
+        return solution.diverging
     has_error = np.isfinite(solution.root).all(axis=1)
     if (has_error | np.isnan(solution.estimates)).all():
         return None
-    return np.asarray(np.linalg.qr(solution.root[has_error].T)[0])
+    return np.asarray(np.linalg.qr(solution.root[has_error].T, "complete")[0][:, has_error.sum() :])
+
+
+def variances_of(solution: Solution, directions: Floats) -> Floats:
+    """Of combinations of the whitened coefficients; NaN for one that has no finite estimate.
+
+    Its variance would say only where the search stopped: huge, or tiny from a sandwich.
+    """
+    variances = solution.covariance.variances(directions)
+    variances[is_unbounded(diverging_of(solution), directions)] = np.nan
+    return variances
 
 
 def f_test(covariance: Covariance, f: float, df: int) -> WaldTest:
@@ -168,10 +175,10 @@ def needs_wald(solution: Solution) -> bool:
 
 def wald_note(solution: Solution) -> str:
     covariance = solution.covariance
-    errors = "the fit's own" if covariance.is_classical else covariance.name
-    note = f"Each F is a Wald test with {errors} standard errors"
+    errors = "the fit's own" if covariance.title == CLASSICAL else covariance.title
     if math.isinf(covariance.df):
-        return f"{note}; p is that of χ² = F × Df."
+        return f"Each χ² is a Wald test with {errors} standard errors."
+    note = f"Each F is a Wald test with {errors} standard errors"
     if covariance.hotelling:
         return f"{note}, on Df and {covariance.df + 1:,.0f} − Df degrees of freedom."
     if covariance.df != solution.sums.df_resid:

@@ -73,6 +73,7 @@ def to_data(solution: Solution) -> Data:
         "smearing": None if solution.smearing is None else _smearing_data(solution),
         "derived": solution.derived,
         "converged": solution.converged,
+        "diverging": solution.diverging,
         "notes": solution.notes,
         "form": {"type": solution.function.name} | solution.function.to_data(),
         "readings": {
@@ -90,6 +91,7 @@ def from_data(data: Data) -> Solution:
     sums |= {name: number_from(stated[name]) for name in _AMOUNTS}
     sums |= {name: bool(stated[name]) for name in _FLAGS}
     rank, smearing = sums["rank"], data["smearing"]
+    diverging = data.get("diverging")  # which older files lack
     ranged = [*data["predictors"], *([smearing] if smearing else [])]
     whitener = array_from(data["whitener"], len(data["whitener"]), rank)
     return Solution(
@@ -118,6 +120,7 @@ def from_data(data: Data) -> Solution:
         errors=data["errors"] and _covariance(data["errors"], rank),
         derived={str(k): str(v) for k, v in dict(data["derived"]).items()},
         converged=data["converged"],
+        diverging=array_from(diverging, rank, len(diverging[0])) if diverging else None,
         readings={name: _reading(each) for name, each in data["readings"].items()},
         smearing=smearing and array_from(smearing["rule"], 2, len(smearing["rule"][0])),
     )

@@ -84,7 +84,9 @@ class Solution:
     estimator's, by their names in Measures. `errors` is None unless other than classical ones
     were chosen. `smearing` stands for the residuals of a transformed response, once they have been
     read: a row of nodes and a row of weights. `derived` are a named curve's, once it is saved.
-    A coefficient is tested against its entry in `null_values`, or else against 0.
+    A coefficient is tested against its entry in `null_values`, or else against 0. Under
+    separation, `diverging` has an orthonormal column for each direction of the whitened
+    coefficients in which the likelihood has no maximum.
     """
 
     text: str
@@ -109,6 +111,7 @@ class Solution:
     smearing: Floats | None = None
     derived: dict[str, str] = field(default_factory=dict)
     null_values: dict[str, float] = field(default_factory=dict)
+    diverging: Floats | None = None
 
     @cached_property
     def covariance(self) -> Covariance:

@@ -41,7 +41,7 @@ def under_same_weights(small: FittedModel, large: FittedModel) -> FittedModel:
 
 def name_of_test(solutions: Iterable[Solution]) -> str:
     """What to call the test that these models would have."""
-    is_known = all(math.isinf(each.covariance.df) and not each.errors for each in solutions)
+    is_known = all(math.isinf(each.covariance.df) for each in solutions)
     return "χ² test" if is_known else "F test"
 
 
@@ -54,7 +54,8 @@ def nested_test(small: FittedModel, large: FittedModel) -> tuple[NestedTest, lis
         return own, []
     if needs_wald(above):
         wald = nested_wald_test(small, large)
-        return NestedTest("F", wald.f, wald.df, wald.p), [wald_note(above)]
+        name, times = ("chi2", wald.df) if math.isinf(wald.df_denominator) else ("F", 1)
+        return NestedTest(name, wald.f * times, wald.df, wald.p), [wald_note(above)]
     sums, df = above.sums, below.sums.df_resid - above.sums.df_resid
     f = squares_gained(below, above) / df / sums.variance if sums.ss_res else math.nan
     return NestedTest("F", f, df, float(f_upper(f, df, sums.df_resid))), []

@@ -87,6 +87,8 @@ class Anova(Record):
         One for each term, and last the residuals.
     notes : tuple[str, ...]
         What was assumed or dropped, and why a value is undefined.
+    test : {"F", "chi2"}
+        It is "chi2" where the dispersion is known, and each p is then that of χ² = `f * df`.
 
     Examples
     --------
@@ -101,6 +103,7 @@ class Anova(Record):
     type: int
     rows: tuple[AnovaRow, ...]
     notes: tuple[str, ...]
+    test: str = "F"
 
     @property
     def table(self) -> pl.DataFrame:

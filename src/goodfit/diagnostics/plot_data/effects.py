@@ -31,6 +31,7 @@ from goodfit.diagnostics.plot_data.scene import PlotAxis, response_axis
 from goodfit.errors import GoodfitError, Option, listed
 from goodfit.inference.predict import SCALES, mean_variances
 from goodfit.inference.smearing import BackTransform, back_transform_of, with_smearing
+from goodfit.model.hypothesis import diverging_of
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.model.solution import Solution
@@ -66,6 +67,7 @@ class Effects(NamedTuple):
     response: str
     link: str
     out_of: int
+    is_separated: bool = False
 
 
 def effects_of(fitted: FittedModel, terms: chosen.Terms = None, scale: str = "model") -> Effects:
@@ -99,7 +101,7 @@ def effects_of(fitted: FittedModel, terms: chosen.Terms = None, scale: str = "mo
         undo = partial(_mean_with_limits, solution, back)
         panels = [panel._replace(traces=tuple(map(undo, panel.traces))) for panel in panels]
     panels = [plan.trim(panel, sample) for plan, panel in zip(plans, panels, strict=True)]
-    return Effects(panels, y, link, out_of)
+    return Effects(panels, y, link, out_of, diverging_of(solution) is not None)
 
 
 def _columns_to_show(

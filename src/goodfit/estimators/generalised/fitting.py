@@ -18,7 +18,11 @@ from goodfit.errors import Note, Option, RowError
 from goodfit.estimators.families.binomial import QuasiBinomial
 from goodfit.estimators.families.family import Family, total
 from goodfit.estimators.families.negative_binomial import NegativeBinomial
-from goodfit.estimators.generalised.separation import separation_note, unbounded
+from goodfit.estimators.generalised.separation import (
+    diverging_directions,
+    separation_note,
+    unbounded,
+)
 from goodfit.estimators.generalised.totals import GlmTotals
 from goodfit.estimators.ols import (
     back_transform,
@@ -34,6 +38,7 @@ from goodfit.estimators.solvers.wls import shifts_for
 from goodfit.estimators.solvers.working import WorkingGram, WorkingPass
 from goodfit.formula.syntax import Expr
 from goodfit.model.estimator import Estimator
+from goodfit.model.linear_predictor import as_linear
 from goodfit.model.solution import Solution
 from goodfit.model.sums import EXACT, Sums, zero_if_rounding
 from goodfit.numerics.arrays import Floats
@@ -138,6 +143,8 @@ def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe)
         faults.append(_boundary_note(moments))
     estimator = describe(family, dispersion, log_likelihood)
     solution = linear_solution(frame, estimator, found, to_double(working), reported, sums, remarks)
+    if fitted.diverging is not None and (form := as_linear(solution)):
+        solution = replace(solution, diverging=diverging_directions(fitted, form.triangle))
     return replace(
         solution,
         notes=(*faults, *solution.notes),

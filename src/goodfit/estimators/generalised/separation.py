@@ -26,6 +26,16 @@ def unbounded(fitted: Fitted) -> Flags:
     return later > _GROWTH * earlier
 
 
+def diverging_directions(fitted: Fitted, triangle: Floats) -> Floats:
+    """Those of the whitened coefficients, which `triangle` gives, whose errors keep growing."""
+    assert fitted.diverging is not None
+    if _predicts_every_row(fitted):
+        return np.eye(len(triangle))
+    # The last step's errors are 1 in every direction.
+    directions, earlier, _ = np.linalg.svd(triangle @ fitted.diverging[0], full_matrices=False)
+    return np.asarray(directions[:, _GROWTH * earlier < 1])
+
+
 def _reported_errors(fitted: Fitted, root: Floats) -> Floats:
     root[0] -= fitted.found.shifts[:-1] @ root
     root = to_double(on_plain_powers(fitted.moments.columns.design, root))

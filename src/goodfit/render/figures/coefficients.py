@@ -50,6 +50,7 @@ def draw_coefficients(
         _draw(panel, scale)
     errors = "" if fit.errors == "classical" else f" from {fit.errors} standard errors"
     caption = f"Bars are 95% confidence limits{errors}."
+    caption += " Separation leaves some with no finite estimate." * shown.is_separated
     caption += " Each panel has its own scale." if len(counts) > 1 else ""
     caption += selection(len(rows), shown.out_of, "coefficient")
     if title != "":

@@ -7,7 +7,6 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from goodfit.diagnostics.plot_data.effects import Effect, Effects
 from goodfit.diagnostics.plot_data.scene import PlotAxis
@@ -17,7 +16,14 @@ from goodfit.render.figures import marks
 from goodfit.render.figures.canvas import TargetAxes
 from goodfit.render.figures.diagnostics import show_message
 from goodfit.render.figures.fit import broken
-from goodfit.render.figures.lettering import heading, headline, legend_below
+from goodfit.render.figures.lettering import (
+    SMALL,
+    heading,
+    headline,
+    legend_below,
+    set_text,
+    shorten,
+)
 from goodfit.render.figures.several import on_link, panels_for, selection
 from goodfit.results.summary import Estimates
 
@@ -97,8 +103,10 @@ def _draw(ax: Axes, effect: Effect) -> None:
         show_message(ax, "The data cannot tell its effect\nfrom those of the other terms.")
     elif effect.groups is not None:
         keys = zip(marks.group_keys(effect.groups), effect.groups.levels, strict=True)
-        name = Patch(visible=False), f"{effect.groups.name}:"
-        legend_below(ax, [name, *((key, level) for (key, _), level in keys)], 22, handle=0.7)
+        legend_below(ax, [(key, level) for (key, _), level in keys], 22, handle=0.7)
+        if legend := ax.get_legend():
+            legend.set_title("-")
+            set_text(legend.get_title(), f"{shorten(effect.groups.name, 30)}:").set(size=SMALL)
     if effect.held:
         heading(ax, "", f"at {joined(effect.held, 4)}")
 
@@ -106,6 +114,8 @@ def _draw(ax: Axes, effect: Effect) -> None:
 def _caption(shown: Effects, fit: Estimates, low: float, high: float) -> str:
     errors = "" if fit.errors == "classical" else f" from {fit.errors} standard errors"
     words = f"With 95% confidence limits{errors}, and the other terms averaged."
+    if shown.is_separated:
+        words += " Separation: what has no limits has no finite estimate."
     clouds = [panel.cloud for panel in shown.panels if panel.cloud is not None]
     if clouds:
         words += f" {'Shading counts' if clouds[0].density else 'Points are'} partial residuals"

@@ -16,19 +16,30 @@ _EFFECT_SIZES = {"partial_r2": "Partial R²", "partial_omega2": "Partial ω²"}
 
 def present_anova(anova: Anova) -> Document:
     rows, sequential = anova.rows, anova.type == 1
+    is_chi2, has_squares = anova.test == "chi2", not math.isnan(rows[-1].ss)
+    # The residuals have no test, and χ² does not use their degrees of freedom.
+    terms, blank = rows[:-1], [None] * (has_squares or not is_chi2 or len(rows) == 1)
+    rows = rows if blank else terms
     df = TableColumn("Df", [str(row.df) for row in rows], key="df")
     ss = _squares("Sum Sq", "ss", [row.ss for row in rows])
     ms = _squares("Mean Sq", "ms", [row.ms for row in rows])
-    shown = (df,) if math.isnan(rows[-1].ss) else (df, ss, ms) if sequential else (ss, df)
-    # The residuals have no test.
-    f = [*(row.f for row in rows[:-1]), None]
-    p_columns = r.p_columns("Pr(>F)", [*(row.p for row in rows[:-1]), None], DIGITS, na="")
+    shown = (df,) if not has_squares else (df, ss, ms) if sequential else (ss, df)
+    f = [*(row.f for row in terms), *blank]
+    statistics = [TableColumn("F value", r.format_statistics(f, DIGITS, na=""), f, key="f")]
+    if is_chi2:
+        chi2 = r.format_statistics([*(row.f * row.df for row in terms), *blank], DIGITS, na="")
+        statistics = [
+            statistics[0]._replace(only="data"),
+            TableColumn("Chisq", chi2, only="display"),
+        ]
+    p = [*(row.p for row in terms), *blank]
+    p_columns = r.p_columns("Pr(>Chisq)" if is_chi2 else "Pr(>F)", p, DIGITS, na="")
     data_only = [column._replace(only="data") for column in (df, ss, ms)]
     columns = [
         text_column("", (row.term for row in rows), key="term"),
         *data_only,
         *(column._replace(only="display") for column in shown),
-        TableColumn("F value", r.format_statistics(f, DIGITS, na=""), f, key="f"),
+        *statistics,
         *p_columns,
     ]
     if isinstance(rows[0], EffectSizeRow):

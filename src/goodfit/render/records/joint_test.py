@@ -15,8 +15,12 @@ def present_joint_test(test: JointTest) -> Document:
     denominator = number_column("Res. Df", [test.df_denominator], "df_denominator", digits=12)
     columns = [
         text_column("equations", ["; ".join(test.equations)])._replace(only="data"),
-        *([number_column("χ²", [test.f * test.df])._replace(only="display")] if known else []),
-        number_column("F", [test.f], "f", blank="NA"),
+        *(
+            [number_column("χ²", [test.f * test.df], blank="NA")._replace(only="display")]
+            if known
+            else []
+        ),
+        number_column("F", [test.f], "f", blank="NA")._replace(only="data" if known else None),
         number_column("Df", [test.df], "df"),
         denominator._replace(only="data" if known else None),
         TableColumn("Pr(>χ²)" if known else "Pr(>F)", r.format_p([test.p], 4), [test.p], key="p"),

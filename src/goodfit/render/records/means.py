@@ -72,4 +72,5 @@ def _table_columns(columns: Mapping[str, Sequence[Any]], means: Means) -> list[T
 def _gaps(labels: Sequence[str], reasons: Sequence[str | None]) -> Iterator[str]:
     for reason in dict.fromkeys(filter(None, reasons)):
         named = [f"'{label}'" for label, own in zip(labels, reasons, strict=True) if own == reason]
-        yield reason if len(named) == len(labels) else f"NA for {joined(named, 4)}. {reason}"
+        which = "every row" if len(named) == len(labels) else joined(named, 4)
+        yield f"NA for {which}. {reason}"
