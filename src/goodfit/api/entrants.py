@@ -89,7 +89,7 @@ def _fit_on_shared_rows(
         )
         if n < max(sizes):
             note += f" Alone they would use {joined(f'{size:,}' for size in sizes)}."
-        notes.append(note)
+        notes.append(Note(note, kind="shared_rows"))
     return entrants, notes
 
 

@@ -4,14 +4,24 @@ from __future__ import annotations
 
 import math
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral, Real
 
 from goodfit.design.weights import FITTED, exchange
-from goodfit.errors import GoodfitError, Note, Option, counted, joined, suggestion
+from goodfit.errors import (
+    GoodfitError,
+    GoodfitWarning,
+    Note,
+    Option,
+    counted,
+    joined,
+    kind_of,
+    suggestion,
+)
 from goodfit.estimators.fixed_effects.within import WithinPredictor
-from goodfit.formula.syntax import Expr, Name, deparse
+from goodfit.formula.syntax import Expr, Name, deparse, names_in
 from goodfit.inference.coefficients import fixed_parameters
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import measures_of, tests_of
@@ -30,6 +40,8 @@ _METHODS = {
 }
 _MEASURES = ("n", "r2", "adj_r2", "r2_within", "r2_robust", "r2_log", "rse", "chi2", "aic")
 _GLM_MEASURES = ("n", "r2", "mcfadden", "deviance", "theta", "aic")
+_WRAPPER = re.compile(r"I\((.*)\)|(?:as\.)?factor\((`[^`]*`|[\w.]+)(?:,.*)?\)")
+_COLUMN = re.compile(r"""`[^`]*`|"[^"]*"|[\w.]+(?![\w.(])""")
 
 # A coefficient's name in pieces: each variable, and the level or the like that follows it.
 _Pieces = list[tuple[str, str]]
@@ -54,7 +66,10 @@ def regression_table(
         _column(name, entrant, labels, level, thresholds)
         for name, entrant in zip(headings, entrants, strict=True)
     )
-    notes = (*_footnotes(headings, entrants), *notes)
+    # How the file was read is for the analyst, and not for the paper's reader.
+    for note in (note for note in notes if kind_of(note) != "shared_rows"):
+        warnings.warn(GoodfitWarning(note), stacklevel=3)
+    notes = (*_footnotes(headings, entrants), *(n for n in notes if kind_of(n) == "shared_rows"))
     return RegressionTable(models, int(digits), bool(limits), level, thresholds, notes)
 
 
@@ -116,7 +131,9 @@ def _checked_labels(labels: Mapping[str, str], solutions: Sequence[Solution]) ->
     known = {}
     for solution in solutions:
         variables = (name for pieces in _pieces(solution).values() for name, _ in pieces)
-        for name in (*solution.names, *variables, solution.response.label, *_absorbed(solution)):
+        response = solution.response
+        columns = (*solution.predictors, *names_in(response.expression), *_absorbed(solution))
+        for name in (*solution.names, *variables, response.label, *columns):
             known[_key(name)] = name
     for name in map(str, labels):
         if _key(name) not in known:
@@ -125,17 +142,33 @@ def _checked_labels(labels: Mapping[str, str], solutions: Sequence[Solution]) ->
     return {_key(str(name)): str(label) for name, label in labels.items()}
 
 
+def _plain(name: str) -> str:
+    return name.replace("`", "")
+
+
+def _variable_label(variable: str, labels: Mapping[str, str]) -> str | None:
+    """Its own label, or itself with its columns' labels, as in log(Dose). None if there is none."""
+    if _key(variable) in labels:
+        return labels[_key(variable)]
+    wrapped = _WRAPPER.fullmatch(variable)
+    text = wrapped[1] or wrapped[2] if wrapped else variable
+    made = _COLUMN.sub(lambda name: labels.get(_key(name[0]), _plain(name[0])), text)
+    return made if any(_key(name) in labels for name in _COLUMN.findall(text)) else None
+
+
 def _term_label(name: str, pieces: _Pieces, labels: Mapping[str, str]) -> str:
     """Its own label, or one made from those of its variables."""
 
     def piece(variable: str, level: str) -> str:
-        label = labels.get(_key(variable))
-        made = variable + level if label is None else f"{label}: {level}" if level else label
+        label = _variable_label(variable, labels)
+        made = (
+            _plain(variable) + level if label is None else f"{label}: {level}" if level else label
+        )
         return labels.get(_key(variable + level), made)
 
     parts = [piece(*each) for each in pieces]
-    is_changed = parts != [variable + level for variable, level in pieces]
-    return labels.get(_key(name), " × ".join(parts) if is_changed else name)
+    is_changed = parts != [_plain(variable) + level for variable, level in pieces]
+    return labels.get(_key(name), " × ".join(parts) if is_changed else _plain(name))
 
 
 def _column(
@@ -163,19 +196,19 @@ def _column(
     method = _METHODS.get(
         estimator.name, "least squares" if _absorbed(solution) else estimator.name
     )
-    errors = solution.covariance.name
-    if solution.covariance.is_classical and not math.isnan(measures.chi2):
-        errors = "known σ"
+    errors, response = solution.covariance.title, solution.response.label
     return TabledModel(
         name=name,
         model=entrant.label,
-        response=labels.get(_key(solution.response.label), solution.response.label),
+        response=_variable_label(response, labels) or _plain(response),
         method=f"{estimator.distribution}, {estimator.link_name}".replace("_", " ")
         if is_glm
         else method,
         errors={"cluster": "clustered"}.get(errors, errors),
         weights=_weights(row_filter.weights),
-        absorbed=tuple(labels.get(_key(each), each) for each in _absorbed(solution)),
+        absorbed=tuple(
+            _variable_label(each, labels) or _plain(each) for each in _absorbed(solution)
+        ),
         measures={key: value for key, value in shown.items() if math.isfinite(value)},
         estimates=estimates,
     )

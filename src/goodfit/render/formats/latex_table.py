@@ -19,6 +19,7 @@ from goodfit.render.formats import latex_text as tex
 # The line of the article class in ems, and its page in lines, at whichever type size has least.
 _LINE, _PAGE = 32.8, 32
 _WRAPPED, _WRAPPED_HEADER = 13.0, 6.0
+_MOST_KEYS = 3
 # The rules of booktabs.
 _TOP = r"\noalign{\hrule height .08em \vskip .65ex}"
 _MIDDLE = r"\noalign{\vskip .4ex \hrule height .05em \vskip .65ex}"
@@ -103,6 +104,10 @@ def _tabulars(table: doc.DocumentTable, rows: Sequence[_Row]) -> Iterator[list[s
     # Names and whole numbers tell the rows apart, so each panel repeats them.
     is_stub = shown and (shown[0].align == "left" or not any("." in row.cells[0] for row in rows))
     stub = [0] if is_stub else []
+    for at in range(1, min(_MOST_KEYS, len(shown) - 1)):
+        is_key = len(stub) == at and shown[0].align == shown[at].align == "left"
+        if is_key and _fits([*widths[: at + 1], max(widths[at + 1 :])], size):
+            stub.append(at)
     panels = _panels(widths, stub, size)
     for panel in panels:
         aligns = "".join({"left": "l", "center": "c"}.get(shown[at].align, "r") for at in panel)
