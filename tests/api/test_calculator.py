@@ -47,7 +47,8 @@ def test_the_command_line():
     assert as_json(*words)["screen"]["statistics"] == pytest.approx({"R²": 0.957438}, abs=1e-6)
     assert "1 row left out by --exclude" in goodfit(*words, "--exclude", 2).stdout
     table = goodfit("curves", CALCULATOR, "--calculator").stdout.split("\n\n")[1]
-    assert table.split()[:6] == ["Curve", "r²", "r", "R²", "quadratic", "0.957438"]
+    header, best = (line.split() for line in table.splitlines()[1:3])
+    assert header == ["Curve", "AICc", "r²", "r", "R²"] and best[::2] == ["quadratic", "0.957438"]
 
 
 def test_some_curves_show_only_their_letters():

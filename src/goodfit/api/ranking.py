@@ -12,7 +12,7 @@ from goodfit.api.keywords import ModelOptions, TableLike
 from goodfit.api.respelling import offering_respelling
 from goodfit.data.opening import open_source
 from goodfit.errors import GoodfitError, Option
-from goodfit.estimators.calculator import resolve_calculator
+from goodfit.estimators.calculator import advising_for_calculator, resolve_calculator
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.curves.fit_all import fit_all_curves
 from goodfit.estimators.curves.menu import CURVES
@@ -77,14 +77,16 @@ def rank_curves(
         first = first_round(spec, source)
         is_reweighted = first.weights is not spec.weights
         _check_options(spec, is_reweighted)
-        points = CurveData(first, source, LeastSquares())
+        with advising_for_calculator(spec):
+            points = CurveData(first, source, LeastSquares())
 
     def spec_for(curve: Curve) -> ModelSpec:
         own = replace(spec, curve=curve.name, log_fit=spec.log_fit and curve.has_log_fit)
         return resolve_calculator(own)
 
     def fit_alone(curve: Curve) -> Solution:
-        return solve(spec_for(curve), points.setting.source).solution
+        with advising_for_calculator(spec):
+            return solve(spec_for(curve), points.setting.source).solution
 
     # Plain least squares lets the curves share their first pass.
     is_plain = spec.given().keys() <= _ROW_OPTIONS and not is_reweighted

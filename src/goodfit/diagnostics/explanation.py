@@ -51,7 +51,10 @@ class _TableEnds:
         x = [
             [c.levels[k] for k in c.codes] if isinstance(c, Labels) else c.tolist() for c in columns
         ]
-        squares = (weights * part**2 for part in (residual, deviation, deviation - residual))
+        explained = deviation - residual
+        for part in (deviation, explained):
+            part[np.abs(part) <= _ROUNDING * (np.abs(observed) + abs(solution.sums.mean))] = 0
+        squares = (weights * part**2 for part in (residual, deviation, explained))
         numbers = np.array([weights, observed, observed - residual, residual, *squares])
         worked = (
             WorkedRow(row, tuple(column[k] for column in x), *numbers[:, k].tolist())

@@ -8,7 +8,7 @@ from dataclasses import replace
 from goodfit.data.memory import MemorySource
 from goodfit.data.source import Source
 from goodfit.errors import GoodfitError, Option
-from goodfit.estimators.calculator import resolve_calculator
+from goodfit.estimators.calculator import advising_for_calculator, resolve_calculator
 from goodfit.estimators.least_squares import LeastSquares
 from goodfit.estimators.out_of_scope import refuse_out_of_scope
 from goodfit.model.covariance import CLASSICAL, COVARIANCES, CovarianceKind
@@ -22,7 +22,9 @@ _ROW_OPTIONS = frozenset({"weights", "where", "exclude", "id"})
 
 
 def solve(spec: ModelSpec, source: Source) -> FittedModel:
-    spec = resolve_calculator(spec)
+    if spec.calculator:
+        with advising_for_calculator(spec):
+            return solve(resolve_calculator(spec), source)
     given = spec.given()
     if not given and not spec.parsed.absorbed:
         solution, kept = LeastSquares.solve(spec, source)

@@ -68,13 +68,17 @@ def plain_text(node: Expr) -> str:
 
 
 def _simplify_signs(node: Expr) -> Expr:
-    """Without `+ -2*x`, `--2` and `+ 0`."""
+    """Without `+ -2*x`, `--2`, `-0`, `+ 0` and `*exp(0*x)`."""
     node = with_children(node, _simplify_signs)
     match node:
         case Call("pi", ()):
             return Name("pi")
         case Binary("+" | "-", left, Number(0)):
             return left
+        case Binary("*", left, Call("exp", (Binary("*", Number(0), _),))):
+            return left
+        case Unary("-", Number(0) as zero):
+            return zero
         case Unary("-", operand):
             return _without_minus(operand) or node
         case Binary("+" | "-" as sign, left, right) if positive := _without_minus(right):

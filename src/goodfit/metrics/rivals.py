@@ -71,13 +71,14 @@ def compare_rivals(
     # Σw²(d − mean)², multiplied out.
     scatter = squares - 2 * products[group, own, best] + mean**2 * products[:, -1, -1]
     scatter -= 2 * mean * (products[group, own, -1] - products[group, best, -1])
+    is_same = (gap == 0) & (scatter <= _ROUNDING * squares)
     scatter = np.maximum(scatter, _ROUNDING * squares)
     rows = weight**2 / products[:, -1, -1]  # Kish's effective number
     error = np.sqrt(scatter * rows / (rows - 1)) / weight
     pairs = len(scores) * (len(scores) - 1) / 2
     reach = -stdtrit(rows - 1, (1 - level) / 2 / pairs) * error / span
     reach[~((reach > 0) & (reach < np.inf))] = np.nan
-    reach[span == 0] = 0
+    reach[(span == 0) | (is_same & ~np.isnan(reach))] = 0
     reach[own == best] = np.nan
     is_best = (own == best) & ~np.isnan(gap)
     verdicts = np.select([is_best, gap > reach, gap <= reach], ["best", "worse", "tie"], "")

@@ -39,7 +39,11 @@ def draw_residual_plot(
         model = " ".join(
             terms_of(fit.equation if len(fit.equation) <= _LONGEST_EQUATION else fit.model)
         )
-        heading(ax, f"Residuals of {model}", "Good: an even scatter about zero, with no pattern.")
+        heading(
+            ax,
+            f"Residuals of {model}",
+            "If the model suits the data, these scatter evenly about zero.",
+        )
     elif title:
         heading(ax, title)
     if shown.groups is not None:

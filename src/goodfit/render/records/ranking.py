@@ -9,6 +9,8 @@ from goodfit.render.document import Document, DocumentTable, Heading, Notes, Tab
 from goodfit.render.numbers import fixed_point_column, number_column, text_column
 from goodfit.results.ranking import CurveRanking
 
+_ORDER = "Lowest AICc is best. r², r and R² are blank where a calculator shows none."
+
 
 def present_curve_ranking(ranking: CurveRanking) -> Document:
     rows = ranking.rows
@@ -23,7 +25,7 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
         by_reason.setdefault(each.reason, []).append(each.model)
     return [
         Heading(f"Curves for {ranking.formula}, best first ({counted(ranking.n, 'row')})"),
-        DocumentTable(columns),
+        DocumentTable(columns, _ORDER if ranking.screens else ""),
         Notes([f"{row.model}: {row.equation}" for row in rows], "Equations"),
         Notes(
             [Note(", ".join(names), ": ", reason) for reason, names in by_reason.items()],
@@ -53,6 +55,9 @@ def _measures(ranking: CurveRanking) -> list[TableColumn]:
 def _as_on_calculator(ranking: CurveRanking) -> list[TableColumn]:
     shown = [screen.statistics for screen in ranking.screens.values()]
     return [
-        fixed_point_column(name, name, [each.get(name, math.nan) for each in shown], 6)
-        for name in ("r²", "r", "R²")
+        fixed_point_column("AICc", "aicc", [row.aicc for row in ranking.rows], 2),
+        *(
+            fixed_point_column(name, name, [each.get(name, math.nan) for each in shown], 6)
+            for name in ("r²", "r", "R²")
+        ),
     ]
