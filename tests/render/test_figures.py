@@ -94,7 +94,7 @@ def test_each_diagnostic_panel_says_what_is_good_and_names_rows():
     assert len(figure.axes) == 4
     for ax in figure.axes:
         named = [text.get_text() for text in ax.texts if text.get_gid() == "row"]
-        assert "Good: " in words(ax) and sorted(named) == ["1", "21", "22"]
+        assert "Look for " in words(ax) and sorted(named) == ["1", "21", "22"]
 
 
 def test_shares_are_bars_that_make_up_the_whole():

@@ -13,9 +13,10 @@ A command that fits no single model takes `file_options`, and receives `file: Da
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import cached_property, wraps
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -114,7 +115,22 @@ class DataFile:
 
     def open(self) -> Table:
         """What the library takes as `data`. Call it once: standard input cannot be read twice."""
+        if self.is_saved_model:
+            raise click.UsageError(
+                f"'{self.path}' is a saved model, which holds no rows, and this needs them. Give "
+                "the table and the model."
+            )
         return gf.read(self.path, **self._keywords)
+
+    @cached_property
+    def is_saved_model(self) -> bool:
+        """Whether `goodfit fit --save` wrote it. Other JSON is a table."""
+        path = Path(self.path).expanduser()
+        if path.suffix.lower() != ".json" or not path.is_file():
+            return False
+        from goodfit.model.model_file import FORMAT
+
+        return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"'.encode(), path.read_bytes()))
 
 
 file_options = OptionGroup(
@@ -256,18 +272,14 @@ class ModelRequest:
         return gf.fit(self.text, data, **self.keywords_for(data))
 
     def saved(self) -> Fit | None:
-        """The model in FILE, if `goodfit fit --save` wrote it. Other JSON is a table."""
-        from goodfit.model.model_file import FORMAT
-
-        path = Path(self.file.path)
-        may_be_saved = self.text is None and path.suffix.lower() == ".json" and path.is_file()
-        if not may_be_saved or f'"{FORMAT}"'.encode() not in path.read_bytes():
+        """The model in FILE, if it is a saved one and no MODEL follows it."""
+        if self.text is not None or not self.file.is_saved_model:
             return None
         if self.keywords:
             raise click.UsageError(
                 "A saved model is fitted already. Leave out the options of the fit."
             )
-        return gf.load(path)
+        return gf.load(self.file.path)
 
     def keywords_for(self, data: Table) -> Keywords:
         """With lists of columns split at their commas, which takes the table's names."""

@@ -38,10 +38,13 @@ def command(
 ) -> None:
     """Print the analysis of variance: how much each term explains, with its F test.
 
+    A model that `goodfit fit --save` wrote may stand for FILE and MODEL.
+
     \b
     Examples:
       goodfit anova plants.csv "height ~ water + soil"
       goodfit anova plants.csv "height ~ water * soil" --type 2
       goodfit anova plants.csv "height ~ water * soil" --type 3 --effect-sizes
     """
-    output.emit(model.fit().anova(kind, test=test, effect_sizes=effect_sizes))
+    fit = model.saved() or model.fit()
+    output.emit(fit.anova(kind, test=test, effect_sizes=effect_sizes))

@@ -158,7 +158,7 @@ def command(
       goodfit compare first.json second.json --paper
     """
     texts = [model for model in models if isinstance(model, str)]
-    if len(texts) < len(models) or (not models and _is_json(file.path)):
+    if len(texts) < len(models) or (not models and file.is_saved_model):
         if texts or on or curve or rows or estimation.given or not _is_json(file.path):
             raise click.UsageError(
                 "Saved models are compared alone, with no data or model options."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -27,11 +28,20 @@ from goodfit.numerics.digits import percent
 from goodfit.render.document import DocumentTable, Element, Paragraph
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from goodfit.api.fit_attributes import Interval, Scale
     from goodfit.api.fit_inference import LimitMethod
     from goodfit.api.fit_result import Fit
 
 
+_HEADERS = {
+    "term": "",
+    "estimate": "Estimate",
+    "std_error": "Std. Error",
+    "ci_low": "Lower",
+    "ci_high": "Upper",
+}
 _SECTIONS = {
     OPTIONS: ("--curve", "--at", "--confint", "--by", "--save"),
     PREDICTIONS: ("--interval", "--level", "--invert", "--scale"),
@@ -95,7 +105,7 @@ def command(
 
     MODEL is a formula with ~, as in R, or an equation with =. Put it in quotes, and a name
     that has spaces or signs in backticks. A table of two columns needs no MODEL: the second is
-    fitted on the first.
+    fitted on the first. A model that --save wrote may stand for FILE and MODEL.
 
     \b
     Examples:
@@ -127,7 +137,7 @@ def command(
         _refuse_beside_by(single | {"--test": equations, "A further kind of R²": more})
         emit_groups(model, by, derive, confint_method or confint, level, output)
         return
-    fit = model.fit()
+    fit = model.saved() or model.fit()
     # What options add to the output: blocks to read, and the same under keys of the JSON.
     blocks: list[Element] = []
     keys: dict[str, object] = {}
@@ -195,8 +205,17 @@ def _derived_values(
 def _standardised_coefficients(
     fit: Fit, level: float
 ) -> tuple[DocumentTable, list[dict[str, object]]]:
-    from goodfit.render.tables import frame_table
-
     frame = fit.standardised_coefficients(level)
     caption = f"Standardised coefficients, with {percent(level, 6)} confidence intervals:"
-    return frame_table(frame, caption), frame.to_dicts()
+    return _estimates_table(fit, frame, caption), frame.to_dicts()
+
+
+def _estimates_table(fit: Fit, frame: pl.DataFrame, caption: str) -> DocumentTable:
+    from goodfit.render.tables import frame_table
+
+    table = frame_table(frame, caption)
+    headers = _HEADERS | {"t": "z" if math.isinf(fit.estimates.df_errors) else "t"}
+    columns = [
+        c._replace(header=headers.get(c.header, c.header), key=c.header) for c in table.columns
+    ]
+    return table._replace(columns=columns)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from goodfit.cli import values
 from goodfit.cli.command import Command
+from goodfit.cli.figure_file import write_figure
 from goodfit.cli.options import ModelRequest, level_option, model_options, output_options
 from goodfit.cli.output import Output
 from goodfit.results.means import ADJUSTMENTS
@@ -96,12 +96,7 @@ def command(
         rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
         keys = {"adjust": found.adjust, "pairs": rows}
     if to is not None:
-        from goodfit.data.writing import atomic_write
-        from goodfit.render.figures.canvas import image_of
-
-        image = image_of(means.plot(), Path(to).suffix.removeprefix(".").lower() or to)
-        with atomic_write(to, fit._inputs) as target:
-            target.write(image)
+        write_figure(means.plot(), to, fit._inputs)
     output.emit(means, blocks, keys)
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import click
 
 import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import Command
+from goodfit.cli.figure_file import write_figure
 from goodfit.cli.options import DataFile, Keywords, file_options, output_options, row_options
 from goodfit.cli.output import Output
 from goodfit.results.subsets import CRITERION_NAMES, SelectionCriterion
@@ -47,10 +46,5 @@ def command(
     """
     subsets = gf.best_subsets(text, file.open(), criterion=criterion, **rows)
     if to is not None:
-        from goodfit.data.writing import atomic_write
-        from goodfit.render.figures.canvas import image_of
-
-        image = image_of(subsets.plot(), Path(to).suffix.removeprefix(".").lower() or to)
-        with atomic_write(to) as target:
-            target.write(image)
+        write_figure(subsets.plot(), to)
     output.emit(subsets)

@@ -62,7 +62,8 @@ class CurveData:
         if not plain or design.offset is not None:
             raise GoodfitError(
                 "A curve has one numeric predictor and no other terms, as in 'y ~ x'. For more, "
-                "type the equation, as in 'y = a*exp(b*x) + c*z'."
+                "type the equation, as in 'y = a*exp(b*x) + c*z'.",
+                kind="one_predictor",
             )
         self.x: Expr = design.bases[0].expression
         self.summary: Points | None = None

@@ -24,7 +24,7 @@ def draw_calibration(
     ax.vlines(shown.predicted, shown.low, shown.high, marks.BLUE, linewidth=1.2, gid="limits")
     points = ax.scatter(shown.predicted, shown.observed, 40, marks.BLUE, zorder=3, gid="points")
     ax.set(xlim=ends, ylim=ends)
-    subtitle = f"Good: bars that cross the dashed line.  AUC = {fit.auc:.3f}  ·  n = {fit.n:,}"
+    subtitle = f"Look for bars that cross the dashed line.  AUC = {fit.auc:.3f}  ·  n = {fit.n:,}"
     heading(ax, f"Calibration of {response.name}", subtitle)
     legend_below(ax, [(points, "groups of rows, with 95% limits"), (diagonal, "perfect")])
     return figure

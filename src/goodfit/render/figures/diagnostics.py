@@ -56,10 +56,10 @@ def draw_diagnostics(
         second.axline(*zip(*shown.normal.line, strict=True), **_GUIDE, gid="normal")
 
     draw_panel(third, shown.spread, fitted, f"√|{standardised}|", y_also=[0])
-    _title(third, "Scale–location", "a level trend, which means an even spread")
+    _title(third, "Scale–location", "a level trend: an even spread")
 
     draw_panel(fourth, shown.influence, "leverage", against_leverage, x_also=[0], y_also=[0])
-    _title(fourth, "Residuals against leverage", "no point beyond a Cook’s distance of 0.5")
+    _title(fourth, "Residuals against leverage", "Cook’s distances below 0.5")
     if len(shown.influence.cloud.x) or shown.influence.cloud.density:
         fourth.axhline(0, **_GUIDE)
         _cooks_contours(fourth, shown.rank)
@@ -84,7 +84,7 @@ def residual_name(fit: Estimates, response: PlotAxis) -> str:
 
 
 def _title(ax: Axes, title: str, good: str) -> None:
-    heading(ax, title, f"Good: {good}.", TITLE - 1)
+    heading(ax, title, f"Look for {good}.", TITLE - 1)
 
 
 def draw_panel(
