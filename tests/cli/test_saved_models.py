@@ -49,5 +49,9 @@ def test_standardised_coefficients_have_headings(run):
     ]
 
 
+def test_its_summary_needs_no_residuals(run):
+    assert "gb = 0" in run("fit", "m.json", "--test", "gb").out
+
+
 def test_a_calculator_advises_no_equation(run):
     assert "or leave out --calculator" in run("fit", "t.csv", "y ~ .", "--calculator").err

@@ -137,7 +137,8 @@ def command(
         _refuse_beside_by(single | {"--test": equations, "A further kind of R²": more})
         emit_groups(model, by, derive, confint_method or confint, level, output)
         return
-    fit = model.saved() or model.fit()
+    saved = model.saved()
+    fit = saved or model.fit()
     # What options add to the output: blocks to read, and the same under keys of the JSON.
     blocks: list[Element] = []
     keys: dict[str, object] = {}
@@ -166,7 +167,7 @@ def command(
     if fit.screen:
         keys["screen"] = fit.screen
     # Only the residuals' quartiles need a second look at the data, and these omit them.
-    is_brief = output.as_json or output.style == "csv" or fit.screen
+    is_brief = output.as_json or output.style == "csv" or fit.screen or saved
     output.emit(fit if is_brief else fit.summary(), blocks, keys)
 
 
