@@ -30,6 +30,7 @@ from goodfit.numerics.arrays import Flags, Floats
 from goodfit.results.summary import ModelKind
 
 _VISIBLE = 1e-6
+_FADED = 1e-290  # the whitener of a shorter column may overflow: its parameter has run away
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,8 @@ def errors_of(
     letters: Parameters,
     limits: BoxBounds | None = None,
 ) -> ParameterErrors:
-    ways = directions(objective, outcome.local)
+    least = 0.0 if outcome.converged else _FADED
+    ways = directions(objective, outcome.local, least=least)
     slopes = letters.slopes / ways.sizes
     root = slopes @ ways.whitener
     reach = np.abs(slopes).max(axis=1, initial=0, keepdims=True)

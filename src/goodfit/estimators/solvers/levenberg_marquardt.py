@@ -53,14 +53,14 @@ class SolverResult(NamedTuple):
 
 
 def directions(
-    objective: Objective, local: Local, limits: BoxBounds | None = None
+    objective: Objective, local: Local, limits: BoxBounds | None = None, least: float = 0.0
 ) -> JacobianSpaces:
-    """With `limits`, a parameter that presses against one is held there."""
+    """A parameter is held if it presses against `limits`, or its column is at most `least` long."""
     sizes, values = local.sizes, local.values
     # A nonlinear parameter that could double without moving the curve has no say.
     idle = sizes * np.maximum(np.abs(values), 1) <= _DEPENDENT * objective.y_norm
     idle[objective.program.linear] = False
-    idle |= sizes == 0
+    idle |= sizes <= least
     if limits is not None and at_limits(values, limits).any():
         pull = local.triangle[:, -1] @ (local.triangle[:, :-1] / np.where(idle, 1.0, sizes))
         pressed = ((values <= limits.low) & (pull <= 0)) | ((values >= limits.high) & (pull >= 0))

@@ -18,7 +18,8 @@ _RIDGE = 1e-13
 _DEPENDENT = 1e-14
 # A curve that tends to a limit gets there by huge terms that cancel. Past this it fits rounding.
 _CANCELLING = 1e-8
-FAR = 1e148  # the residual that sends a solver back from where the function is undefined
+_FAR = 1e148  # the residual that sends a solver back from where the function is undefined
+_HUGE = 1e305  # a parameter that runs off is stopped here, where an axis can still hold it
 
 
 class Trial(NamedTuple):
@@ -85,13 +86,13 @@ class _Projected:
         self._last: tuple[bytes, Any] = (b"?", None)
         self._floor: float | None = None
 
-    def solved(self, rest: Floats) -> tuple[Floats, Floats, Floats]:
+    def solve(self, rest: Floats) -> tuple[Floats, Floats, Floats]:
         """Every parameter, the residuals, and an orthonormal basis of the linear part."""
         if self._last[0] != rest.tobytes():
-            self._last = rest.tobytes(), self._solved(rest)
+            self._last = rest.tobytes(), self._project(rest)
         return self._last[1]  # type: ignore[no-any-return]
 
-    def _solved(self, rest: Floats) -> tuple[Floats, Floats, Floats]:
+    def _project(self, rest: Floats) -> tuple[Floats, Floats, Floats]:
         program, points = self.program, self.points
         values = np.zeros(len(program.parameters))
         if self._logged:
@@ -102,8 +103,8 @@ class _Projected:
         np.subtract(points.y, table[-1], out=table[-1])
         table *= points.root_weights
         sizes = np.abs(table).max(axis=1)
-        if not (sizes.max() < math.inf and sizes[-1] < FAR):
-            return values, np.full(len(points.y), FAR), table[:0]
+        if not (sizes.max() < math.inf and sizes[-1] < _FAR):
+            return self._out_of_range(values)
         if not program.linear:
             return values, table[-1], table[:0]
         sizes = np.maximum(sizes[:-1], 1e-300)
@@ -112,18 +113,24 @@ class _Projected:
         if self._floor is None:
             self._floor = _CANCELLING if least >= _CANCELLING else 0.0
         if least < self._floor:
-            return values, np.full(len(points.y), FAR), table[:0]
+            return self._out_of_range(values)
         rank = np.count_nonzero(spread > _DEPENDENT * spread[0])
         basis = basis.T[:rank]
         effects = basis @ table[-1]
         values[program.linear] = (effects / spread[:rank]) @ turn[:rank] / sizes
+        if max(map(abs, values.tolist())) > _HUGE:
+            return self._out_of_range(values)
         return values, table[-1] - effects @ basis, basis
 
+    def _out_of_range(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        size = len(self.points.y)
+        return values, np.full(size, _FAR), np.empty((0, size))
+
     def residuals(self, rest: Floats) -> Floats:
-        return self.solved(rest)[1].copy()
+        return self.solve(rest)[1].copy()
 
     def jacobian(self, rest: Floats) -> Floats:
-        values, residuals, basis = self.solved(rest)
+        values, residuals, basis = self.solve(rest)
         slopes = stack_columns(
             self.program.run(self._slopes, values, self.points.inputs), len(residuals)
         )
@@ -136,7 +143,11 @@ class _Projected:
 def projected_descent(
     program: Program, points: Points, start: Floats, steps: int, tolerance: float
 ) -> Trial:
-    """Levenberg–Marquardt on the nonlinear parameters. No steps solves the linear ones alone."""
+    """Levenberg–Marquardt on the nonlinear parameters. No steps solves the linear ones alone.
+
+    A search runs this dozens of times, and took up to twice as long with `minimise_squares` in
+    place of MINPACK's compiled steps.
+    """
     problem = _Projected(program, points, start)
     rest = problem.origin
     if steps and 0 < len(rest) <= len(points.y):
@@ -153,6 +164,6 @@ def projected_descent(
             maxfev=steps,
             factor=1.0,
         )[0]
-    values, residuals, _ = problem.solved(rest)
-    defined = residuals[0] != FAR and np.isfinite(values).all()
+    values, residuals, _ = problem.solve(rest)
+    defined = residuals[0] != _FAR and np.isfinite(values).all()
     return Trial(float(residuals @ residuals) if defined else math.inf, values)
