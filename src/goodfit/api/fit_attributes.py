@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
-from numpy.typing import ArrayLike
-
-from goodfit.api.inputs import NewData, new_rows, numbers_in
-from goodfit.api.tables import Path, frame_of, term_frame
+from goodfit.api.tables import Path, term_frame
 from goodfit.data.identity import FileIdentity
 from goodfit.errors import GoodfitError
 from goodfit.model.measures import estimates_of, measures_of, r2_of, tests_of
@@ -265,112 +261,6 @@ class FitAttributes(Record, _WithMeasures):
 
         solution = standardise(self._solution, lambda: self._fitted)
         return term_frame(solution.names, tests_of(solution, checked_level(level))._asdict())
-
-    def r2_interval(
-        self, level: float = 0.95, predictors: Predictors = "observed"
-    ) -> tuple[float, float]:
-        """Confidence interval for the true R², ρ² = V/(V + σ²), with equal tails.
-
-        V is the variance of the true mean response, and σ² that of the errors, which are taken
-        to be independent and normal.
-
-        Parameters
-        ----------
-        level : float
-            The confidence level, between 0 and 1.
-        predictors : {"observed", "normal"}
-            With "observed", V is over the rows that were fitted, with divisor n. The interval
-            inverts the noncentral F distribution, and is exact for any predictors, factors
-            included. With "normal", V is over a multivariate normal population from which the
-            rows were drawn, and the interval is exact only for such a sample.
-
-        Returns
-        -------
-        low, high : float
-            Both are 0 if R² is less than chance would usually give, and NaN if R² is undefined
-            or there are no residual degrees of freedom.
-
-        Examples
-        --------
-        >>> import goodfit as gf
-        >>> fit = gf.fit_xy([1, 2, 3, 4, 5, 6], [1, 3, 2, 5, 4, 7])
-        >>> [round(limit, 3) for limit in fit.r2_interval()]
-        [0.043, 0.894]
-        """
-        from goodfit.metrics.r2_interval import r2_interval
-
-        return r2_interval(self._solution, level, predictors)
-
-    def r2_shares(self) -> dict[str, float]:
-        """What each term adds to R², averaged over every order of the terms (LMG).
-
-        Returns
-        -------
-        dict
-            The shares by term, which sum to R².
-
-        Examples
-        --------
-        >>> import goodfit as gf
-        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).r2_shares()["x"], 4)
-        0.6914
-        """
-        from goodfit.metrics.shares import r2_shares
-
-        return r2_shares(self._solution)
-
-    def prediction_batches(
-        self,
-        new: NewData,
-        interval: Interval | None = None,
-        level: float = 0.95,
-        *,
-        scale: Scale = "model",
-    ) -> Iterator[pl.DataFrame]:
-        """`predict` in pieces, for tables larger than memory. It takes the same parameters.
-
-        Examples
-        --------
-        >>> import goodfit as gf
-        >>> fit = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5])
-        >>> [len(part) for part in fit.prediction_batches([2, 10])]
-        [2]
-        """
-        from goodfit.inference.predict import predictions, predictor_for, read_like_fitted
-
-        source = read_like_fitted(self._solution, new_rows(new, list(self._solution.predictors)))
-        solution = self._with_smearing if scale == "response" else self._solution
-        predictor = predictor_for(solution, source, interval, level, scale)
-        return (frame_of(part._asdict()) for part in predictions(predictor, source))
-
-    def invert(
-        self, y: ArrayLike, interval: Interval = "prediction", level: float = 0.95
-    ) -> pl.DataFrame:
-        """Each x, in or near the data, at which a curve of one predictor reaches `y`.
-
-        Parameters
-        ----------
-        y : number or list
-            One that is not reached gets a row of nulls.
-        interval : {"prediction", "confidence"}
-            The limits hold the x that are consistent with one new reading `y`, or with a mean `y`.
-        level : float
-            The confidence level, between 0 and 1.
-
-        Returns
-        -------
-        polars.DataFrame
-            `y x low high extrapolated`.
-
-        Examples
-        --------
-        >>> import goodfit as gf
-        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).invert(3.3)["x"][0], 6)
-        3.0
-        """
-        from goodfit.inference.invert import invert
-
-        return frame_of(invert(self._solution, numbers_in(y), interval, level))
 
     def save(self, path: Path) -> None:
         """Write the model, with none of its rows, as JSON that `goodfit.load` opens.

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal, overload
 
+from numpy.typing import ArrayLike
+
 from goodfit.api.fit_attributes import FitAttributes, Interval, Scale
-from goodfit.api.inputs import NewData, new_rows
-from goodfit.api.tables import Path, deliver, term_frame
+from goodfit.api.inputs import NewData, new_rows, numbers_in
+from goodfit.api.tables import Path, deliver, frame_of, term_frame
 from goodfit.errors import GoodfitError
 from goodfit.model.spec import ColumnNames, column_names
 from goodfit.numerics.distributions import checked_level
@@ -154,6 +157,59 @@ class FitInference(FitAttributes):
 
             batches = beside(source, column_names(keep), batches, self._solution.row_filter.numbers)
         return deliver(batches, to, self._inputs | source.input_files)
+
+    def prediction_batches(
+        self,
+        new: NewData,
+        interval: Interval | None = None,
+        level: float = 0.95,
+        *,
+        scale: Scale = "model",
+    ) -> Iterator[pl.DataFrame]:
+        """`predict` in pieces, for tables larger than memory. It takes the same parameters.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> fit = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5])
+        >>> [len(part) for part in fit.prediction_batches([2, 10])]
+        [2]
+        """
+        from goodfit.inference.predict import predictions, predictor_for, read_like_fitted
+
+        source = read_like_fitted(self._solution, new_rows(new, list(self._solution.predictors)))
+        solution = self._with_smearing if scale == "response" else self._solution
+        predictor = predictor_for(solution, source, interval, level, scale)
+        return (frame_of(part._asdict()) for part in predictions(predictor, source))
+
+    def invert(
+        self, y: ArrayLike, interval: Interval = "prediction", level: float = 0.95
+    ) -> pl.DataFrame:
+        """Each x, in or near the data, at which a curve of one predictor reaches `y`.
+
+        Parameters
+        ----------
+        y : number or list
+            One that is not reached gets a row of nulls.
+        interval : {"prediction", "confidence"}
+            The limits hold the x that are consistent with one new reading `y`, or with a mean `y`.
+        level : float
+            The confidence level, between 0 and 1.
+
+        Returns
+        -------
+        polars.DataFrame
+            `y x low high extrapolated`.
+
+        Examples
+        --------
+        >>> import goodfit as gf
+        >>> round(gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5]).invert(3.3)["x"][0], 6)
+        3.0
+        """
+        from goodfit.inference.invert import invert
+
+        return frame_of(invert(self._solution, numbers_in(y), interval, level))
 
     def unknowns(
         self,

@@ -11,26 +11,22 @@ from typing import Generic
 
 import numpy as np
 
-from goodfit.data.alignment import index_of, shared_index
-from goodfit.data.columns import column_of
 from goodfit.data.source import ColumnType, Source
 from goodfit.data.threads import rows_per_block
 from goodfit.design.evaluation import LEAVE_OUT, evaluate, is_missing, why_undefined
+from goodfit.design.row_options import excluded_rows, option_expression, row_values
 from goodfit.design.rows import Rows, Tally
-from goodfit.design.schema import Schema
 from goodfit.design.weights import (
     FITTED,
     FittedWeights,
     Sigma,
     exchange,
     inverse_square,
-    mentions_fitted,
     uses_fitted,
     weights_of,
 )
 from goodfit.errors import GoodfitError, Note, Option, RowError, counted
-from goodfit.formula.parser import parse_expression, pointing_into
-from goodfit.formula.syntax import Expr, Name, SpotError, names_in
+from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.numerics.arrays import Flags, Floats, Integers, empty_aligned
 from goodfit.reducers.block import Block, Labels, Values
 from goodfit.reducers.fold import Fold, State
@@ -77,19 +73,19 @@ class RowFilter:
         sigma = row_weights = mean = None
         if isinstance(weights, Sigma):
             given = str(weights.given) if isinstance(weights.given, Real) else weights.given
-            row_weights = inverse_square(sigma := _row_values("sigma", given, source))
+            row_weights = inverse_square(sigma := row_values("sigma", given, source))
         elif isinstance(weights, FittedWeights):
             named = option_expression(weights.text, source, free=(FITTED.function,))
             row_weights, mean = exchange(named, Name(FITTED.function), FITTED), weights.mean
         elif weights is not None:
-            row_weights = _row_values("weights", weights, source)
+            row_weights = row_values("weights", weights, source)
         return replace(
             self,
             weights=row_weights,
             sigma=sigma,
             mean=mean,
             where=None if where is None else option_expression(where, source, condition=True),
-            exclude=None if exclude is None else _row_numbers(exclude),
+            exclude=None if exclude is None else excluded_rows(exclude),
         )
 
     def view_of(self, source: Source) -> Source:
@@ -346,44 +342,3 @@ def fold_rows(
 
 def _lacks_a_label(column: Values) -> bool:
     return isinstance(column, Labels) and bool(column.missing().any())
-
-
-def option_expression(
-    text: str, source: Source, condition: bool = False, free: tuple[str, ...] = ()
-) -> Expr:
-    column = source.find(text)
-    node = parse_expression(text) if column is None else Name(column)
-    schema = replace(Schema.of(source, names_in(node)), sees_missing=True)
-    with pointing_into(text):
-        checked = schema.number(schema.resolve(node, free))
-        if condition and schema.checked(checked)[1] != "boolean":
-            raise SpotError(Note(Option("where"), " needs a condition, such as x > 0."), node.span)
-    return checked
-
-
-def _row_values(option: str, weights: object, source: Source) -> Expr | Floats:
-    if isinstance(weights, str):
-        if mentions_fitted(weights, source):
-            raise GoodfitError(
-                "Only the ",
-                Option("weights"),
-                " of a single least-squares fit can use 'fitted'. Here, use the table's columns.",
-            )
-        return option_expression(weights, source)
-    if (index := index_of(weights)) is not None:
-        shared_index({"data": source.pandas_index(), option: index})
-    column = column_of(option, weights)
-    if column.type.kind not in ("number", "boolean"):
-        raise GoodfitError(
-            Option(option), " is a column's name, an expression, or one number for each row."
-        )
-    return np.array(np.asarray(column.values[:]).real, dtype=np.float64)
-
-
-def _row_numbers(exclude: object) -> Integers:
-    rows = np.array(list(exclude) if isinstance(exclude, Iterable) else [exclude])
-    if rows.size and (rows.dtype.kind not in "iu" or rows.ndim > 1 or rows.min() < 1):
-        raise GoodfitError(
-            Option("exclude"), " lists rows by their numbers, counted from 1, such as [7, 12]."
-        )
-    return np.unique(rows).astype(np.int64)

@@ -20,10 +20,10 @@ from goodfit.design.origins import about_origins, movable_bases, on_plain_powers
 from goodfit.design.row_filter import fold_rows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, RowError, counted, listed
+from goodfit.estimators.solvers.design_factorisation import DesignFactorisation
 from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold
 from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
 from goodfit.estimators.solvers.wls import (
-    DesignFactorisation,
     factorise_design,
     factorise_design_precisely,
     sample_size,

@@ -14,7 +14,8 @@ from goodfit.data.source import Source
 from goodfit.design.evaluation import is_missing
 from goodfit.design.factors import non_number_error
 from goodfit.design.grouping import GroupSizes, grouping_of, key_names
-from goodfit.design.row_filter import RowFilter, fold_rows, option_expression
+from goodfit.design.row_filter import RowFilter, fold_rows
+from goodfit.design.row_options import option_expression
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, counted
 from goodfit.estimators.solvers.wls import check_magnitudes

@@ -21,8 +21,8 @@ from goodfit.estimators.fixed_effects.levels import AbsorbedFactor
 from goodfit.estimators.fixed_effects.projection import Projection
 from goodfit.estimators.fixed_effects.within import Demeaning, WithinColumns
 from goodfit.estimators.ols import first_fault, sample_frame
+from goodfit.estimators.solvers.design_factorisation import DesignFactorisation
 from goodfit.estimators.solvers.wls import (
-    DesignFactorisation,
     check_magnitudes,
     factorise_design,
     factorise_design_precisely,

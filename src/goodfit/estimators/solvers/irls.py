@@ -9,20 +9,25 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from goodfit.data.source import Source
-from goodfit.design.design_matrix import Design
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, Option, RowError
 from goodfit.estimators.families.negative_binomial import NegativeBinomial
 from goodfit.estimators.generalised.totals import EXACT_AUC_ROWS, Measurer
+from goodfit.estimators.solvers.design_factorisation import DesignFactorisation
+from goodfit.estimators.solvers.irls_convergence import (
+    FLAT_GAIN,
+    IrlsStep,
+    is_diverging,
+    is_on_edge,
+    relative_offset,
+)
 from goodfit.estimators.solvers.wls import (
-    DesignFactorisation,
     check_magnitudes,
     check_width,
     factorise_pass,
@@ -43,10 +48,6 @@ _LARGE_FROM = 100_000
 _DEVIANCE_ROUNDING = 1e-10
 _MOST_LOSS = 1e5
 _SAMPLE_CELLS, _SAMPLE_STEPS = 640_000, 12
-# The links that reach the edge of the mean's range only in the limit, and for each the gain, in
-# rows' worth of deviance, below which the likelihood is flat. Cauchy's tail flattens slowly.
-_FLAT = {"logit": 1e-6, "probit": 1e-6, "cloglog": 1e-6, "log": 1e-6, "cauchit": 1e-3}
-_GROWTH, _EDGE = 1.3, 1e-8
 _LARGEST_THETA = 1e6  # times the mean; beyond it the counts cannot be told from Poisson's
 
 
@@ -63,19 +64,6 @@ class Fitted(NamedTuple):
     size: float
     converged: bool
     diverging: tuple[Floats, Floats] | None = None
-
-
-class _Step(NamedTuple):
-    """`gain` is the fall in deviance that the step predicts. `root` is of the covariance."""
-
-    change: Floats
-    gain: float
-    root: Floats
-    is_precise: bool
-
-    @property
-    def variances(self) -> Floats:
-        return np.asarray(np.add.reduce(self.root * self.root, axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,16 +119,16 @@ class Irls:
             products = whole[fitted, fitted]
             step = self._solve(products, found)
             theta_step = _theta_step(moments, sums) if fits_theta else 0.0
-            size = _size(moments, sums, products, step, theta_step)
-            diverges = self._separates(moments, sums) or _diverges(moments, step, last, unit)
+            size = relative_offset(moments, sums, products, step, theta_step)
+            diverges = self._separates(moments, sums) or is_diverging(moments, step, last, unit)
             stops = diverges or size <= tolerance or last_size <= size <= _STALLED
             is_stuck = count >= 3 * _SCORING_STEPS and (
-                size == last_size or _is_on_edge(moments, sums)
+                size == last_size or is_on_edge(moments, sums)
             )
             gives_up = is_stuck or count >= MOST_STEPS - 1
             earlier: Floats | None = last.root if last and last.is_precise else None
             if found and ((earlier is not None if diverges else stops) or gives_up):
-                converged = stops and not _is_on_edge(moments, sums)
+                converged = stops and not is_on_edge(moments, sums)
                 growth = (earlier, step.root) if diverges and earlier is not None else None
                 converged &= growth is not None or not diverges
                 return Fitted(moments, sums, found, step.change, size, converged, growth)
@@ -163,7 +151,7 @@ class Irls:
     def _separates(self, moments: WorkingGram, sums: StepSums) -> bool:
         """A deviance below 2·ln 2 puts every single yes and no on its own side of a half."""
         plain = self.row_filter.weights is None and moments.columns.design.offset is None
-        binary = plain and moments.family.name == "binomial" and moments.link in _FLAT
+        binary = plain and moments.family.name == "binomial" and moments.link in FLAT_GAIN
         return binary and moments.link != "log" and sums.deviance < min(1, 1e-6 * sums.weight)
 
     def _begin(
@@ -176,11 +164,11 @@ class Irls:
         if moments.coefficients is not None:
             tally, sums = self.run(WorkingPass(moments, True, fits_theta=fits_theta))
             if _is_finite(sums) and sums.deviance <= allowed * sums.weight:
-                self._vet(moments, tally, sums)
+                self._check_table(moments, tally, sums)
                 return moments, tally, sums
         moments = replace(moments, coefficients=None)
         tally, sums = self.run(WorkingPass(moments, True))
-        mean = self._vet(moments, tally, sums)
+        mean = self._check_table(moments, tally, sums)
         with np.errstate(all="ignore"):
             level = float(LINKS[moments.link].link(np.array(mean)))
         fitted = moments.columns.fitted
@@ -202,7 +190,7 @@ class Irls:
             ".",
         )
 
-    def _vet(self, moments: WorkingGram, tally: Tally, sums: StepSums) -> float:
+    def _check_table(self, moments: WorkingGram, tally: Tally, sums: StepSums) -> float:
         """The mean response, once the table is known to have a fit."""
         check_width(moments.columns.design, tally.used)
         check_magnitudes(np.ones((1, 1)), tally, self.row_filter)
@@ -241,7 +229,7 @@ class Irls:
             pass
         return moments, math.inf
 
-    def _solve(self, products: Floats, found: DesignFactorisation | None = None) -> _Step:
+    def _solve(self, products: Floats, found: DesignFactorisation | None = None) -> IrlsStep:
         if self.span is None and found:
             inverse = to_double(found.factors.inverse)[:-1, :-1]
             effects = to_double(found.factors.triangle)[:-1, -1]
@@ -256,7 +244,7 @@ class Irls:
             inverse = to_double(factors.inverse)
             inverse = inverse if self.span is None else self.span @ inverse
             effects = products[:-1, -1] @ inverse
-        return _Step(inverse @ effects, float(effects.dot(effects)), inverse, found is not None)
+        return IrlsStep(inverse @ effects, float(effects.dot(effects)), inverse, found is not None)
 
     def _advance(
         self,
@@ -325,45 +313,6 @@ def _penalty(moments: WorkingGram, rows: Rows) -> Floats:
     for _, values, places in coded:
         reach[places] = 1 if values is None else np.abs(values).max()
     return np.square(reach / 4)
-
-
-def _size(
-    moments: WorkingGram, sums: StepSums, products: Floats, step: _Step, theta_step: float
-) -> float:
-    assert moments.coefficients is not None
-    # Pearson's χ² vanishes in an exact fit, where the step is measured against rounding.
-    scale = products[-1, -1] + 1e-12 * products.diagonal()[:-1].dot(moments.coefficients**2)
-    scale += 0 if moments.family.has_dispersion else 1e-3 * sums.weight
-    share = step.gain / (scale or 1)
-    if isinstance(moments.family, NegativeBinomial) and theta_step:
-        share = max(share, abs(theta_step * moments.family.theta * sums.theta[0]) / sums.weight)
-    if moments.link in _FLAT and (levels := _indicators(moments.columns.design)):
-        # A rare level is a tiny share of χ², and its own error needs as many digits.
-        share = max(share, float(np.square(step.change[levels]).max()) / 16)
-    return math.sqrt(share)
-
-
-@lru_cache(maxsize=16)
-def _indicators(design: Design) -> list[int]:
-    groups = (group for group in design.column_groups if group.factors and not group.powers)
-    return [column for group in groups for column in group.columns]
-
-
-def _diverges(moments: WorkingGram, step: _Step, last: _Step | None, unit: float) -> bool:
-    """The likelihood is flat, yet the steps do not shrink and a variance keeps growing."""
-    if last is None or moments.link not in _FLAT:
-        return False
-    is_flat = last.gain / 20 < step.gain <= _FLAT[moments.link] * unit
-    return is_flat and bool((step.variances > _GROWTH * last.variances).any())
-
-
-def _is_on_edge(moments: WorkingGram, sums: StepSums) -> bool:
-    """Whether a mean is at an end of its range that the link reaches with finite coefficients."""
-    (low, high), (least, greatest) = moments.family.mean_range, sums.means
-    room = _EDGE * sums.response / sums.weight
-    if moments.link in ("identity", "sqrt") and least - low < room:
-        return True
-    return moments.link in ("identity", "log") and high - greatest < room
 
 
 def _theta_step(moments: WorkingGram, sums: StepSums) -> float:

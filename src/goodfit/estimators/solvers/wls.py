@@ -8,7 +8,7 @@ digits were lost; if too many, the pass is repeated in double-double.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,110 +19,32 @@ from goodfit.design.design_matrix import Design
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows, Tally
 from goodfit.errors import GoodfitError, counted
+from goodfit.estimators.solvers.design_factorisation import (
+    CHEAP_ROWS,
+    DesignFactorisation,
+    in_double,
+    in_double_double,
+    is_degenerate,
+    with_origins,
+)
 from goodfit.estimators.solvers.normal_equations import GramColumns, GramFold, GramState
 from goodfit.estimators.solvers.precise_residuals import PreciseResiduals
 from goodfit.estimators.solvers.redundancy import MOST_SUSPECTS, CombinationNorms
-from goodfit.model.sums import zero_if_rounding
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.double_double import ALL_SLICES, to_double
 from goodfit.numerics.triangular import (
     REDUNDANT,
-    Factorisation,
     amplification,
-    factorise,
-    factorise_precisely,
     factorise_with_ridge,
-    inverse_of,
     nearly_dependent,
     redundancy_scale,
 )
 
 _SAMPLE_ROWS = 1024
-# The most that rounding may be amplified before the pass is repeated.
-_WHEN_CHEAP, _WHEN_COSTLY = 1e3, 1e5
-_MIX_FROM, _AFTER_MIX = 3e3, 1e12
+_MIX_FROM = 3e3
 _ONE_EXTRA_SLICE, _BY_ROWS_FROM = 1e9, 1e17
-# Beyond this, measured on the unshifted columns, one may be redundant or the fit exact.
-_NEAR_REDUNDANT = 1e22
 _SUSPECT, _SUSPECT_IN_SAMPLE = 1e-7, 2e-11
-_CHEAP_ROWS, _CHEAP_COLUMNS = 2_000, 60
-# Sums over factors alone add the same few values again and again, so their roundings pile up.
-_CHEAP_FACTOR_ROWS = 50_000
 _SMALLEST, _LARGEST = 1e-140, 1e290
-
-
-@dataclass(slots=True)
-class DesignFactorisation:
-    """`factors` is of the shifted design columns and target; `products` of all the columns.
-
-    `shifts` and `squares` (unshifted) have an entry for each of the former. `residual_products`
-    is the residual vector times each of the latter. `unweighted` is the same without the weights,
-    where that was needed to tell rounding from data.
-    """
-
-    columns: GramColumns
-    tally: Tally
-    log_weights: float
-    dense_shifts: Floats
-    products: Any
-    shifts: Floats
-    squares: Floats
-    factors: Factorisation
-    loss: float
-    residual_products: Any = None
-    spans_constant: bool = True
-    unweighted: DesignFactorisation | None = None
-
-    @property
-    def ss_res(self) -> float:
-        return float(to_double(self.factors.triangle)[-1, -1]) ** 2
-
-    @property
-    def exact(self) -> bool:
-        """Whether the residuals are only the rounding of the target."""
-        within = not zero_if_rounding(self.ss_res, float(self.squares[-1]))
-        return within and (self.unweighted is None or self.unweighted.exact)
-
-    def centred_squares(self, at: int) -> float:
-        """The sum of squares of a column of `products` about its mean."""
-        products = self.products
-        return float(
-            to_double(products[at, at] - products[0, at] * products[0, at] / products[0, 0])
-        )
-
-    @property
-    def mean_response(self) -> float:
-        columns = self.columns
-        shift = self.dense_shifts[columns.dense_target + bool(columns.spares)]
-        return float(
-            to_double(self.products[0, columns.response_index] / self.products[0, 0] + shift)
-        )
-
-    @property
-    def constant_response(self) -> bool:
-        raw_squares = float(to_double(self.products)[0, 0]) * self.mean_response**2
-        within = not zero_if_rounding(
-            self.centred_squares(self.columns.response_index), raw_squares
-        )
-        return within and (self.unweighted is None or self.unweighted.constant_response)
-
-    @property
-    def precise(self) -> bool:
-        return not isinstance(self.products, np.ndarray)
-
-    @property
-    def cheap(self) -> bool:
-        """Whether repeating the pass would go unnoticed."""
-        most = _CHEAP_FACTOR_ROWS if self.factors_only else _CHEAP_ROWS
-        return len(self.shifts) <= _CHEAP_COLUMNS and self.tally.used <= most
-
-    @property
-    def factors_only(self) -> bool:
-        return bool(self.columns.design.factors) and not self.columns.design.bases
-
-    @property
-    def most_loss(self) -> float:
-        return _WHEN_COSTLY if not self.cheap else -1.0 if self.factors_only else _WHEN_CHEAP
 
 
 def sample_size(design: Design) -> int:
@@ -158,15 +80,15 @@ def factorise_pass(
     check_width(columns.design, tally.used)
     products = columns.whole(parts)
     check_magnitudes(products, tally, row_filter)
-    found = _in_double(moments, tally, log_weights, products)
+    found = in_double(moments, tally, log_weights, products)
     if found and found.loss <= (most_loss or found.most_loss):
         return found
-    if may_precondition and tally.used > _CHEAP_ROWS and not (found and found.cheap):
+    if may_precondition and tally.used > CHEAP_ROWS and not (found and found.cheap):
         sample = row_filter.rows(source.sample(row_filter.reads, sample_size(columns.design)))
         return factorise_design(columns, row_filter, source, sample, whole=False)
     suspects = nearly_dependent(products[columns.fitted, columns.fitted], _SUSPECT)
     if 0 < suspects.sum() <= MOST_SUSPECTS:
-        rest = _in_double(moments, tally, log_weights, products, suspects)
+        rest = in_double(moments, tally, log_weights, products, suspects)
         sound = rest and not rest.cheap and rest.loss <= (most_loss or rest.most_loss)
         if rest and sound and _are_redundant(suspects, rest, moments, row_filter, source):
             return rest
@@ -192,53 +114,23 @@ def _factorise_precisely(
     products = columns.whole(parts)
 
     def factorise_given(plain: DesignFactorisation | None) -> DesignFactorisation:
-        found = _in_double_double(moments, tally, log_weights, products, plain)
+        found = in_double_double(moments, tally, log_weights, products, plain)
         _refine_ss_res(found, moments, row_filter, source)
         return found
 
     found = factorise_given(None)
-    if not moments.is_weighted(row_filter.weights is not None) or not _is_degenerate(found):
+    if not moments.is_weighted(row_filter.weights is not None) or not is_degenerate(found):
         return found
     # A heavy row's rounding can outweigh all the other rows. But weights cannot make a column
     # redundant, a fit exact or a response constant, so the unweighted rows must agree.
     unweighted = replace(moments, slices=ALL_SLICES, weighted=False)
     _, (parts, _) = fold_rows(source, row_filter, unweighted)
-    plain = _in_double_double(unweighted, tally, 0.0, columns.whole(parts), None)
+    plain = in_double_double(unweighted, tally, 0.0, columns.whole(parts), None)
     _refine_ss_res(plain, unweighted, row_filter, source)
     if (plain.factors.kept > found.factors.kept)[:-1].any():
         found = factorise_given(plain)
     found.spans_constant &= plain.spans_constant
     found.unweighted = plain
-    return found
-
-
-def _in_double_double(
-    moments: GramFold,
-    tally: Tally,
-    log_weights: float,
-    products: Any,
-    plain: DesignFactorisation | None,
-) -> DesignFactorisation:
-    """`plain` is the unweighted factorisation, whose columns are known to be independent."""
-    columns, fitted = moments.columns, moments.columns.fitted
-    shifts = _spread_out(columns, moments.shifts)
-    reach = _with_origins(columns, shifts)
-    squares = _unshifted_squares(products.high, fitted, reach)
-    independent = None if plain is None else plain.factors.kept
-    in_intercept = reach * columns.design.intercept
-    factors = factorise_precisely(
-        products[fitted, fitted], in_intercept, np.sqrt(squares), independent
-    )
-    found = DesignFactorisation(
-        columns, tally, log_weights, moments.shifts, products, shifts, squares, factors, 1.0
-    )
-    if columns.spares:
-        found.residual_products = _residual_products(products, fitted, factors)
-    if not columns.design.spans_constant:
-        norms = np.sqrt([*squares[:-1], products.high[0, 0], squares[-1]])
-        order = [*range(1, fitted.stop - 1), 0, fitted.stop - 1]
-        with_constant = factorise_precisely(products[np.ix_(order, order)], 0 * norms, norms)
-        found.spans_constant = not with_constant.kept[-2]
     return found
 
 
@@ -255,13 +147,6 @@ def _refine_ss_res(
     coefficients = inverse[:-1, :-1] @ triangle[:-1, -1]
     residuals = PreciseResiduals(found.columns, moments.shifts, coefficients, moments.weighted)
     triangle[-1, -1] = math.sqrt(fold_rows(source, row_filter, residuals)[1])
-
-
-def _is_degenerate(found: DesignFactorisation) -> bool:
-    redundant = ~found.factors.kept[:-1] & (found.squares[:-1] > 0)
-    hidden_constant = found.spans_constant and not found.columns.design.spans_constant
-    nearly_exact = bool(found.ss_res * _NEAR_REDUNDANT <= found.squares[-1])
-    return bool(redundant.any()) or hidden_constant or nearly_exact or found.constant_response
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -297,58 +182,6 @@ def _precondition(columns: GramColumns, dense: Floats, weights: Floats | None) -
     return GramFold(columns, moments.shifts, mix)
 
 
-def _in_double(
-    moments: GramFold,
-    tally: Tally,
-    log_weights: float,
-    products: Floats,
-    left_out: Flags | None = None,
-) -> DesignFactorisation | None:
-    columns, fitted = moments.columns, moments.columns.fitted
-    inner = products[fitted, fitted]
-    factors = factorise(inner if left_out is None else inner * np.outer(~left_out, ~left_out))
-    if factors is None:
-        return None
-    triangle, inverse = to_double(factors.triangle), to_double(factors.inverse)
-    if left_out is not None:
-        triangle[:, left_out] = np.triu(inverse.T @ inner, 1)[:, left_out]
-    loss = amplification(inner.diagonal(), inverse)
-    residual_products = _residual_products(products, fitted, factors) if columns.spares else None
-    if not columns.design.spans_constant:
-        outside = products[0, 0] - np.sum((products[0, fitted] @ inverse[:, :-1]) ** 2)
-        loss = max(loss, products[0, 0] / outside if outside > 0 else np.inf)
-    unmixed = products
-    if moments.mix is not None:
-        mix = np.eye(len(products))
-        mix[np.ix_(columns.dense_places, columns.dense_places)] = moments.mix
-        if left_out is not None and np.triu(mix[fitted, fitted], 1)[left_out].any():
-            return None
-        undo = inverse_of(mix)
-        unmixed = undo.T @ products @ undo
-        triangle, inverse = triangle @ undo[fitted, fitted], mix[fitted, fitted] @ inverse
-        if amplification(unmixed.diagonal()[fitted], inverse) > _AFTER_MIX:
-            return None
-    shifts = _spread_out(columns, moments.shifts)
-    squares = _unshifted_squares(unmixed, fitted, _with_origins(columns, shifts))
-    if amplification(squares, inverse) > _NEAR_REDUNDANT:
-        return None
-    if computed := columns.computed:
-        loss = max(loss, math.sqrt(amplification(squares[computed], inverse[computed])))
-    return DesignFactorisation(
-        columns,
-        tally,
-        log_weights,
-        moments.shifts,
-        unmixed,
-        shifts,
-        squares,
-        Factorisation(triangle, inverse, factors.kept),
-        loss,
-        residual_products,
-        columns.design.spans_constant,
-    )
-
-
 def _are_redundant(
     suspects: Flags,
     found: DesignFactorisation,
@@ -358,40 +191,10 @@ def _are_redundant(
 ) -> bool:
     triangle, inverse = to_double(found.factors.triangle), to_double(found.factors.inverse)
     combinations = np.eye(len(suspects))[:, suspects] - inverse @ triangle[:, suspects]
-    in_intercept = _with_origins(found.columns, found.shifts) * found.columns.design.intercept
+    in_intercept = with_origins(found.columns, found.shifts) * found.columns.design.intercept
     scales = redundancy_scale(combinations, in_intercept, np.sqrt(found.squares))
     _, gaps = fold_rows(source, row_filter, CombinationNorms(moments, combinations[:-1]))
     return bool((gaps <= (REDUNDANT * scales) ** 2).all())
-
-
-def _residual_products(products: Any, fitted: slice, factors: Factorisation) -> Any:
-    return (products[:, fitted] @ factors.inverse[:, -1]) * factors.triangle[-1, -1]
-
-
-def _spread_out(columns: GramColumns, dense_shifts: Floats) -> Floats:
-    if not columns.design.coded_groups:
-        return dense_shifts[columns.fitted]
-    shifts = np.zeros(columns.fitted.stop + columns.spares)
-    shifts[columns.dense_places] = dense_shifts
-    return shifts[columns.fitted]
-
-
-def _with_origins(columns: GramColumns, shifts: Floats) -> Floats:
-    """A variable's own column is judged at its true size, since that sets its rounding."""
-    design = columns.design
-    if not design.has_origins:
-        return shifts
-    shifts = shifts.copy()
-    for powers, factors, places in design.column_groups:
-        if len(powers) == 1 and powers[0][1] == 1 and not factors:
-            shifts[places[0]] += design.bases[powers[0][0]].origin
-    return shifts
-
-
-def _unshifted_squares(products: Floats, fitted: slice, shifts: Floats) -> Floats:
-    sums = products[0, fitted]
-    cross = sums + sums + shifts * products.item(0)
-    return np.abs(products.diagonal()[fitted] + shifts * cross)
 
 
 def check_width(design: Design, rows: int) -> None:
