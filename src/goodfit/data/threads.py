@@ -21,8 +21,9 @@ _FEWEST_ROWS, _MOST_ROWS = 8_192, 327_680
 _STEP = 2_048
 _MOST_THREADS = 16  # memory bandwidth is spent well before this
 
-# glibc keeps up to twice the largest allocation that it has seen freed. With less, it gives each
-# block's arrays back to the system, and faulting them in again triples a pass, even of one block.
+# glibc keeps up to twice the largest allocation that it has seen freed, if that was under 32 MiB.
+# With less, it gives each block's arrays back to the system, and faulting them in again triples a
+# pass, even of one block. This array is freed at once and never touched, so it takes no memory.
 np.empty(30_000_000, np.uint8)
 
 _tuning: ContextVar[tuple[int | None, int | None]] = ContextVar("tuning", default=(None, None))
