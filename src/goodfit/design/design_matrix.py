@@ -148,6 +148,10 @@ class Design:
             not s.powers and not any(skip for _, skip in s.factors) for s in self.column_groups
         )
 
+    def widths(self, factors: tuple[tuple[int, int], ...]) -> list[int]:
+        """How many columns each of a group's `factors` has."""
+        return [len(kept_levels(self.factors[index], skip)) for index, skip in factors]
+
     def spanned_degree(self, base: int) -> int:
         """The highest degree of polynomial in a base that the model's numeric terms span."""
         degree = 0

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.design.design_matrix import Design, kept_levels
+from goodfit.design.design_matrix import Design
 from goodfit.design.rows import Rows
 from goodfit.numerics.arrays import Floats, Integers
 from goodfit.numerics.double_double import DoubleDouble, Reals, to_double_double
@@ -50,7 +50,7 @@ def placements_of(design: Design, powers: _Powers, factors: _Powers) -> list[_Pl
             return [(slice(None), list(group.columns), 1)]
     if (addends := _addends(design, powers, factors)) is None:
         return None
-    strides = np.cumprod([1, *_widths(design, factors)])
+    strides = np.cumprod([1, *design.widths(factors)])
     placements: list[_Placement] = []
     for levels, columns, sign in addends:
         cells = np.zeros_like(columns)
@@ -66,7 +66,7 @@ def _addends(design: Design, powers: _Powers, factors: _Powers) -> list[_Addend]
     for group in design.groups_by_powers.get(powers, ()):
         own = dict(group.factors)
         if skips.keys() <= own.keys() and all(own[f] <= skips.get(f, 0) for f in own):
-            grid = np.indices(_widths(design, group.factors)[::-1])[::-1]
+            grid = np.indices(design.widths(group.factors)[::-1])[::-1]
             levels = {f: at.ravel() + own[f] for f, at in zip(own, grid, strict=True) if f in skips}
             inside = np.ones(len(group.columns), dtype=bool)
             for factor, codes in levels.items():
@@ -86,10 +86,6 @@ def _addends(design: Design, powers: _Powers, factors: _Powers) -> list[_Addend]
         for side, addends in ((1, margin), (-1, others))
         for levels, columns, sign in addends
     ]
-
-
-def _widths(design: Design, factors: _Powers) -> list[int]:
-    return [len(kept_levels(design.factors[index], skip)) for index, skip in factors]
 
 
 @lru_cache(maxsize=64)

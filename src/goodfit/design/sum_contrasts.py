@@ -8,7 +8,7 @@ from math import prod
 
 import numpy as np
 
-from goodfit.design.design_matrix import ColumnGroup, Design, kept_levels
+from goodfit.design.design_matrix import ColumnGroup, Design
 from goodfit.design.origins import placements_of
 from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Floats
@@ -28,7 +28,7 @@ def columns_for(design: Design, powers: _Pairs, factors: _Pairs = ()) -> Floats 
     """Any group's columns, as combinations of the design's. None if its coding lacks them."""
     if (placements := placements_of(design, powers, factors)) is None:
         return None
-    every = np.arange(prod(_widths(design, factors)))
+    every = np.arange(prod(design.widths(factors)))
     combined = np.zeros((len(design.names), len(every)))
     for cells, columns, sign in placements:
         np.add.at(combined, (np.asarray(columns), every[cells]), sign)
@@ -46,7 +46,7 @@ def sum_coding(design: Design, has_absorbed: bool = False) -> Floats:
         counts = {index: len(design.factors[index].levels) for index, skip in factors if skip}
         if not counts or 1 in counts.values():  # a factor of one level has no contrast
             continue
-        widths = _widths(design, factors)
+        widths = design.widths(factors)
         for dropped in (s for k in range(len(counts)) for s in combinations(counts, k + 1)):
             margin = columns_for(whole, powers, tuple(f for f in factors if f[0] not in dropped))
             if margin is None:
@@ -56,10 +56,6 @@ def sum_coding(design: Design, has_absorbed: bool = False) -> Floats:
             cells = np.broadcast_to(cells, widths[::-1]).ravel()
             coding[:, columns] += margin[:size, cells] * prod(-1 / counts[f] for f in dropped)
     return coding
-
-
-def _widths(design: Design, factors: _Pairs) -> list[int]:
-    return [len(kept_levels(design.factors[index], skip)) for index, skip in factors]
 
 
 def _lacks_margin(design: Design, column: int) -> GoodfitError:

@@ -19,7 +19,7 @@ def screen_of(fitted: FittedModel, fit: Estimates) -> CalculatorScreen:
         statistics = {"r²": fit.r2_log, "r": fit.r}
     elif as_linear(solution):
         statistics = {"r²": fit.r2, "r": fit.r} if len(fit.coefficients) == 2 else {"R²": fit.r2}
-    shifts = solution.function.equation(solution).notes
+    shifts = solution.equation.notes
     notes = [
         *(() if solution.converged else solution.notes[:1]),
         *fitted.source.notes(row_filter.reads, row_filter.exclude),

@@ -169,7 +169,7 @@ def _completed(check: Check, fitted: FittedModel, offered: list[Candidate]) -> C
 
 def title_of(solution: Solution) -> str:
     """A curve's text is only `y ~ x`, which does not say which curve it is."""
-    return solution.function.equation(solution).text if solution.kind == "curve" else solution.text
+    return solution.equation.text if solution.kind == "curve" else solution.text
 
 
 def _notes(judgement: Judgement) -> tuple[str, ...]:

@@ -89,7 +89,7 @@ def solve_varying(spec: ModelSpec, source: Source, estimator: Estimator) -> tupl
 
 
 def _origin_of(solution: Solution) -> float:
-    x0 = solution.function.equation(solution).x0
+    x0 = solution.equation.x0
     return 0.0 if math.isnan(x0) else x0
 
 

@@ -20,6 +20,7 @@ from goodfit.formula.syntax import (
     deparse,
     summands,
     ungroup,
+    walk,
 )
 
 _Term = frozenset[int]
@@ -45,6 +46,13 @@ def expand(right: Expr, others: Sequence[str], is_number: Callable[[Expr], bool]
         tuple(expansion.offsets),
         expansion.intercept,
     )
+
+
+def with_terms(right: Expr, labels: Iterable[str], intercept: bool) -> str:
+    """A right side with these terms in place of its own, and its offsets as they were written."""
+    calls = (node for node in walk(right) if isinstance(node, Call))
+    offsets = dict.fromkeys(deparse(call) for call in calls if call.function == "offset")
+    return " + ".join([*([] if intercept else ["0"]), *labels, *offsets])
 
 
 class _Expansion:

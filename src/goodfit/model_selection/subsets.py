@@ -11,8 +11,10 @@ import numpy as np
 
 from goodfit.design.design_matrix import Design, Term
 from goodfit.design.row_filter import fold_rows
+from goodfit.design.row_options import where_complete
 from goodfit.errors import GoodfitError
-from goodfit.formula.syntax import Call, deparse, names_in, quoted, walk
+from goodfit.formula.syntax import deparse, names_in
+from goodfit.formula.terms import with_terms
 from goodfit.inference.column_space import (
     DEPENDENT,
     aliased_columns,
@@ -86,11 +88,8 @@ def subset_measures(solution: Solution, subset: Subset) -> Measures:
 
 def subset_formula(fitted: FittedModel, terms: Sequence[str]) -> str:
     """The model with these terms alone, and its own left side, intercept and offsets."""
-    parsed = fitted.spec.parsed
-    calls = (node for node in walk(parsed.right) if isinstance(node, Call))
-    offsets = dict.fromkeys(deparse(call) for call in calls if call.function == "offset")
-    origin = [] if linear_least_squares(fitted.solution).design.intercept else ["0"]
-    return f"{deparse(parsed.left)} ~ {' + '.join([*origin, *terms, *offsets]) or 1}"
+    parsed, design = fitted.spec.parsed, linear_least_squares(fitted.solution).design
+    return f"{deparse(parsed.left)} ~ {with_terms(parsed.right, terms, design.intercept) or 1}"
 
 
 def subset_spec(fitted: FittedModel, terms: Sequence[str]) -> dict[str, str]:
@@ -99,16 +98,13 @@ def subset_spec(fitted: FittedModel, terms: Sequence[str]) -> dict[str, str]:
     If rows were dropped, a pass finds the columns with gaps, so that `where` can name them.
     """
     changes = {"model": subset_formula(fitted, terms)}
-    row_filter, where = fitted.solution.row_filter, fitted.spec.where
     if not fitted.solution.sums.n_dropped:
         return changes
-    tally, _ = fold_rows(fitted.source, row_filter, Together(()))
+    tally, _ = fold_rows(fitted.source, fitted.solution.row_filter, Together(()))
     parsed = fitted.spec.with_changes(changes).parsed
     unused = fitted.solution.predictors.keys() - set(names_in(parsed.left, parsed.right))
-    if needed := [f"!is.na({quoted(name)})" for name, _ in tally.missing_in if name in unused]:
-        if where is not None:
-            needed.append(quoted(where) if fitted.table.find(where) else f"({where})")
-        changes["where"] = " & ".join(needed)
+    if needed := [name for name, _ in tally.missing_in if name in unused]:
+        changes["where"] = where_complete(needed, fitted.spec.where, fitted.table)
     return changes
 
 

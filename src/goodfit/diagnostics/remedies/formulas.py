@@ -8,6 +8,7 @@ from goodfit.design.design_matrix import Design
 from goodfit.estimators.expression_text import substitute
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import Dot, Expr, deparse, map_summands, walk
+from goodfit.formula.terms import with_terms
 from goodfit.model.solution import Solution
 
 
@@ -24,10 +25,8 @@ def rewrite(
     model = parse_model(solution.text)
     right = deparse(model.right)
     if drop or intercept or any(isinstance(node, Dot) for node in walk(model.right)):
-        terms = [] if design.intercept or intercept else ["0"]
-        terms += [term.label for term in design.terms if term.label not in drop]
-        terms += [f"offset({deparse(design.offset)})"] if design.offset else []
-        right = " + ".join(terms)
+        labels = (term.label for term in design.terms if term.label not in drop)
+        right = with_terms(model.right, labels, design.intercept or intercept)
     if replaced:
         written = parse_model(f"y ~ {right}").right
         right = deparse(map_summands(written, lambda part: substitute(part, replaced)))

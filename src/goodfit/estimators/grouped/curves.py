@@ -202,7 +202,7 @@ class _JointFit:
     def _is_plain(self, solution: Solution) -> bool:
         """Whether its numbers are all that there is to say."""
         notes = (n for n in solution.notes if kind_of(n) not in UNWANTED_NOTES)
-        has_origin = not np.isnan(solution.function.equation(solution).x0)
+        has_origin = not np.isnan(solution.equation.x0)
         return solution.converged and not has_origin and all(map(self.model.is_common, notes))
 
     def _audit(self) -> None:

@@ -102,7 +102,7 @@ class GroupFits:
         self.n[group] = solution.sums.n
         if solution.kind != "formula":
             # A curve's coefficients may be about an origin, and mean nothing without it.
-            measures["x0"] = solution.function.equation(solution).x0
+            measures["x0"] = solution.equation.x0
         for name in (*MEASURES, "r2_uncentered", *solution.own_measures, "x0"):
             if not math.isnan(value := measures.get(name, math.nan)):
                 self.measure(name)[group] = value
