@@ -63,7 +63,7 @@ def fit_groups(
     --------
     >>> import goodfit as gf
     >>> table = {"g": ["a", "a", "b", "b"], "x": [1, 2, 1, 2], "y": [1, 3, 2, 7]}
-    >>> gf.fit_groups("y ~ x", table, by="g")["x"].to_list()
+    >>> gf.fit_groups("y ~ x", table, by="g")["x"].round(6).to_list()
     [2.0, 5.0]
     """
     require_model_first(model, data, "fit_groups('y ~ x', data, by='g')")

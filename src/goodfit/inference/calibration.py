@@ -12,16 +12,18 @@ from goodfit.data.passthrough import beside
 from goodfit.data.source import Source
 from goodfit.design.evaluation import as_numbers, evaluate
 from goodfit.design.factors import non_number_error
+from goodfit.design.weights import uses_fitted
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.glm import Glm
-from goodfit.formula.syntax import Name, names_in
+from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.invert import CurveAlongX, curves_of, solve_for_x
 from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats
 from goodfit.reducers.block import Block
 
 _DETECTION, _QUANTIFICATION = 3.3, 10.0  # standard deviations, as in ICH Q2
-_OWN_COLUMNS = {"y", "n", "x", "low", "high", "extrapolated"}
+_VARIANCE = " variance"  # of a reading or a mean, as a multiple of that at weight 1
+_OWN_COLUMNS = {"y", "n", "x", "low", "high", "extrapolated", _VARIANCE}
 
 
 class DetectionLimits(NamedTuple):
@@ -73,15 +75,17 @@ def unknowns(
     for name in sorted(_OWN_COLUMNS.intersection(kept)):
         raise GoodfitError(f"The output has its own column '{name}'. Rename yours to keep it.")
     y = pl.DataFrame({"y": _readings(solution, source, source.require(reading))}, nan_to_null=True)
-    (samples,) = beside(source, kept, [y])
+    weights = _own_weights(solution, source) if interval == "prediction" else None
+    variances = pl.Series(_VARIANCE, np.ones(len(y)) if weights is None else 1 / weights)
+    (samples,) = beside(source, kept, [y.with_columns(variances)])
     if replicates:
         samples = _averaged(samples, keys)
-    counts = samples["n"].to_numpy() if replicates else np.ones(len(samples))
+    counts, samples = 1 / samples[_VARIANCE].to_numpy(), samples.drop(_VARIANCE)
     targets, parts = samples["y"].to_numpy(), []
     levels = _levels(samples, grouping[0], curves) if grouping else np.full(len(samples), "")
     for curve in curves:
         own = np.flatnonzero(levels == curve.level)
-        found = solve_for_x(curve, targets[own], interval, level, counts[own])
+        found = solve_for_x(curve, targets[own], interval, level, counts[own], weights is not None)
         parts.append(pl.DataFrame(found._replace(target=own[found.target])._asdict()))
     table = pl.concat(parts).fill_nan(None).sort("target", maintain_order=True)
     # A root among the standards is the answer; one beyond them is then not wanted.
@@ -108,26 +112,48 @@ def _levels(samples: pl.DataFrame, column: str, curves: list[CurveAlongX]) -> np
 
 def _averaged(samples: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     """A kept column lists its different values. A row without a key is a sample of its own."""
-    others = pl.exclude(*keys, "y").cast(pl.String).unique(maintain_order=True).str.join(" ")
+    others = (
+        pl.exclude(*keys, "y", _VARIANCE).cast(pl.String).unique(maintain_order=True).str.join(" ")
+    )
     unnamed = pl.any_horizontal(pl.col(keys).cast(pl.String).fill_null("") == "")
     alone = pl.when(unnamed).then(pl.int_range(pl.len())).alias("x")
     groups = samples.group_by(*keys, alone, maintain_order=True)
-    return groups.agg(others, pl.col("y").mean(), n=pl.col("y").count().cast(pl.Int64)).drop("x")
+    y = pl.col("y")
+    variance = pl.col(_VARIANCE).filter(y.is_not_null()).sum() / y.count() ** 2
+    return groups.agg(others, y.mean(), variance, n=y.count().cast(pl.Int64)).drop("x")
+
+
+def _own_weights(solution: Solution, source: Source) -> Floats | None:
+    """Each reading's, if the fit's weights came from other columns that this table has too."""
+    weights = solution.row_filter.weights
+    if not isinstance(weights, Expr) or uses_fitted(weights):
+        return None
+    names = names_in(weights)
+    modelled = {*solution.predictors, *names_in(solution.response.expression)}
+    if not names or modelled.intersection(names) or not all(map(source.find, names)):
+        return None
+    with np.errstate(all="ignore"):
+        values = evaluate(weights, {name: _numbers(source, source.require(name)) for name in names})
+    return np.where((values > 0) & (values < np.inf), values, np.nan)
+
+
+def _numbers(source: Source, column: str) -> Floats:
+    if source.column_type(column).kind != "number":
+        raise non_number_error(source, column, "Correct it, or leave it empty.") or GoodfitError(
+            f"Column '{column}' does not hold numbers. Name a column that does."
+        )
+    return np.concatenate([[], *source.map(_only_column, (column,))])
 
 
 def _readings(solution: Solution, source: Source, column: str) -> Floats:
     """On the scale of the left side, and NaN where missing."""
-    if source.column_type(column).kind != "number":
-        raise non_number_error(source, column, "Correct it, or leave it empty.") or GoodfitError(
-            f"Column '{column}' does not hold numbers. Name the column of readings."
-        )
+    values = _numbers(source, column)
     left = solution.response.expression
     if len(names := names_in(left)) != 1:
         raise GoodfitError(
             f"The left side, {solution.response.label}, is not a function of one reading. "
             "Compute it as a column, and fit that."
         )
-    values = np.concatenate([[], *source.map(_only_column, (column,))])
     with np.errstate(all="ignore"):
         values = np.asarray(evaluate(left, {names[0]: values}))
     return np.where(np.isfinite(values), values, np.nan)

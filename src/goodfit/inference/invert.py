@@ -12,12 +12,12 @@ import numpy as np
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.weights import weights_at
 from goodfit.errors import GoodfitError, counted, listed
-from goodfit.formula.syntax import Expr, Name, names_in
+from goodfit.formula.syntax import Expr, Name, Number, names_in
 from goodfit.inference.predict import (
     checked_interval,
     interval_ends,
     mean_variances,
-    warn_of_unit_weight,
+    unknown_weight,
 )
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.nonlinear_function import as_nonlinear
@@ -99,12 +99,17 @@ def curves_of(solution: Solution) -> list[CurveAlongX]:
 
 
 def solve_for_x(
-    curve: CurveAlongX, targets: Floats, interval: str, level: float, counts: Floats
+    curve: CurveAlongX,
+    targets: Floats,
+    interval: str,
+    level: float,
+    counts: Floats,
+    weighted: bool = False,
 ) -> Roots:
-    """Each target is the mean of its count of readings."""
+    """Each target is the mean of its count of readings. If `weighted`, that is its whole weight."""
     solution, multiplier = curve.solution, curve.solution.quantile(checked_level(level))
     single = checked_interval(interval) == "prediction"
-    weights = _weights(solution, curve.column) if single else None
+    weights = _weights(solution, curve.column) if single and not weighted else None
     least, greatest = solution.ranges[curve.column]
     found = list(map(_root_finder(curve), targets))
     target = np.repeat(np.arange(len(found)), [len(roots) for roots in found])
@@ -121,6 +126,8 @@ def solve_for_x(
         return (low <= y) & (y <= high)
 
     ends, reached = np.full((2, len(roots)), np.nan), np.flatnonzero(~np.isnan(roots))
+    lacks_error = isinstance(weights, Number) and np.isnan(weights.value)
+    reached = reached[~(lacks_error | (weighted & np.isnan(counts[target[reached]])))]
     with np.errstate(all="ignore"):
         for start in range(0, len(reached), _ROOTS_AT_ONCE):
             at = reached[start : start + _ROOTS_AT_ONCE]
@@ -219,6 +226,4 @@ def _weights(solution: Solution, column: str) -> Expr | None:
     known = {column, *([response.name] if isinstance(response, Name) else [])}
     if isinstance(weights, Expr) and known.issuperset(names_in(weights)):
         return weights
-    if weights is not None:
-        warn_of_unit_weight()
-    return None
+    return None if weights is None else Number(unknown_weight(solution))

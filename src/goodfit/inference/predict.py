@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from goodfit.design.factors import labels_of, non_number_error
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.rows import Rows
 from goodfit.design.weights import FITTED, exchange, uses_fitted, weights_of
-from goodfit.errors import GoodfitError, GoodfitWarning, Option, listed
+from goodfit.errors import GoodfitError, GoodfitWarning, Note, Option, listed
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.smearing import BackTransform, back_transform_of
 from goodfit.model.hypothesis import variances_of
@@ -53,6 +54,7 @@ class Predictor:
     interval: str | None = None
     level: float = 0.95
     back: BackTransform | None = None
+    weight: float = 1.0  # of a row that has none
 
     def __call__(self, block: Block) -> list[Predicted]:
         return [self.on(piece) for piece in self.row_filter.pieces(block)]
@@ -96,7 +98,7 @@ class Predictor:
 
         if not self.interval:
             return Predicted(placed(predicted), None, None, placed(outside, False))
-        weights = 1.0 if rows.weights is None else rows.weights
+        weights = self.weight if rows.weights is None else rows.weights
         if isinstance(given := self.row_filter.weights, Expr) and uses_fitted(given):
             weights = weights_of(given, rows, predicted)
             weights = np.where(weights > 0, weights, np.nan)
@@ -192,8 +194,10 @@ def predictor_for(
     back = back_transform_of(solution) if scale == "response" else None
     interval = None if interval is None else checked_interval(interval)
     row_filter = _filter_for(tuple(solution.predictors.items()), len(solution.whitener))
+    weight = 1.0
     if interval == "prediction" and solution.row_filter.weights is not None:
         row_filter = replace(row_filter, weights=_new_weights(solution, source))
+        weight = unknown_weight(solution) if row_filter.weights is None else weight
     columns = {name: source.require(name) for name in row_filter.reads}
     for name, fitted in solution.predictors.items():
         _check_kind(source, columns[name], fitted.kind)
@@ -205,7 +209,7 @@ def predictor_for(
                 "replace_time_zone in Polars.",
                 kind="time_zone",
             )
-    return Predictor(solution, row_filter, columns, interval, checked_level(level), back)
+    return Predictor(solution, row_filter, columns, interval, checked_level(level), back, weight)
 
 
 @lru_cache(maxsize=64)
@@ -262,14 +266,25 @@ def _new_weights(solution: Solution, source: Source) -> Expr | None:
     weights = weights_for_new_rows(solution)
     if weights is not None and all(map(source.find, names_in(weights))):
         return weights
-    warn_of_unit_weight()
     return None
 
 
-def warn_of_unit_weight() -> None:
-    warnings.warn(
-        "The fit is weighted and the new rows have no weights, so the prediction interval is for "
-        "an observation of weight 1.",
-        GoodfitWarning,
-        stacklevel=5,
-    )
+def unknown_weight(solution: Solution) -> float:
+    """For new rows that lack one. A weight of 1 is R's rule, but a sigma of 1 depends on units."""
+    is_sigma = getattr(solution.estimator, "known_variance", False)
+    if not is_sigma:
+        said = Note(
+            "The fit is weighted and the new rows have no weights, so the prediction interval is "
+            "for an observation of weight 1."
+        )
+    else:
+        weights = solution.row_filter.weights
+        columns = f" in {listed(names_in(weights))}" if isinstance(weights, Expr) else ""
+        said = Note(
+            f"The limits need each new reading's own error, as the fit had{columns}. Give it in "
+            "the table of new rows, or use ",
+            Option("interval", "confidence"),
+            " for the curve's error alone.",
+        )
+    warnings.warn(GoodfitWarning(said), stacklevel=5)
+    return math.nan if is_sigma else 1.0
