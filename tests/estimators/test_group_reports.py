@@ -72,3 +72,12 @@ def test_on_the_command_line(table, tmp_path):
     assert "Lower 95% limits:" in printed
     assert printed.count("twice") == 5
     assert "--at needs a single fit" in CliRunner().invoke(main, [*arguments, "--at", "1"]).output
+
+
+def test_a_derived_value_cannot_take_the_column_of_a_coefficient():
+    data = {"g": list("aaabbb"), "x": [1, 2, 3] * 2, "y": [1, 3, 4, 2, 7, 9]}
+    with pytest.raises(gf.GoodfitError, match="'x' is a coefficient"):
+        gf.fit_groups("y ~ x", data, by="g", derive="x = 2*x")
+    assert gf.fit_groups("y ~ x", data, by="g", derive="x")["x"].to_list() == pytest.approx(
+        [1.5, 3.5]
+    )

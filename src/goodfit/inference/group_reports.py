@@ -7,8 +7,8 @@ from functools import cache
 
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.grouped.robust_errors import Correction, correction_of
-from goodfit.estimators.grouped.table import Term
-from goodfit.formula.syntax import Expr
+from goodfit.estimators.grouped.table import NamedTests
+from goodfit.formula.syntax import Expr, Name, bare
 from goodfit.inference.derive import declared_by, declared_values, linearised, read_expressions
 from goodfit.model.delta_method import Linearised
 from goodfit.model.residuals import FittedModel
@@ -40,10 +40,10 @@ class GroupReport:
 
         return coefficient_limits(fitted.solution, fitted, self.level or 0.95, self._method)[:2]
 
-    def of_one(self, fitted: FittedModel) -> Iterator[Term]:
+    def of_one(self, fitted: FittedModel) -> Iterator[NamedTests]:
         return self.of_many(linearised(fitted.solution)) if self.derives else iter(())
 
-    def of_many(self, fits: Linearised) -> Iterator[Term]:
+    def of_many(self, fits: Linearised) -> Iterator[NamedTests]:
         for name, node in self._functions(tuple(fits.names)):
             yield name, fits.tests(node, self.level or 0.95)
 
@@ -57,7 +57,7 @@ class GroupReport:
         readable: list[str] = []
         for text in self._expressions:
             try:
-                read_expressions([*readable, text], names, self._declared)
+                _check_labels(read_expressions([*readable, text], names, self._declared), names)
                 readable.append(text)
             except GoodfitError as error:
                 self._faults[text] = error
@@ -65,3 +65,13 @@ class GroupReport:
         functions = declared_values(names, self._declared)
         functions += read_expressions(readable, names, self._declared)
         return [(name, node) for name, node in functions if name not in names]
+
+
+def _check_labels(functions: Sequence[tuple[str, Expr]], coefficients: Sequence[str]) -> None:
+    for name, node in functions:
+        if name in coefficients and bare(node) != Name(name):
+            raise GoodfitError(
+                f"'{name}' is a coefficient, and has its own column. Choose another name in ",
+                Option("derive"),
+                ".",
+            )

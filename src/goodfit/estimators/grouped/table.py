@@ -21,7 +21,7 @@ PER_TERM, LIMITS = ("estimate", "std_error", "p"), ("ci_low", "ci_high")
 UNWANTED_NOTES = ("rows_left_out", "calculator_fit", "absorbed_factors", "singletons", "twin")
 
 
-Term: TypeAlias = tuple[str, CoefficientTests]
+NamedTests: TypeAlias = tuple[str, CoefficientTests]
 
 
 class Report(Protocol):
@@ -32,8 +32,8 @@ class Report(Protocol):
     may_profile: bool
 
     def limits(self, fitted: FittedModel) -> tuple[Floats, Floats]: ...
-    def of_one(self, fitted: FittedModel) -> Iterator[Term]: ...
-    def of_many(self, fits: Linearised) -> Iterator[Term]: ...
+    def of_one(self, fitted: FittedModel) -> Iterator[NamedTests]: ...
+    def of_many(self, fits: Linearised) -> Iterator[NamedTests]: ...
 
 
 @dataclass
@@ -90,7 +90,9 @@ class GroupFits:
     def record_derived(self, at: Integers, fits: Linearised) -> None:
         self._put(self.report.of_many(fits), at, is_derived=True)
 
-    def _put(self, terms: Iterable[Term], at: Integers | int, is_derived: bool = False) -> None:
+    def _put(
+        self, terms: Iterable[NamedTests], at: Integers | int, is_derived: bool = False
+    ) -> None:
         for name, tests in terms:
             self.term(name, is_derived)[:, at] = [getattr(tests, each) for each in self.per_term]
 
