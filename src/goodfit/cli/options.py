@@ -286,6 +286,9 @@ class ModelRequest:
         return self.keywords | self._estimation.keywords(data)
 
 
+sigma_option = click.option(
+    "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
+)
 _CURVE_OPTIONS = [
     registry_option("--curve", _CURVES, "A curve from the menu: {names}."),
     click.option(
@@ -326,9 +329,7 @@ _CURVE_OPTIONS = [
         callback=values.factors,
         help="Give a curve's parameter one value for each level of a column.",
     ),
-    click.option(
-        "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
-    ),
+    sigma_option,
     click.option(
         "--ratio", type=float, metavar="R", help="For deming: y's error variance over x's."
     ),

@@ -10,10 +10,10 @@ import numpy as np
 
 from goodfit.data.source import Source
 from goodfit.design.row_filter import RowFilter
+from goodfit.design.row_options import where_complete
 from goodfit.design.rows import Rows
 from goodfit.design.weights import FittedWeights, mentions_fitted
 from goodfit.errors import GoodfitError, Option
-from goodfit.formula.syntax import deparse, quoted
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import MeanFunction, Solution
 from goodfit.model.spec import ModelSpec
@@ -66,12 +66,11 @@ def reweight(
 
 def with_weights_of(spec: ModelSpec, other: FittedModel) -> ModelSpec:
     """`spec` on the rows of another fit, and held to that fit's final weights."""
-    row_filter, where = other.solution.row_filter, other.solution.row_filter.where
+    row_filter = other.solution.row_filter
     # The condition also brings the other fit's columns into each block.
-    needed = [f"!is.na({quoted(name)})" for name in (*row_filter.numbers, *row_filter.texts)]
-    needed += [] if where is None else [f"({deparse(where)})"]
+    where = where_complete((*row_filter.numbers, *row_filter.texts), other.spec.where, other.table)
     weights = FittedWeights(str(other.spec.weights), partial(_mean_under, row_filter))
-    return replace(spec, weights=weights, where=" & ".join(needed), exclude=other.spec.exclude)
+    return replace(spec, weights=weights, where=where, exclude=other.spec.exclude)
 
 
 def _mean_under(row_filter: RowFilter, rows: Rows) -> Floats:

@@ -118,10 +118,10 @@ def _of_curve(fitted: FittedModel, level: float) -> Iterator[tuple[int, list[flo
         starts = drawn.copy()
         starts[:, held] = point[held]
         squares = screen_candidates(program.holding(held), few, starts, limits)
-        is_unlawful = guesses.too_fast(starts)
+        is_infeasible = guesses.too_fast(starts)
         for greater, lesser in form.ordered:
-            is_unlawful |= starts[:, greater] < starts[:, lesser]
-        squares[is_unlawful] = np.inf
+            is_infeasible |= starts[:, greater] < starts[:, lesser]
+        squares[is_infeasible] = np.inf
         heats = np.array_split(np.arange(len(starts)), _HEATS)
         return [
             starts[heat[squares[heat].argmin()]] for heat in heats if squares[heat].min() < np.inf

@@ -6,7 +6,14 @@ import click
 
 import goodfit as gf
 from goodfit.cli.command import Command
-from goodfit.cli.options import DataFile, Keywords, file_options, output_options, row_options
+from goodfit.cli.options import (
+    DataFile,
+    Keywords,
+    file_options,
+    output_options,
+    row_options,
+    sigma_option,
+)
 from goodfit.cli.output import Output
 
 
@@ -21,9 +28,7 @@ from goodfit.cli.output import Output
 )
 @click.option("--calculator", is_flag=True, help="Fit as a calculator does, and show its r² and r.")
 @click.option("--log-fit", is_flag=True, help="Fit the exponential and the power to ln y.")
-@click.option(
-    "--sigma", metavar="S", help="Each row's known error: a column, expression or number."
-)
+@sigma_option
 @row_options
 @output_options
 def command(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
@@ -12,6 +11,7 @@ import goodfit as gf
 from goodfit.api.figure_kinds import FIGURES
 from goodfit.cli import values
 from goodfit.cli.command import Command
+from goodfit.cli.figure_file import figure_format
 from goodfit.cli.options import ModelRequest, model_options
 
 if TYPE_CHECKING:
@@ -83,9 +83,9 @@ def command(
     model: ModelRequest, kind: FigureKind | Literal["curves"], to: str, dpi: float, **options: Any
 ) -> None:
     from goodfit.data.writing import atomic_write
-    from goodfit.render.figures.canvas import checked_format, image_of
+    from goodfit.render.figures.canvas import image_of
 
-    ending = checked_format(Path(to).suffix.removeprefix(".").lower() or to)
+    ending = figure_format(to)
     options["terms"] = [n.strip() for text in options["terms"] for n in _NAME.findall(text)] or None
     given = {name: value for name, value in options.items() if value is not None}
     if (saved := model.saved()) and kind not in _WITHOUT_ROWS:

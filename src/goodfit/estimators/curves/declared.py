@@ -165,11 +165,13 @@ class DeclaredCurve(Curve):
             given = relabel(np.where(np.isnan(start), starts[0], start))
             starts.insert(0, given if limits is None else limits.clip(given))
 
-        def is_lawful(values: Floats) -> bool:
+        def is_feasible(values: Floats) -> bool:
             return bool(self._is_ordered(by_name(values)))
 
         leaders = self.descents + is_guided
-        best = best_descent(program, points, np.array(starts), leaders, limits, relabel, is_lawful)
+        best = best_descent(
+            program, points, np.array(starts), leaders, limits, relabel, is_feasible
+        )
         if len(few.y) < len(points.y):
             moved = scan_knots(program, points, best.local.values, limits)
             if moved is not None:

@@ -121,7 +121,7 @@ def _model_of(
 def _canonical(curve: DeclaredCurve, model: CurveModel, values: Floats) -> Floats:
     """NaN for values that break the curve's conventions, and have no twin that keeps them."""
     named = curve.canonical({**model.fixed, **dict(zip(model.names, values, strict=True))})
-    is_lawful = curve.is_canonical(named)
+    is_canonical = curve.is_canonical(named)
     for name, value in model.fixed.items():
-        is_lawful = is_lawful & (named[name] == value)
-    return np.where(is_lawful, [named[name] for name in model.names], np.nan)
+        is_canonical = is_canonical & (named[name] == value)
+    return np.where(is_canonical, [named[name] for name in model.names], np.nan)

@@ -107,17 +107,17 @@ def best_descent(
     leaders: int,
     limits: BoxBounds | None,
     relabel: Callable[[Floats], Floats],
-    is_lawful: Callable[[Floats], bool],
+    is_feasible: Callable[[Floats], bool],
 ) -> SolverResult:
     """The best minimum that good guesses lead to. The first `leaders` are usually enough.
 
-    `relabel` chooses among values that draw the same curve. Unlawful ones are a last resort.
+    `relabel` chooses among values that draw the same curve. Infeasible ones are a last resort.
     """
     few, objective = points.thin(_MORE_ROWS), in_memory(program, points)
 
     def ranked(trials: Iterable[Trial]) -> list[Floats]:
         named = [Trial(trial.squares, relabel(trial.values)) for trial in trials]
-        named.sort(key=lambda trial: (not is_lawful(trial.values), trial.squares))
+        named.sort(key=lambda trial: (not is_feasible(trial.values), trial.squares))
         return [trial.values for trial in named]
 
     def finish(near: Floats) -> SolverResult:
@@ -128,7 +128,7 @@ def best_descent(
     logged = [at for at in program.nonlinear if limits and 0 <= limits.low[at] < min(first[:, at])]
     near = ranked(_descend_together(program, few, first, _QUICK_STEPS, None, logged))[0]
     if limits is None or limits.hold(near):
-        if (outcome := finish(near)).converged and is_lawful(outcome.local.values):
+        if (outcome := finish(near)).converged and is_feasible(outcome.local.values):
             return outcome
         starts = np.vstack([near, starts])
     # Variable projection follows the long valleys in which those steps crawl.

@@ -37,7 +37,7 @@ export function grown(range, values, isLog) {
 }
 
 /** On a log axis, 0 has a place at the start, and what is below it lies far off. */
-export class Scale {
+class Scale {
   constructor([low, high], [start, end], isLog = false) {
     Object.assign(this, { low, high, start, end, isLog });
     [this.forth, this.back] = spacingOf(isLog);
