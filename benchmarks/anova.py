@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from harness import Result, best_times, duration, main, race, within
+from harness import Result, duration, main, median_times, race, within
 
 import goodfit as gf
 
@@ -78,7 +78,7 @@ def growth(work, call):
     """
     small, large = table(800_000), table(8_000_000)
     fits = [gf.fit("y ~ a + b + c", frame) for frame in (small, large)]
-    ten, one = best_times(
+    ten, one = median_times(
         [lambda: [call(fits[0], small) for _ in range(10)], lambda: call(fits[1], large)], 5
     )
     peer, ratio = f"{duration(ten / 10)} for 800k", 10 * one / ten

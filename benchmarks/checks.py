@@ -34,7 +34,7 @@ def all_checks():
     frame, predictors = table(1_000_000, 10)
     design = np.column_stack([np.ones(len(frame)), frame.select(predictors).to_numpy()])
     peers = {"statsmodels": lambda: statsmodels(design, frame["y"].to_numpy())}
-    return race("Fit and all checks, 1M × 10", lambda: ours(frame), peers, 20, rounds=2)
+    return race("Fit and all checks, 1M × 10", lambda: ours(frame), peers, 20, rounds=3)
 
 
 def a_dragged_point():

@@ -58,7 +58,7 @@ def ranking() -> Result:
 def large_ranking() -> Result:
     data = points(exponential, (2, 1.3), 10_000_000)
     rank = partial(gf.rank_curves, "y ~ x", data)
-    return within("Ranking every curve, 10M points", rank, 2, rounds=2)
+    return within("Ranking every curve, 10M points", rank, 2, rounds=3)
 
 
 BENCHMARKS = [large_exponential, large_logistic, large_equation, ranking, large_ranking]

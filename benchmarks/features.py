@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import GOODFIT, best_times, duration
+from harness import GOODFIT, duration, median_times
 
 import goodfit as gf
 
@@ -195,9 +195,11 @@ def timed(work, rows, wanted, with_peers):
     for name, (ours, peer_name, peer) in work.items():
         if any(word in name for word in wanted):
             contenders = [ours, peer] if peer and with_peers else [ours]
-            (first,) = best_times([ours], 1 if rows > PATIENCE else 2)
+            (first,) = median_times([ours], 1 if rows > PATIENCE else 2)
             calls = max(1, min(int(0.02 / first), 20))
-            own, *other = best_times(contenders, 2 if rows > PATIENCE or first > 0.3 else 6, calls)
+            own, *other = median_times(
+                contenders, 2 if rows > PATIENCE or first > 0.3 else 6, calls
+            )
             yield name, (peer_name, duration(own) + "".join(f", {t / own:.1f}×" for t in other))
 
 

@@ -23,7 +23,7 @@ def table():
 
 def drawn(kind, model="y ~ x"):
     fit = gf.fit(model, table())
-    return within(f"{kind}, 10M rows, {model}", lambda: fit.image(kind), SECONDS, rounds=2)
+    return within(f"{kind}, 10M rows, {model}", lambda: fit.image(kind), SECONDS, rounds=3)
 
 
 def points_and_curve():
@@ -64,7 +64,7 @@ def shares():
 
 def score():
     result = gf.score("y", "3 + 0.5*x + 0.2*z", table())
-    return within("a score, 10M rows", lambda: saved(result), SECONDS, rounds=2)
+    return within("a score, 10M rows", lambda: saved(result), SECONDS, rounds=3)
 
 
 def small_report():

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import GOODFIT, ROOT, Result, best_times, duration, main, output_of, race, within
+from harness import GOODFIT, ROOT, Result, duration, main, median_times, output_of, race, within
 
 ROWS, BATCH = 5_000_000, 500_000
 PREDICTORS = [f"x{j}" for j in range(1, 10)]
@@ -124,7 +124,7 @@ def summary_memory():
 
 def tenfold_time():
     small, large = csv_file(), csv_file(10 * ROWS)
-    once, tenfold = best_times([lambda: ours(small), lambda: ours(large)], rounds=2)
+    once, tenfold = median_times([lambda: ours(small), lambda: ours(large)], rounds=3)
     ratio = tenfold / once
     against_small = f"{duration(once)} at 5M rows"
     return Result(

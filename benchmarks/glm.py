@@ -75,7 +75,7 @@ def poisson_with_a_factor():
         return ours(f"y ~ {slopes} + g", frame, "poisson", 5)
 
     peers = {"glum": glum, "pyfixest": pyfixest}
-    return race("Poisson, 1M × 5 and 200 levels", own, peers, 3, rounds=2, rtol=1e-3)
+    return race("Poisson, 1M × 5 and 200 levels", own, peers, 3, rounds=3, rtol=1e-3)
 
 
 def small_logistic():

@@ -13,9 +13,9 @@ from __future__ import annotations
 
 import argparse
 import gc
-import math
 import os
 import platform
+import statistics
 import subprocess
 import sys
 import time
@@ -48,7 +48,7 @@ def race(
     peers: Mapping[str, Callable[[], Any]],
     target: float | None,
     *,
-    rounds: int = 5,
+    rounds: int = 6,
     calls: int = 1,
     rtol: float = 1e-6,
 ) -> Result:
@@ -60,32 +60,34 @@ def race(
     expected = ours()
     for name, peer in peers.items():
         np.testing.assert_allclose(expected, peer(), rtol=rtol, err_msg=f"{work}: {name} differs")
-    own, *others = best_times([ours, *peers.values()], rounds, calls)
+    own, *others = median_times([ours, *peers.values()], rounds, calls)
     fastest, name = min(zip(others, peers, strict=True))
     ratio = fastest / own
     aim, met = ("", None) if target is None else (f"{target:g}×", ratio >= target)
     return Result(work, duration(own), f"{duration(fastest)} {name}", f"{ratio:.2f}×", aim, met)
 
 
-def within(work: str, call: Callable[[], Any], seconds: float, *, rounds: int = 5) -> Result:
+def within(work: str, call: Callable[[], Any], seconds: float, *, rounds: int = 6) -> Result:
     """A call that has no peer, and should take under `seconds`."""
     call()
-    (own,) = best_times([call], rounds)
+    (own,) = median_times([call], rounds)
     return Result(work, duration(own), "", "", f"< {duration(seconds)}", own < seconds)
 
 
-def best_times(contenders: Sequence[Callable[[], Any]], rounds: int, calls: int = 1) -> list[float]:
-    """Each one's best wall time for a call. They take turns, so that noise falls on all alike."""
-    best = [math.inf] * len(contenders)
+def median_times(
+    contenders: Sequence[Callable[[], Any]], rounds: int = 6, calls: int = 1
+) -> list[float]:
+    """Each one's median wall time for a call. They take turns, so noise falls on all alike."""
+    times: list[list[float]] = [[] for _ in contenders]
     for _ in range(rounds):
-        for index, contender in enumerate(contenders):
+        for own, contender in zip(times, contenders, strict=True):
             gc.collect()
             _settle()
             start = time.perf_counter()
             for _ in range(calls):
                 contender()
-            best[index] = min(best[index], (time.perf_counter() - start) / calls)
-    return best
+            own.append((time.perf_counter() - start) / calls)
+    return list(map(statistics.median, times))
 
 
 def _settle():

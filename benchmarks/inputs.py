@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-from harness import best_times, duration
+from harness import duration, median_times
 
 import goodfit as gf
 
@@ -86,7 +86,7 @@ def slowdowns(rows, wanted):
         if any(word in name for word in wanted):
             frame = pl.DataFrame(plain_columns(rows, extra))
             contenders = [set_up(), lambda frame=frame: gf.fit("y ~ .", frame).coefficients]
-            own, plain = best_times(contenders, rounds=4, calls=calls)
+            own, plain = median_times(contenders, rounds=4, calls=calls)
             yield name, f"{own / plain:.1f}× ({duration(own)})"
 
 

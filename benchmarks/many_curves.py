@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from harness import Result, best_times, duration, main, race
+from harness import Result, duration, main, median_times, race
 
 import goodfit as gf
 
@@ -58,7 +58,7 @@ def against_lines(work, model, **options) -> Result:
         lambda: gf.fit_groups(model, frame, by="g", **options),
         lambda: gf.fit_groups("y ~ x", frame, by="g"),
     ]
-    own, lines = best_times(contenders, 6)
+    own, lines = median_times(contenders, 6)
     peer, ratio = f"{duration(lines)} plain lines", own / lines
     return Result(work, duration(own), peer, f"{ratio:.2f}× as long", "< 3×", ratio < 3)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import Result, best_times, duration, main
+from harness import Result, duration, main, median_times
 
 import goodfit as gf
 
@@ -20,7 +20,7 @@ def table(rows, groups):
 
 def at_most(work, call, yardstick, name, most):
     call(), yardstick()
-    own, other = best_times([call, yardstick], 3)
+    own, other = median_times([call, yardstick], 3)
     ratio, peer = own / other, f"{duration(other)} {name}"
     return Result(work, duration(own), peer, f"{ratio:.1f}× as long", f"< {most}×", ratio < most)
 

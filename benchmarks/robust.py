@@ -26,7 +26,7 @@ def ten_predictors():
         fit = sm.RLM(y, x, sm.robust.norms.TukeyBiweight()).fit()
         return [*fit.params, *(1 + fit.bse)]
 
-    return race("Robust, 1M × 10", ours, {"statsmodels RLM": rlm}, 10, rounds=1, rtol=1e-3)
+    return race("Robust, 1M × 10", ours, {"statsmodels RLM": rlm}, 10, rounds=3, rtol=1e-3)
 
 
 BENCHMARKS = [ten_predictors]
