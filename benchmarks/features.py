@@ -198,7 +198,7 @@ def timed(work, rows, wanted, with_peers):
             (first,) = median_times([ours], 1 if rows > PATIENCE else 2)
             calls = max(1, min(int(0.02 / first), 20))
             own, *other = median_times(
-                contenders, 2 if rows > PATIENCE or first > 0.3 else 6, calls
+                contenders, 3 if rows > PATIENCE or first > 0.3 else 6, calls
             )
             yield name, (peer_name, duration(own) + "".join(f", {t / own:.1f}×" for t in other))
 

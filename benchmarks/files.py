@@ -99,15 +99,15 @@ def six_rows():
 
 
 def csv_polars_ds():
-    return against("5M × 10 CSV", csv_file(), "polars-ds", POLARS_DS, 2, 3)
+    return against("5M × 10 CSV", csv_file(), "polars-ds", POLARS_DS, 2, 6)
 
 
 def csv_statsmodels():
-    return against("5M × 10 CSV", csv_file(), "pandas + statsmodels", STATSMODELS, 5, 2)
+    return against("5M × 10 CSV", csv_file(), "pandas + statsmodels", STATSMODELS, 5, 3)
 
 
 def parquet_polars_ds():
-    return against("5M × 10 Parquet", parquet_file(), "polars-ds", POLARS_DS, 1.7, 3)
+    return against("5M × 10 Parquet", parquet_file(), "polars-ds", POLARS_DS, 1.7, 6)
 
 
 def csv_memory():

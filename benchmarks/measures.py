@@ -86,7 +86,7 @@ def cross_validation():
 
 def shares():
     return within(
-        "r2_shares, 20 terms", gf.fit("y ~ .", table(1_000, 20)[2]).r2_shares, 5, rounds=2
+        "r2_shares, 20 terms", gf.fit("y ~ .", table(1_000, 20)[2]).r2_shares, 5, rounds=3
     )
 
 
