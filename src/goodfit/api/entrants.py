@@ -12,6 +12,7 @@ from goodfit.api.keywords import TableLike
 from goodfit.api.respelling import offering_respelling
 from goodfit.data.opening import open_source
 from goodfit.data.source import Source
+from goodfit.design.row_options import where_complete
 from goodfit.errors import GoodfitError, Note, Option, counted, joined, listed
 from goodfit.estimators.dispatch import ERROR_OPTIONS, solve
 from goodfit.formula.parser import parse_model
@@ -31,7 +32,7 @@ def entrants_of(
     shared = ModelSpec("").with_changes(options)
     fits = [model for model in models if isinstance(model, Fit)]
     if len(fits) == len(models) and data is None and on is None and not shared.given():
-        return list(map(_finished, fits)), []
+        return list(map(_entrant_of, fits)), []
     keywords: list[dict[str, object]] = [
         dict(model) if isinstance(model, Mapping) else {"model": model} for model in models
     ]
@@ -47,7 +48,7 @@ def entrants_of(
     return _fit_on_shared_rows(labels, specs, source)
 
 
-def _finished(fit: Fit) -> Entrant:
+def _entrant_of(fit: Fit) -> Entrant:
     solution, fitted = fit._solution, fit._model
     label = fit.equation if solution.kind == "curve" else solution.text
     return Entrant(label, solution, fitted, fitted.spec.where if fitted else None)
@@ -77,11 +78,9 @@ def _fit_on_shared_rows(
         if len(alone) == 1 or not any(each.solution.sums.n_dropped for each in alone):
             continue
         if len({frozenset(_columns([each])) for each in alone}) > 1:
-            needed = [f"!is.na({quoted(name)})" for name in _columns(alone)]
-            if where is not None:
-                needed.append(quoted(where) if source.find(where) else f"({where})")
+            shared = where_complete(_columns(alone), where, source)
             for at in places:
-                entrants[at] = fit(at, " & ".join(needed))
+                entrants[at] = fit(at, shared)
         n, sizes = entrants[places[0]].solution.sums.n, [each.solution.sums.n for each in alone]
         which = "all" if len(rivals) == 1 else f"models {joined(str(at + 1) for at in places)}"
         note = (

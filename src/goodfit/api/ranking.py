@@ -16,7 +16,7 @@ from goodfit.estimators.calculator import advising_for_calculator, resolve_calcu
 from goodfit.estimators.curves.curve import Curve, CurveData
 from goodfit.estimators.curves.fit_all import fit_all_curves
 from goodfit.estimators.curves.menu import CURVES
-from goodfit.estimators.dispatch import estimator_for, fitted_model, own_copy, solve
+from goodfit.estimators.dispatch import ROW_OPTIONS, estimator_for, fitted_model, own_copy, solve
 from goodfit.estimators.fitted_weights import first_round
 from goodfit.estimators.least_squares import LeastSquares
 from goodfit.model.solution import Solution
@@ -24,8 +24,7 @@ from goodfit.model.spec import ModelSpec
 from goodfit.model_selection.ranking import rank_by_aicc, verdict
 from goodfit.results.ranking import CurveRanking, LeftOut
 
-_ROW_OPTIONS = frozenset({"weights", "where", "exclude", "id"})
-_OPTIONS = _ROW_OPTIONS | {"sigma", "log_fit", "calculator"}
+_OPTIONS = ROW_OPTIONS | {"sigma", "log_fit", "calculator"}
 _OWN_WEIGHTS = (
     "Each curve is weighted by its own fitted values. AICc allows for that, but R² and RSE cannot "
     "be compared from one curve to another."
@@ -89,7 +88,7 @@ def rank_curves(
             return solve(spec_for(curve), points.setting.source).solution
 
     # Plain least squares lets the curves share their first pass.
-    is_plain = spec.given().keys() <= _ROW_OPTIONS and not is_reweighted
+    is_plain = spec.given().keys() <= ROW_OPTIONS and not is_reweighted
     solutions, reasons = fit_all_curves(points, curves, None if is_plain else fit_alone)
     fits = {
         name: Fit(

@@ -18,7 +18,7 @@ from goodfit.model.solution import Solution
 from goodfit.model.spec import ModelSpec, column_names
 
 ERROR_OPTIONS = frozenset({"errors", "cluster", "order", "lags"})
-_ROW_OPTIONS = frozenset({"weights", "where", "exclude", "id"})
+ROW_OPTIONS = frozenset({"weights", "where", "exclude", "id"})
 
 
 def solve(spec: ModelSpec, source: Source) -> FittedModel:
@@ -63,7 +63,7 @@ def refit(fitted: FittedModel, changes: Mapping[str, object]) -> FittedModel:
 def estimator_for(spec: ModelSpec) -> type[Estimator]:
     spec = resolve_calculator(spec)
     refuse_out_of_scope(spec.method, spec.family)
-    options = spec.given().keys() - _ROW_OPTIONS - ERROR_OPTIONS - {"method"}
+    options = spec.given().keys() - ROW_OPTIONS - ERROR_OPTIONS - {"method"}
     if spec.parsed.absorbed:
         options.add("absorb")
     estimator: type[Estimator] = LeastSquares

@@ -10,7 +10,7 @@ import numpy as np
 
 from goodfit.data.source import find_column
 from goodfit.errors import GoodfitError, Note, Option, joined, listed
-from goodfit.estimators.fixed_effects.within import WithinPredictor
+from goodfit.estimators.fixed_effects.within import WithinPredictor, absorbed_names
 from goodfit.formula.syntax import names_in
 from goodfit.inference.pairs import LinkMeans, compare_pairs
 from goodfit.inference.reference_grid import ReferenceGrid
@@ -98,7 +98,7 @@ def _chosen(
     for name in factors:
         if name in groups:
             raise GoodfitError(f"'{name}' is named twice. Leave it out of ", Option("by"), ".")
-    factors = factors or tuple(n for n in grid.factors if n not in (*groups, *_absorbed(form)))
+    factors = factors or tuple(n for n in grid.factors if n not in (*groups, *absorbed_names(form)))
     if not factors:
         raise GoodfitError("There is no factor to take the means of. Name one that the model has.")
     return factors, groups
@@ -109,16 +109,12 @@ def _find(grid: ReferenceGrid, form: LinearPredictor, names: Sequence[str]) -> I
     for name in names:
         parts = [name] if grid.knows(name) else name.replace("*", ":").split(":")
         for part in (part.strip(" `") for part in parts):
-            if absorbed := find_column(part, _absorbed(form)):
+            if absorbed := find_column(part, absorbed_names(form)):
                 raise GoodfitError(
                     f"'{absorbed}' is absorbed, so its levels have no standard errors. Make it a "
                     "term of the model, or name another factor."
                 )
             yield grid.find(part)
-
-
-def _absorbed(form: LinearPredictor) -> list[str]:
-    return [f.name for f in form.demeaning.factors] if isinstance(form, WithinPredictor) else []
 
 
 def _link_means(
@@ -213,7 +209,7 @@ def _ratio_rate(solution: Solution, transform: Transform | None) -> float | None
 def _grid_notes(grid: ReferenceGrid, form: LinearPredictor, names: Sequence[str]) -> Iterator[str]:
     others = {name: axis.levels for name, axis in grid.axes.items() if name not in names}
     averaged = [name for name, levels in others.items() if len(levels) > 1]
-    if over := dict.fromkeys([*averaged, *_absorbed(form)]):
+    if over := dict.fromkeys([*averaged, *absorbed_names(form)]):
         yield f"Averaged, with equal weights, over the levels of {listed(over)}."
     if held := [f"{name} = {levels[0]}" for name, levels in others.items() if len(levels) == 1]:
         yield f"Taken at {joined(held)}."

@@ -45,14 +45,14 @@ class Linearised(NamedTuple):
         """A power such as exp(b) is a ratio: it is tested against 1, on the log scale."""
         logarithm = _logarithm(bare(node))
         value, row = self.gradient(logarithm or node)
-        tests = wald_tests(value, self.errors_of(row[None])[0], self.df, level)
+        tests = coefficient_tests(value, self.errors_of(row[None])[0], self.df, level)
         if logarithm is None:
             return tests
         ratio, low, high = self.gradient(node)[0], np.exp(tests.ci_low), np.exp(tests.ci_high)
         return CoefficientTests(ratio, ratio * tests.std_error, tests.t, tests.p, low, high)
 
 
-def wald_tests(
+def coefficient_tests(
     estimates: Floats, errors: Floats, df: Any, level: float | None, null: Floats | float = 0.0
 ) -> CoefficientTests:
     """With no `level`, the limits are the estimates."""

@@ -20,7 +20,7 @@ from goodfit.errors import (
     kind_of,
     suggestion,
 )
-from goodfit.estimators.fixed_effects.within import WithinPredictor
+from goodfit.estimators.fixed_effects.within import absorbed_names
 from goodfit.formula.syntax import Expr, Name, deparse, names_in
 from goodfit.inference.coefficients import fixed_parameters
 from goodfit.model.linear_predictor import as_linear
@@ -87,7 +87,9 @@ def _thresholds(stars: Iterable[float] | bool) -> tuple[float, ...]:
 def _headings(names: Sequence[str] | None, count: int) -> list[str]:
     if names is None:
         return [f"({number})" for number in range(1, count + 1)]
-    given = list(map(str, [names] if isinstance(names, str) else names))
+    given = list(
+        map(str, names if isinstance(names, Iterable) and not isinstance(names, str) else [names])
+    )
     if not len(set(given)) == len(given) == count:
         raise GoodfitError(
             Option("names"), f" needs {counted(count, 'name')}, a different one for each model."
@@ -111,13 +113,6 @@ def _pieces(solution: Solution) -> dict[str, _Pieces]:
     return pieces
 
 
-def _absorbed(solution: Solution) -> list[str]:
-    function = solution.function
-    if not isinstance(function, WithinPredictor):
-        return []
-    return [factor.name for factor in function.demeaning.factors]
-
-
 def _key(name: str) -> str:
     """A name is the same with or without its backticks and spaces after commas."""
     return name.replace("`", "").replace(", ", ",")
@@ -132,7 +127,11 @@ def _checked_labels(labels: Mapping[str, str], solutions: Sequence[Solution]) ->
     for solution in solutions:
         variables = (name for pieces in _pieces(solution).values() for name, _ in pieces)
         response = solution.response
-        columns = (*solution.predictors, *names_in(response.expression), *_absorbed(solution))
+        columns = (
+            *solution.predictors,
+            *names_in(response.expression),
+            *absorbed_names(solution.function),
+        )
         for name in (*solution.names, *variables, response.label, *columns):
             known[_key(name)] = name
     for name in map(str, labels):
@@ -194,7 +193,7 @@ def _column(
     shown = {key: values.get(key, math.nan) for key in (_GLM_MEASURES if is_glm else _MEASURES)}
     estimator, row_filter = solution.estimator, solution.row_filter
     method = _METHODS.get(
-        estimator.name, "least squares" if _absorbed(solution) else estimator.name
+        estimator.name, "least squares" if absorbed_names(solution.function) else estimator.name
     )
     errors, response = solution.covariance.title, solution.response.label
     return TabledModel(
@@ -207,7 +206,8 @@ def _column(
         errors={"cluster": "clustered"}.get(errors, errors),
         weights=_weights(row_filter.weights),
         absorbed=tuple(
-            _variable_label(each, labels) or _plain(each) for each in _absorbed(solution)
+            _variable_label(each, labels) or _plain(each)
+            for each in absorbed_names(solution.function)
         ),
         measures={key: value for key, value in shown.items() if math.isfinite(value)},
         estimates=estimates,
@@ -236,7 +236,7 @@ def _remarks(entrant: Entrant) -> Iterator[str]:
         yield solution.text
     elif solution.kind == "curve":
         named = spec and spec.curve and f"The {spec.curve} curve."
-        yield named or solution.function.equation(solution).text
+        yield named or solution.equation.text
     if (form := as_linear(solution)) and form.design.offset is not None:
         yield f"The offset is {deparse(form.design.offset)}."
     if entrant.where:

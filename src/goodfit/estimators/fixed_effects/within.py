@@ -19,7 +19,7 @@ from goodfit.estimators.solvers.normal_equations import GramColumns
 from goodfit.formula.syntax import quoted
 from goodfit.model.linear_predictor import LinearPredictor
 from goodfit.model.saved_values import array_from
-from goodfit.model.solution import MEAN_FUNCTIONS, Equation, Solution
+from goodfit.model.solution import MEAN_FUNCTIONS, Equation, MeanFunction, Solution
 from goodfit.numerics.arrays import Floats, Integers, empty_aligned
 from goodfit.reducers.matrix import Coded, Matrix
 
@@ -197,3 +197,9 @@ class WithinPredictor(LinearPredictor):
 
 
 MEAN_FUNCTIONS.add(WithinPredictor.name, WithinPredictor)
+
+
+def absorbed_names(function: MeanFunction) -> list[str]:
+    if not isinstance(function, WithinPredictor):
+        return []
+    return [factor.name for factor in function.demeaning.factors]

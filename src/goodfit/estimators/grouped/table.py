@@ -10,7 +10,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from goodfit.errors import GoodfitError
-from goodfit.model.delta_method import Linearised, wald_tests
+from goodfit.model.delta_method import Linearised, coefficient_tests
 from goodfit.model.measures import CoefficientTests, measures_of, tests_of, undefined_notes
 from goodfit.model.residuals import FittedModel
 from goodfit.numerics.arrays import Floats, Integers
@@ -82,7 +82,7 @@ class GroupFits:
         null: Floats | float = 0,
     ) -> None:
         """`estimates` and `errors` have a row for each name, and a column for each of `at`."""
-        tests = wald_tests(estimates, errors, df, self.report.level, null)
+        tests = coefficient_tests(estimates, errors, df, self.report.level, null)
         columns = np.stack([getattr(tests, each) for each in self.per_term], axis=1)
         for name, values in zip(names, columns, strict=True):
             self.term(name)[:, at] = values
