@@ -19,6 +19,7 @@ Content = TypeVar("Content")
 OptionSpeller = Callable[[Option], str | None]
 
 _SPELLER: ContextVar[OptionSpeller | None] = ContextVar("speller", default=None)
+_REWORD: ContextVar[Callable[[str], str]] = ContextVar("reword", default=str)
 _SCALARS = frozenset({str, int, float, bool, type(None)})
 # Stands in the text for an option that the interface lacks. It is a Unicode noncharacter.
 _GAP = "\ufdd0"
@@ -32,13 +33,17 @@ _NUMBERED_GAP = re.compile(rf"{_GAP}(\d+){_GAP}")
 
 
 @contextmanager
-def spelling(speller: OptionSpeller) -> Iterator[None]:
-    """Within it, `respell` uses `speller`. Elsewhere options keep Python's spelling."""
-    token = _SPELLER.set(speller)
+def spelling(speller: OptionSpeller, reword: Callable[[str], str] = str) -> Iterator[None]:
+    """Within it, `respell` uses `speller`. Elsewhere options keep Python's spelling.
+
+    `reword` then fits the rest of each note to that spelling.
+    """
+    token, reword_token = _SPELLER.set(speller), _REWORD.set(reword)
     try:
         yield
     finally:
         _SPELLER.reset(token)
+        _REWORD.reset(reword_token)
 
 
 def respell(value: Content) -> Content:
@@ -49,7 +54,7 @@ def respell(value: Content) -> Content:
 
 def _respell(value: object, speller: OptionSpeller) -> object:
     if isinstance(value, Note):
-        return Note(_spell_note(value, speller), kind=value.kind) if value.options else value
+        return Note(_REWORD.get()(_spell_note(value, speller)), kind=value.kind)
     if isinstance(value, dict):
         return {key: _respell(item, speller) for key, item in value.items()}
     # A table's cells are many, and are passed over without a call for each.
