@@ -219,7 +219,8 @@ class RowFilter:
             with np.errstate(all="ignore"):
                 weights = 1 / sigma**2
             bad = ~((sigma > 0) & (weights > 0) & (weights < np.inf))
-            mask.refuse(bad, lambda at: (f"Sigma is {sigma[at]:g}", _BAD_SIGMA))
+            subject = Note("The value of ", Option("sigma"))
+            mask.refuse(bad, lambda at: (Note(subject, f" is {sigma[at]:g}"), _BAD_SIGMA))
         if (
             weights is not None
             and not 0 < weights.min(initial=1) <= weights.max(initial=1) < np.inf

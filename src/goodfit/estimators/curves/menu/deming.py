@@ -40,7 +40,9 @@ class _DemingLine(Curve):
         setting = data.setting
         if hints.bounds or setting.row_filter.sigma is not None:
             raise GoodfitError(
-                f"{self.subject} takes no bounds, fixed values or known errors.",
+                f"{self.subject} takes no ",
+                "bounds or fixed values" if hints.bounds else Option("sigma"),
+                ".",
                 " Leave them out, and say how the errors of y and x compare with ",
                 Option("ratio"),
                 ".",

@@ -63,7 +63,8 @@ class _MedianMedianLine(Curve):
     def fit(self, data: CurveData, hints: StartAndBounds) -> Solution:
         if data.setting.row_filter.weights is not None or hints.bounds:
             raise GoodfitError(
-                "The median_median line is made of medians, so it takes no weights or bounds. "
+                "The median_median line is made of medians, so it takes no "
+                f"{'bounds' if hints.bounds else 'weights or known errors'}. "
                 "Leave them out, or use the linear curve."
             )
         groups, gathered, axis = _groups(data), data.gathered, UnitAxis.of(data)
