@@ -141,9 +141,10 @@ def present_judgement(judgement: Judgement, offers: list[tuple[Candidate, Remedy
     if doubts and verdict != "too_few_points":
         summary = Note(summary, f" Worth a look: {'; '.join(doubts)}.")
     if not fitted.solution.converged:
-        summary = Note(
-            "The fit did not converge, so try a simpler model or other starts. ", summary
-        )
+        cause = "The fit did not converge, so try a simpler model or other starts. "
+        if any(getattr(note, "kind", "") == "separation" for note in fitted.solution.notes):
+            cause = "The outcomes are separated, so a coefficient has no finite estimate. "
+        summary = Note(cause, summary)
     return Adequacy(
         model=title_of(fitted.solution),
         n=fitted.solution.sums.n,
