@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from goodfit.errors import Note, counted, listed
+from goodfit.errors import Note, counted, joined, listed
+from goodfit.inference.coefficients import levels_by_parameter
 from goodfit.metrics.press import predicted_r2_of
 from goodfit.model.estimator import NestedTest
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import NAN, measures_of
+from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.model_selection.nested_tests import (
@@ -28,7 +30,7 @@ from goodfit.results.comparison import ComparedModel, Comparison
 _SIGNIFICANT = 0.05
 _WORTHWHILE = 0.01  # of what the smaller model leaves unexplained
 _CLOSE_AICC = 2.0
-_DISCRETE = frozenset({"binomial", "poisson", "negative_binomial"})
+DISCRETE = frozenset({"binomial", "poisson", "negative_binomial"})
 _NOT_NESTED = "it is not nested"
 _NO_ROWS = Scales("a saved model holds no rows, so nothing shows that the models share theirs.")
 
@@ -116,6 +118,8 @@ def _row(entrant: Entrant) -> ComparedModel:
         aic=measures.aic,
         aicc=measures.aicc,
         coef=dict(zip(solution.names, solution.estimates.tolist(), strict=True)),
+        fit_chi2=measures.chi2,
+        fit_chi2_p=measures.chi2_p,
     )
 
 
@@ -147,7 +151,7 @@ def _ranked(
             for row, shift in zip(rows, shifts, strict=True)
         ]
     discrete = {
-        fit.solution.estimator.distribution in _DISCRETE
+        fit.solution.estimator.distribution in DISCRETE
         for fit, row in zip(fits, rows, strict=True)
         if not math.isnan(row.aicc)
     }
@@ -202,6 +206,8 @@ def _conclusion(
     below, above = (each.solution for each in pair)
     gain, rise, p = squares_gained(below, above), _rise(*pair), test.p
     subject = f"Model {large + 1} adds {_added_terms(below, above, test.df)} to model {small + 1}"
+    if varied := _varied_parameters(below, above, test.df):
+        subject = f"Model {large + 1} lets {varied}, unlike model {small + 1}"
     if not above.sums.df_resid and math.isnan(p):
         return f"{subject}, which leaves no rows to test it with."
     if not above.sums.ss_res and math.isnan(p):
@@ -220,6 +226,19 @@ def _conclusion(
     chance = f"p = {p:.2g}" if p >= 1e-16 else "p < 1e-16"
     change = f"{'falls' if rise < 0 else 'rises'} by {abs(rise):.3g}"
     return f"{subject}, and R² {change}. {verdict} ({chance})."
+
+
+def _varied_parameters(small: Solution, large: Solution, df: int) -> str:
+    """As in "Vmax differ by state". Empty unless that is all that the large model adds."""
+    function = as_nonlinear(large)
+    varied = {n: own for n, own in levels_by_parameter(large.names).items() if n in small.names}
+    if function is None or df != sum(len(levels) - 1 for levels in varied.values()):
+        return ""
+    by_factor: dict[str, list[str]] = {}
+    for name, levels in varied.items():
+        labels = [each.label for each in function.factors if set(each.levels) == set(levels)]
+        by_factor.setdefault(labels[0] if len(labels) == 1 else "group", []).append(name)
+    return joined(f"{joined(names)} differ by {label}" for label, names in by_factor.items())
 
 
 def _added_terms(small: Solution, large: Solution, df: int) -> str:

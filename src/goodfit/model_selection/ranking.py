@@ -83,7 +83,7 @@ def _judge(rows: tuple[RankedCurve, ...], n: int) -> tuple[tuple[str, ...], list
             "one can be found in noise."
         )
     if untested:
-        notes.append(f"Too few rows for AICc, and so placed last: {listed(untested, 12)}.")
+        notes.append(f"Too few rows for AICc, and so not ranked: {listed(untested, 12)}.")
     return (tuple(tied) if len(tied) > 1 else ()), notes
 
 

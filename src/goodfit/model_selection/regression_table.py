@@ -7,6 +7,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
 from numbers import Integral, Real
 
 from goodfit.design.weights import FITTED, exchange
@@ -26,7 +27,7 @@ from goodfit.inference.coefficients import fixed_parameters
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import measures_of, tests_of
 from goodfit.model.solution import Solution
-from goodfit.model_selection.compare import Entrant
+from goodfit.model_selection.compare import DISCRETE, Entrant
 from goodfit.numerics.distributions import checked_level
 from goodfit.results.regression_table import RegressionTable, TabledEstimate, TabledModel
 
@@ -62,15 +63,32 @@ def regression_table(
     level, thresholds = checked_level(level), _thresholds(stars)
     headings = _headings(names, len(entrants))
     labels = _checked_labels({} if labels is None else labels, [e.solution for e in entrants])
+    why_no_aic = _why_no_aic([each.solution for each in entrants])
     models = tuple(
-        _column(name, entrant, labels, level, thresholds)
+        _column(name, entrant, labels, level, thresholds, with_aic=not why_no_aic)
         for name, entrant in zip(headings, entrants, strict=True)
     )
     # How the file was read is for the analyst, and not for the paper's reader.
     for note in (note for note in notes if kind_of(note) != "shared_rows"):
         warnings.warn(GoodfitWarning(note), stacklevel=3)
     notes = (*_footnotes(headings, entrants), *(n for n in notes if kind_of(n) == "shared_rows"))
+    notes += (why_no_aic,) if why_no_aic else ()
     return RegressionTable(models, int(digits), bool(limits), level, thresholds, notes)
+
+
+def _why_no_aic(solutions: Sequence[Solution]) -> str:
+    """Empty unless two models of one column have AICs that cannot be set against each other."""
+    with_aic = (each for each in solutions if math.isfinite(measures_of(each).aic))
+    for one, other in combinations(with_aic, 2):
+        if set(names_in(one.response.expression)).isdisjoint(names_in(other.response.expression)):
+            continue
+        if one.response.label != other.response.label:
+            return "AIC is left out: the responses are on different scales."
+        if one.sums.n != other.sums.n:
+            return "AIC is left out: the models use different rows."
+        if (one.estimator.distribution in DISCRETE) != (other.estimator.distribution in DISCRETE):
+            return "AIC is left out: one likelihood is a probability, and another a density."
+    return ""
 
 
 def _thresholds(stars: Iterable[float] | bool) -> tuple[float, ...]:
@@ -171,7 +189,12 @@ def _term_label(name: str, pieces: _Pieces, labels: Mapping[str, str]) -> str:
 
 
 def _column(
-    name: str, entrant: Entrant, labels: Mapping[str, str], level: float, stars: Sequence[float]
+    name: str,
+    entrant: Entrant,
+    labels: Mapping[str, str],
+    level: float,
+    stars: Sequence[float],
+    with_aic: bool,
 ) -> TabledModel:
     solution = entrant.solution
     pieces, fixed = _pieces(solution), fixed_parameters(solution)
@@ -191,6 +214,8 @@ def _column(
     measures = measures_of(solution)
     is_glm, values = not math.isnan(measures.deviance), measures.pseudo_r2 | vars(measures)
     shown = {key: values.get(key, math.nan) for key in (_GLM_MEASURES if is_glm else _MEASURES)}
+    if not with_aic:
+        del shown["aic"]
     estimator, row_filter = solution.estimator, solution.row_filter
     method = _METHODS.get(
         estimator.name, "least squares" if absorbed_names(solution.function) else estimator.name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 
 from goodfit.estimators.expression_text import plain_text
@@ -18,22 +19,26 @@ from goodfit.formula.syntax import (
     with_children,
 )
 from goodfit.render.document import Document, Maths
-from goodfit.results.summary import Estimates
+from goodfit.results.summary import Estimates, ModelKind
 
 
 def equation_blocks(fit: Estimates) -> Document:
     """One equation, unless its parameters all differ by the same factor."""
-    if fit.kind == "formula" or not any(row.term.endswith("]") for row in fit.coefficients):
-        return [Maths(fit.equation)]
-    model = parse_model(fit.equation)
+    levels = level_equations(fit.kind, fit.equation, (row.term for row in fit.coefficients))
+    blocks = [Maths(equation, label=f"Where {test}:") for test, equation in levels.items()]
+    return blocks or [Maths(fit.equation)]
+
+
+def level_equations(kind: ModelKind, equation: str, terms: Iterable[str]) -> dict[str, str]:
+    """Each level's equation, by its condition. Empty if there is only the one."""
+    if kind == "formula" or not any(term.endswith("]") for term in terms):
+        return {}
+    model = parse_model(equation)
     tests = {tuple(values) for values in _sums(model.right)}
     if len(tests) != 1:
-        return [Maths(fit.equation)]
+        return {}
     left = deparse(model.left)
-    return [
-        Maths(f"{left} = {plain_text(_where(test, model.right))}", label=f"Where {test}:")
-        for test in tests.pop()
-    ]
+    return {test: f"{left} = {plain_text(_where(test, model.right))}" for test in tests.pop()}
 
 
 def _sums(node: Expr) -> list[dict[str, float]]:

@@ -53,6 +53,8 @@ class ComparedModel:
         The fitted equation.
     chi2 : float
         The likelihood-ratio statistic, where that is the test. `p` is then its, and `f` is NaN.
+    fit_chi2, fit_chi2_p : float
+        With `sigma`, the model's own χ² on `df_resid` degrees of freedom, and its p value.
 
     Examples
     --------
@@ -85,6 +87,8 @@ class ComparedModel:
     kind: ModelKind = "formula"
     equation: str = ""
     chi2: float = math.nan
+    fit_chi2: float = math.nan
+    fit_chi2_p: float = math.nan
 
 
 @dataclass(frozen=True, repr=False)

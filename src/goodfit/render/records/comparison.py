@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from goodfit.errors import Note
 from goodfit.numerics.digits import significant
 from goodfit.render.document import Document, DocumentTable, Lines, Notes, Paragraph, TableColumn
+from goodfit.render.level_equations import level_equations
 from goodfit.render.numbers import number_column, text_column
 from goodfit.results.comparison import ComparedModel, Comparison
 
@@ -17,6 +18,8 @@ _MEASURES = {
     "adj_r2": "Adjusted",
     "predicted_r2": "Predicted",
     "rse": "RSE",
+    "fit_chi2": "χ²",
+    "fit_chi2_p": "p",
     "aicc": "AICc",
 }
 _TEST = {"against": "Against", "delta_r2": "ΔR²", "df": "Df", "f": "F", "chi2": "χ²", "p": "p"}
@@ -34,7 +37,7 @@ def present_comparison(comparison: Comparison) -> Document:
     measures = [
         number_column("Model", numbers)._replace(only="display"),
         text_column("model", (row.model for row in rows))._replace(only="data"),
-        *_columns(rows, _MEASURES, "NA"),
+        *_measures(rows),
         *(column._replace(only="data") for column in _columns(rows, test, "")),
     ]
     tested = {number: row for number, row in enumerate(rows, 1) if row.against}
@@ -49,12 +52,22 @@ def present_comparison(comparison: Comparison) -> Document:
     ]
 
 
+def _measures(rows: Sequence[ComparedModel]) -> list[TableColumn]:
+    """With known errors, each model's χ² and its p take the place of RSE."""
+    has_sigma = [not math.isnan(row.fit_chi2) for row in rows]
+    return [
+        column._replace(only="data") if column.key == "rse" and all(has_sigma) else column
+        for column in _columns(rows, _MEASURES, "NA")
+        if any(has_sigma) or not column.key.startswith("fit_chi2")
+    ]
+
+
 def _columns(
     rows: Sequence[ComparedModel], headers: dict[str, str], blank: str
 ) -> list[TableColumn]:
     return [
         number_column(
-            header, [getattr(row, key) for row in rows], key, 4 if key == "p" else 6, blank
+            header, [getattr(row, key) for row in rows], key, 4 if header == "p" else 6, blank
         )
         for key, header in headers.items()
     ]
@@ -65,12 +78,20 @@ def _estimates(rows: Sequence[ComparedModel]) -> Document:
     numbered = dict(enumerate(rows, 1))
     formulas = {number: row for number, row in numbered.items() if row.kind == "formula"}
     tabled = formulas if len(formulas) > 1 else {}
-    equations = [
-        f"Model {number}: {row.equation}"
-        for number, row in numbered.items()
-        if number not in tabled and row.equation != row.model
+    equations, parameters = [], []
+    for number, row in numbered.items():
+        if number not in tabled and row.equation != row.model:
+            levels = level_equations(row.kind, row.equation, row.coef)
+            own = [f"Model {number}, where {test}: {text}" for test, text in levels.items()]
+            equations += own or [f"Model {number}: {row.equation}"]
+        if row.kind != "formula" and row.coef:
+            values = (f"{name} = {significant(value)}" for name, value in row.coef.items())
+            parameters.append(f"Model {number}: {', '.join(values)}")
+    return [
+        *([_coefficients(tabled)] if tabled else []),
+        Notes(equations, "Equations"),
+        Notes(parameters, "Parameters"),
     ]
-    return [*([_coefficients(tabled)] if tabled else []), Notes(equations, "Equations")]
 
 
 def _coefficients(rows: dict[int, ComparedModel]) -> DocumentTable:

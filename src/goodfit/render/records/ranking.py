@@ -20,12 +20,15 @@ def present_curve_ranking(ranking: CurveRanking) -> Document:
         *(_as_on_calculator(ranking) if ranking.screens else _measures(ranking)),
         equations._replace(only="data"),
     ]
+    # A rule sets off the curves that are not ranked.
+    ranked = [at for at, row in enumerate(rows, 1) if not math.isnan(row.aicc)]
+    rules = [at for at in ranked[-1:] if at < len(rows)]
     by_reason: dict[str, list[str]] = {}
     for each in ranking.left_out:
         by_reason.setdefault(each.reason, []).append(each.model)
     return [
         Heading(f"Curves for {ranking.formula}, best first ({counted(ranking.n, 'row')})"),
-        DocumentTable(columns, _ORDER if ranking.screens else ""),
+        DocumentTable(columns, _ORDER if ranking.screens else "", rules=rules),
         Notes([f"{row.model}: {row.equation}" for row in rows], "Equations"),
         Notes(
             [Note(", ".join(names), ": ", reason) for reason, names in by_reason.items()],
