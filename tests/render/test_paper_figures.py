@@ -79,13 +79,13 @@ def test_groups(shared):
     [
         ("fit", {"logx": True}, "goes down to -1"),
         ("fit", {"log_x": True}, "no keyword 'log_x'"),
-        ("fit", {"by": "x"}, "room for 7 groups"),
+        ("fit", {"by": "x"}, "room for 21 groups"),
         ("fit", {"title": 3}, "is text"),
         ("squares", {"logx": True}, "is for the figure 'fit'"),
     ],
 )
 def test_refusals(kind, options, message):
-    fit = gf.fit_xy(np.arange(-1, 9), np.arange(10) ** 2)
+    fit = gf.fit_xy(np.arange(-1, 21), np.arange(22) ** 2)
     with pytest.raises(gf.GoodfitError, match=message):
         fit.plot(kind, **options)
 

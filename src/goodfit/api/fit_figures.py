@@ -24,7 +24,7 @@ class FigureOptions(TypedDict, total=False):
     xlabel: str | None
     ylabel: str | None
     title: str | None
-    bands: bool
+    bands: bool | None
     by: str | None
     terms: str | Iterable[str] | None
     scale: Literal["model", "response"]
@@ -53,7 +53,8 @@ class FitFigures(FitAttributes):
 
             - `logx`, `logy`: logarithmic axes. By default x has one for doses that span decades.
             - `xlabel`, `ylabel`, `title`: your own words. An empty title leaves no heading.
-            - `bands`: False leaves out the confidence and prediction bands.
+            - `bands`: whether to draw the confidence and prediction bands. By default a few
+              curves have them, and many do not.
             - `by`: a column, to fit and draw each of its groups apart.
 
             For "effects", "added_variable" and "coefficients":
@@ -115,6 +116,8 @@ class FitFigures(FitAttributes):
         field: ScienceField = "general",
         order: str | None = None,
         cluster: str | None = None,
+        logx: bool | None = None,
+        logy: bool = False,
     ) -> str: ...
     @overload
     def report(
@@ -125,6 +128,8 @@ class FitFigures(FitAttributes):
         field: ScienceField = "general",
         order: str | None = None,
         cluster: str | None = None,
+        logx: bool | None = None,
+        logy: bool = False,
     ) -> None: ...
     def report(
         self,
@@ -134,6 +139,8 @@ class FitFigures(FitAttributes):
         field: ScienceField = "general",
         order: str | None = None,
         cluster: str | None = None,
+        logx: bool | None = None,
+        logy: bool = False,
     ) -> str | None:
         """One self-contained HTML file with the verdict, the figures and the tables.
 
@@ -145,6 +152,8 @@ class FitFigures(FitAttributes):
             Its heading.
         field, order, cluster
             As in `check`.
+        logx, logy
+            As in `plot`, for the figure of the fit.
 
         Returns
         -------
@@ -160,4 +169,5 @@ class FitFigures(FitAttributes):
         from goodfit.api.reporting import report
 
         check = partial(cast("Fit", self).check, field, order, cluster)
-        return report(self._fitted, self.estimates, path, self._inputs, title, check)
+        axes = {"logx": logx, "logy": logy}
+        return report(self._fitted, self.estimates, path, self._inputs, title, check, axes)

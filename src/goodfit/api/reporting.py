@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePath
 
@@ -37,26 +37,31 @@ def report(
     inputs: Iterable[FileIdentity],
     title: str | None,
     check: Callable[[], Adequacy],
+    axes: Mapping[str, bool | None],
 ) -> str | None:
     if path is None:
-        return _page(fitted, estimates, title, check)
+        return _page(fitted, estimates, title, check, axes)
     if (ending := PurePath(path).suffix).lower() not in ("", ".html", ".htm"):
         raise GoodfitError(
             f"A report is HTML, so it cannot be a '{ending}' file. Give a name that ends in .html; "
             "for a PDF, print it from a browser."
         )
     with atomic_write(path, inputs) as file:
-        file.write(_page(fitted, estimates, title, check).encode())
+        file.write(_page(fitted, estimates, title, check, axes).encode())
     return None
 
 
 def _page(
-    fitted: FittedModel, estimates: Estimates, title: str | None, check: Callable[[], Adequacy]
+    fitted: FittedModel,
+    estimates: Estimates,
+    title: str | None,
+    check: Callable[[], Adequacy],
+    axes: Mapping[str, bool | None],
 ) -> str:
     has_checks = fitted.solution.supports("checks")
     adequacy = check() if has_checks else None
     plotter = Plotter(fitted.solution, estimates, lambda: fitted)
-    figures = {"fit": svg_of(plotter.figure("fit"), _DPI)}
+    figures = {"fit": svg_of(plotter.figure("fit", **axes), _DPI)}
     for kind in _other_kinds(fitted.solution):
         with suppress(GoodfitError):  # Not every model has effects to draw, or shares of R².
             figures[kind] = svg_of(plotter.figure(kind), _DPI)

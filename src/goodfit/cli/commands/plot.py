@@ -40,6 +40,11 @@ Examples:
   goodfit plot model.json --kind coefficients -o coefficients.svg
 """
 
+logx_option = click.option(
+    "--logx/--no-logx", default=None, help="A log x axis; the default for doses that span decades."
+)
+logy_option = click.option("--logy", is_flag=True, default=None, help="A log y axis.")
+
 
 @click.command(
     "plot", cls=Command, help=_HELP, short_help="Draw the fit, its residuals or its effects."
@@ -59,14 +64,14 @@ Examples:
 @click.option(
     "--dpi", type=float, metavar="N", default=200, show_default=True, help="Dots per inch."
 )
-@click.option(
-    "--logx/--no-logx", default=None, help="A log x axis; the default for doses that span decades."
-)
-@click.option("--logy", is_flag=True, default=None, help="A log y axis.")
+@logx_option
+@logy_option
 @click.option("--xlabel", metavar="TEXT", help="The x axis's label.")
 @click.option("--ylabel", metavar="TEXT", help="The y axis's label.")
 @click.option("--title", metavar="TEXT", help='In place of the equation; "" leaves no heading.')
-@click.option("--bands/--no-bands", default=None, help="Draw the 95% bands, as by default.")
+@click.option(
+    "--bands/--no-bands", default=None, help="Draw the 95% bands; the default for a few curves."
+)
 @click.option("--by", metavar="COL", help="Fit each group apart, and draw a curve for each.")
 @click.option(
     "--terms",

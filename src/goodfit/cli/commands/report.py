@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from goodfit.cli import console
 from goodfit.cli.command import Command
 from goodfit.cli.commands.check import cluster_option, field_option, order_option
+from goodfit.cli.commands.plot import logx_option, logy_option
 from goodfit.cli.options import ModelRequest, model_options
-
-if TYPE_CHECKING:
-    from goodfit.api.keywords import ScienceField
 
 
 @click.command(
@@ -26,14 +24,9 @@ if TYPE_CHECKING:
 @field_option
 @order_option
 @cluster_option
-def command(
-    model: ModelRequest,
-    to: str,
-    title: str | None,
-    field: ScienceField,
-    order: str | None,
-    cluster: str | None,
-) -> None:
+@logx_option
+@logy_option
+def command(model: ModelRequest, to: str, **options: Any) -> None:
     """Fit MODEL to the table in FILE, and write a report that works offline and prints well.
 
     It has the verdict, the equation, figures, the summary, the ANOVA, the checks and the working.
@@ -45,6 +38,6 @@ def command(
     """
     fit = model.fit()
     if to == "-":
-        console.write([fit.report(title=title, field=field, order=order, cluster=cluster)], "html")
+        console.write([fit.report(**options)], "html")
     else:
-        fit.report(to, title=title, field=field, order=order, cluster=cluster)
+        fit.report(to, **options)

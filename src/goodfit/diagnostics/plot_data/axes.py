@@ -49,13 +49,15 @@ class Abscissa:
     """A predictor, a factor's levels, the fitted values, their link, or the rows' numbers.
 
     Along a `column`, each level of `factor` has its own curve. Elsewhere it labels the points.
-    With a `term`, x is that function of the column.
+    With a `term`, x is that function of the column. `constants` are the other predictors, each
+    with its one value.
     """
 
     along: Literal["column", "levels", "fitted", "link", "row"]
     column: str = ""
     factor: Factor | None = None
     term: BaseVariable | None = None
+    constants: tuple[tuple[str, float], ...] = ()
 
     def __call__(self, block: Residuals) -> PointColumns:
         rows = block.rows
@@ -100,15 +102,24 @@ def abscissa_of(solution: Solution) -> Abscissa:
     numbers = [name for name in solution.predictors if name not in grouping]
     if len(factors) > 1:
         return Abscissa("fitted")
-    if len(numbers) > 1 or not set(numbers) <= set(solution.ranges):
+    ranges = solution.ranges
+    constants = {n: ranges[n][0] for n in numbers if n in ranges and ranges[n][0] == ranges[n][1]}
+    if len(constants) == len(numbers) and not factors:
+        constants = {}
+    numbers = [name for name in numbers if name not in constants]
+    if len(numbers) > 1 or not set(numbers) <= set(ranges):
         return Abscissa("fitted", "", factors[0] if factors else None)
+    if numbers:
+        abscissa = Abscissa("column", numbers[0], constants=tuple(constants.items()))
+    else:
+        abscissa = Abscissa("levels" if factors else "row", constants=tuple(constants.items()))
     if not factors:
-        return Abscissa("column", numbers[0]) if numbers else Abscissa("row")
+        return abscissa
     factor = factors[0]
     most = MOST_CURVES if numbers else MOST_LEVELS
     if column_of(factor) is None or len(factor.levels) > most or factor.kind.startswith("date"):
         return Abscissa("fitted")
-    return Abscissa("column", numbers[0], factor) if numbers else Abscissa("levels", "", factor)
+    return replace(abscissa, factor=factor)
 
 
 def straightened(abscissa: Abscissa, solution: Solution) -> Abscissa:
@@ -166,7 +177,7 @@ def _new_rows(abscissa: Abscissa, x: Floats, group: int) -> _NewRows:
     if abscissa.factor is not None:
         name = str(column_of(abscissa.factor))
         columns[name] = _repeat(abscissa.levels[group], abscissa.factor, len(x))
-    return columns
+    return columns | {name: np.full(len(x), value) for name, value in abscissa.constants}
 
 
 def trace_at(solution: Solution, x: Floats, columns: _NewRows) -> Trace:

@@ -6,7 +6,6 @@ import numpy as np
 
 from goodfit.design.factors import Factor, LevelCounts, TooManyLevels
 from goodfit.design.row_filter import RowFilter, fold_rows
-from goodfit.diagnostics.plot_data.axes import MOST_CURVES
 from goodfit.diagnostics.plot_data.scene import PlotAxis, Scene, scene_of
 from goodfit.errors import GoodfitError, Option
 from goodfit.estimators.dispatch import refit
@@ -14,6 +13,8 @@ from goodfit.estimators.fitted_weights import first_round
 from goodfit.formula.syntax import Name, deparse
 from goodfit.model.residuals import FittedModel
 from goodfit.reducers.scatter import Cloud, PointColumns
+
+MOST_GROUPS = 21
 
 
 def fits_by_group(fitted: FittedModel, by: str) -> dict[str, FittedModel]:
@@ -30,9 +31,9 @@ def fits_by_group(fitted: FittedModel, by: str) -> dict[str, FittedModel]:
         present = fold_rows(rows.view_of(fitted.table), rows, LevelCounts(factor))[1]
     except TooManyLevels as error:
         present = error.args[1]
-    if len(present) > MOST_CURVES:
+    if len(present) > MOST_GROUPS:
         raise GoodfitError(
-            f"A figure has room for {MOST_CURVES} groups, and '{column}' has more.",
+            f"A figure has room for {MOST_GROUPS} groups, and '{column}' has more.",
             " Choose some with ",
             Option("where"),
             ".",
@@ -51,7 +52,11 @@ def scene_of_groups(fits: dict[str, FittedModel], by: str) -> Scene:
     scenes = [scene_of(each) for each in fits.values()]
     first = scenes[0]
     if any(s.groups or s.x.levels or s.against_fitted or s.x != first.x for s in scenes):
-        raise GoodfitError(Option("by"), " needs a model of one numeric predictor. Leave it out.")
+        raise GoodfitError(
+            Option("by"),
+            " needs a model of one numeric predictor, besides any that are constant in "
+            "each group. Leave it out.",
+        )
     rows = _stack([scene.sampled.rows for scene in scenes])
     cloud = Cloud(rows["x"], rows["y"], rows)
     return first._replace(

@@ -35,6 +35,8 @@ from goodfit.results.summary import Estimates
 SIZE = (7.2, 5.0)
 _CONFIDENCE, _PREDICTION = 0.24, 0.09  # the bands' opacities
 _DASHES = (0, (4, 3))
+# The most curves that each has room beside, by default.
+_MOST_WITH = {"prediction": 2, "confidence": 3, "equations": 3, "parameters": 7}
 
 
 class FitStyle(NamedTuple):
@@ -45,7 +47,7 @@ class FitStyle(NamedTuple):
     xlabel: str | None = None
     ylabel: str | None = None
     title: str | None = None
-    bands: bool = True
+    bands: bool | None = None
 
 
 def draw_fit(
@@ -63,8 +65,8 @@ def draw_fit(
         entries.insert(0, marks.points_key(ax, scene.cloud, scene.error_bars))
     if len(fits) > 1:
         pairs, longest = zip(entries, fits, strict=True), 90
-        entries = [(key, f"{name}: {_findings(fit, symbolic)}") for (key, name), fit in pairs]
-    entries += _bands(ax, scene) if style.bands else []
+        entries = [(key, name + _findings(fit, symbolic, len(fits))) for (key, name), fit in pairs]
+    entries += _bands(ax, scene)
     if logx:
         set_log_scale(ax, "x", scene.cloud.x, np.empty(0))
     if style.logy:
@@ -77,12 +79,22 @@ def draw_fit(
         equation_heading(ax, symbolic or (fits[0].equation if lines else fits[0].model), lines)
     elif style.title:
         heading(ax, style.title, lines)
-    legend_below(ax, entries, longest)
+    legend_below(ax, entries, longest, 3.2 if len(fits) > len(marks.PALETTE) else 1.6)
     return figure
 
 
 def _styled(scene: Scene, style: FitStyle, logx: bool) -> Scene:
+    hidden: dict[str, Any] = {
+        band: None
+        for band in ("confidence", "prediction")
+        if (
+            len(scene.traces) > _MOST_WITH[band] and scene.groups
+            if style.bands is None
+            else not style.bands
+        )
+    }
     return scene._replace(
+        traces=tuple(trace._replace(**hidden) for trace in scene.traces),
         x=scene.x if style.xlabel is None else scene.x._replace(label=style.xlabel),
         y=scene.y if style.ylabel is None else scene.y._replace(label=style.ylabel),
         cloud=scene.sampled if logx or style.logy else scene.cloud,  # a density's bins are even
@@ -113,10 +125,13 @@ def to_one_place(values: Sequence[float], error: float) -> tuple[list[str], str]
     return texts, typeset_number(f"1e{power}")[1:] if power else ""
 
 
-def _findings(fit: Estimates, symbolic: str) -> str:
+def _findings(fit: Estimates, symbolic: str, groups: int) -> str:
+    """What follows a group's name in the legend."""
     if not fit.converged:
-        return "the fit did not converge"
-    return ", ".join(_parameters(fit)) if symbolic else " ".join(terms_of(fit.equation))
+        return ": the fit did not converge"
+    if groups > _MOST_WITH["parameters" if symbolic else "equations"]:
+        return ""
+    return ": " + (", ".join(_parameters(fit)) if symbolic else " ".join(terms_of(fit.equation)))
 
 
 def set_scene(ax: Axes, scene: Scene, *y_also: ArrayLike, strength: float = 1) -> None:
@@ -135,7 +150,8 @@ def curves(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:
     """Draws the traces, and gives their entries for a legend."""
     for trace in scene.traces:
         x, colour = marks.along(scene.x, trace.x), _colour(scene, trace)
-        ax.plot(*broken(ax, x, trace.y), color=colour, linewidth=2, zorder=3, gid="curve")
+        line = marks.group_line(trace.group)
+        ax.plot(*broken(ax, x, trace.y), color=colour, ls=line, linewidth=2, zorder=3, gid="curve")
     if scene.groups is not None:
         return marks.group_keys(scene.groups)
     label = "observed = predicted" if scene.against_fitted else "fit"
@@ -150,7 +166,7 @@ def broken(ax: Axes, x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 
 def _colour(scene: Scene, trace: Trace) -> str:
-    return marks.BLUE if scene.groups is None else marks.PALETTE[trace.group]
+    return marks.BLUE if scene.groups is None else marks.group_colour(trace.group)
 
 
 def _bands(ax: Axes, scene: Scene) -> list[tuple[Artist, str]]:

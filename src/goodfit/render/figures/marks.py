@@ -23,6 +23,8 @@ from goodfit.render.figures.lettering import BODY, SMALL, set_text
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"
 PALETTE = (BLUE, VERMILION, GREEN, "#CC79A7", ORANGE, "#56B4E9", "#555555")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+_Line = Literal["-", "--", ":"]
+_LINES: tuple[_Line, ...] = ("-", "--", ":")
 GREY = "#8A9199"
 _FEW_CELLS = 600
 _MOST_VECTOR_POINTS = 1_000
@@ -33,6 +35,19 @@ def ink(ax: Axes) -> str:
     """The colour of the data, which stands out from the axes' own."""
     *colour, opacity = to_rgba(ax.get_facecolor())
     return "#DDE1E5" if opacity and sum(colour) < 1.2 else "#39434D"
+
+
+def group_colour(group: int) -> str:
+    return PALETTE[group % len(PALETTE)]
+
+
+def group_marker(group: int) -> str:
+    """Groups that share a colour differ in marker, and in line."""
+    return MARKERS[(group + group // len(PALETTE)) % len(MARKERS)]
+
+
+def group_line(group: int) -> _Line:
+    return _LINES[group // len(PALETTE)]
 
 
 def frame(ax: Axes, x: PlotAxis, y: PlotAxis) -> None:
@@ -91,8 +106,8 @@ def points(
             along(axis, cloud.x[own]),
             cloud.y[own],
             area[own] if isinstance(area, np.ndarray) else area,
-            color=PALETTE[group] if grouped else ink(ax),
-            marker=MARKERS[group],
+            color=group_colour(group) if grouped else ink(ax),
+            marker=group_marker(group),
             alpha=alpha * strength,
             edgecolors=ax.get_facecolor(),
             linewidths=0.6 if count <= 200 and cloud.density is None else 0,
@@ -105,7 +120,7 @@ def points(
 def error_bars(ax: Axes, cloud: Cloud, axis: PlotAxis, grouped: bool) -> Floats:
     """One σ each way, for rows whose weight is 1/σ². Gives the bars' ends."""
     ends = cloud.y + np.array([[-1], [1]]) / np.sqrt(cloud.rows["weight"])
-    colours = [PALETTE[group] for group in cloud.rows["group"]] if grouped else [ink(ax)]
+    colours = [group_colour(group) for group in cloud.rows["group"]] if grouped else [ink(ax)]
     bars = ax.vlines(along(axis, cloud.x), ends[0], ends[1], colours, linewidth=1, zorder=3.5)
     bars.set(gid="error_bars", rasterized=len(cloud.x) > _MOST_VECTOR_POINTS)
     return np.asarray(ends)
@@ -122,10 +137,17 @@ def points_key(ax: Axes, cloud: Cloud, has_bars: bool = False) -> tuple[Artist, 
 def group_keys(groups: PlotAxis, linestyle: Literal["-", ""] = "-") -> list[tuple[Artist, str]]:
     return [
         (
-            Line2D([], [], color=colour, marker=marker, linewidth=2, linestyle=linestyle),
+            Line2D(
+                [],
+                [],
+                color=group_colour(at),
+                marker=group_marker(at),
+                linewidth=2,
+                linestyle=linestyle and group_line(at),
+            ),
             f"{groups.name} = {level}",
         )
-        for level, colour, marker in zip(groups.levels, PALETTE, MARKERS, strict=False)
+        for at, level in enumerate(groups.levels)
     ]
 
 
