@@ -70,7 +70,7 @@ def test_whole_weights_are_a_frequency_list():
 
 def test_refits_and_groups():
     fit = gf.fit("y ~ x", D, curve="exponential", calculator=True)
-    assert fit.refit(curve="linear").screen.letters["m"] == pytest.approx(ANSWERS["linear"][0])
+    assert fit.refit(curve="linear").screen.letters["a"] == pytest.approx(ANSWERS["linear"][0])
     plain = fit.refit(calculator=False)
     assert (plain.screen, plain.equation) == (
         None,

@@ -41,11 +41,15 @@ def test_the_others_say_what_it_is(run, command):
 
 def test_standardised_coefficients_have_headings(run):
     out = run("fit", "t.csv", "y ~ x", "--family", "poisson", "--standardised").out
-    assert out.split("Standardised")[1].splitlines()[1].split()[:4] == [
+    assert out.split("Standardised")[1].splitlines()[1].split() == [
         "Estimate",
         "Std.",
         "Error",
+        "Lower",
+        "Upper",
         "z",
+        "value",
+        "Pr(>|z|)",
     ]
 
 

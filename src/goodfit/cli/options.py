@@ -47,7 +47,7 @@ Decorator = Callable[[Callback], Callback]
 Keywords = dict[str, Any]
 
 _CURVES = "goodfit.estimators.curves.menu:CURVES"
-_ESTIMATORS = "goodfit.model.estimator:ESTIMATORS"
+_ESTIMATORS = "goodfit.estimators.methods:METHODS"
 _FAMILIES = "goodfit.estimators.families.family:FAMILIES"
 _LINKS = "goodfit.model.links:LINKS"
 _COVARIANCES = "goodfit.model.covariance:COVARIANCES"

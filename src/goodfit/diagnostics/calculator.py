@@ -28,9 +28,11 @@ def screen_of(fitted: FittedModel, fit: Estimates) -> CalculatorScreen:
     ]
     if any(map(math.isnan, statistics.values())):
         notes.append(f"{fit.response} is constant, so there is no variation to explain.")
+    # A calculator calls the slope of m*x + b "a".
+    form = CURVES.require(fitted.spec.curve).form.replace("m*x", "a*x")
     return CalculatorScreen(
-        fit.equation if shifts else f"y = {CURVES.require(fitted.spec.curve).form}",
-        {row.term: row.estimate for row in fit.coefficients},
+        fit.equation if shifts else f"y = {form}",
+        {"a" if row.term == "m" else row.term: row.estimate for row in fit.coefficients},
         statistics,
         tuple(dict.fromkeys(notes)),
     )

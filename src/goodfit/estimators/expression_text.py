@@ -10,7 +10,17 @@ import numpy as np
 
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.formula.derivatives import Program
-from goodfit.formula.syntax import Binary, Call, Expr, Name, Number, Unary, deparse, with_children
+from goodfit.formula.syntax import (
+    Binary,
+    Call,
+    Expr,
+    Group,
+    Name,
+    Number,
+    Unary,
+    deparse,
+    with_children,
+)
 from goodfit.formula.tokens import tokenize
 from goodfit.model.equation_text import digits_needed, to_digits, tolerance
 from goodfit.model.sums import EXACT, Sums
@@ -68,13 +78,17 @@ def plain_text(node: Expr) -> str:
 
 
 def _simplify_signs(node: Expr) -> Expr:
-    """Without `+ -2*x`, `--2`, `-0`, `+ 0` and `*exp(0*x)`."""
+    """Without `+ -2*x`, `--2`, `-0`, `+ 0`, `0 +`, `(2)` and `*exp(0*x)`."""
     node = with_children(node, _simplify_signs)
     match node:
         case Call("pi", ()):
             return Name("pi")
         case Binary("+" | "-", left, Number(0)):
             return left
+        case Binary("+", Number(0), right):
+            return right
+        case Group(Number(value) as number) if value >= 0:
+            return number
         case Binary("*", left, Call("exp", (Binary("*", Number(0), _),))):
             return left
         case Unary("-", Number(0) as zero):

@@ -18,7 +18,7 @@ from goodfit.estimators.expression_text import substitute
 from goodfit.formula.parser import parse_expression, pointing_into
 from goodfit.formula.syntax import Expr, Group, Name, Number, SpotError, names_in, quoted, walk
 from goodfit.inference.coefficients import fixed_parameters, levels_by_parameter
-from goodfit.model.delta_method import Linearised
+from goodfit.model.delta_method import Linearised, null_value
 from goodfit.model.hypothesis import diverging_of, variances_of
 from goodfit.model.linear_predictor import as_linear
 from goodfit.model.measures import CoefficientTests
@@ -50,8 +50,7 @@ def derive(
 
     With no expressions, they are those that the solution declares.
     """
-    named = read_expressions(expressions, solution.names, solution.derived)
-    named = named if expressions else declared_values(solution.names, solution.derived)
+    named = _named(solution, expressions)
     fit = linearised(solution)
     rows = np.array([fit.tests(node, level) for _, node in named]).reshape(-1, 6)
     for (term, _), (estimate, error) in zip(named, rows[:, :2], strict=True):
@@ -64,6 +63,17 @@ def derive(
                 stacklevel=3,
             )
     return tuple(term for term, _ in named), CoefficientTests(*rows.T)
+
+
+def null_values(solution: Solution, expressions: Sequence[str]) -> list[int]:
+    """What each of `derive`'s rows is tested against."""
+    return [null_value(node) for _, node in _named(solution, expressions)]
+
+
+def _named(solution: Solution, expressions: Sequence[str]) -> list[tuple[str, Expr]]:
+    if expressions:
+        return read_expressions(expressions, solution.names, solution.derived)
+    return declared_values(solution.names, solution.derived)
 
 
 def linearised(solution: Solution) -> Linearised:

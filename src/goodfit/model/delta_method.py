@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.formula.derivatives import program_of
-from goodfit.formula.syntax import Binary, Call, Expr, bare, names_in
+from goodfit.formula.syntax import Binary, Call, Expr, Name, bare, names_in, with_children
 from goodfit.model.measures import CoefficientTests
 from goodfit.numerics.arrays import Floats
 from goodfit.numerics.distributions import t_multiplier, t_two_sided
@@ -42,10 +42,18 @@ class Linearised(NamedTuple):
 
     @np.errstate(all="ignore")
     def tests(self, node: Expr, level: float) -> CoefficientTests:
-        """A power such as exp(b) is a ratio: it is tested against 1, on the log scale."""
+        """A power such as exp(b) is a ratio: it is tested against 1, on the log scale.
+
+        a[B]/a[A] is tested against 1 too, as a[B] = a[A], so it is no matter which is on top.
+        """
         logarithm = _logarithm(bare(node))
         value, row = self.gradient(logarithm or node)
         tests = coefficient_tests(value, self.errors_of(row[None])[0], self.df, level)
+        if sides := _like_sides(bare(node)):
+            gap, row = self.gradient(Binary("-", *sides))
+            gap *= np.sign(self.gradient(sides[1])[0])
+            equality = coefficient_tests(gap, self.errors_of(row[None])[0], self.df, None)
+            return tests._replace(t=equality.t, p=equality.p)
         if logarithm is None:
             return tests
         ratio, low, high = self.gradient(node)[0], np.exp(tests.ci_low), np.exp(tests.ci_high)
@@ -63,6 +71,25 @@ def coefficient_tests(
         reach = np.array([t_multiplier(level, each) for each in distinct])[places] * errors
     p = t_two_sided(t, df)
     return CoefficientTests(estimates, errors, t, p, estimates - reach, estimates + reach)
+
+
+def null_value(node: Expr) -> int:
+    """What `Linearised.tests` tests it against."""
+    return 1 if _logarithm(bare(node)) or _like_sides(bare(node)) else 0
+
+
+def _like_sides(node: Expr) -> tuple[Expr, Expr] | None:
+    """Those of a quotient, if they are one quantity at different levels of a factor."""
+    match node:
+        case Binary("/", top, bottom) if _without_levels(top) == _without_levels(bottom):
+            return top, bottom
+    return None
+
+
+def _without_levels(node: Expr) -> Expr:
+    if isinstance(node := bare(node), Name):
+        return Name(node.name.partition("[")[0] if node.name.endswith("]") else node.name)
+    return with_children(node, _without_levels)
 
 
 def _logarithm(node: Expr) -> Expr | None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -16,11 +17,13 @@ from goodfit.data.forks import require_polars
 from goodfit.data.identity import FileIdentity
 from goodfit.data.writing import atomic_write
 from goodfit.errors import GoodfitError, listed
+from goodfit.render import r_numbers as r
 from goodfit.render.dispatch import renderer
 from goodfit.render.document import DocumentTable, TableColumn
 from goodfit.render.formats import csv
 from goodfit.render.formats.characters import SPELLED_OUT
 from goodfit.render.numbers import number_column, text_column, with_interval_digits
+from goodfit.render.records.summary import DIGITS
 
 Frames = pl.DataFrame | Iterable[pl.DataFrame]
 
@@ -40,6 +43,32 @@ _BINARY_SUFFIXES = (".parquet", ".arrow", ".feather", ".ipc")
 def frame_table(frame: pl.DataFrame, caption: str = "") -> DocumentTable:
     """A frame as a block of a document."""
     return DocumentTable([_column(series) for series in frame.iter_columns()], caption)
+
+
+def estimates_table(
+    frame: pl.DataFrame, caption: str, df: float, nulls: Sequence[int] = ()
+) -> DocumentTable:
+    """`term estimate std_error t p ci_low ci_high`, headed as a fit's coefficients are.
+
+    `nulls` are what each row is tested against.
+    """
+    statistic = "z" if math.isinf(df) else "t"
+    t, p = frame["t"].to_list(), frame["p"].to_list()
+    against = TableColumn("Against", list(map(str, nulls)), only="display")
+    columns = [
+        text_column("", frame["term"], "term"),
+        number_column("Estimate", frame["estimate"].to_list(), "estimate", blank="NA"),
+        number_column("Std. Error", frame["std_error"].to_list(), "std_error", blank="NA"),
+        *(
+            number_column(header, frame[key].to_list(), key, blank="NA")._replace(only="display")
+            for header, key in (("Lower", "ci_low"), ("Upper", "ci_high"))
+        ),
+        *([against] if nulls else []),
+        TableColumn(f"{statistic} value", r.format_statistics(t, DIGITS), t, key="t"),
+        r.p_columns(f"Pr(>|{statistic}|)", p, DIGITS)[0],
+        *(TableColumn(key, (), frame[key].to_list(), only="data") for key in ("ci_low", "ci_high")),
+    ]
+    return DocumentTable(columns, caption, gap=1)
 
 
 def frame_text(frames: Frames, style: str) -> Iterator[str]:

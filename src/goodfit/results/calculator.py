@@ -16,7 +16,7 @@ class CalculatorScreen(Record):
     form : str
         The curve in its letters. If they are about an origin, it is the fitted equation.
     letters : dict[str, float]
-        The coefficients.
+        The coefficients, as a calculator names them: a line's slope is "a".
     statistics : dict[str, float]
         As on a TI-84: "r²" and "r" for a line, a logarithm, an exponential and a power, the last
         two from ln y; "R²" for a polynomial; and none for the rest.
@@ -28,7 +28,7 @@ class CalculatorScreen(Record):
     >>> import goodfit as gf
     >>> screen = gf.fit_xy([1, 2, 3, 4], [1, 3, 2, 5], calculator=True).screen
     >>> screen.form, round(screen.statistics["r"], 6)
-    ('y = m*x + b', 0.831522)
+    ('y = a*x + b', 0.831522)
     """
 
     form: str

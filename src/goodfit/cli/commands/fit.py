@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
@@ -28,20 +27,11 @@ from goodfit.numerics.digits import percent
 from goodfit.render.document import DocumentTable, Element, Paragraph
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from goodfit.api.fit_attributes import Interval, Scale
     from goodfit.api.fit_inference import LimitMethod
     from goodfit.api.fit_result import Fit
 
 
-_HEADERS = {
-    "term": "",
-    "estimate": "Estimate",
-    "std_error": "Std. Error",
-    "ci_low": "Lower",
-    "ci_high": "Upper",
-}
 _SECTIONS = {
     OPTIONS: ("--curve", "--at", "--confint", "--by", "--save"),
     PREDICTIONS: ("--interval", "--level", "--invert", "--scale"),
@@ -142,9 +132,15 @@ def command(
     # What options add to the output: blocks to read, and the same under keys of the JSON.
     blocks: list[Element] = []
     keys: dict[str, object] = {}
+    # Only the residuals' quartiles need a second look at the data, and these omit them.
+    is_brief = output.as_json or output.style == "csv" or fit.screen or saved
+    summary = None if is_brief else fit.summary()
     if confint:
         table, keys["confint"] = _confidence_limits(fit, level, confint_method)
-        blocks.append(table)
+        beside = "profile" if summary and summary.profile_limits else "wald"
+        # A curve's coefficients are printed with their default 95% limits.
+        is_shown = fit.estimates.is_nonlinear and level == 0.95 and confint_method in (None, beside)
+        blocks += [] if is_shown and output.style != "csv" and not fit.screen else [table]
     if derive or fit._with_derived.derived:
         table, keys["derived"] = _derived_values(fit, derive, level)
         blocks.append(table)
@@ -166,9 +162,7 @@ def command(
         fit.save(save)
     if fit.screen:
         keys["screen"] = fit.screen
-    # Only the residuals' quartiles need a second look at the data, and these omit them.
-    is_brief = output.as_json or output.style == "csv" or fit.screen or saved
-    output.emit(fit if is_brief else fit.summary(), blocks, keys)
+    output.emit(summary or fit, blocks, keys)
 
 
 def _refuse_beside_by(options: Mapping[str, object]) -> None:
@@ -194,29 +188,22 @@ def _derived_values(
     fit: Fit, expressions: tuple[str, ...], level: float
 ) -> tuple[DocumentTable, list[dict[str, object]]]:
     """A named curve's own, and then the user's."""
-    from goodfit.render.tables import frame_table
+    from goodfit.inference.derive import null_values
+    from goodfit.render.tables import estimates_table
 
-    frame = fit.derive(level=level)
+    frame, nulls = fit.derive(level=level), null_values(fit._with_derived, ())
     if expressions:
         frame = frame.vstack(fit.derive(*expressions, level=level))
+        nulls += null_values(fit._with_derived, expressions)
     caption = f"Derived values, with {percent(level, 6)} confidence intervals (Wald):"
-    return frame_table(frame, caption), frame.to_dicts()
+    return estimates_table(frame, caption, fit.estimates.df_errors, nulls), frame.to_dicts()
 
 
 def _standardised_coefficients(
     fit: Fit, level: float
 ) -> tuple[DocumentTable, list[dict[str, object]]]:
+    from goodfit.render.tables import estimates_table
+
     frame = fit.standardised_coefficients(level)
     caption = f"Standardised coefficients, with {percent(level, 6)} confidence intervals:"
-    return _estimates_table(fit, frame, caption), frame.to_dicts()
-
-
-def _estimates_table(fit: Fit, frame: pl.DataFrame, caption: str) -> DocumentTable:
-    from goodfit.render.tables import frame_table
-
-    table = frame_table(frame, caption)
-    headers = _HEADERS | {"t": "z" if math.isinf(fit.estimates.df_errors) else "t"}
-    columns = [
-        c._replace(header=headers.get(c.header, c.header), key=c.header) for c in table.columns
-    ]
-    return table._replace(columns=columns)
+    return estimates_table(frame, caption, fit.estimates.df_errors), frame.to_dicts()

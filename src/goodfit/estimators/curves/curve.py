@@ -143,7 +143,7 @@ class CurveData:
     def not_positive(self, curve: Curve, error: RowError) -> RowError:
         remedy = Note(
             f"{curve.subject} needs {self.label} above 0.",
-            " Leave out the other rows with ",
+            " Leave out the rows where it is not, with ",
             Option("where"),
             " or ",
             Option("exclude"),
