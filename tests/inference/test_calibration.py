@@ -99,3 +99,17 @@ def test_each_group_has_its_own_curve(shared):
     assert "untreated" in goodfit("fit", path, model, "--invert", 150).stdout.splitlines()[-1]
     with pytest.raises(gf.GoodfitError, match="no curve for state = 'other'"):
         fit.unknowns({"state": ["other"], "rate": [150]}, "rate")
+
+
+def test_the_text_has_the_users_names_and_the_side_of_the_curve(shared, tmp_path):
+    model, plate = tmp_path / "m.json", tmp_path / "plate.csv"
+    # The plateaus are 208.6 and 166.6.
+    gf.fit("rate = Vm[state]*conc/(K + conc)", shared / "casebook/Puromycin.csv").save(model)
+    plate.write_text("state,OD,conc\ntreated,190,1\nuntreated,190,1\ntreated,205,1\ntreated,,1\n")
+    words = "predict", model, plate, "--invert", "OD"
+    header, within, above, outside, missing = goodfit(*words).stdout.splitlines()
+    assert header.split() == ["state", "OD", "conc", "low", "high"]
+    assert above.endswith("above the curve") and outside.endswith("outside the standards")
+    assert "the" not in within + missing
+    assert "conc (found)" in goodfit(*words, "--keep", "conc").stdout
+    assert goodfit(*words, "--format", "csv").stdout.startswith("state,y,x,low,high,extrapolated")

@@ -14,6 +14,8 @@ from goodfit.render.document import DocumentTable
 from goodfit.render.meaning import plain_name
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from goodfit.api.fit_attributes import Interval
     from goodfit.api.fit_result import Fit
 
@@ -43,6 +45,35 @@ def inversions(
     x = x._replace(header=predictor, key="x")
     caption = f"Where {response} is reached, with {percent(level, 6)} {interval} intervals:"
     return DocumentTable([*groups, y, x, low, high, remarks], caption), frame.to_dicts()
+
+
+def unknowns_to_read(fit: Fit, found: pl.DataFrame, reading: str) -> pl.DataFrame:
+    """Under the user's own names, with a remark in place of `extrapolated`."""
+    import polars as pl
+
+    from goodfit.formula.syntax import Name
+    from goodfit.inference.calibration import is_above_curve
+    from goodfit.inference.invert import curves_of
+
+    solution = fit._solution
+    is_plain = isinstance(solution.response.expression, Name)
+    y, x = (
+        reading if is_plain else plain_name(fit.estimates.response),
+        curves_of(solution)[0].column,
+    )
+    taken = set(found.columns) - {"x", "y"}  # a control's known x may be kept beside the one found
+    names = {
+        "y": f"{y} (read)" if y in taken else y,
+        "x": f"{x} (found)" if x in {*taken, y} else x,
+    }
+    side = pl.Series(is_above_curve(solution, found))
+    remarks = (
+        pl.when(~pl.col("extrapolated")).then(pl.lit(""))
+        .when(pl.col("x").is_not_null()).then(pl.lit("outside the standards"))
+        .when(side).then(pl.lit("above the curve"))
+        .otherwise(pl.lit("below the curve"))
+    )  # fmt: skip
+    return found.with_columns(extrapolated=remarks).rename(names | {"extrapolated": " "})
 
 
 def detection_limits(fit: Fit) -> tuple[str, dict[str, float]] | None:

@@ -18,7 +18,7 @@ from goodfit.estimators.glm import Glm
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.invert import CurveAlongX, curves_of, solve_for_x
 from goodfit.model.solution import Solution
-from goodfit.numerics.arrays import Floats
+from goodfit.numerics.arrays import Flags, Floats
 from goodfit.reducers.block import Block
 
 _DETECTION, _QUANTIFICATION = 3.3, 10.0  # standard deviations, as in ICH Q2
@@ -93,6 +93,16 @@ def unknowns(
     answers = samples[table["target"]].hstack(table.drop("target"))
     unreached = pl.col("x").is_null() & pl.col("y").is_not_null()
     return answers.with_columns(pl.col("extrapolated") | unreached)
+
+
+def is_above_curve(solution: Solution, found: pl.DataFrame) -> Flags:
+    """For each row of `unknowns`. A reading that is never reached is on one side at every x."""
+    curves = curves_of(solution)
+    factor, x = curves[0].factor, np.array(solution.ranges[curves[0].column][1:])
+    heights = {c.level: c.above_baseline(x)[0] + solution.function.baseline for c in curves}
+    levels = _levels(found, factor, curves) if factor else [""] * len(found)
+    means = solution.estimator.inverse_link(np.array([heights[level] for level in levels]))
+    return np.asarray(found["y"].to_numpy() > means)
 
 
 def _levels(samples: pl.DataFrame, column: str, curves: list[CurveAlongX]) -> np.ndarray:

@@ -11,7 +11,7 @@ import click
 import goodfit as gf
 from goodfit.cli import values
 from goodfit.cli.command import Command
-from goodfit.cli.inversions import detection_limits
+from goodfit.cli.inversions import detection_limits, unknowns_to_read
 from goodfit.cli.options import (
     DataFile,
     file_options,
@@ -95,7 +95,9 @@ def command(
             source, invert, interval or "prediction", level, keep=kept, replicates=samples
         )
         read = source.notes([source.require(invert)])
-        output.emit_frames(found, to, [*read, *_notes_on_unknowns(fit, found)])
+        is_read = to in (None, "-") and not output.as_json and output.style in (None, "text")
+        shown = unknowns_to_read(fit, found, source.require(invert)) if is_read else found
+        output.emit_frames(shown, to, [*read, *_notes_on_unknowns(fit, found)])
         return
     counts = {"extrapolated": 0, "unknown": 0}
 
