@@ -63,6 +63,10 @@ def test_the_downloads_follow_the_page():
     assert b"1.1" in reply_to("download", state, topic="report.html")
     plain, logged = (reply_to("download", DOSES, topic="fit.png", logx=on) for on in (False, True))
     assert plain != logged
+    plain, logged = (
+        reply_to("download", DOSES, topic="report.html", logx=on) for on in (False, True)
+    )
+    assert plain != logged
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,10 @@ from __future__ import annotations
 import csv
 import io
 from contextlib import suppress
-from typing import Literal, cast
+from typing import Literal, TypedDict, cast
 
 import polars as pl
 
-from goodfit.api.fit_figures import FigureOptions
 from goodfit.api.fit_result import Fit
 from goodfit.api.keywords import FigureKind
 from goodfit.data.files.dates import parse_time
@@ -27,6 +26,11 @@ from goodfit.web.reply import Reply
 _FIGURE_TYPES = {"png": "image/png", "svg": "image/svg+xml"}
 
 
+class _LogAxes(TypedDict, total=False):
+    logx: bool
+    logy: bool
+
+
 def file_for(question: Question) -> Reply:
     """`topic` is report.html, table.csv, table.parquet, or a kind of figure with its format."""
     if question.topic == "table.csv":
@@ -36,17 +40,17 @@ def file_for(question: Question) -> Reply:
         pl.DataFrame(used_columns(call), strict=False).write_parquet(file := io.BytesIO())
         return Reply(file.getvalue(), "application/vnd.apache.parquet")
     if question.topic == "report.html":
-        return Reply(call.fit.report().encode(), "text/html")
+        return Reply(call.fit.report(**_log_axes(call.fit, question)).encode(), "text/html")
     kind, _, ending = question.topic.partition(".")
     if ending not in _FIGURE_TYPES:
         raise GoodfitError(f"There is no download '{question.topic}'.")
-    axes = _log_axes(call.fit, question) if kind == "fit" else {}
+    axes: _LogAxes = _log_axes(call.fit, question) if kind == "fit" else {}
     # `image` refuses an unknown kind.
     image = call.fit.image(cast(FigureKind, kind), cast(Literal["png", "svg"], ending), **axes)
     return Reply(image, _FIGURE_TYPES[ending])
 
 
-def _log_axes(fit: Fit, question: Question) -> FigureOptions:
+def _log_axes(fit: Fit, question: Question) -> _LogAxes:
     """As on the page, unless the figure's x is a term such as log(x) already."""
     plot = plot_of_fit(fit, question)
     is_term = straightened(abscissa_of(fit._solution), fit._solution).term is not None
