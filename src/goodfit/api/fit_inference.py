@@ -74,7 +74,8 @@ class FitInference(FitAttributes):
         polars.DataFrame
             `term estimate std_error t p ci_low ci_high`, under the fit's errors. The limits are
             Wald's. A power such as `exp(b)` is a ratio, so it is tested against 1 and its limits
-            come from the log scale. What is undefined is null.
+            come from the log scale. `a[B]/a[A]` is tested against 1 too, and anything else
+            against 0. What is undefined is null.
 
         Examples
         --------
