@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import scipy
 from pytest import approx
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
@@ -36,7 +37,8 @@ NUMBERS = X[["dose", "age"]]
 @pytest.mark.filterwarnings("ignore::goodfit.GoodfitWarning")
 @parametrize_with_checks([Regressor()])
 def test_estimator_checks(estimator, check, monkeypatch):
-    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
+    if tuple(map(int, scipy.__version__.split(".")[:2])) >= (1, 14):
+        monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check skips itself
     check(estimator)
 
 

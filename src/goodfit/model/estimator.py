@@ -56,12 +56,13 @@ class PlottedResiduals(NamedTuple):
 
 
 class NestedTest(NamedTuple):
-    """`name` is "F" or "chi2"."""
+    """`name` is "F" or "chi2". A Wald test that is shown as χ² has its `wald_f` too."""
 
     name: str
     statistic: float
     df: int
     p: float
+    wald_f: float = math.nan
 
 
 @dataclass(frozen=True, eq=False)

@@ -194,7 +194,7 @@ def _with_test(
         against=min(small, large) + 1,
         delta_r2=rise if large > small else -rise,
         df=test.df,
-        f=test.statistic if test.name == "F" else NAN,
+        f=test.statistic if test.name == "F" else test.wald_f,
         chi2=test.statistic if test.name == "chi2" else NAN,
         p=test.p,
     )

@@ -55,7 +55,7 @@ def nested_test(small: FittedModel, large: FittedModel) -> tuple[NestedTest, lis
     if needs_wald(above):
         wald = nested_wald_test(small, large)
         name, times = ("chi2", wald.df) if math.isinf(wald.df_denominator) else ("F", 1)
-        return NestedTest(name, wald.f * times, wald.df, wald.p), [wald_note(above)]
+        return NestedTest(name, wald.f * times, wald.df, wald.p, wald.f), [wald_note(above)]
     sums, df = above.sums, below.sums.df_resid - above.sums.df_resid
     f = squares_gained(below, above) / df / sums.variance if sums.ss_res else math.nan
     return NestedTest("F", f, df, float(f_upper(f, df, sums.df_resid))), []

@@ -52,7 +52,7 @@ class ComparedModel:
     equation : str
         The fitted equation.
     chi2 : float
-        The likelihood-ratio statistic, where that is the test. `p` is then its, and `f` is NaN.
+        The statistic where the test is a χ². `f` is then NaN, or χ²/df for a Wald test.
     fit_chi2, fit_chi2_p : float
         With `sigma`, the model's own χ² on `df_resid` degrees of freedom, and its p value.
 

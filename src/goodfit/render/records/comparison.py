@@ -30,7 +30,7 @@ def present_comparison(comparison: Comparison) -> Document:
     rows = comparison.rows
     numbers = range(1, len(rows) + 1)
     has_chi2 = any(not math.isnan(row.chi2) for row in rows)
-    has_f = not has_chi2 or any(not math.isnan(row.f) for row in rows)
+    has_f = not has_chi2 or any(math.isnan(row.chi2) and not math.isnan(row.f) for row in rows)
     test = {
         key: name for key, name in _TEST.items() if {"f": has_f, "chi2": has_chi2}.get(key, True)
     }
