@@ -87,7 +87,7 @@ def strings_of(labels: Labels) -> pl.Series:
     return levels.gather(np.add(labels.codes, 1, dtype=np.int64))
 
 
-def has_many_values(series: pl.Series) -> bool:
+def has_many_values(series: pl.Series, many: int = _MANY_VALUES) -> bool:
     """By Chao's estimate from a sample, which a few common values among rare ones do not fool."""
     if len(series) < 2 * _SAMPLE_ROWS or not can_run_polars():
         return False
@@ -95,7 +95,7 @@ def has_many_values(series: pl.Series) -> bool:
     counts = np.unique(sample.hash().to_numpy(), return_counts=True)[1]
     once, twice = np.count_nonzero(counts == 1), np.count_nonzero(counts == 2)
     estimate = len(counts) + once**2 / (2 * twice + 2)
-    return bool(estimate > min(_MANY_VALUES, len(series) / _ROWS_PER_VALUE))
+    return bool(estimate > min(many, len(series) / _ROWS_PER_VALUE))
 
 
 def as_categories(series: pl.Series) -> list[pl.Series]:

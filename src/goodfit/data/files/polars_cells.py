@@ -9,10 +9,12 @@ from goodfit.data.files.numbers import may_lead
 from goodfit.data.files.table import ColumnCells
 from goodfit.data.readings import Reading
 from goodfit.data.series import values_of
+from goodfit.data.texts import Texts, has_many_values
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.reducers.block import Labels
 from goodfit.reducers.long_integers import widen, with_digits
 
+_MANY_IN_A_CHUNK = 2_000  # values, each of which Python would clean again in every chunk
 DOUBTFUL = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _WITH_COMMA = r"^[+-]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?$"
 _WITH_THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?$"
@@ -34,7 +36,10 @@ def cells_of(series: pl.Series, reading: Reading) -> ColumnCells:
         return _numbers(series, reading)
     if reading.form in ("date", "datetime") and not reading.missing:
         return _dates(series, reading)
-    return ColumnCells(None, _labels(series.fill_null("")))
+    cells = series.fill_null("")
+    if reading.form in ("text", "written") and has_many_values(cells, _MANY_IN_A_CHUNK):
+        return ColumnCells(None, Texts(cells))
+    return ColumnCells(None, _labels(cells))
 
 
 def _numbers(series: pl.Series, reading: Reading) -> ColumnCells:

@@ -8,9 +8,14 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from goodfit.data.files.numbers import parse_number
+import numpy as np
+
+from goodfit.data.files.numbers import ParsedNumber, parse_number
 from goodfit.data.files.shapes import BLANK, WORDS, shape_of
 from goodfit.data.readings import clean_cell
+from goodfit.data.texts import Texts
+from goodfit.numerics.arrays import Numbers
+from goodfit.reducers.block import Labels
 
 _LABELS = {
     "sum": r"(.+ )?(sub-?)?totals?\b.*|sum|summe|(ins)?gesamt|totale|totaal|somme|suma",
@@ -41,9 +46,8 @@ def may_be_total(rows: Iterable[list[str]]) -> bool:
     if WORDS not in shape and BLANK not in shape:
         return False
     shares = [
-        max((min(_sizes(row[at]), default=0) for row in neighbours), default=0)
-        / (max(own) or math.nan)
-        for at, own in enumerate(map(_sizes, cells))
+        _share(own, (_number(row[at]) for row in neighbours))
+        for at, own in enumerate(map(_number, cells))
         if own
     ]
     is_largest = 2 * sum(share < 1 for share in shares) >= len(shares)
@@ -63,7 +67,25 @@ def statistic_of_label(cell: str) -> str:
     return next(name for name in _LABELS if match[name]) if match else ""
 
 
-def _sizes(cell: str) -> list[float]:
-    """Under either decimal mark."""
-    number = parse_number(clean_cell(cell))
-    return [abs(value) for value in number[:2] if isinstance(value, float)] if number else []
+def statistics_of(column: Labels) -> Numbers:
+    """`statistic_of_label` for each row."""
+    if not isinstance(column, Texts):
+        named = np.array(list(map(statistic_of_label, column.levels)), dtype=object)
+        return named.take(column.codes)
+    rows = np.flatnonzero(column.series.str.contains(f"(?i){_LABEL.pattern}").to_numpy())
+    found = np.full(len(column), "", dtype=object)
+    found[rows] = list(map(statistic_of_label, column[rows].present()))
+    return found
+
+
+def _number(cell: str) -> ParsedNumber | None:
+    return parse_number(clean_cell(cell))
+
+
+def _share(own: ParsedNumber, others: Iterable[ParsedNumber | None]) -> float:
+    """The largest of the others over `own`, under any decimal mark that suits them all."""
+    numbers = [own, *filter(None, others)]
+    readings = [[number.read(mark) for number in numbers] for mark in ".,"]
+    suitable = [values for values in readings if None not in values] or readings
+    sizes = [[abs(value or 0) for value in values] for values in suitable]
+    return min((max(rest, default=0) / size for size, *rest in sizes if size), default=math.nan)

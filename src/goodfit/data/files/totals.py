@@ -18,7 +18,7 @@ import numpy as np
 
 from goodfit.data.files.file_set import ParsedPiece
 from goodfit.data.files.options import reader_option
-from goodfit.data.files.summary_labels import LARGEST_SHARE, MINOR_LABEL, statistic_of_label
+from goodfit.data.files.summary_labels import LARGEST_SHARE, MINOR_LABEL, statistics_of
 from goodfit.errors import Note, joined
 from goodfit.numerics.arrays import Flags, Floats, Numbers
 from goodfit.reducers.block import Labels
@@ -199,8 +199,7 @@ def _runs(start: int, parsed: ParsedPiece) -> Iterator[_RowRun]:
     statistics = np.full(parsed.size, "", dtype=object)
     for column in columns:
         if isinstance(column, Labels):
-            named = np.array(list(map(statistic_of_label, column.levels)), dtype=object)
-            labels = named[column.codes]
+            labels = statistics_of(column)
             if parsed.may_hold_total:
                 _mark_minor_labels(column, labels)
             statistics = np.where(statistics == "", labels, statistics)
