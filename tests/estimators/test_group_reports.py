@@ -69,7 +69,7 @@ def test_on_the_command_line(table, tmp_path):
     table.write_csv(tmp_path / "t.csv")
     arguments = ["fit", str(tmp_path / "t.csv"), "y ~ x", "--by", "g"]
     printed = CliRunner().invoke(main, [*arguments, "--confint", "--derive", "twice=2*x"]).output
-    assert "Lower 95% limits:" in printed
+    assert "Lower 95% limits (Wald):" in printed
     assert printed.count("twice") == 5
     assert "--at needs a single fit" in CliRunner().invoke(main, [*arguments, "--at", "1"]).output
 

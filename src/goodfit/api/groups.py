@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -57,7 +57,8 @@ def fit_groups(
     polars.DataFrame
         A row for each group, in the order of the keys: `n n_dropped r2 adj_r2 rse`; for each term
         and derived value, `TERM TERM_std_error TERM_p`, and on request `TERM_ci_low TERM_ci_high`;
-        and `note`, which says why a group could not be fitted.
+        and `note`, which says why a group could not be fitted. A key that a file spells as 007 or
+        1.10 is text.
 
     Examples
     --------
@@ -66,6 +67,19 @@ def fit_groups(
     >>> gf.fit_groups("y ~ x", table, by="g")["x"].round(6).to_list()
     [2.0, 5.0]
     """
+    return fit_and_describe(model, data, by, derive, confint, level, options)[0]
+
+
+def fit_and_describe(
+    model: str | None,
+    data: TableLike,
+    by: str | Sequence[str],
+    derive: str | Sequence[str],
+    confint: bool | Literal["profile", "wald"],
+    level: float,
+    options: Mapping[str, object],
+) -> tuple[pl.DataFrame, str]:
+    """The table of `fit_groups`, and which kind its limits are."""
     require_model_first(model, data, "fit_groups('y ~ x', data, by='g')")
     source = open_source(data)
     keys = key_names(by, source)
@@ -76,7 +90,10 @@ def fit_groups(
         report = GroupReport(spec, [derive] if isinstance(derive, str) else derive, confint, level)
         labels, fits = fit_each(spec, source, keys, report)
     report.confirm()
-    return _table(labels, fits)
+    method = "profile likelihood" if report.has_profiled else "Wald"
+    if report.has_profiled and fits.derived:
+        method += "; Wald for derived values"
+    return _table(labels, fits), method
 
 
 def _table(labels: dict[str, list[Any]], fits: GroupFits) -> pl.DataFrame:

@@ -33,12 +33,15 @@ class GroupReport:
         self.derives = bool(self._declared or expressions)
         self._functions = cache(self._read)
         self._read_once: set[str] = set()
+        self.has_profiled = False
         self._faults: dict[str, GoodfitError] = {}
 
     def limits(self, fitted: FittedModel) -> tuple[Floats, Floats]:
         from goodfit.inference.profile import coefficient_limits
 
-        return coefficient_limits(fitted.solution, fitted, self.level or 0.95, self._method)[:2]
+        limits = coefficient_limits(fitted.solution, fitted, self.level or 0.95, self._method)
+        self.has_profiled |= limits.method == "profile"
+        return limits[:2]
 
     def of_one(self, fitted: FittedModel) -> Iterator[NamedTests]:
         return self.of_many(linearised(fitted.solution)) if self.derives else iter(())

@@ -94,7 +94,8 @@ class TableColumn(NamedTuple):
 class DocumentTable(NamedTuple):
     """The last `totals` rows are set off by a rule, and so is each row whose index is in `rules`.
 
-    In the text style `gap` spaces part the columns, and `fold` continues a wide table underneath.
+    In the text style `gap` spaces part the columns, and `fold` continues a wide table underneath,
+    with its first `keys` columns again.
     """
 
     columns: Sequence[TableColumn]
@@ -104,6 +105,7 @@ class DocumentTable(NamedTuple):
     gap: int = 2
     fold: bool = False
     rules: Sequence[int] = ()
+    keys: int = 0
 
     @property
     def shown(self) -> list[TableColumn]:

@@ -13,28 +13,30 @@ from goodfit.render.document import Document, DocumentTable, Notes
 from goodfit.render.tables import frame_table
 
 _MOST_NOTES = 20
-_CAPTIONS = ("Standard errors:", "p values:", "Lower {} limits:", "Upper {} limits:")
+_CAPTIONS = ("Standard errors:", "p values:", "Lower {}:", "Upper {}:")
 _P = 2  # where a term's p lies, counted from its estimate
 
 
-def present_groups(frame: pl.DataFrame, notes: Sequence[str] = (), limits: str = "") -> Document:
-    """`limits` names the confidence limits, if the table has any."""
+def present_groups(
+    frame: pl.DataFrame, notes: Sequence[str] = (), limits: str = "", shown: int | None = None
+) -> Document:
+    """`limits` names the confidence limits, if any. Notes also cover the groups not `shown`."""
     keys = frame.columns[: frame.columns.index("n")]
     width, last = (5, "_ci_high") if limits else (3, "_p")  # of each term's columns
     first = frame.width - 1
     while frame.columns[first - 1].rstrip("_").endswith(last):
         first -= width
-    columns = frame_table(frame[:, :-1]).columns
+    columns = frame_table(frame[:shown, :-1]).columns
     labels = [
         column
         if None not in (column.values or ())
-        else column._replace(cells=_key_labels(frame[key]))
+        else column._replace(cells=_key_labels(frame[key][:shown]))
         for key, column in zip(keys, columns, strict=False)
     ]
     dropped = bool(frame["n_dropped"].sum())
     measures = [c for c in columns[len(keys) : first] if dropped or c.header != "n_dropped"]
     estimates = columns[first::width]
-    tables = [DocumentTable([*labels, *measures, *estimates], fold=True)]
+    tables = [DocumentTable([*labels, *measures, *estimates], fold=True, keys=len(keys))]
     for offset, caption in enumerate(_CAPTIONS[: width - 1], 1):
         pairs = zip(estimates, columns[first + offset :: width], strict=True)
         named = [column._replace(header=estimate.header) for estimate, column in pairs]
@@ -43,7 +45,9 @@ def present_groups(frame: pl.DataFrame, notes: Sequence[str] = (), limits: str =
                 column._replace(cells=list(map(_p_cell, column.values or ()))) for column in named
             ]
         if named:
-            tables.append(DocumentTable([*labels, *named], caption.format(limits), fold=True))
+            tables.append(
+                DocumentTable([*labels, *named], caption.format(limits), fold=True, keys=len(keys))
+            )
     return [*tables, Notes([*notes, *_notes(frame, keys)])]
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from goodfit.cli import values
-from goodfit.cli.by_group import by_option, emit_groups
+from goodfit.cli.by_group import by_option, emit_groups, groups_path_option
 from goodfit.cli.command import COEFFICIENTS, OPTIONS, PREDICTIONS, Command
 from goodfit.cli.inversions import detection_limits, inversions, invert_option
 from goodfit.cli.joint_test import add_joint_test, test_option
@@ -69,6 +69,7 @@ _SECTIONS = {
 @level_option
 @click.option("--save", metavar="MODEL.json", help="Keep the model, for `goodfit predict`.")
 @by_option
+@groups_path_option
 @more_r2_options
 @output_options
 def command(
@@ -85,6 +86,7 @@ def command(
     level: float,
     save: str | None,
     by: tuple[str, ...],
+    to: str | None,
     more: MoreR2,
     output: Output,
 ) -> None:
@@ -125,8 +127,10 @@ def command(
     if by:
         single = {"--at": at, "--invert": invert, "--standardised": standardised, "--save": save}
         _refuse_beside_by(single | {"--test": equations, "A further kind of R²": more})
-        emit_groups(model, by, derive, confint_method or confint, level, output)
+        emit_groups(model, by, derive, confint_method or confint, level, to, output)
         return
+    if to is not None:
+        raise click.UsageError("-o is for the table of --by. To keep one model, use --save.")
     saved = model.saved()
     fit = saved or model.fit()
     # What options add to the output: blocks to read, and the same under keys of the JSON.

@@ -33,7 +33,7 @@ def table_lines(parts: Iterable[doc.DocumentTable]) -> Iterator[str]:
         has_subheaders = any(column.subheader for column in part.shown)
         columns = [_pad(*pair) for pair in zip(part.shown, widths, strict=True)]
         widths = [width(column[0]) for column in columns]
-        for run in _fold_columns(columns, part.gap) if part.fold else [columns]:
+        for run in _fold_columns(columns, part.gap, part.keys) if part.fold else [columns]:
             header, subheader, *lines = ((" " * part.gap).join(r) for r in zip(*run, strict=True))
             ruled = {*part.rules, *([len(lines) - part.totals] if part.totals else [])}
             if has_subheaders:
@@ -143,11 +143,11 @@ def _align_points(cells: Sequence[str], centred: bool) -> list[str]:
     ]
 
 
-def _fold_columns(columns: list[list[str]], gap: int) -> Iterator[list[list[str]]]:
+def _fold_columns(columns: list[list[str]], gap: int, keys: int) -> Iterator[list[list[str]]]:
     run: list[list[str]] = []
     for column in columns:
-        if run and sum(width(cells[0]) + gap for cells in [*run, column]) > WIDTH:
+        if len(run) > keys and sum(width(cells[0]) + gap for cells in [*run, column]) > WIDTH:
             yield run
-            run = []
+            run = columns[:keys]
         run.append(column)
     yield run
