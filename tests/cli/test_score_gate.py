@@ -51,7 +51,7 @@ def test_rows_that_are_not_to_be_scored_do_not(gate, words):
         ("whole --min-n 3 --by region", 1, "region is north is scored on 2 rows"),
         ("partial --max-rmse 1", 1, "--max-rmse fails: 2 predictions missing"),
         ("partial --min-n 4", 0, ""),
-        ("whole --max-rmse 1 --by whole", 1, "allows: 'whole' where whole is 3"),  # undefined
+        ("whole --max-rmse 1 --by whole", 1, "whole is 3 has no usable row"),  # undefined
         ("whole --max-rmse nan", 2, "from 0 up"),
     ],
 )

@@ -131,9 +131,18 @@ def _gate_failures(
                 f"{gate} fails: {counted(missing, 'prediction')} missing from {subject}. "
                 "Predict every row, or leave some out with --where."
             )
+        elif gate and not score.n:
+            failures.append(
+                f"The score is undefined, so {gate} fails: {subject} has no usable row."
+            )
+        elif min_r2 is not None and math.isnan(score.r2):
+            failures.append(f"R² is undefined, so --min-r2 fails: {subject}.")
         elif min_r2 is not None and not score.reaches(min_r2):
             failures.append(f"R² does not reach the {min_r2:g} that --min-r2 asks for: {subject}.")
-        if not missing and max_rmse is not None and not score.reaches(max_rmse=max_rmse):
+        is_judged = max_rmse is not None and score.n and not missing
+        if is_judged and math.isnan(score.rmse):
+            failures.append(f"RMSE is undefined, so --max-rmse fails: {subject}.")
+        elif is_judged and not score.reaches(max_rmse=max_rmse):
             failures.append(
                 f"RMSE is not within the {max_rmse:g} that --max-rmse allows: {subject}."
             )
