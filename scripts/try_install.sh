@@ -31,7 +31,7 @@ expected=$(goodfit fit plants.csv "$model" --save model.json | grep 'R-squared')
 for file in plants.{csv.gz,xlsx,parquet,ordered.parquet,arrow,json,jsonl}; do
     [[ $(goodfit fit "$file" "$model" | grep 'R-squared') == "$expected" ]]
 done
-[[ $(goodfit fit plants.dta "$model" 2>&1) == *'goodfit[readstat]'* ]]
+[[ $(goodfit fit plants.dta "$model" 2>&1) == *"uv tool install '.[readstat]'"* ]]
 {
     for command in anova check explain; do goodfit "$command" plants.csv "$model"; done
     for file in rows.{csv,json,parquet,arrow}; do goodfit rows plants.csv "$model" -o "$file"; done

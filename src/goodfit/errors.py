@@ -136,6 +136,13 @@ class RowError(GoodfitError):
         return RowError, (self.problem, self.row, self.remedy, self.place)
 
 
+def how_to_install(extra: str) -> str:
+    return (
+        f"Install goodfit again with that extra, from its folder: uv tool install '.[{extra}]' "
+        f"for the program, or pip install '.[{extra}]' for the library."
+    )
+
+
 def listed(names: Iterable[object], most: int = 8) -> str:
     """`'a', 'b' and 'c'`, cut short after `most` names."""
     return joined((f"'{name}'" for name in names), most)

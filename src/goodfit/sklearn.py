@@ -35,7 +35,7 @@ try:
     from sklearn.utils import validation as checks
 except ImportError as error:
     raise ImportError(
-        "goodfit.sklearn needs scikit-learn 1.6 or later: pip install 'goodfit[sklearn]'."
+        "goodfit.sklearn needs scikit-learn 1.6 or later: pip install 'scikit-learn>=1.6'."
     ) from error
 
 __all__ = ["Regressor"]

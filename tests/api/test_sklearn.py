@@ -170,7 +170,7 @@ def test_scikit_learn_is_optional():
         "print(gf.fit_xy([1, 2, 3], [1, 3, 2]).cross_validate().n); import goodfit.sklearn"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
-    assert done.stdout == "3\n" and "pip install 'goodfit[sklearn]'" in done.stderr
+    assert done.stdout == "3\n" and "pip install 'scikit-learn>=1.6'" in done.stderr
 
 
 def test_the_examples_run():

@@ -118,5 +118,5 @@ def test_dates_and_times(write, kind, display, stored, read_as, expected):
 
 def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
-    with pytest.raises(GoodfitError, match=r"of SAS.*goodfit\[readstat\]"):
+    with pytest.raises(GoodfitError, match=r"of SAS.*uv tool install '\.\[readstat\]'"):
         upload(bytes(12) + b"\xc2\xea\x81\x60\xb3\x14\x11\xcf")

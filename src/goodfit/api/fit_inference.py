@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     import polars as pl
 
     from goodfit.inference.calibration import DetectionLimits
+    from goodfit.inference.predict import Gaps
 
 LimitMethod = Literal["profile", "wald"]
+Unseen = Literal["error", "missing"]
 
 
 class FitInference(FitAttributes):
@@ -97,6 +99,7 @@ class FitInference(FitAttributes):
         level: float = 0.95,
         *,
         scale: Scale = "model",
+        unseen: Unseen = "error",
         keep: ColumnNames = None,
         to: None = None,
     ) -> pl.DataFrame: ...
@@ -108,6 +111,7 @@ class FitInference(FitAttributes):
         level: float = 0.95,
         *,
         scale: Scale = "model",
+        unseen: Unseen = "error",
         keep: ColumnNames = None,
         to: Path,
     ) -> None: ...
@@ -118,6 +122,7 @@ class FitInference(FitAttributes):
         level: float = 0.95,
         *,
         scale: Scale = "model",
+        unseen: Unseen = "error",
         keep: ColumnNames = None,
         to: Path | None = None,
     ) -> pl.DataFrame | None:
@@ -134,6 +139,8 @@ class FitInference(FitAttributes):
         scale : {"model", "response"}
             Where the left side is transformed, as in `log(y) ~ x`, "response" gives the mean of y
             itself by Duan's smearing, and limits on y's scale.
+        unseen : {"error", "missing"}
+            Whether a level that the fit never saw is refused, or leaves its row with no prediction.
         keep : str or list, optional
             Columns of `new` to copy in front, such as an ID.
         to : path, optional
@@ -152,11 +159,11 @@ class FitInference(FitAttributes):
         [False, True]
         """
         source = new_rows(new, list(self._solution.predictors))
-        batches = self.prediction_batches(source, interval, level, scale=scale)
+        batches = self.prediction_batches(source, interval, level, scale=scale, unseen=unseen)
         if keep is not None:
             from goodfit.data.passthrough import beside
 
-            batches = beside(source, column_names(keep), batches, self._solution.row_filter.numbers)
+            batches = beside(source, column_names(keep), batches, self._solution.measured_columns)
         return deliver(batches, to, self._inputs | source.input_files)
 
     def prediction_batches(
@@ -166,6 +173,7 @@ class FitInference(FitAttributes):
         level: float = 0.95,
         *,
         scale: Scale = "model",
+        unseen: Unseen = "error",
     ) -> Iterator[pl.DataFrame]:
         """`predict` in pieces, for tables larger than memory. It takes the same parameters.
 
@@ -176,12 +184,23 @@ class FitInference(FitAttributes):
         >>> [len(part) for part in fit.prediction_batches([2, 10])]
         [2]
         """
+        return self._predictions(new, interval, level, scale, unseen)
+
+    def _predictions(
+        self,
+        new: NewData,
+        interval: Interval | None,
+        level: float,
+        scale: Scale,
+        unseen: Unseen | None = None,
+        gaps: Gaps | None = None,
+    ) -> Iterator[pl.DataFrame]:
         from goodfit.inference.predict import predictions, predictor_for, read_like_fitted
 
         source = read_like_fitted(self._solution, new_rows(new, list(self._solution.predictors)))
         solution = self._with_smearing if scale == "response" else self._solution
-        predictor = predictor_for(solution, source, interval, level, scale)
-        return (frame_of(part._asdict()) for part in predictions(predictor, source))
+        predictor = predictor_for(solution, source, interval, level, scale, unseen)
+        return (frame_of(part._asdict()) for part in predictions(predictor, source, gaps))
 
     def invert(
         self, y: ArrayLike, interval: Interval = "prediction", level: float = 0.95

@@ -107,4 +107,4 @@ class FitRows(FitAttributes):
             return frames
         from goodfit.data.passthrough import beside
 
-        return beside(fitted.source, kept, frames, fitted.solution.row_filter.numbers, "row")
+        return beside(fitted.source, kept, frames, fitted.solution.measured_columns, "row")

@@ -124,6 +124,7 @@ def read(
     missing: str | float | Iterable[str | float] | None = None,
     missing_as_level: bool = False,
     as_text: str | Iterable[str] = (),
+    as_number: str | Iterable[str] = (),
     keep_totals: bool = False,
     table: int | None = None,
     times: Literal["h:mm", "m:ss"] | None = None,
@@ -158,6 +159,8 @@ def read(
         In a column of words, make levels of a blank and of NA.
     as_text : str or list, optional
         Columns to read as categories, whatever they hold.
+    as_number : str or list, optional
+        Columns that name groups, in which 7 and 007, or 0.5 and 0.50, are one number.
     keep_totals : bool
         Keep the rows that total or summarise the others.
     table : int, optional
@@ -191,6 +194,7 @@ def read(
         missing=() if missing is None else _texts(missing) or ("",),
         missing_as_level=missing_as_level,
         as_text=_texts(as_text),
+        as_number=_texts(as_number),
         keep_totals=keep_totals,
         table=table,
         times=times,

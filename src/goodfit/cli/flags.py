@@ -19,7 +19,7 @@ _RENAMED = {
     "rank_curves": "goodfit curves",
 }
 # Their values may hold commas, so a list is given by repeating the option.
-_REPEATED = ("missing", "as_text")
+_REPEATED = ("missing", "as_text", "as_number")
 
 
 def spell_flag(option: Option) -> str:

@@ -41,6 +41,9 @@ def predictions(
     fit: Fit, at: GivenPoints, interval: Interval | None, level: float, scale: Scale
 ) -> tuple[DocumentTable, list[dict[str, object]]]:
     """A table to read, and its rows for JSON."""
+    import polars as pl
+
+    from goodfit.data.number_labels import is_unusual
     from goodfit.render.tables import frame_table
 
     typed = _by_predictor(at, list(fit.predictors))
@@ -51,7 +54,10 @@ def predictions(
         name: [_parse_value(name, kinds.get(name), t) for t in texts]
         for name, texts in typed.items()
     }
-    frame = fit.predict(new, interval=interval, level=level, scale=scale)
+    for name, reading in fit._solution.readings.items():
+        if reading.labels is not None and any(map(is_unusual, typed[name])):
+            new[name] = list(typed[name])  # 1.10 is not the level 1.1
+    frame = pl.concat(fit._predictions(new, interval, level, scale))
     caption = f"Predicted {_what_is_predicted(fit, scale)}"
     caption += f", with {percent(level, 6)} {interval} intervals:" if interval else ":"
     columns = [text_column(name, texts)._replace(align="right") for name, texts in typed.items()]

@@ -22,9 +22,10 @@ from goodfit.data.files.formats import open_table, source_of, unzip
 from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
 from goodfit.data.files.options import ReaderOptions
 from goodfit.data.files.table import ColumnReadings
+from goodfit.data.number_labels import Spellings
 from goodfit.data.readings import Reading
 from goodfit.data.source import ColumnType, Excluded, Source
-from goodfit.errors import GoodfitError
+from goodfit.errors import GoodfitError, how_to_install
 from goodfit.numerics.arrays import Flags
 from goodfit.reducers.block import Block
 
@@ -63,8 +64,14 @@ class ClusterFiles(ClusterSource):
     def readings(self, columns: Sequence[str]) -> dict[str, Reading]:
         return self._local.readings(columns)
 
-    def check_labels(self, name: str) -> None:
-        self._local.check_labels(name)
+    def check_labels(self, name: str) -> Spellings | None:
+        return self._local.check_labels(name)
+
+    def check_equal(self, name: str, numbers: Sequence[float]) -> None:
+        self._local.check_equal(name, numbers)
+
+    def written_at(self, name: str, rows: Sequence[int]) -> dict[int, str]:
+        return self._local.written_at(name, rows)
 
     def read_as(self, earlier: Mapping[str, Reading]) -> Source:
         if not isinstance(self._local, CellSource) or earlier == self._local.interpretation.earlier:
@@ -136,7 +143,9 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise GoodfitError("A scheduler needs Dask: pip install 'goodfit[dask]'.") from None
+        raise GoodfitError(
+            "A scheduler needs the extra for Dask. ", how_to_install("dask")
+        ) from None
     connect: Any = Client
     try:
         client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)

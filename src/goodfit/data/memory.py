@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from goodfit.data.columns import Column, column_of
+from goodfit.data.number_labels import Spellings
 from goodfit.data.source import ColumnType, Source
 from goodfit.errors import GoodfitError, counted
 from goodfit.reducers.block import Block
@@ -19,6 +20,8 @@ _COPIED_CELLS = 250_000
 
 class MemorySource(Source):
     """`fetch` gives a column by name; only those that a model uses are ever converted."""
+
+    origin: Source | None = None  # the table that the rows were taken from
 
     def __init__(self, names: Sequence[str], size: int, fetch: Callable[[str], Column]) -> None:
         self.names = tuple(names)
@@ -50,6 +53,9 @@ class MemorySource(Source):
 
     def column_type(self, name: str) -> ColumnType:
         return self.column(name).type
+
+    def check_labels(self, name: str) -> Spellings | None:
+        return None if self.origin is None else self.origin.check_labels(name)
 
     def loaders(self, columns: Sequence[str], rows: int) -> Iterator[Callable[[], Block]]:
         for name in columns:
@@ -89,7 +95,7 @@ class CopiedSource(MemorySource):
 
     def __init__(self, original: MemorySource, columns: Sequence[str]) -> None:
         super().__init__(original.names, original.size, original.column)
-        self.copied = frozenset(columns)
+        self.copied, self.origin = frozenset(columns), original.origin
         for name in columns:
             column_type, values = original.column(name)
             self._columns[name] = Column(column_type, values[:].copy())

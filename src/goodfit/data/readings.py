@@ -20,7 +20,8 @@ class Reading:
     `missing`, `missing_as_level`, `percent` and `first_year` are the reader's options. Where
     `order` or `times` is None, or `is_ambiguous` is set, a cell that could be read in two ways is
     refused, and so is `code`, a number that looks like a mark for a missing value. `spellings`
-    pairs each variant of a level with the level.
+    pairs each variant of a level with the level. `labels` is set where a fitted model's levels
+    were numbers in a file, and holds their `Spellings`.
     """
 
     form: CellKind
@@ -35,6 +36,7 @@ class Reading:
     first_year: int | None = None
     times: str | None = None
     spellings: tuple[tuple[str, str], ...] = ()
+    labels: tuple[str, ...] | None = None
     needs_offset: bool = False  # a time with no offset from UTC is refused
     # These change no value, so two readings that differ only here are equal.
     is_fixed: bool = field(default=False, compare=False)  # the decimal mark or spellings are known

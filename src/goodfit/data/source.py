@@ -11,6 +11,7 @@ from functools import lru_cache, partial, reduce
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from goodfit.data.identity import FileIdentity
+from goodfit.data.number_labels import Spellings
 from goodfit.data.readings import Reading
 from goodfit.data.threads import JobResult, in_order, rows_per_block, single_threaded_blas
 from goodfit.errors import GoodfitError, RowError, suggestion
@@ -105,9 +106,20 @@ class Source(ABC):
         """How the cells of these columns were read, if they were text in a file."""
         return {}
 
-    def check_labels(self, name: str) -> None:
-        """After a scan of a column that names groups: refuses labels that its reading merged."""
+    def check_labels(self, name: str) -> Spellings | None:
+        """After a scan of a column that names groups: refuses labels that its reading merged.
+
+        If they are numbers that were text in a file, it gives their spellings.
+        """
+        return None
+
+    def check_equal(self, name: str, numbers: Sequence[float]) -> None:
+        """For a test that a column equals one of `numbers`: refuses one that is several labels."""
         return
+
+    def written_at(self, name: str, rows: Sequence[int]) -> dict[int, str]:
+        """The cells in these rows (from 1), of a column of numbers that was text in a file."""
+        return {}
 
     def read_as(self, earlier: Mapping[str, Reading]) -> Source:
         """The same table, following `earlier` readings wherever its own cells leave a doubt."""

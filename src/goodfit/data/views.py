@@ -9,6 +9,7 @@ from operator import call
 
 import numpy as np
 
+from goodfit.data.number_labels import Spellings
 from goodfit.data.source import ColumnType, Source
 from goodfit.data.threads import JobResult
 from goodfit.numerics.arrays import Flags
@@ -45,8 +46,8 @@ class EditedSource(Source):
     def fold(self, pass_: Pass[State], columns: Sequence[str]) -> State:
         return self._inner.fold(Adapted(self._edit, pass_), self._reads(columns))
 
-    def check_labels(self, name: str) -> None:
-        self._inner.check_labels(name)
+    def check_labels(self, name: str) -> Spellings | None:
+        return self._inner.check_labels(name)
 
     def locate(self, row: int) -> str:
         return self._inner.locate(row)
@@ -74,6 +75,10 @@ def without_infinities(block: Block) -> Block:
         for name, values in block.columns.items()
     }
     return replace(block, columns=columns)
+
+
+def blank_rows(block: Block, rows: Flags) -> Block:
+    return _blank_others(lambda _: ~rows, None, block)
 
 
 def _blank_others(

@@ -15,6 +15,7 @@ import numpy as np
 
 from goodfit import limits
 from goodfit.data.forks import can_run_polars
+from goodfit.data.number_labels import Spellings, number_of
 from goodfit.data.source import Kind, Source, TimeZone
 from goodfit.design.intervals import Intervals
 from goodfit.design.rows import Rows
@@ -44,16 +45,34 @@ class Factor:
     zone: TimeZone | None = None
 
     def labels(self, rows: Rows) -> Labels:
-        return labels_of(rows.exact_values(self.expression), self.kind, self.zone)
+        labels = labels_of(rows.exact_values(self.expression), self.kind, self.zone)
+        if not self._spellings:
+            return labels
+        return Labels(labels.codes, tuple(spell(each, self._spellings) for each in labels.levels))
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        """Levels that are numbers are named as they were written."""
+        levels = {number_of(level): level for level in self.levels if self.kind == "number"}
+        return {n: level for n, level in levels.items() if level != level_text(n, "number")}
+
+    def spelt(self, spellings: Spellings | None) -> Factor:
+        if not spellings:
+            return self
+        levels = tuple(dict.fromkeys(spell(level, spellings) for level in self.levels))
+        reference = self.reference
+        if isinstance(reference, str):
+            reference = spell(reference, spellings)
+        return replace(self, levels=levels, reference=reference)
 
     def codes(self, rows: Rows) -> Integers:
         labels = self.labels(rows)
         lookup = np.array([self._positions.get(label, -1) for label in labels.levels], np.intp)
         codes = lookup.take(labels.codes.astype(np.intp, copy=False))
         if lookup.min(initial=0) < 0 and codes.min(initial=0) < 0:
-            at = int(codes.argmin())
-            problem = f"'{self.label}' is '{labels.levels[labels.codes[at]]}'"
-            raise rows.error(at, problem, f"The model knows only {listed(self.levels)}.")
+            remedy = f"The model knows only {listed(self.levels)}."
+            level = labels.levels[labels.codes[codes.argmin()]]
+            raise UnseenLevel(self.label, level, rows.numbers()[codes < 0], remedy)
         return codes
 
     def condition(self, level: str) -> Expr:
@@ -95,6 +114,18 @@ class Factor:
                 )
             levels.insert(0, levels.pop(levels.index(str(reference))))
         return replace(self, levels=tuple(levels), reference=None)
+
+
+class UnseenLevel(RowError):
+    """`rows` numbers all the block's rows that have such a level. The first has `level`."""
+
+    def __init__(self, label: str, level: str, rows: Integers, remedy: str) -> None:
+        super().__init__(f"'{label}' is '{level}'", int(rows[0]), remedy)
+        self.label, self.rows = label, rows
+
+
+def spell(level: str, spellings: Spellings | None) -> str:
+    return spellings.get(number_of(level), level) if spellings else level
 
 
 def _synonym(level: str, kind: Kind) -> str:

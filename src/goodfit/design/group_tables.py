@@ -60,7 +60,7 @@ class HeldGroups:
     def table(self, index: int) -> GroupTable:
         rows = self.order[self.bounds[index] : self.bounds[index + 1]]
         table = MemorySource(self.source.names, len(rows), partial(self._column, rows))
-        table.index_columns = self.source.index_columns
+        table.index_columns, table.origin = self.source.index_columns, self.source
         return GroupTable(int(self.codes[index]), table, self.numbers[rows])
 
     def _column(self, rows: Integers, name: str) -> Column:

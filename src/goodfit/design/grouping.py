@@ -93,10 +93,8 @@ def grouping_of(source: Source, names: Sequence[str], row_filter: RowFilter) -> 
     reads = tuple(dict.fromkeys((*names, *chosen.reads)))
     key_values = Together(tuple(KeyValues(name) for name in names))
     found = source.fold(Adapted(partial(_only_chosen, chosen), key_values), reads)
-    for name in names:
-        source.check_labels(name)
     keys = tuple(
-        key_of(name, source.column_type(name), values)
+        key_of(name, source.column_type(name), values, source.check_labels(name))
         for name, values in zip(names, found, strict=True)
     )
     grouping = Grouping(keys, chosen)

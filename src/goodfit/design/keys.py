@@ -8,9 +8,10 @@ from itertools import repeat
 
 import numpy as np
 
+from goodfit.data.number_labels import Spellings
 from goodfit.data.source import ColumnType
 from goodfit.data.texts import TextIndex, Texts
-from goodfit.design.factors import local_time, python_numbers, sorted_levels
+from goodfit.design.factors import level_text, local_time, python_numbers, sorted_levels
 from goodfit.errors import GoodfitError, Option
 from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.reducers.block import Block, Labels, Values, concatenate
@@ -65,6 +66,7 @@ class NumberKey:
     type: ColumnType
     values: Numbers
     table: Integers | None
+    spellings: Spellings | None = None
 
     @property
     def size(self) -> int:
@@ -100,6 +102,9 @@ class NumberKey:
         values = self.values[~np.isnan(self.values)]
         missing = [None] * (self.size - len(values))
         kind, zone = self.type.kind, self.type.zone
+        if self.spellings:
+            numbers = python_numbers(values)
+            return [*(self.spellings.get(n) or level_text(n, kind) for n in numbers), *missing]
         if zone:
             return [*(local_time(seconds, zone) for seconds in values.tolist()), *missing]
         if kind == "boolean":
@@ -159,7 +164,9 @@ class TextKey:
 Key = NumberKey | TextKey
 
 
-def key_of(name: str, column_type: ColumnType, parts: KeyParts) -> Key:
+def key_of(
+    name: str, column_type: ColumnType, parts: KeyParts, spellings: Spellings | None = None
+) -> Key:
     """From the state of KeyValues. Text is in its declared order, or sorted as a factor is."""
     if not parts:
         return TextKey(name, ())
@@ -183,7 +190,7 @@ def key_of(name: str, column_type: ColumnType, parts: KeyParts) -> Key:
     if (offsets := _whole_offsets(found)) is not None:
         table = np.zeros(offsets[-1] + 1, np.intp)
         table[offsets] = np.arange(len(found))
-    return NumberKey(name, column_type, found, table)
+    return NumberKey(name, column_type, found, table, spellings)
 
 
 def distinct(values: Numbers) -> Numbers:

@@ -23,6 +23,7 @@ from goodfit.design.factors import (
     is_number,
     looks_numeric,
     non_number_error,
+    spell,
 )
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.design.rows import Rows
@@ -259,7 +260,9 @@ def _learn_design(
             raise
         for (index, factor), levels in zip(factors.items(), counts, strict=True):
             _check_factor(factor, levels, source, notes)
-            variables[index] = factor.learn(levels)
+            column = factor.expression
+            spellings = source.check_labels(column.name) if isinstance(column, Name) else None
+            variables[index] = factor.spelt(spellings).learn(spell(v, spellings) for v in levels)
         means = dict(zip(numbers, (totals / tally.used).tolist(), strict=True))
     response = Response(plan.response.label, write_out(plan.response.expression))
     design = build_design(plan.terms, variables, plan.intercept, offset, base_of)
@@ -275,8 +278,6 @@ def _column_sums(numbers: list[Expr], rows: Rows) -> Floats:
 def _check_factor(factor: Factor, levels: Counter[str], source: Source, notes: list[str]) -> None:
     """Catch text that was never meant as a factor."""
     column = factor.expression
-    if isinstance(column, Name):
-        source.check_labels(column.name)
     if isinstance(column, Name) and factor.label == label_of(column) and factor.kind == "text":
         remedy = f"Correct it, or write factor({factor.label}) if these are categories."
         if not factor.levels and looks_numeric(levels):

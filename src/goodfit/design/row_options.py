@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,18 @@ from goodfit.design.weights import (
 )
 from goodfit.errors import GoodfitError, Note, Option
 from goodfit.formula.parser import parse_expression, pointing_into
-from goodfit.formula.syntax import Expr, Name, SpotError, names_in, quoted
+from goodfit.formula.syntax import (
+    Binary,
+    Expr,
+    Name,
+    Number,
+    SpotError,
+    bare,
+    children,
+    names_in,
+    quoted,
+    walk,
+)
 from goodfit.numerics.arrays import Floats, Integers
 
 
@@ -30,7 +41,20 @@ def option_expression(
         checked = schema.number(schema.resolve(node, free))
         if condition and schema.checked(checked)[1] != "boolean":
             raise SpotError(Note(Option("where"), " needs a condition, such as x > 0."), node.span)
+    for name, numbers in _equality_tests(checked):
+        if name in schema.types:
+            source.check_equal(name, numbers)
     return checked
+
+
+def _equality_tests(node: Expr) -> Iterator[tuple[str, list[float]]]:
+    """Each column that is tested for being among some numbers."""
+    for test in walk(node):
+        if isinstance(test, Binary) and test.operator in ("==", "!=", "%in%"):
+            right = children(test.right) if test.operator == "%in%" else (test.right,)
+            sides = [bare(side) for side in (test.left, *right)]
+            if numbers := [side.whole or side.value for side in sides if isinstance(side, Number)]:
+                yield from ((side.name, numbers) for side in sides if isinstance(side, Name))
 
 
 def row_values(option: str, weights: object, source: Source) -> Expr | Floats:
@@ -59,6 +83,12 @@ def excluded_rows(exclude: object) -> Integers:
             Option("exclude"), " lists rows by their numbers, counted from 1, such as [7, 12]."
         )
     return np.unique(rows).astype(np.int64)
+
+
+def fill_or_leave_out(column: str) -> Note:
+    """The remedy for a gap in a column that every row needs."""
+    where = Option("where", f"!is.na({quoted(column)})")
+    return Note("Fill it in, or leave such rows out with ", where, ".")
 
 
 def where_complete(columns: Iterable[str], where: str | None, source: Source) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache, reduce
 
+from goodfit.data.number_labels import number_of
 from goodfit.data.source import (
     TIME_UNITS,
     ColumnType,
@@ -18,7 +19,7 @@ from goodfit.data.source import (
     no_such_column,
 )
 from goodfit.design.basis import BASES, InlineBasis, is_basis_call, read_basis
-from goodfit.errors import Note, kind_of, suggestion
+from goodfit.errors import Note, Option, kind_of, suggestion
 from goodfit.formula.arguments import CONSTANTS, arguments_of, items_of
 from goodfit.formula.equivalents import equivalent_of
 from goodfit.formula.functions import COMPARISONS, EXTREMES, FUNCTIONS
@@ -234,9 +235,25 @@ class Schema:
         if isinstance(side, Text) and wanted in TIME_UNITS:
             return _parse_time(side, wanted, self.zone_of(whole.left) or self.zone_of(whole.right))
         if (kind == "text") != (wanted == "text"):
+            self._refuse_quoted_number(whole)
             problem = "This compares text with a number. Text goes in quotes, and numbers do not."
             raise SpotError(problem, whole.span)
         return side
+
+    def _refuse_quoted_number(self, whole: Binary) -> None:
+        texts = (part.value for part in walk(whole) if isinstance(part, Text))
+        columns = [name for name in names_in(whole) if name in self.types]
+        is_number = len(columns) == 1 and self.types[columns[0]].kind == "number"
+        for text in texts if is_number else ():
+            if math.isnan(number_of(text)):
+                continue
+            problem = Note(
+                f"'{columns[0]}' is read as numbers, and '{text}' is text. To compare numbers, "
+                "leave out the quotes; to compare labels as a file writes them, use ",
+                Option("as_text", columns, "gf.read"),
+                ".",
+            )
+            raise SpotError(problem, whole.span)
 
 
 def _name_span(call: Call) -> tuple[int, int]:

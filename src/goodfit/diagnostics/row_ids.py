@@ -19,7 +19,8 @@ def ids_of(fitted: FittedModel, rows: Iterable[int]) -> dict[int, str]:
     if not (column and wanted):
         return {}
     pick = partial(_pick, column, fitted.source.column_type(column), wanted)
-    return {row: name for part in fitted.map(pick, [column]) for row, name in part}
+    ids = {row: name for part in fitted.map(pick, [column]) for row, name in part}
+    return ids | fitted.table.written_at(column, list(ids))
 
 
 def _pick(

@@ -112,7 +112,9 @@ class GroupedParameters:
                     "Fit each group alone, or choose a column with fewer levels."
                 )
             levels = [level for level in factor.learn(present).levels if level in present]
-            factors[column] = replace(factor, levels=tuple(levels))
+            factors[column] = replace(factor, levels=tuple(levels)).spelt(
+                source.check_labels(column)
+            )
         return cls(parameters, {name: factors[column] for name, column in columns.items()})
 
     @property

@@ -44,6 +44,9 @@ def fitted_model(spec: ModelSpec, solution: Solution, kept: Source, source: Sour
     if row_filter.exclude is not None:
         spec = replace(spec, exclude=row_filter.exclude.tolist())
     if readings := kept.readings(row_filter.reads):
+        for name in solution.function.label_columns():
+            if (spellings := kept.check_labels(name)) is not None:
+                readings[name] = replace(readings[name], labels=tuple(spellings.values()))
         solution = replace(solution, readings=readings)
     table = kept if isinstance(kept, MemorySource) else source
     return FittedModel(solution, kept.in_fixed_order(), spec, table)

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import math
 import warnings
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from goodfit.data.files.numbers import is_missing_mark
+from goodfit.data.number_labels import LabelMatcher, number_of
 from goodfit.data.readings import Reading
 from goodfit.data.source import ColumnType, Kind, Source
-from goodfit.design.evaluation import as_numbers
-from goodfit.design.factors import labels_of, non_number_error
+from goodfit.data.views import blank_rows
+from goodfit.design.evaluation import as_numbers, is_missing
+from goodfit.design.factors import UnseenLevel, labels_of, non_number_error
 from goodfit.design.row_filter import RowFilter
 from goodfit.design.rows import Rows
 from goodfit.design.weights import FITTED, exchange, uses_fitted, weights_of
-from goodfit.errors import GoodfitError, GoodfitWarning, Note, Option, listed
+from goodfit.errors import GoodfitError, GoodfitWarning, Note, Option, RowError, listed
 from goodfit.formula.syntax import Expr, Name, names_in
 from goodfit.inference.smearing import BackTransform, back_transform_of
 from goodfit.model.hypothesis import variances_of
@@ -28,11 +32,16 @@ from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Flags, Floats
 from goodfit.numerics.distributions import checked_level
 from goodfit.reducers.block import Block, Labels, Values
+from goodfit.reducers.long_integers import with_digits
 from goodfit.reducers.matrix import Matrix
 
 SCALES = ("model", "response")
+UNSEEN = ("error", "missing")
 INTERVALS = ("confidence", "prediction")
 _KINDS = {"number": "numbers", "boolean": "numbers", "text": "text", "date": "dates"}
+
+
+Gaps = Counter[str]  # how many rows have no prediction, for each reason
 
 
 class Predicted(NamedTuple):
@@ -46,7 +55,11 @@ class Predicted(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """`columns` gives the new table's name for each column that the row_filter reads."""
+    """`columns` gives the new table's name for each column that the row_filter reads.
+
+    `unseen` is None where the user has no such option. `matchers` are for the columns whose levels
+    were numbers, and are now text.
+    """
 
     solution: Solution
     row_filter: RowFilter
@@ -54,13 +67,19 @@ class Predictor:
     interval: str | None = None
     level: float = 0.95
     back: BackTransform | None = None
+    unseen: str | None = None
+    matchers: dict[str, LabelMatcher] = field(default_factory=dict)
+    is_text_file: bool = False
     weight: float = 1.0  # of a row that has none
 
-    def __call__(self, block: Block) -> list[Predicted]:
-        return [self.on(piece) for piece in self.row_filter.pieces(block)]
+    def __call__(self, block: Block) -> list[tuple[Predicted, Gaps]]:
+        parts = map(self._with_known_levels, self.row_filter.pieces(block))
+        return [(self._on_own_scale(part), gaps) for part, gaps in parts]
 
     def on(self, block: Block) -> Predicted:
-        part = self._on_model_scale(block)
+        return self._on_own_scale(self._with_known_levels(block)[0])
+
+    def _on_own_scale(self, part: Predicted) -> Predicted:
         if self.back is None:
             return part
         part = part._replace(predicted=self.back.mean(part.predicted))
@@ -70,6 +89,33 @@ class Predictor:
         undo = self.back.transform.inverse if self.interval == "prediction" else self.back.mean
         ends = undo(part.low), undo(part.high)
         return part._replace(low=np.minimum(*ends), high=np.maximum(*ends))
+
+    def _with_known_levels(self, block: Block) -> tuple[Predicted, Gaps]:
+        gaps = Gaps()
+        given, is_unseen = block, np.zeros(block.size, dtype=bool)
+        while True:
+            try:
+                part = self._on_model_scale(block)
+                break
+            except UnseenLevel as error:
+                if self.unseen is None:
+                    raise
+                if self.unseen == "error":
+                    advice = " To leave such rows without a prediction, use "
+                    remedy = Note(error.remedy, advice, Option("unseen", "missing"), ".")
+                    raise RowError(error.problem, error.row, remedy) from None
+                gaps[f"'{error.label}' has a new level"] += len(error.rows)
+                is_unseen |= np.isin(block.row_numbers(), error.rows)
+                block = blank_rows(given, is_unseen)
+        if not (is_gap := np.isnan(part.predicted)).any():
+            return part, gaps
+        is_gap &= ~is_unseen
+        for name in self.columns.values():
+            is_blank = is_gap & is_missing(given.columns[name])
+            gaps[f"'{name}' is missing"] += int(is_blank.sum())
+            is_gap &= ~is_blank
+        gaps["the model gives no value"] += int(is_gap.sum())
+        return part, +gaps
 
     def _on_model_scale(self, block: Block) -> Predicted:
         solution = self.solution
@@ -114,6 +160,8 @@ class Predictor:
 
     def _values(self, name: str, block: Block) -> Values:
         values = block.columns[self.columns[name]]
+        if name in self.matchers and isinstance(values, Labels):
+            return self._numbers_of(name, values, block)
         if name not in self.row_filter.texts or isinstance(values, Labels):
             return values
         # Levels such as 1 and 2 are read as numbers from a table that holds no others.
@@ -121,6 +169,21 @@ class Predictor:
         kind: Kind = "boolean" if values.dtype == bool else "number"
         labels = labels_of(np.where(missing, 0, values), kind)
         return Labels(np.where(missing, -1, labels.codes), labels.levels)
+
+    def _numbers_of(self, name: str, labels: Labels, block: Block) -> Values:
+        """1.10 is not the level 1.1, though it is that number."""
+        numbers = self.matchers[name].numbers(labels.levels)
+        others = [at for at, number in enumerate(numbers) if number is None]
+        others = [at for at in others if not is_missing_mark(labels.levels[at])]
+        if (is_other := np.isin(labels.codes, others)).any():
+            level = labels.levels[labels.codes[is_other.argmax()]]
+            remedy = Note("No row of the fit has that label.")
+            if self.is_text_file and not math.isnan(number := number_of(level)):
+                option = Option("as_number", [self.columns[name]], "gf.read")
+                remedy = Note(remedy, f" If it is the number {number:.15g}, use ", option, ".")
+            raise UnseenLevel(name, level, block.row_numbers()[is_other], remedy)
+        lookup = with_digits(np.array([*numbers, None], dtype=np.float64), [*numbers, None])
+        return lookup.take(labels.codes)
 
 
 def mean_variances(solution: Solution, jacobian: Matrix) -> Floats:
@@ -187,8 +250,15 @@ def read_like_fitted(solution: Solution, new: Source) -> Source:
 
 
 def predictor_for(
-    solution: Solution, source: Source, interval: str | None, level: float, scale: str = "model"
+    solution: Solution,
+    source: Source,
+    interval: str | None,
+    level: float,
+    scale: str = "model",
+    unseen: str | None = None,
 ) -> Predictor:
+    if unseen not in (None, *UNSEEN):
+        raise GoodfitError(Option("unseen"), f" is {unseen!r}. The choices are {listed(UNSEEN)}.")
     if scale not in SCALES:
         raise GoodfitError(Option("scale"), f" is {scale!r}. The choices are {listed(SCALES)}.")
     back = back_transform_of(solution) if scale == "response" else None
@@ -199,9 +269,13 @@ def predictor_for(
         row_filter = replace(row_filter, weights=_new_weights(solution, source))
         weight = unknown_weight(solution) if row_filter.weights is None else weight
     columns = {name: source.require(name) for name in row_filter.reads}
+    matchers = {}
     for name, fitted in solution.predictors.items():
+        given, reading = source.column_type(columns[name]), solution.readings.get(name)
+        if given.kind == "text" and reading and reading.labels is not None:
+            matchers[name] = LabelMatcher(reading.labels)
+            continue
         _check_kind(source, columns[name], fitted.kind)
-        given = source.column_type(columns[name])
         if fitted.zone and given.kind == "datetime" and not given.is_aware:
             raise GoodfitError(
                 f"Column '{columns[name]}' was in {fitted.zone.name} when the model was fitted, "
@@ -209,7 +283,11 @@ def predictor_for(
                 "replace_time_zone in Polars.",
                 kind="time_zone",
             )
-    return Predictor(solution, row_filter, columns, interval, checked_level(level), back, weight)
+    is_text_file = bool(matchers and source.readings([*columns.values()]))
+    level = checked_level(level)
+    return Predictor(
+        solution, row_filter, columns, interval, level, back, unseen, matchers, is_text_file, weight
+    )
 
 
 @lru_cache(maxsize=64)
@@ -217,12 +295,17 @@ def _filter_for(predictors: tuple[tuple[str, ColumnType], ...], width: int) -> R
     return replace(RowFilter.of(dict(predictors)), width=width)
 
 
-def predictions(predictor: Predictor, source: Source) -> Iterator[Predicted]:
-    """At least one part, so that a table with no rows still has its columns."""
+def predictions(
+    predictor: Predictor, source: Source, gaps: Gaps | None = None
+) -> Iterator[Predicted]:
+    """At least one part, so that a table with no rows still has its columns. `gaps` is added to."""
     columns = tuple(dict.fromkeys(predictor.columns.values()))
     parts = chain.from_iterable(source.map(predictor, columns))
-    parts = chain([next(parts, None) or predictor.on(source.sample(columns, 1))], parts)
-    yield from parts if predictor.back is None else map(_without_infinite_means, parts)
+    first = next(parts, None) or (predictor.on(source.sample(columns, 1)), Gaps())
+    for part, own in chain([first], parts):
+        if gaps is not None:
+            gaps.update(own)
+        yield part if predictor.back is None else _without_infinite_means(part)
 
 
 def _without_infinite_means(part: Predicted) -> Predicted:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goodfit.data.number_labels import is_unusual, number_of
 from goodfit.data.source import ColumnType, find_column
 from goodfit.design.design_matrix import BlockColumns, ColumnGroup, Design
 from goodfit.design.factors import level_text
@@ -257,7 +258,11 @@ def find_level(given: object, levels: Sequence[str], factor: str) -> str:
     text = str(given)
     if isinstance(given, bool | np.bool_ | float):
         text = level_text(float(given), "number" if isinstance(given, float) else "boolean")
-    if (found := find_column(text, levels)) is None:
+    found = find_column(text, levels)
+    if found is None and not is_unusual(text):  # 7 is the level 007, unless 07 is one too
+        equal = [level for level in levels if number_of(level) == number_of(text)]
+        found = equal[0] if len(equal) == 1 else None
+    if found is None:
         raise GoodfitError(
             f"'{factor}' has no level '{text}'. {suggestion(text, levels, 'levels')}"
         )

@@ -14,6 +14,7 @@ from goodfit.design.origins import on_plain_powers
 from goodfit.design.rows import Rows
 from goodfit.design.schema import Schema
 from goodfit.design.serialization import Data, design_from_data, design_to_data
+from goodfit.formula.syntax import Name
 from goodfit.model.linear_equation import linear_equation
 from goodfit.model.saved_values import array_from
 from goodfit.model.solution import MEAN_FUNCTIONS, Equation, MeanFunction, Solution
@@ -43,6 +44,10 @@ class LinearPredictor(MeanFunction):
     kept: Flags
     descending: bool = False  # whether the equation starts from the last column
     precise_residuals: Callable[[Rows], Floats] | None = None  # if the fit needed them; not saved
+
+    def label_columns(self) -> tuple[str, ...]:
+        nodes = (factor.expression for factor in self.design.factors)
+        return tuple(node.name for node in nodes if isinstance(node, Name))
 
     def matrix(self, rows: Rows) -> Matrix:
         design = self.design

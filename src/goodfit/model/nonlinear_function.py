@@ -53,6 +53,9 @@ class NonlinearFunction(MeanFunction):
 
         return fitted, derive
 
+    def label_columns(self) -> tuple[str, ...]:
+        return tuple(factor.label for factor in self.factors)
+
     def equation(self, solution: Solution) -> Equation:
         return self.written
 

@@ -35,7 +35,7 @@ _FLAGS = ("additive", "through_origin")
 _COVARIANCE = ("name", "df", "scale", "root", "f", "notes", "negative", "hotelling", "linearised_f")
 _READING = (
     *("form", "missing", "missing_as_level", "decimal", "is_fixed", "unit", "percent"),
-    *("order", "first_year", "times", "spellings"),
+    *("order", "first_year", "times", "spellings", "labels"),
 )
 # Stands for weights that came as an array: they belong to the rows, which are not kept.
 _GIVEN_BY_ROW = True
@@ -158,6 +158,8 @@ def _column_type(data: Data) -> ColumnType:
 def _reading(data: Data) -> Reading:
     spellings = tuple((variant, level) for variant, level in data["spellings"])
     fields: Data = data | {"missing": tuple(data["missing"]), "spellings": spellings}
+    if data.get("labels") is not None:  # which older files lack
+        fields["labels"] = tuple(map(str, data["labels"]))
     return Reading(**fields)
 
 

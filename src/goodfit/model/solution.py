@@ -62,6 +62,10 @@ class MeanFunction(ABC):
         residuals -= above_baseline
         return residuals
 
+    def label_columns(self) -> tuple[str, ...]:
+        """The columns whose values are the levels of a factor."""
+        return ()
+
     def absorbed_variances(self, rows: Rows) -> Floats | None:
         """What absorbed effects add to each fitted value's variance, over σ². NaN if unknown."""
         return None
@@ -116,6 +120,11 @@ class Solution:
     @cached_property
     def covariance(self) -> Covariance:
         return self.errors or self.estimator.covariance(self.sums)
+
+    @property
+    def measured_columns(self) -> set[str]:
+        """The columns of numbers that it reads, other than labels."""
+        return set(self.row_filter.numbers).difference(self.function.label_columns())
 
     @cached_property
     def equation(self) -> Equation:

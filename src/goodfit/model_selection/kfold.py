@@ -16,8 +16,9 @@ import numpy as np
 from goodfit.data.source import ColumnType
 from goodfit.design.evaluation import as_numbers, is_missing
 from goodfit.design.keys import Key, KeyValues, NumberKey, key_of
+from goodfit.design.row_options import fill_or_leave_out
 from goodfit.design.rows import Rows
-from goodfit.errors import GoodfitError, Note, Option, counted
+from goodfit.errors import GoodfitError, Option, counted
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Flags, Integers
 from goodfit.reducers.block import Block, Labels, Values
@@ -212,6 +213,6 @@ def _used_keys(name: str, option: str, block: Residuals) -> Block:
     rows = block.rows
     keys = rows.of(_key_column(rows.block, name))
     if (missing := is_missing(keys)).any():
-        remedy = Note("Fill it in, or leave such rows out with ", Option("where"), ".")
+        remedy = fill_or_leave_out(name)
         raise rows.error(int(missing.argmax()), f"The {option}, '{name}', has no value", remedy)
     return Block({name: keys}, rows.size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from goodfit.api.fit_attributes import Interval, Scale
+    from goodfit.api.fit_inference import Unseen
     from goodfit.api.fit_result import Fit
 
 
@@ -44,6 +46,12 @@ if TYPE_CHECKING:
     multiple=True,
     help="With --invert, average the readings that share a value of this column.",
 )
+@click.option(
+    "--unseen",
+    type=values.WordChoice("error", "missing"),
+    default="error",
+    help="Whether a level that the fit never saw is an error, or leaves its row empty.",
+)
 @interval_option
 @level_option
 @scale_option
@@ -55,6 +63,7 @@ def command(
     keep: tuple[str, ...],
     invert: str | None,
     replicates: tuple[str, ...],
+    unseen: Unseen,
     interval: Interval | None,
     level: float,
     scale: Scale,
@@ -86,6 +95,8 @@ def command(
         raise click.UsageError("--replicates needs --invert.")
     if invert is not None and scale != "model":
         raise click.UsageError("--scale is for predictions. Leave it out with --invert.")
+    if invert is not None and unseen != "error":
+        raise click.UsageError("--unseen is for predictions. Leave it out with --invert.")
     fit = gf.load(saved)
     source = read_like_fitted(fit._solution, open_source(file.open()))
     kept = values.column_names(keep, source)
@@ -100,9 +111,10 @@ def command(
         output.emit_frames(shown, to, [*read, *_notes_on_unknowns(fit, found)])
         return
     counts = {"extrapolated": 0, "unknown": 0}
+    gaps: Counter[str] = Counter()
 
     def frames() -> Iterator[pl.DataFrame]:
-        for frame in fit.prediction_batches(source, interval, level, scale=scale):
+        for frame in fit._predictions(source, interval, level, scale, unseen, gaps):
             counts["extrapolated"] += int(frame["extrapolated"].sum())
             counts["unknown"] += frame["predicted"].null_count()
             yield frame
@@ -112,11 +124,11 @@ def command(
         if counts["extrapolated"]:
             yield f"Outside the fitted range: {counted(counts['extrapolated'], 'row')}."
         if counts["unknown"]:
-            yield f"Without a prediction: {counted(counts['unknown'], 'row')}."
+            why = "; ".join(f"{reason} in {count:,}" for reason, count in gaps.most_common())
+            why = f" ({why})" if why else ""
+            yield f"Without a prediction: {counted(counts['unknown'], 'row')}{why}."
 
-    output.emit_frames(
-        beside(source, kept, frames(), fit._solution.row_filter.numbers), to, notes()
-    )
+    output.emit_frames(beside(source, kept, frames(), fit._solution.measured_columns), to, notes())
 
 
 def _notes_on_unknowns(fit: Fit, found: pl.DataFrame) -> Iterator[str]:

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from copy import copy
 from functools import partial, reduce
-from itertools import islice
-from typing import TYPE_CHECKING
+from itertools import chain, islice
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from goodfit.data.files.content import identities
 from goodfit.data.files.file_set import FileSet, ParsedPiece
 from goodfit.data.files.interpretation import Interpretation, ScanFindings, gather_findings
-from goodfit.data.files.number_labels import refuse_merged_labels
+from goodfit.data.number_labels import (
+    Spellings,
+    cells_among,
+    distinct_cells,
+    look_like_labels,
+    spellings_of,
+)
 from goodfit.data.progress import reporting
 from goodfit.data.readings import WRITTEN, Reading
 from goodfit.data.source import ColumnType, Excluded, Kind
@@ -22,7 +28,7 @@ from goodfit.data.streamed import Stream, StreamedSource
 from goodfit.data.threads import JobResult
 from goodfit.errors import GoodfitError, Note, RowError, listed
 from goodfit.numerics.arrays import Flags
-from goodfit.reducers.block import Block
+from goodfit.reducers.block import Block, Labels
 from goodfit.reducers.fold import Pass, State
 
 if TYPE_CHECKING:
@@ -46,7 +52,8 @@ class CellSource(StreamedSource):
         self.index_columns = files.index_columns
         self._left_out: Callable[[Block], Flags] | None = None
         self._needs: Sequence[str] = ()
-        self._sound_labels: set[str] = set()
+        self._spellings: dict[str, Spellings] = {}
+        self._sound_tests: set[tuple[str | float, ...]] = set()
         self._original, self._has_spared = self, False
 
     def column_type(self, name: str) -> ColumnType:
@@ -63,12 +70,47 @@ class CellSource(StreamedSource):
     def readings(self, columns: Sequence[str]) -> dict[str, Reading]:
         return self.interpretation.readings(columns)
 
-    def check_labels(self, name: str) -> None:
-        reading = self.readings([name])[name]
-        has_fractions = reading.form == "number" and reading.is_fixed
-        if has_fractions and not self.files.options.decimal and name not in self._sound_labels:
-            refuse_merged_labels(name, self.written([name]))
-            self._sound_labels.add(name)
+    def check_labels(self, name: str) -> Spellings | None:
+        if name not in self._spellings and self._may_be_labels(name):
+            cells = distinct_cells(part for _, part in self._written_parts(name))
+            self._spellings[name] = spellings_of(name, self._with_decimal_point(name, cells))
+        return self._spellings.get(name)
+
+    def check_equal(self, name: str, numbers: Sequence[float]) -> None:
+        """A test such as year == 2020 is worth no scan unless the leading rows raise a doubt."""
+        is_whole = all(number % 1 == 0 for number in numbers)
+        if (name, *numbers) in self._sound_tests or name in self._spellings:
+            return
+        if self._may_be_labels(name) and (not is_whole or self.looks_like_labels(name)):
+            parts = (cells_among(part, numbers) for _, part in self._written_parts(name))
+            spellings_of(name, self._with_decimal_point(name, chain.from_iterable(parts)))
+        self._sound_tests.add((name, *numbers))
+
+    def written_at(self, name: str, rows: Sequence[int]) -> dict[int, str]:
+        found: dict[int, str] = {}
+        for start, cells in self._written_parts(name) if self._may_be_labels(name) else ():
+            own = [row for row in rows if start < row <= start + len(cells)]
+            texts = cells[np.array(own, np.intp) - start - 1].present()
+            found |= zip(own, map(str.strip, texts), strict=True)
+        return found
+
+    def looks_like_labels(self, name: str) -> bool:
+        """By its leading rows, whether a column of numbers has cells such as 007."""
+        cells = self._with_decimal_point(name, self.files.leading_cells(name))
+        return self._may_be_labels(name) and look_like_labels(cells)
+
+    def _may_be_labels(self, name: str) -> bool:
+        is_number = self.readings([name])[name].form == "number"
+        return is_number and name not in self.interpretation.as_number
+
+    def _written_parts(self, name: str) -> Iterator[tuple[int, Labels]]:
+        for start, parsed in self.files.pieces({name: WRITTEN}):
+            yield start, cast(Labels, parsed.columns[name].values)
+
+    def _with_decimal_point(self, name: str, cells: Iterable[str]) -> set[str]:
+        """Without the cells whose point separates thousands."""
+        has_comma = self.readings([name])[name].decimal == ","
+        return {cell for cell in cells if "." not in cell} if has_comma else set(cells)
 
     def read_as(self, earlier: Mapping[str, Reading]) -> CellSource:
         if earlier == self.interpretation.earlier:

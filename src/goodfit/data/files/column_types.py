@@ -73,6 +73,13 @@ def initial_reading(
         if earlier:
             unit = _fitted_unit(unit, blank.percent, earlier)
         decimal = options.decimal or _proven_decimal(numbers.values())
+        if (
+            earlier
+            and earlier.labels is not None
+            and not unit
+            and "," not in (decimal, earlier.decimal)
+        ):
+            return replace(blank, is_fixed=True)  # the model matches them by their spelling
         is_tidy = not unit and len(filled) + ("" in cells) == len(cells)
         fixed = replace(blank, decimal=decimal or ".", is_fixed=bool(decimal))
         return replace(fixed, form="number", unit=unit, is_tidy=is_tidy)

@@ -74,6 +74,7 @@ class Interpretation:
         found = ((find_column(name, files.names), how) for name, how in (earlier or {}).items())
         self._earlier = {name: reading for name, reading in found if name is not None}
         self._declared = {_require_column(name, files.names) for name in files.options.as_text}
+        self.as_number = {_require_column(name, files.names) for name in files.options.as_number}
         self._given: dict[str, Reading] = {}
         self._readings: dict[str, Reading] = {}
         self._first_evidence: dict[str, Evidence] = {}
@@ -157,6 +158,8 @@ class Interpretation:
             earlier = self._earlier.get(name)
             if name in self._declared:
                 earlier = replace(earlier or Reading("text"), form="text")
+            elif earlier and name in self.as_number:
+                earlier = replace(earlier, labels=None)
             cells = (
                 [] if earlier and earlier.form == "text" else self._files.first_filled_cells(name)
             )

@@ -31,6 +31,7 @@ class ReaderOptions:
     missing: tuple[str, ...] = ()
     missing_as_level: bool = False
     as_text: tuple[str, ...] = ()
+    as_number: tuple[str, ...] = ()
     keep_totals: bool = False
     table: int | None = None
     times: str | None = None
@@ -50,6 +51,14 @@ class ReaderOptions:
         if self.table is not None and (type(self.table) is not int or self.table < 1):
             raise GoodfitError(
                 Option("table"), f" is {self.table!r}. Give its number in the file, from 1."
+            )
+        for name in set(self.as_text) & set(self.as_number):
+            raise GoodfitError(
+                f"Give '{name}' to ",
+                Option("as_text"),
+                " or to ",
+                Option("as_number"),
+                ", not both.",
             )
         year = self.first_year
         if year is not None and (type(year) is not int or not 1000 <= year <= 9900):

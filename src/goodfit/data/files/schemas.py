@@ -42,6 +42,7 @@ class FileSchema:
     dtypes: dict[str, pl.DataType] = field(default_factory=dict)
     levels: dict[str, LevelOrder] = field(default_factory=dict)
     as_text: set[str] = field(default_factory=set)
+    folder_cells: dict[str, set[str]] = field(default_factory=dict)
     index_columns: set[str] = field(default_factory=set)
     refusals: dict[str, str] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
@@ -95,6 +96,8 @@ def common_schema(tables: Sequence[StoredTable], as_text: Sequence[str]) -> File
         else:
             texts = pl.Series([values.get(name) for values in folders], dtype=pl.String)
             schema.dtypes[name] = pl.String() if name in schema.as_text else _infer(texts)
+            if schema.dtypes[name].is_numeric():
+                schema.folder_cells[name] = set(texts.drop_nulls())
             if texts.n_unique() == 1:  # as likely a folder's name as a partition
                 schema.index_columns.add(name)
         held = {id(column.table) for column in holders.get(name, ())}

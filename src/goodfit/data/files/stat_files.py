@@ -17,7 +17,7 @@ from goodfit.data.files.dates import DAY
 from goodfit.data.files.numbers import parse_number
 from goodfit.data.files.options import ReaderOptions, reader_option
 from goodfit.data.files.schemas import StoredTable
-from goodfit.errors import GoodfitError, Note
+from goodfit.errors import GoodfitError, Note, how_to_install
 
 _ADVICE = "Export it as CSV or Parquet, which are streamed."
 
@@ -92,7 +92,7 @@ def _read(content: FileContent, file_format: str, encoding: str | None) -> tuple
         import pyreadstat
     except ImportError:
         raise GoodfitError(
-            f"{described}, which needs an extra: pip install 'goodfit[readstat]'."
+            f"{described}, which needs an extra. ", how_to_install("readstat")
         ) from None
     data = io.BytesIO(content.whole(limits.UNSTREAMED_BYTES, _ADVICE))
     read = getattr(pyreadstat, f"read_{file_format}")

@@ -14,6 +14,7 @@ from goodfit.data.files.options import ReaderOptions, separated
 from goodfit.data.files.schemas import FileSchema, StoredTable, common_schema
 from goodfit.data.files.stat_files import PACKAGES, read_stat_file
 from goodfit.data.lazy import LazySource, polars_errors
+from goodfit.data.number_labels import Spellings, number_of, spellings_of
 from goodfit.data.source import ColumnType, UnusableColumn
 from goodfit.errors import GoodfitError, Option
 
@@ -39,6 +40,7 @@ class StoredSource(LazySource):
             self.file_schema = schema or common_schema(tables, options.as_text)
             frame = pl.concat(map(self.file_schema.conform, tables))
         super().__init__(frame, description, check_unchanged)
+        self._as_number = set(map(self.require, options.as_number))
         self.remarks |= self.file_schema.notes
         self.index_columns = frozenset(self.file_schema.index_columns)
         if all(content.is_small for content in contents):
@@ -48,6 +50,15 @@ class StoredSource(LazySource):
         self._check_usable([name])
         levels = self.file_schema.levels.get(name)
         return ColumnType("text", levels) if levels else super().column_type(name)
+
+    def check_labels(self, name: str) -> Spellings | None:
+        cells = None if name in self._as_number else self.file_schema.folder_cells.get(name)
+        return None if cells is None else spellings_of(name, cells)
+
+    def check_equal(self, name: str, numbers: Sequence[float]) -> None:
+        if name not in self._as_number:
+            cells = self.file_schema.folder_cells.get(name, ())
+            spellings_of(name, [cell for cell in cells if number_of(cell) in numbers])
 
     def written(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         self._check_usable(columns)
@@ -61,7 +72,8 @@ class StoredSource(LazySource):
 
 def _open(content: FileContent, file_format: str, options: ReaderOptions) -> StoredTable:
     applicable = ["as_text", "missing", "encoding"] if file_format in PACKAGES else ["as_text"]
-    if replace(ReaderOptions(), **{name: getattr(options, name) for name in applicable}) != options:
+    given = {name: getattr(options, name) for name in (*applicable, "as_number")}
+    if replace(ReaderOptions(), **given) != options:
         names = separated(map(Option, applicable), ", ")
         raise GoodfitError(
             f"'{content.name}' stores its own names and types, so of the reader's options it "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from goodfit.design.factors import Factor, LevelCounts, TooManyLevels
+from goodfit.design.factors import Factor, LevelCounts, TooManyLevels, spell
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.diagnostics.plot_data.scene import PlotAxis, Scene, scene_of
 from goodfit.errors import GoodfitError, Option
@@ -38,11 +38,14 @@ def fits_by_group(fitted: FittedModel, by: str) -> dict[str, FittedModel]:
             Option("where"),
             ".",
         )
+    spellings = fitted.table.check_labels(column)
     fits, where = {}, fitted.spec.where
     for level in filter(present.__contains__, factor.learn(present).levels):
         test = deparse(factor.condition(level))
         try:
-            fits[level] = refit(fitted, {"where": f"({where}) & ({test})" if where else test})
+            fits[spell(level, spellings)] = refit(
+                fitted, {"where": f"({where}) & ({test})" if where else test}
+            )
         except GoodfitError as error:
             raise GoodfitError(f"Where {test}: ", error.note) from None
     return fits

@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 
 from goodfit.data.source import ColumnType, Kind, Source
-from goodfit.design.factors import labels_of
+from goodfit.design.factors import UnseenLevel, labels_of
 from goodfit.design.keys import KeyValues, NumberKey, TextKey, distinct_of, key_of
 from goodfit.design.rows import Rows
 from goodfit.design.serialization import Data
@@ -22,7 +22,7 @@ from goodfit.reducers.long_integers import LONG, is_long, widen
 
 # Whole numbers are looked up in a table if they span no more than this, or this many per level.
 _TABLE_SPAN, _SPAN_PER_LEVEL = 1 << 20, 8
-_UNSEEN = "No row of the fit has that level, so its effect is unknown. Leave the row out."
+_UNSEEN = "No row of the fit has that level, so its effect is unknown."
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,9 @@ class AbsorbedFactor:
         if rows.strict and codes.min(initial=0) < 0:
             at = int(codes.argmin())
             label = labels_of(values[at : at + 1], self.kind)
-            raise rows.error(at, f"'{self.name}' is '{label.levels[label.codes[0]]}'", _UNSEEN)
+            raise UnseenLevel(
+                self.name, label.levels[label.codes[0]], rows.numbers()[codes < 0], _UNSEEN
+            )
         return codes
 
     def _look_up(self, values: Values) -> Integers:

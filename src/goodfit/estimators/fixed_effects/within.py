@@ -122,6 +122,9 @@ class WithinPredictor(LinearPredictor):
     null_effects: Sequence[Floats] | None
     projection: Projection | None
 
+    def label_columns(self) -> tuple[str, ...]:
+        return (*super().label_columns(), *(factor.name for factor in self.demeaning.factors))
+
     def matrix(self, rows: Rows) -> Matrix:
         return self._matrix(rows, self.demeaning.codes(rows))
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from goodfit.design.evaluation import is_missing
-from goodfit.errors import GoodfitError, Note, Option
+from goodfit.design.row_options import fill_or_leave_out
+from goodfit.errors import GoodfitError, Option
 from goodfit.inference.covariance.sandwich import scores
 from goodfit.model.residuals import FittedModel, Residuals
 from goodfit.numerics.arrays import Floats, Integers
@@ -77,9 +78,8 @@ class _ScoresByKey:
         keys = tuple(rows.of(rows.block.columns[name]) for name in self.columns)
         for name, values in zip(self.columns, keys, strict=True):
             if (missing := is_missing(values)).any():
-                remedy = Note("Fill it in, or leave such rows out with ", Option("where"), ".")
                 problem = f"The {self.option}, '{name}', has no value"
-                raise rows.error(int(missing.argmax()), problem, remedy)
+                raise rows.error(int(missing.argmax()), problem, fill_or_leave_out(name))
         runs = list(scores(block))
         return (ScoreSums(keys or (rows.numbers(),), np.hstack(runs) if runs[1:] else runs[0]),)
 
