@@ -21,7 +21,7 @@ from goodfit.design.intervals import Intervals
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, RowError, listed
 from goodfit.formula.parser import parse_expression
-from goodfit.formula.syntax import Binary, Expr, Text, Unary, bare, children
+from goodfit.formula.syntax import Binary, Expr, Name, Text, Unary, bare, children
 from goodfit.numerics.arrays import Integers, Numbers
 from goodfit.reducers.block import Block, Labels
 from goodfit.reducers.long_integers import exact_number, is_long, widen
@@ -72,7 +72,8 @@ class Factor:
         if lookup.min(initial=0) < 0 and codes.min(initial=0) < 0:
             remedy = f"The model knows only {listed(self.levels)}."
             level = labels.levels[labels.codes[codes.argmin()]]
-            raise UnseenLevel(self.label, level, rows.numbers()[codes < 0], remedy)
+            column = self.expression.name if isinstance(self.expression, Name) else ""
+            raise UnseenLevel(self.label, level, rows.numbers()[codes < 0], remedy, column)
         return codes
 
     def condition(self, level: str) -> Expr:
@@ -117,11 +118,14 @@ class Factor:
 
 
 class UnseenLevel(RowError):
-    """`rows` numbers all the block's rows that have such a level. The first has `level`."""
+    """`rows` numbers all the block's rows that have such a level. The first has `level`.
 
-    def __init__(self, label: str, level: str, rows: Integers, remedy: str) -> None:
+    `column` is empty if the factor is an expression.
+    """
+
+    def __init__(self, label: str, level: str, rows: Integers, remedy: str, column: str) -> None:
         super().__init__(f"'{label}' is '{level}'", int(rows[0]), remedy)
-        self.label, self.rows = label, rows
+        self.label, self.rows, self.column = label, rows, column
 
 
 def spell(level: str, spellings: Spellings | None) -> str:

@@ -103,7 +103,7 @@ class Predictor:
                 if self.unseen == "error":
                     advice = " To leave such rows without a prediction, use "
                     remedy = Note(error.remedy, advice, Option("unseen", "missing"), ".")
-                    raise RowError(error.problem, error.row, remedy) from None
+                    raise RowError(self._as_written(error, block), error.row, remedy) from None
                 gaps[f"'{error.label}' has a new level"] += len(error.rows)
                 is_unseen |= np.isin(block.row_numbers(), error.rows)
                 block = blank_rows(given, is_unseen)
@@ -116,6 +116,14 @@ class Predictor:
             is_gap &= ~is_blank
         gaps["the model gives no value"] += int(is_gap.sum())
         return part, +gaps
+
+    def _as_written(self, error: UnseenLevel, block: Block) -> str:
+        """The error's problem, with the level 007 where the model saw 7."""
+        if error.column not in self.matchers:
+            return error.problem
+        labels = block.columns[self.columns[error.column]][block.row_numbers() == error.row]
+        assert isinstance(labels, Labels)
+        return f"'{error.label}' is '{labels.present()[0]}'"
 
     def _on_model_scale(self, block: Block) -> Predicted:
         solution = self.solution
@@ -181,7 +189,7 @@ class Predictor:
             if self.is_text_file and not math.isnan(number := number_of(level)):
                 option = Option("as_number", [self.columns[name]], "gf.read")
                 remedy = Note(remedy, f" If it is the number {number:.15g}, use ", option, ".")
-            raise UnseenLevel(name, level, block.row_numbers()[is_other], remedy)
+            raise UnseenLevel(name, level, block.row_numbers()[is_other], remedy, name)
         lookup = with_digits(np.array([*numbers, None], dtype=np.float64), [*numbers, None])
         return lookup.take(labels.codes)
 

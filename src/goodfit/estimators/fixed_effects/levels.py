@@ -45,7 +45,11 @@ class AbsorbedFactor:
             at = int(codes.argmin())
             label = labels_of(values[at : at + 1], self.kind)
             raise UnseenLevel(
-                self.name, label.levels[label.codes[0]], rows.numbers()[codes < 0], _UNSEEN
+                self.name,
+                label.levels[label.codes[0]],
+                rows.numbers()[codes < 0],
+                _UNSEEN,
+                self.name,
             )
         return codes
 
