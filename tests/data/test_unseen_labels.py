@@ -17,3 +17,12 @@ def read(text=TEXT, **options):
 def test_a_level_whose_rows_were_all_dropped(model):
     with pytest.raises(gf.GoodfitError, match="is '03' in row 7"):
         gf.fit(model, read()).predict(read())
+
+
+def test_unknowns_are_not_read_off_another_plate_s_curve():
+    fit = gf.fit("y = a[s] + b[s]*x", read())
+    assert fit.unknowns(read("s,y\n01,3.5\n"), "y")["x"][0] == pytest.approx(2 + 1 / 9)
+    with pytest.raises(gf.GoodfitError, match=r"no curve for s = '1\.50'"):
+        fit.unknowns(read("s,y\n1.50,7\n"), "y")
+    found = fit.unknowns(read("s,y\n1.50,7\n", as_number="s"), "y")
+    assert found["x"][0] == pytest.approx(2 - 2 / 15)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from goodfit.data.number_labels import LabelMatcher, number_of
 from goodfit.data.passthrough import beside
+from goodfit.data.readings import Reading
 from goodfit.data.source import Source
 from goodfit.design.evaluation import as_numbers, evaluate
 from goodfit.design.factors import non_number_error
@@ -82,6 +84,8 @@ def unknowns(
         samples = _averaged(samples, keys)
     counts, samples = 1 / samples[_VARIANCE].to_numpy(), samples.drop(_VARIANCE)
     targets, parts = samples["y"].to_numpy(), []
+    if grouping and source.column_type(grouping[0]).kind == "text":
+        _refuse_other_spellings(samples[grouping[0]], solution.readings.get(curves[0].factor))
     levels = _levels(samples, grouping[0], curves) if grouping else np.full(len(samples), "")
     for curve in curves:
         own = np.flatnonzero(levels == curve.level)
@@ -103,6 +107,21 @@ def is_above_curve(solution: Solution, found: pl.DataFrame) -> Flags:
     levels = _levels(found, factor, curves) if factor else [""] * len(found)
     means = solution.estimator.inverse_link(np.array([heights[level] for level in levels]))
     return np.asarray(found["y"].to_numpy() > means)
+
+
+def _refuse_other_spellings(labels: pl.Series, fitted: Reading | None) -> None:
+    """The plate 1.10 has no part in the curve of the plate 1.1."""
+    if fitted is None or fitted.labels is None:
+        return
+    cells = labels.cast(pl.String).str.strip_chars().drop_nulls().unique().sort().to_list()
+    for cell, number in zip(cells, LabelMatcher(fitted.labels).numbers(cells), strict=True):
+        if number is None and not np.isnan(number_of(cell)):
+            raise GoodfitError(
+                f"There is no curve for {labels.name} = '{cell}'. If it is a number spelt in "
+                "another way, use ",
+                Option("as_number", [labels.name], "gf.read"),
+                ".",
+            )
 
 
 def _levels(samples: pl.DataFrame, column: str, curves: list[CurveAlongX]) -> np.ndarray:
