@@ -142,6 +142,7 @@ def test_on_the_command_line(tmp_path):
     model = tmp_path / "m.json"
     goodfit("fit", fitted, MODELS[0], "--save", model)
     assert "--unseen missing" in output_of("predict", model, new, status=2)
+    goodfit("predict", model, new, "--as-number", "s", "--unseen", "missing")
     said = output_of("predict", model, new, "--unseen", "missing")
     assert "3 rows" in said and "'x' is missing in 1" in said and "'s' has a new level in" in said
     assert "'1.10'" in output_of("fit", model, "--at", "x=2,s=1.10", status=2)

@@ -161,6 +161,12 @@ file_options = OptionGroup(
         click.option(
             "--as-text", metavar="COL", multiple=True, help="Read a column as categories."
         ),
+        click.option(
+            "--as-number",
+            metavar="COL",
+            multiple=True,
+            help="Make 7 and 007 one label in a column.",
+        ),
         click.option("--keep-totals", is_flag=True, help="Keep rows that total the others."),
         click.option("--table", type=int, metavar="N", help="Which of several tables in the file."),
         click.option("--times", type=values.WordChoice("h:mm", "m:ss"), help="What 59:30 means."),
