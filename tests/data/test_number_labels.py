@@ -160,3 +160,12 @@ def test_three_decimals_are_not_taken_for_a_total():
     rows = [["a", "80.744", "39.226"], ["b", "90.5", "41.2"], ["c", "70.1", "38.7"]]
     assert not may_be_total(rows)
     assert may_be_total([["a", "1.744", "2.226"], ["b", "90", "41"], ["c", "70", "38"]])
+
+
+def test_padded_doses_are_named_as_in_r():
+    table = read("0.25", "0.50", "1.00")
+    fit = gf.fit("y ~ x + factor(s)", table)
+    assert list(fit.coef)[2:] == ["factor(s)0.5", "factor(s)1"]
+    assert fit.predict(table)["predicted"].to_list() == pytest.approx(fit.fitted)
+    assert gf.fit_groups("y ~ x", table, by="s")["s"].to_list() == [0.25, 0.5, 1]
+    assert list(gf.fit("y = a[s]*x", table).coef) == ["a[0.25]", "a[0.5]", "a[1]"]

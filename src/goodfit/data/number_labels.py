@@ -57,6 +57,11 @@ def look_like_labels(cells: Iterable[str]) -> bool:
     )
 
 
+def to_show(spellings: Spellings | None) -> Spellings:
+    """Doses padded to one number of places, as 0.25 and 0.50, are named as R names them."""
+    return spellings if spellings and look_like_labels(spellings.values()) else {}
+
+
 def is_same_label(cell: str, other: str | None) -> bool:
     """For two spellings of one number. None stands for a plain one."""
     if other is None or not is_unusual(other):

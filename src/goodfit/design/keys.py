@@ -8,7 +8,7 @@ from itertools import repeat
 
 import numpy as np
 
-from goodfit.data.number_labels import Spellings
+from goodfit.data.number_labels import Spellings, to_show
 from goodfit.data.source import ColumnType
 from goodfit.data.texts import TextIndex, Texts
 from goodfit.design.factors import level_text, local_time, python_numbers, sorted_levels
@@ -190,7 +190,7 @@ def key_of(
     if (offsets := _whole_offsets(found)) is not None:
         table = np.zeros(offsets[-1] + 1, np.intp)
         table[offsets] = np.arange(len(found))
-    return NumberKey(name, column_type, found, table, spellings)
+    return NumberKey(name, column_type, found, table, to_show(spellings))
 
 
 def distinct(values: Numbers) -> Numbers:

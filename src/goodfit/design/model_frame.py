@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from goodfit.data.number_labels import to_show
 from goodfit.data.source import TIME_UNITS, ColumnType, Source
 from goodfit.design.basis import is_basis_call, write_out_bases
 from goodfit.design.basis_input import BasisInput
@@ -261,7 +262,9 @@ def _learn_design(
         for (index, factor), levels in zip(factors.items(), counts, strict=True):
             _check_factor(factor, levels, source, notes)
             column = factor.expression
-            spellings = source.check_labels(column.name) if isinstance(column, Name) else None
+            spellings = (
+                to_show(source.check_labels(column.name)) if isinstance(column, Name) else None
+            )
             variables[index] = factor.spelt(spellings).learn(spell(v, spellings) for v in levels)
         means = dict(zip(numbers, (totals / tally.used).tolist(), strict=True))
     response = Response(plan.response.label, write_out(plan.response.expression))

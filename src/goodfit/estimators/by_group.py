@@ -10,6 +10,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from goodfit import limits as sizes
+from goodfit.data.number_labels import to_show
 from goodfit.data.source import ColumnType, Source
 from goodfit.design.factors import Factor, LevelCounts, TooManyLevels
 from goodfit.design.row_filter import RowFilter, fold_rows
@@ -113,7 +114,7 @@ class GroupedParameters:
                 )
             levels = [level for level in factor.learn(present).levels if level in present]
             factors[column] = replace(factor, levels=tuple(levels)).spelt(
-                source.check_labels(column)
+                to_show(source.check_labels(column))
             )
         return cls(parameters, {name: factors[column] for name, column in columns.items()})
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from goodfit.data.number_labels import to_show
 from goodfit.design.factors import Factor, LevelCounts, TooManyLevels, spell
 from goodfit.design.row_filter import RowFilter, fold_rows
 from goodfit.diagnostics.plot_data.scene import PlotAxis, Scene, scene_of
@@ -38,7 +39,7 @@ def fits_by_group(fitted: FittedModel, by: str) -> dict[str, FittedModel]:
             Option("where"),
             ".",
         )
-    spellings = fitted.table.check_labels(column)
+    spellings = to_show(fitted.table.check_labels(column))
     fits, where = {}, fitted.spec.where
     for level in filter(present.__contains__, factor.learn(present).levels):
         test = deparse(factor.condition(level))
