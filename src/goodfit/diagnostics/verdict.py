@@ -13,7 +13,7 @@ from goodfit.diagnostics.checks.context import CheckContext, CheckRequest
 from goodfit.diagnostics.checks.explained import LOW
 from goodfit.diagnostics.checks.grading import sentence
 from goodfit.diagnostics.picked_rows import PickRows
-from goodfit.diagnostics.remedies.candidate import Candidate
+from goodfit.diagnostics.remedies.candidate import SHAPES, Candidate, comparable_to
 from goodfit.diagnostics.remedies.offer import (
     confirm,
     describe,
@@ -22,8 +22,9 @@ from goodfit.diagnostics.remedies.offer import (
     refit_command,
 )
 from goodfit.diagnostics.remedies.ranking import try_remedies
+from goodfit.diagnostics.remedies.rows import MOST_LISTED
 from goodfit.diagnostics.scan import FEWEST_DF, FEWEST_ROWS, fit_to_judge, has_too_few, run_checks
-from goodfit.errors import Note, counted
+from goodfit.errors import Note, counted, rows_text
 from goodfit.model.residuals import FittedModel
 from goodfit.model.solution import Solution
 from goodfit.results.adequacy import Adequacy, Check, Remedy, Verdict
@@ -77,6 +78,43 @@ def judge(fitted: FittedModel, request: CheckRequest, trials: bool = True) -> Ju
     return Judgement(fitted, context, checks, candidates, scale_note)
 
 
+class RemedyOutcomes:
+    """What each candidate of a judgement leads to on all the rows, found when first asked for."""
+
+    def __init__(self, judgement: Judgement, request: CheckRequest) -> None:
+        self.judgement, self.request = judgement, request
+        self._found: dict[Candidate, Judgement | None] = {}
+
+    def of(self, candidate: Candidate) -> Judgement | None:
+        if candidate not in self._found:
+            after = confirm(candidate, self.judgement.fitted)
+            self._found[candidate] = judge(after, self.request) if after else None
+        return self._found[candidate]
+
+    def in_order(self) -> list[Candidate]:
+        """The candidates, led by one that does better on all the rows than the first, if any."""
+        candidates = self.judgement.candidates
+        is_affordable = self.judgement.fitted.solution.sums.n <= _MANY_ROWS
+        if not (candidates and is_affordable and (leader := self._better_than(*candidates))):
+            return candidates
+        return [leader, *(c for c in candidates if c.kind != leader.kind)]
+
+    def _better_than(self, first: Candidate, *others: Candidate) -> Candidate | None:
+        after = self.of(first)
+        if after is None or after.verdict == "adequate":
+            return None
+        for rival in filter(None, (first.runner_up, *others)):
+            # Other errors, or fewer rows, can pass the checks and leave the shape as wrong.
+            can_lead = rival.kind in (*SHAPES, "family") and rival.gain >= comparable_to(first.gain)
+            if can_lead and (outcome := self.of(rival)) and outcome.verdict == "adequate":
+                return rival
+        # Rows are not the cause of a bend that is as plain without them.
+        bends = (each.checks["linearity"].status == "fail" for each in (self.judgement, after))
+        if first.kind == "rows" and all(bends):
+            return next((c for c in others if c.kind in SHAPES and self.of(c)), None)
+        return None
+
+
 def adequacy_of(
     fitted: FittedModel, request: CheckRequest, as_fit: Callable[[FittedModel], Fit] | None
 ) -> Adequacy:
@@ -93,12 +131,17 @@ def _offers(
     judgement: Judgement, request: CheckRequest, as_fit: Callable[[FittedModel], Fit]
 ) -> Iterator[tuple[Candidate, Remedy]]:
     room = _MOST_REMEDIES if judgement.fitted.solution.sums.n <= _MANY_ROWS else 1
-    least = -math.inf
-    for candidate in judgement.candidates:
-        if room and candidate.gain >= least and (after := confirm(candidate, judgement.fitted)):
-            verdict = judge(after, request).verdict
-            yield candidate, remedy_of(candidate, judgement.fitted, after, verdict, as_fit)
-            room, least = room - 1, max(least, _RIVAL_SHARE * candidate.gain)
+    least, outcomes = -math.inf, RemedyOutcomes(judgement, request)
+    for place, candidate in enumerate(outcomes.in_order()):
+        # A long tail that no check minds is no reason for a second remedy.
+        is_idle = all(check.name not in candidate.mends for check in judgement.faults)
+        if place and is_idle and "method" in candidate.changes:
+            continue
+        if room and candidate.gain >= least and (after := outcomes.of(candidate)):
+            remedy = remedy_of(candidate, judgement.fitted, after.fitted, after.verdict, as_fit)
+            yield candidate, remedy
+            if not candidate.is_conditional:  # which may not apply, so it must hide no other
+                room, least = room - 1, max(least, _RIVAL_SHARE * candidate.gain)
 
 
 def remedy_of(
@@ -124,7 +167,8 @@ def present_judgement(judgement: Judgement, offers: list[tuple[Candidate, Remedy
     """The cause comes first, and each fault is followed by what was found to mend it."""
     fitted, context, verdict = judgement.fitted, judgement.context, judgement.verdict
     best = offers[0][0] if offers else None
-    faults = by_cause(judgement.faults, context, best.mends if best else ())
+    leader = best or next(iter(judgement.candidates), None)
+    faults = by_cause(judgement.faults, context, leader.mends if leader else ())
     names = {check.name for check in faults}
     checks = [*faults, *(check for check in judgement.checks.values() if check.name not in names)]
     if verdict == "too_few_points":
@@ -133,7 +177,7 @@ def present_judgement(judgement: Judgement, offers: list[tuple[Candidate, Remedy
         summary = _no_fault(checks, context)
     else:
         is_mended = best is not None and faults[0].name in best.mends
-        high = verdict == "inadequate" and context.measures.r2 >= 0.9
+        high = verdict == "inadequate" and context.measures.r2 >= 0.9 and not context.is_robust
         fault = best.fault if best and is_mended else faults[0].fault
         advice = offers[0][1].text if is_mended else faults[0].advice
         summary = Note(sentence(f"{'R² is high, but ' * high}{fault}."), " " * bool(advice), advice)
@@ -161,6 +205,11 @@ def present_judgement(judgement: Judgement, offers: list[tuple[Candidate, Remedy
 
 
 def _completed(check: Check, fitted: FittedModel, offered: list[Candidate]) -> Check:
+    blamed = next((each.rows for each in offered if each.kind == "rows"), ())
+    hidden = [row for row in blamed if row not in check.rows]
+    if check.name == "influence" and 0 < len(check.rows) == check.details["outliers"] and hidden:
+        more = f" A robust fit also finds {rows_text(hidden[:MOST_LISTED], len(hidden))}."
+        check = replace(check, message=Note(check.message, more))
     if check.flagged and not check.advice:
         action = next((each.action for each in offered if check.name in each.mends), "")
         check = replace(check, advice=action and f"{action}.")

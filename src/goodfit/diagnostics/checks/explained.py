@@ -44,7 +44,7 @@ _ROUNDING = 1e-12
 
 class Explained(Criterion[None]):
     name, reads_rows = "r2", False
-    passed = "The fit is {rating}", "R²"
+    passed = "{subject} is {rating}", "R²"
     precedence = 9
     is_test = False
 
@@ -67,7 +67,9 @@ class Explained(Criterion[None]):
         share = f"explains {percent(max(r2, 0))} of the variation in {context.response}"
         if r2 < -_ROUNDING:
             share = f"has R² = {significant(r2, 4)}"
-        said = f"The model {share}. On {scale.title}, that is {word}."
+        # The R² of a robust fit is over all its rows, so this one must not pass for it.
+        kept = context.is_robust and f"The least-squares fit to the {sums.n:,} rows kept"
+        said = f"{kept or 'The model'} {share}. On {scale.title}, that is {word}."
         if terms and not context.is_exact:
             said += (
                 f" Chance alone would explain {percent(chance, 2)} on average, and over "
@@ -77,6 +79,7 @@ class Explained(Criterion[None]):
                 status, said = "warn", f"{said} So this could be chance."
         p = context.measures.f_p if sums.additive else math.nan
         details = {"rating": word, "chance": chance, "chance_95": rare}
+        details["subject"] = kept or "The fit"
         fault = "the model does worse than the mean" if r2 < -_ROUNDING else LOW
         fault = "the fit is exact" if context.is_exact else fault
         return self.found(status, r2, p, said, fault, advice, details)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodfit.design.evaluation import as_numbers
+from goodfit.design.evaluation import as_numbers, is_missing
 from goodfit.diagnostics.checks.context import CheckBlock
 from goodfit.diagnostics.checks.criterion import CHECKS, Criterion, allowed_for
 from goodfit.diagnostics.checks.grading import CHANCE, LEVEL, SUGGESTIVE, TOO_SMALL, grade, p_text
@@ -34,20 +34,22 @@ _ROWS_AT_A_TIME = 2
 class Succession(NamedTuple):
     """`directions` is of the response, the time, then the axes.
 
-    `held` is the time, the residual, and then the cluster or else Q.
+    `held` is the time, the residual, and then the cluster or else Q. `blank` counts the
+    rows that have no cluster.
     """
 
     steps: Steps
     directions: SortDirections
     held: Earliest
     clusters: Repeats | None
+    blank: int
 
 
 class Independence(Criterion[Succession]):
     name = "independence"
     passed = "No link was found", "{test}"
     precedence = 5
-    called = "The drift over time"
+    called = "The link between rows"
     explains = ("linearity", "lack_of_fit", "constant_variance")
 
     @property
@@ -62,14 +64,13 @@ class Independence(Criterion[Succession]):
             remedy = "Fill it in, or leave the row out with where or exclude."
             raise rows.error(int(finite.argmin()), f"The order, '{order}', has no value", remedy)
         held = [times, shared.errors] if self.context.columns or self._small else []
-        clusters = None
+        clusters, blank = None, 0
         if cluster := self.context.cluster:
-            units, ones = (
-                keys_of([rows.of(rows.block.columns[cluster])], rows.size),
-                np.ones(rows.size),
-            )
-            clusters = repeats_of(units, shared.errors, ones, block.leverage)
-            held.append((units >> 11).astype(float))
+            labels = rows.of(rows.block.columns[cluster])
+            units, known = keys_of([labels], rows.size), ~is_missing(labels)
+            errors, blank = shared.errors[known], int(rows.size - known.sum())
+            clusters = repeats_of(units[known], errors, np.ones(len(errors)), block.leverage[known])
+            held.append(np.where(known, units >> 11, np.nan))
         elif self._small:
             held.append(np.concatenate([run for _, run in block.whitened()], axis=1))
         own, axes = (
@@ -78,7 +79,7 @@ class Independence(Criterion[Succession]):
         )
         directions = SortDirections._make(map(np.concatenate, zip(own, axes, strict=True)))
         earliest = Earliest((np.vstack(held),) if held else ())
-        return Succession(Steps.of(shared.errors), directions, earliest, clusters)
+        return Succession(Steps.of(shared.errors), directions, earliest, clusters, blank)
 
     def join(self, left: Succession, right: Succession) -> Succession:
         return Succession(
@@ -86,6 +87,7 @@ class Independence(Criterion[Succession]):
             left.directions.then(right.directions),
             left.held.then(right.held),
             left.clusters and right.clusters and merged_repeats(left.clusters, right.clusters),
+            left.blank + right.blank,
         )
 
     def judge(self, state: Succession) -> Check:
@@ -96,7 +98,7 @@ class Independence(Criterion[Succession]):
                 return self.not_applicable(
                     f"It takes several values of {context.cluster}, with several rows of each."
                 )
-            check = self.found(*finding)
+            check = self.found(*finding._replace(details=finding.details | {"blank": state.blank}))
         else:
             check = self._along_rows(state)
         is_allowed_for = context.errors == "cluster" or (

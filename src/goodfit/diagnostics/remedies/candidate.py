@@ -14,6 +14,8 @@ from goodfit.results.adequacy import RemedyKind
 WORTH_OFFERING = 4.0
 # With a p value under this, a trial flags a fault that no check has found.
 TRIAL_LEVEL = 0.004
+# These change the form of the mean.
+SHAPES = ("transform", "curve", "interaction")
 # The checks whose faults each kind can mend, the likeliest first.
 MENDS: dict[RemedyKind, tuple[str, ...]] = {
     "rows": ("influence",),
@@ -34,7 +36,8 @@ class Candidate:
     `p` is the chance that the search finds as much in a sound model; it is 1 for a candidate that
     only answers a check. `fault` and `action` are phrases. Of candidates that do about equally
     well, the one of least `effort` is the simplest to explain. `gain_among` repeats the trial on
-    some of the sample's rows.
+    some of the sample's rows. `runner_up` is the next best of its kind, if that gains nearly as
+    much. One that `is_conditional` is right only if something holds that the data cannot show.
     """
 
     kind: RemedyKind
@@ -47,6 +50,8 @@ class Candidate:
     rows: tuple[int, ...] = ()
     checks: tuple[str, ...] = ()
     gain_among: Callable[[Flags], float] | None = field(default=None, repr=False)
+    runner_up: Candidate | None = field(default=None, repr=False)
+    is_conditional: bool = False
 
     @property
     def mends(self) -> tuple[str, ...]:
@@ -63,6 +68,11 @@ def to_family(fitted: FittedModel, family: str) -> dict[str, object] | None:
 def tie_with(gain: float) -> float:
     """The least gain that is about as good."""
     return gain - max(2, 0.1 * gain)
+
+
+def comparable_to(gain: float) -> float:
+    """The least gain that is near enough for the verdict after each to decide between them."""
+    return gain - max(2, 0.25 * gain)
 
 
 def search_charge(tried: int) -> float:

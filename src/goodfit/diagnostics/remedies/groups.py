@@ -16,9 +16,12 @@ from goodfit.estimators.dispatch import refit
 from goodfit.estimators.expression_text import substitute
 from goodfit.formula.syntax import INDEX, Call, Name, deparse, quoted
 from goodfit.model.measures import measures_of
+from goodfit.numerics.arrays import Integers
 from goodfit.reducers.replicates import keys_of
 
 _MOST_COLUMNS, _MOST_LEVELS, _ROWS_FOR_EACH_LEVEL = 40, 8, 4
+# Of the table, counting the rows that the fit leaves out.
+_TABLE_ROWS = 50_000
 _MIMICKED = ("influence", "constant_variance", "linearity", "lack_of_fit", "independence")
 
 
@@ -57,12 +60,24 @@ def _columns(sample: Sample, blamed: tuple[int, ...]) -> Iterator[str]:
         with suppress(GoodfitError):
             if fitted.source.column_type(name).kind not in ("text", "boolean"):
                 continue
-            rows = fitted.sample(sample.n, [name]).rows
+            rows = fitted.sample(_TABLE_ROWS, [name]).rows
+            if rows.size != sample.n:
+                return
             keys = keys_of([rows.of(rows.block.columns[name])], rows.size)
             most = min(_MOST_LEVELS, math.floor(rows.size / _ROWS_FOR_EACH_LEVEL))
             among = keys[np.isin(rows.numbers(), blamed)]
-            if 1 < len(np.unique(keys)) <= most and len(np.unique(among)) <= 1:
+            is_few = 1 < len(np.unique(keys)) <= most and len(np.unique(among)) <= 1
+            if is_few and (sample.form is not None or _has_promise(sample, keys)):
                 yield name
+
+
+def _has_promise(sample: Sample, keys: Integers) -> bool:
+    """Whether BIC falls in the linearised curve, which spares most columns the iterative fits."""
+    block, levels = sample.block, np.unique(keys)[1:, None] == keys
+    slopes = block.weighted(block.jacobian.times(np.eye(len(sample.solution.whitener))))
+    added = slopes[:, None] * levels
+    spaces = map(sample.space.plus, [*added, added.reshape(-1, sample.n)])
+    return any(sample.gain(space, sample.residuals, 0) > 0 for space in spaces)
 
 
 def _changes(sample: Sample, column: str) -> Iterator[tuple[str, dict[str, object]]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from goodfit.diagnostics.picked_rows import SAMPLE_ROWS
-from goodfit.diagnostics.remedies.candidate import Candidate
+from goodfit.diagnostics.remedies.candidate import SHAPES, Candidate
 from goodfit.diagnostics.row_ids import ids_of
 from goodfit.errors import GoodfitError, Invocation, Note, Option, joined
 from goodfit.estimators.dispatch import refit
@@ -28,7 +28,7 @@ def confirm(candidate: Candidate, fitted: FittedModel) -> FittedModel | None:
         after = refit(fitted, full_changes(candidate, fitted))
     except GoodfitError:
         return None
-    is_shape = candidate.kind in ("transform", "curve", "interaction")
+    is_shape = candidate.kind in SHAPES
     if is_shape and fitted.solution.sums.n > SAMPLE_ROWS and bic_of_y(after) > bic_of_y(fitted):
         return None
     return after if after.solution.converged else None
@@ -58,6 +58,8 @@ def describe(candidate: Candidate, before: FittedModel, after: FittedModel) -> s
         if candidate.changes["family"] == "binomial":
             return f"{candidate.action}, which keeps every prediction between 0 and 1."
         if math.isnan(aic := measures_of(new).aic):
+            if old.estimator.link_name != new.estimator.link_name:  # so errors do not compare
+                return f"{candidate.action}, which lets the spread grow with the mean."
             return f"{candidate.action}: {_largest_change_of_error(old, new)}."
         return f"{candidate.action}: AIC goes {from_to(measures_of(old).aic, aic)}."
     r2, next_r2 = measures_of(old).r2, measures_of(new).r2

@@ -11,7 +11,12 @@ import numpy as np
 from goodfit.diagnostics.causes import by_cause
 from goodfit.diagnostics.checks.context import CheckContext
 from goodfit.diagnostics.picked_rows import Picked, rows_of
-from goodfit.diagnostics.remedies.candidate import WORTH_OFFERING, Candidate, tie_with
+from goodfit.diagnostics.remedies.candidate import (
+    WORTH_OFFERING,
+    Candidate,
+    comparable_to,
+    tie_with,
+)
 from goodfit.diagnostics.remedies.groups import omitted_group
 from goodfit.diagnostics.remedies.outliers import FEWEST_DF, NO_OUTLIERS, find_outliers
 from goodfit.diagnostics.remedies.rows import with_move, with_rows
@@ -149,5 +154,8 @@ def _in_order(found: list[Candidate]) -> Iterator[Candidate]:
     while found:
         least = tie_with(max(c.gain for c in found))
         best = min((c for c in found if c.gain >= least), key=lambda c: (c.effort, -c.gain))
-        yield replace(best, p=min(c.p for c in found if c.kind == best.kind))
+        alike = [c for c in found if c.kind == best.kind]
+        near = (c for c in alike if c is not best and c.gain >= comparable_to(best.gain))
+        runner_up = min(near, key=lambda c: (c.effort, -c.gain), default=None)
+        yield replace(best, p=min(c.p for c in alike), runner_up=runner_up)
         found = [c for c in found if c.kind != best.kind]

@@ -62,7 +62,8 @@ def with_rows(
         return found
     named = rows_text(numbers[:MOST_LISTED], count)
     fault = f"{named} {'is an outlier' if count == 1 else 'are outliers'}"
-    fault = f"{mimicked}, but only because of {named}" if mimicked else fault
+    if mimicked:
+        fault = f"{named} alone make{'s' * (count == 1)} it seem that {mimicked}"
     action = f"Check {named} for a mistake"
     remedy = Candidate(
         "rows", {"exclude": numbers}, fault, action, gain, p, _EFFORT, tuple(numbers)

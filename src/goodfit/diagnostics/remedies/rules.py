@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
+from goodfit.design.row_options import where_complete
 from goodfit.diagnostics.checks.context import CheckContext
 from goodfit.diagnostics.remedies.candidate import (
     WORTH_OFFERING,
@@ -11,7 +13,7 @@ from goodfit.diagnostics.remedies.candidate import (
     search_charge,
     to_family,
 )
-from goodfit.errors import joined
+from goodfit.errors import counted, joined
 from goodfit.model.linear_predictor import design_of
 from goodfit.model.measures import measures_of
 from goodfit.model.residuals import FittedModel
@@ -41,13 +43,18 @@ def by_rule(
     yield from answer("overdispersion", "family", f"Use the {family} family", family=family)
     if cluster := context.cluster:
         action = f"Use standard errors clustered by {cluster}"
-        yield from answer("independence", "errors", action, errors="cluster", cluster=cluster)
+        changes = {"errors": "cluster", "cluster": cluster}
+        if blank := checks["independence"].details.get("blank"):
+            action += f", without the {counted(blank, 'row')} where it is blank"
+            changes["where"] = where_complete([cluster], fitted.spec.where, fitted.table)
+        yield from answer("independence", "errors", action, **changes)
     elif order := context.order:
         action = f"Use HAC standard errors, in order of {order}"
         yield from answer("independence", "errors", action, errors="HAC", order=order)
     elif not context.is_robust:
         action = "If the rows are in order of time, use HAC standard errors"
-        yield from answer("independence", "errors", action, errors="HAC")
+        for candidate in answer("independence", "errors", action, errors="HAC"):
+            yield replace(candidate, is_conditional=True)
     yield from answer("constant_variance", "errors", "Use HC3 standard errors", errors="HC3")
 
 
