@@ -103,6 +103,9 @@ class RemedyOutcomes:
         after = self.of(first)
         if after is None or after.verdict == "adequate":
             return None
+        # A stray row that is left says nothing against a shape.
+        if first.kind in SHAPES and [check.name for check in after.faults] == ["influence"]:
+            return None
         for rival in filter(None, (first.runner_up, *others)):
             # Other errors, or fewer rows, can pass the checks and leave the shape as wrong.
             can_lead = rival.kind in (*SHAPES, "family") and rival.gain >= comparable_to(first.gain)
