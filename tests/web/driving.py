@@ -57,8 +57,12 @@ def settle(page):
     page.wait_for_function(SETTLED)
 
 
-def paste(page, text, html=""):
+def send_paste(page, text, html=""):
     page.evaluate(_PASTE, [text, html])
+
+
+def paste(page, text, html=""):
+    send_paste(page, text, html)
     settle(page)
 
 

@@ -89,7 +89,7 @@ def test_my_own_line_falls_below_zero(page):
     paste(page, D)
     page.click("[data-measure=own]")
     mine = page.locator("#legend .from-own strong")
-    expect(mine).to_contain_text("0.69")
+    expect(mine).to_have_text("R² = 0.0000")
     drag(page, page.locator("#handles .dot").nth(1), 0, 250)
     slope, sign, size = re.search(
         r"y = (\S+)·x ([+−]) (\S+)", page.locator("#sums p").nth(1).text_content()
@@ -110,7 +110,7 @@ def test_curves_and_what_is_a_click_away(open_page):
     expect(page.locator("#verdict button")).to_contain_text("Too few points")
     page.click("[data-curve=quadratic]")
     expect(page.locator("#equation")).to_have_text("y = 0.678571·x^2 − 8.2·x + 32.4")
-    for panel, shown in [("working", "410.83"), ("summary", "0.9574"), ("curves", "cubic")]:
+    for panel, shown in [("working", "410.83"), ("summary", "0.9574"), ("curves", "Cubic")]:
         page.click(f"[data-panel={panel}]")
         expect(page.locator("#record")).to_contain_text(shown)
     page.click("[data-panel=predict]")
@@ -268,3 +268,47 @@ def test_a_late_remedy_is_not_shown_for_another_table(page):
     held[0].fulfill(json={"name": "inadequate", "text": "stale", "remedies": []})
     settle(page)
     expect(page.locator("#verdict")).not_to_contain_text("stale")
+
+
+def choose_example(page, title):
+    page.click("#examples summary")
+    page.click(f"#examples >> text={title}")
+    settle(page)
+
+
+def test_best_is_the_first_of_the_ranking(page):
+    choose_example(page, "Dose and response")
+    page.click("[data-curve=best]")
+    page.click("[data-panel=curves]")
+    expect(page.locator("#legend")).to_contain_text("Best: Michaelis–Menten")
+    expect(page.locator("#record tbody tr").first).to_contain_text("Michaelis–Menten")
+
+
+def test_the_large_number_is_the_calculators(page):
+    paste(page, "1\t15\n2\t37\n3\t52\n4\t59\n5\t83\n6\t92")
+    page.click("[data-curve=exponential]")
+    page.click("#show-options")
+    page.check("[name=calculator]")
+    expect(page.locator(".headline")).to_contain_text("r² = 0.8797")
+    expect(page.locator("#facts")).to_contain_text("0.8544")
+
+
+def test_an_s_curve_has_squares_only_when_asked(page):
+    choose_example(page, "Pass or fail")
+    expect(page.locator("#squares path")).to_have_count(0)
+    page.check("#show-squares")
+    expect(page.locator("#squares path")).to_have_count(1)
+
+
+def test_an_equation_breaks_only_between_its_parts(page):
+    heights = "all => all.map((part) => part.offsetHeight)"
+    for title in ("Pass or fail", "Cooling tea"):
+        choose_example(page, title)
+        assert max(page.locator("#equation .term .term").evaluate_all(heights)) < 30
+
+
+def test_undo_is_beside_the_plot_on_a_phone(open_page):
+    page = open_page(375, 667)
+    drag(page, point(page, 3), 0, -40)
+    for part in ("#undo", "#plot"):
+        expect(page.locator(part)).to_be_in_viewport()

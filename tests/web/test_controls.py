@@ -116,7 +116,7 @@ def test_a_named_curve_shows_its_parameters(page):
     page.select_option("#more-curves", "michaelis_menten")
     expect(page.locator("#parameters tbody th")).to_have_text(["Vmax", "Km"])
     page.click("[data-panel=curves]")
-    expect(page.locator("#record")).to_contain_text("4pl")
+    expect(page.locator("#record")).to_contain_text("Dose–response (4PL)")
 
 
 def test_points_and_my_line_move_on_log_axes(page):
@@ -174,7 +174,7 @@ def test_the_classrooms_views(page):
     page.click("[data-panel=residuals]")
     expect(page.get_by_alt_text("The residuals, against x")).to_be_visible()
     page.click("[data-panel=curves]")
-    expect(page.locator("#record")).to_contain_text("'median_median' is not ranked")
+    expect(page.locator("#record")).to_contain_text("'Median-median' is not ranked")
     page.click("#show-options")
     page.check("[name=calculator]")
     expect(page.locator("#screen")).to_contain_text("r² = 0.6914285714")

@@ -139,8 +139,8 @@ def test_unranked_curves_are_set_apart(calculator):
     cells = table({"x": range(1, 9), "y": [1, 2, 3, 5, 9, 17, 40, 120]})
     html = ask("panel", cells, topic="curves", calculator=calculator)["html"]
     ranked, apart = html.split("Not ranked")
-    assert "exponential" in ranked and "logistic" not in ranked and "median" not in ranked
-    assert "logistic: y =" in apart and "has a pole" in apart
+    assert "Exponential" in ranked and "Logistic" not in ranked and "Median" not in ranked
+    assert "Logistic: y =" in apart and "has a pole" in apart
 
 
 def test_a_large_tables_file_has_the_weights_and_the_rows_left_out(tmp_path, monkeypatch):

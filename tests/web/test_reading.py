@@ -84,13 +84,23 @@ def test_cells_in_another_convention_are_refused_if_they_would_change_a_value(te
 @pytest.mark.parametrize(
     ("text", "advice", "options", "expected"),
     [
-        ("x\ty / 1\t1,234 / 2\t2,500", "'Decimal mark' as 1,5", {"decimal": ","}, [1.234, 2.5]),
-        ("x;y / 1;1.234 / 2;2.500", "'Decimal mark' as 1,5", {"decimal": ","}, [1234, 2500]),
-        ("x,y / 1,2 / 2,-999 / 3,4", "'Missing is' as -999", {"missing": "-999"}, [2, None, 4]),
-        ("x,y / 1,2 / 2,-999 / 3,4", "as nothing", {"missing": "nothing"}, [2, -999, 4]),
+        ("x\ty / 1\t1,234 / 2\t2,500", "set “Decimal mark” to 1,5", {"decimal": ","}, [1.234, 2.5]),
+        ("x;y / 1;1.234 / 2;2.500", "set “Decimal mark” to 1,5", {"decimal": ","}, [1234, 2500]),
+        (
+            "x,y / 1,2 / 2,-999 / 3,4",
+            "set “Missing mark” to -999",
+            {"missing": "-999"},
+            [2, None, 4],
+        ),
+        (
+            "x,y / 1,2 / 2,-999 / 3,4",
+            "if it is data, set “Missing mark” to nothing.",
+            {"missing": "nothing"},
+            [2, -999, 4],
+        ),
         (
             "x,y / 1,5% / 2,6% / 3,0.07",
-            "'5% is' as 0.05",
+            "set “Percentages” to fractions;",
             {"percent": "fraction"},
             [0.05, 0.06, 0.07],
         ),
@@ -121,14 +131,14 @@ def test_no_message_names_a_keyword_or_a_flag():
 def test_totals_are_skipped_unless_they_are_asked_for():
     text = b"g,x,y\na,1,2\nb,2,3\nc,3,7\nTotal,6,12\n"
     cells = read(text)
-    assert len(cells["rows"]) == 3 and "'Totals' as data" in cells["notes"][0]
+    assert len(cells["rows"]) == 3 and "set “Totals” to data" in cells["notes"][0]
     kept = read(text, keep_totals="True") | {"predictors": [1]}
     assert ask("fit", kept, options={"keep_totals": "True"})["picture"]["count"] == 4
 
 
 def test_a_lone_column_is_measured_with_the_one_that_numbers_it(monkeypatch):
     monkeypatch.setattr(limits, "PAGE_CELLS", 5)
-    assert "up to 5 cells" in opened("y / 1 / 2 / 4")["error"]["message"]
+    assert "up to 2 rows of one column" in opened("y / 1 / 2 / 4")["error"]["message"]
     assert opened("y / 7 / 9")["rows"] == [["1", "7"], ["2", "9"]]
 
 

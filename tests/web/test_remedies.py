@@ -75,7 +75,8 @@ def test_a_curve_can_be_fitted_to_a_formulas_sides():
 
 
 @pytest.mark.parametrize(
-    "chosen", [{"curve": "best"}, {"calculator": True}, {"exclude": [0]}, {"weights": 0}]
+    "chosen",
+    [{"curve": "best", "calculator": True}, {"calculator": True}, {"exclude": [0]}, {"weights": 0}],
 )
 def test_a_remedy_keeps_what_is_in_force(chosen):
     assert assert_every_button_works(SLIP | chosen)

@@ -15,6 +15,7 @@ from web.driving import (
     left_out_rows,
     paste,
     point,
+    send_paste,
     settle,
     shown_cells,
 )
@@ -109,11 +110,16 @@ def test_the_download_is_as_on_screen(page):
         (0, 1, "l.5\n7\n8\n9\n", "x|y / 1|l.5 / 2|7 / 3|8 / 4|9"),
         (0, 1, "1,5\n2,5\n3,25\n4,5", "x|y / 1|1,5 / 2|2,5 / 3|3,25 / 4|4,5"),
         (1, 1, "7\t8\n9\t10\n", "x|y|z / 1|1| / 2|7|8 / 3|9|10 / 4|5|"),
-        (-1, 1, "mass\n7\n", "x|mass / 1|7 / 2|3 / 3|2 / 4|5"),
+        (-1, 1, "mass\n7\n", "x|mass / 1|7 / 2| / 3| / 4|"),
         (-1, 1, "7\n8\n", "x|y / 1|7 / 2|8 / 3|2 / 4|5"),
+        (0, 1, "7, 8, 9.5", "x|y / 1|7 / 2|8 / 3|9.5 / 4|5"),
+        (0, 1, "7 8 9 10 11\n", "x|y / 1|7 / 2|8 / 3|9 / 4|10 / |11"),
+        (0, 1, "{7,8,9}", "x|y / 1|7 / 2|8 / 3|9 / 4|5"),
+        (0, 1, "7,5; 8,5", "x|y / 1|7,5 / 2|8,5 / 3|2 / 4|5"),
+        (0, 1, "1,234,567\n", "x|y / 1|1,234,567 / 2|3 / 3|2 / 4|5"),
+        (0, 1, "1 250\n", "x|y / 1|1 250 / 2|3 / 3|2 / 4|5"),
         (1, 1, "7\r\n", "x|y / 1|1 / 2|7 / 3|2 / 4|5"),
     ],
-    ids=["gap", "blanks", "typo", "commas", "block", "name", "no name", "one cell"],
 )
 def test_a_paste_lands_on_its_cell(page, row, column, text, expected):
     open_file(page, D)
@@ -197,6 +203,7 @@ def test_my_line_keeps_its_slope_at_the_edge(page):
     page.click("[data-measure=own]")
     settle(page)
     ends = page.locator("#handles .dot")
+    drag(page, ends.last, 0, -80)
     (x1, y1), (x2, y2) = centre(ends.first), centre(ends.last)
     page.mouse.move((x1 + x2) / 2 + 14, (y1 + y2) / 2 + 14 * (y2 - y1) / (x2 - x1))
     page.mouse.down()
@@ -394,7 +401,7 @@ def test_random_edits_agree_with_a_plain_table(page, seed):
         row, column = rng.randrange(min(count, 8) + 1), rng.randrange(2)
         if action == "type" and (typed := text()) != cell(page, row, column).input_value():
             cell(page, row, column).fill(typed)
-            page.keyboard.press("Escape")
+            cell(page, row, column).blur()
             plain.write(row, column, [[typed]])
         elif action == "paste":
             width, end = rng.randint(1, 2 - column), rng.choice(["\n", "\r\n"])
@@ -438,3 +445,73 @@ def test_random_edits_agree_with_a_plain_table(page, seed):
                 if all(line) and at not in plain.left_out
             ]
             assert page.inner_text("#facts dd") == str(len(used)), action
+
+
+def test_a_click_in_a_tab_with_an_older_table_loses_no_edit(page):
+    second = page.context.new_page()
+    second.goto(page.url)
+    settle(second)
+    cell(page, 0, 1).fill("11")
+    reload(page)
+    second.click("[data-curve=quadratic]")
+    reload(second)
+    third = page.context.new_page()
+    for tab in (page, second):
+        tab.close()
+    third.goto(page.url)
+    expect(cell(third, 0, 1)).to_have_value("11")
+
+
+@pytest.mark.parametrize("is_cancelled", [False, True])
+def test_no_edit_is_taken_while_a_file_opens(page, is_cancelled):
+    before, held = shown(page), []
+    cell(page, 0, 1).click()
+    page.route("**/api/read?*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/read?*"):
+        file = {"name": "slow.csv", "mimeType": "text/csv", "buffer": b"u,v\n1,2\n2,5"}
+        page.set_input_files("#file", file)
+    expect(page.locator("#opening p")).to_have_text("Opening slow.csv…")
+    page.keyboard.type("7\n")
+    send_paste(page, "a\tb\n5\t6\n7\t9\n")
+    assert shown(page) == before
+    if is_cancelled:
+        page.click("#opening button")
+    held[0].continue_()
+    settle(page)
+    assert shown(page) == (before if is_cancelled else "u|v / 1|2 / 2|5")
+    expect(page.locator("#opening")).to_be_hidden()
+
+
+def test_typing_replaces_a_clicked_cell_and_escape_cancels(page):
+    box = cell(page, 1, 1)
+    box.click()
+    page.keyboard.type("71")
+    expect(box).to_have_value("71")
+    page.keyboard.press("Escape")
+    expect(box).to_have_value("50")
+    expect(page.locator("#undo")).to_be_disabled()
+    expect(page.locator("#redo")).to_be_disabled()
+    page.keyboard.type("8")
+    box.click(position={"x": 2, "y": 10})
+    page.keyboard.type("1")
+    expect(box).to_have_value("18")
+
+
+@pytest.mark.parametrize("text", ["t\tv\n1\t2\n2\t5\n", "t,v\n1,2\n2,5\n"])
+def test_a_table_pasted_on_an_example_replaces_it(page, text):
+    paste_at(page, -1, 0, text)
+    assert shown(page) == "t|v / 1|2 / 2|5"
+
+
+def test_a_formula_follows_a_renamed_column(page):
+    page.click("#examples summary")
+    page.click("text=Cooling tea")
+    settle(page)
+    r2 = page.inner_text("#r2")
+    cell(page, -1, 0).click()
+    page.keyboard.type("age (min)\n")  # on its way, the name is that of the unknown a
+    expect(page.locator("#formula")).to_have_value("temp = a*exp(-k*`age (min)`) + room")
+    cell(page, -1, 0).fill("t")
+    settle(page)
+    expect(page.locator("#formula")).to_have_value("temp = a*exp(-k*t) + room")
+    assert page.is_visible("#r2") and page.inner_text("#r2") == r2

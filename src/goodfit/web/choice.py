@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 import goodfit as gf
 from goodfit.api.fit_result import Fit
+from goodfit.data.files.numbers import parse_number
 from goodfit.data.source import find_column
-from goodfit.errors import GoodfitError, Invocation
-from goodfit.estimators.curves.curve import LAB, STANDARD
+from goodfit.errors import GoodfitError, Invocation, Option, RowError, listed
+from goodfit.estimators.curves.curve import STANDARD
 from goodfit.estimators.curves.menu import CURVES
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import Name, names_in, quoted
 from goodfit.results.ranking import CurveRanking
 from goodfit.web.grid import PageTable, column_kind, table_of
+from goodfit.web.own_model import OWN, with_own_model
 from goodfit.web.question import Question
+
+# With more, the named curves would take most of the time that the page allows for an answer.
+MOST_ROWS_FOR_NAMED = 50_000
 
 Options = tuple[tuple[str, object], ...]
 
@@ -39,16 +45,22 @@ class FitCall:
 
 
 def call_for(question: Question) -> FitCall:
+    if question.curve == "best" and takes_curves(question) and not question.family:
+        best = ranking(question).rows[0].model
+        question = replace(question, curve="formula" if best == OWN else best, log_fit=False)
     model = question.formula if question.curve == "formula" else picked_model(question)
+    if question.sigma == question.response:
+        name = question.names[question.response]
+        raise GoodfitError(
+            f"'{name}' is being fitted, so ", Option("sigma"), " needs another column."
+        )
     family = question.family or ("binomial" if _needs_binomial(question, model) else "")
     keywords: dict[str, object] = {}
     if question.curve == "formula":
         keywords["curve"] = question.formula_curve
     elif takes_curves(question) and not family:
-        is_best = question.curve == "best"
-        curve = ranking(question, STANDARD).rows[0].model if is_best else question.curve
-        keywords["curve"] = curve
-        keywords["log_fit"] = question.log_fit and not is_best and CURVES.require(curve).has_log_fit
+        keywords["curve"] = question.curve
+        keywords["log_fit"] = question.log_fit and CURVES.require(question.curve).has_log_fit
     keywords |= {"family": family, "method": question.method, "errors": question.errors}
     return _cached_call(table_of(question), model, (*keywords.items(), *_shared_options(question)))
 
@@ -102,8 +114,22 @@ def is_yes_no(question: Question) -> bool:
 
 
 def _needs_binomial(question: Question, model: str) -> bool:
-    """Two words can be fitted in no other way."""
-    return has_words(question) and is_yes_no(question) and isinstance(parse_model(model).left, Name)
+    """Two words can be fitted in no other way. A third is refused, at the rarest."""
+    if not (has_words(question) and isinstance(parse_model(model).left, Name)):
+        return False
+    if is_yes_no(question):
+        return True
+    name, excluded = question.names[question.response], set(question.exclude)
+    cells = enumerate(table_of(question).values(name), 1)
+    words = {row: str(cell) for row, cell in cells if cell is not None and row not in excluded}
+    common = [word for word, _ in Counter(words.values()).most_common()]
+    if len(common) > 2 and not any(map(parse_number, common[:2])):
+        raise RowError(
+            f"Column '{name}' has {listed(sorted(common[:2]))}, but also '{common[-1]}'",
+            next(row for row, word in words.items() if word == common[-1]),
+            "An outcome in words has just two. Correct that cell, or fit another column.",
+        )
+    return len(common) == 2
 
 
 def with_formula_columns(question: Question) -> Question:
@@ -145,11 +171,18 @@ def takes_curves(question: Question) -> bool:
     return len(kinds) == 1 and kinds[0] not in ("text", "boolean") and not has_words(question)
 
 
-def ranking(question: Question, menu: str | None = None) -> CurveRanking:
-    """By default the named curves take part if one of them is chosen."""
-    is_named = question.curve in CURVES and CURVES[question.curve].menu == LAB
-    menu = menu or ("all" if is_named else STANDARD)
-    return _ranking(table_of(question), picked_model(question), menu, _shared_options(question))
+def ranking(question: Question) -> CurveRanking:
+    """The one ranking, for Best and for Compare curves. A typed formula takes part as `OWN`."""
+    table, model, options = table_of(question), picked_model(question), _shared_options(question)
+    is_short = question.calculator or len(question.rows) > MOST_ROWS_FOR_NAMED
+    curves = _ranking(table, model, STANDARD if is_short else "all", options)
+    if question.formula in ("", model) and not question.formula_curve:
+        return curves
+    typed = with_formula_columns(replace(question, curve="formula"))
+    if typed.response != question.response or question.family:
+        return curves
+    own = _cached_call(table, question.formula, (("curve", question.formula_curve), *options))
+    return with_own_model(curves, lambda: own.fit)
 
 
 @lru_cache(maxsize=2)
@@ -158,4 +191,4 @@ def _ranking(table: PageTable, model: str, menu: str, options: Options) -> Curve
 
 
 # Moving the user's own line or opening a panel asks again about the same fit.
-_cached_call = lru_cache(maxsize=2)(FitCall)
+_cached_call = lru_cache(maxsize=3)(FitCall)

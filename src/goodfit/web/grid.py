@@ -122,7 +122,7 @@ def _held_reading(text: str) -> HeldReading:
             ReaderOptions(None, each.decimal or None, each.dates or None, times=each.times or None)
         return HeldReading(table, tuple(columns), str(given.get("separator", "")))
     except (AttributeError, TypeError, ValueError):
-        raise BadRequest("The table's reading cannot be used. Click 'Clear'.") from None
+        raise BadRequest("The table's reading cannot be used. Click “Clear”.") from None
 
 
 def _reader_options(fields: dict[str, str]) -> ReaderOptions:
@@ -139,11 +139,14 @@ def _reader_options(fields: dict[str, str]) -> ReaderOptions:
 
 
 def check_size(rows: int, columns: int) -> None:
-    if rows * columns > limits.PAGE_CELLS or columns > limits.PAGE_COLUMNS:
+    """A lone column gets another, which numbers its rows."""
+    if rows * max(2, columns) > limits.PAGE_CELLS or columns > limits.PAGE_COLUMNS:
+        most = f"{limits.PAGE_CELLS:,} cells in {limits.PAGE_COLUMNS} columns"
+        if columns == 1:
+            most = f"{counted(limits.PAGE_CELLS // 2, 'row')} of one column"
         raise GoodfitError(
             f"The table has {counted(rows, 'row')} and {counted(columns, 'column')}. The page "
-            f"takes up to {limits.PAGE_CELLS:,} cells in {limits.PAGE_COLUMNS} columns. "
-            "Use the command line or Python for this one."
+            f"takes up to {most}. Use the command line or Python for this one."
         )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from goodfit.errors import GoodfitError
 from goodfit.render.spelling import spelling
-from goodfit.web.controls import describe_error, spell_control
+from goodfit.web.controls import describe_error, reword, spell_control
 from goodfit.web.question import BadRequest, question_of
 from goodfit.web.reply import Reply, json_reply
 
@@ -16,7 +16,7 @@ NAMES = ("read", "fit", "verdict", "panel", "predict", "download")
 
 
 def run(job: str, body: bytes, options: Mapping[str, str]) -> Reply:
-    with spelling(spell_control):
+    with spelling(spell_control, reword):
         return _run_or_report(job, body, options)
 
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from goodfit.errors import GoodfitError, suggestion
-from goodfit.model_selection.ranking import why_unranked
+from goodfit.errors import GoodfitError, Note, suggestion
+from goodfit.estimators.curves.menu import CURVES
+from goodfit.model_selection.ranking import verdict, why_unranked
 from goodfit.render.dispatch import document_of, html_fragment
 from goodfit.render.document import Document, Notes
-from goodfit.results.ranking import CurveRanking
-from goodfit.web.choice import call_for, ranking, takes_curves
+from goodfit.results.ranking import CurveRanking, LeftOut
+from goodfit.web.choice import MOST_ROWS_FOR_NAMED, call_for, ranking, takes_curves
 from goodfit.web.python_code import python_for
 from goodfit.web.question import Question
 
@@ -37,19 +39,41 @@ def _summary(question: Question) -> Document:
 def _curves(question: Question) -> Document:
     if not takes_curves(question):
         raise GoodfitError("Curves are compared for one column of numbers against another.")
-    return _with_unranked_apart(ranking(question))
+    curves = ranking(question)
+    if len(question.rows) > MOST_ROWS_FOR_NAMED:
+        note = f"The named curves are ranked for up to {MOST_ROWS_FOR_NAMED:,} rows."
+        curves = replace(curves, notes=(*curves.notes, note))
+    unranked = {_title(k) for k, fit in curves.fits.items() if why_unranked(k, fit.estimates)}
+    return _with_unranked_apart(_with_titles(curves), unranked)
 
 
-def _with_unranked_apart(curves: CurveRanking) -> Document:
+def _title(name: str) -> str:
+    return CURVES[name].title if name in CURVES else name
+
+
+def _with_titles(curves: CurveRanking) -> CurveRanking:
+    """Each curve is called as in the page's menu."""
+    _, on_order = verdict(curves.rows, {name: fit.estimates for name, fit in curves.fits.items()})
+    titled = {n: re.sub(r"'(\w+)'", lambda name: f"'{_title(name[1])}'", n) for n in on_order}
+    return replace(
+        curves,
+        rows=tuple(replace(row, model=_title(row.model)) for row in curves.rows),
+        left_out=tuple(LeftOut(_title(c.model), Note(c.reason)) for c in curves.left_out),
+        notes=tuple(titled.get(note, note) for note in curves.notes),
+        screens={_title(name): screen for name, screen in curves.screens.items()},
+    )
+
+
+def _with_unranked_apart(curves: CurveRanking, unranked: set[str]) -> Document:
     """In one table, a high R² would seem to put an unranked curve among the leaders."""
-    apart = [r for r in curves.rows if why_unranked(r.model, curves.fits[r.model].estimates)]
+    apart = [row for row in curves.rows if row.model in unranked]
     rows = tuple(row for row in curves.rows if row not in apart)
     if not (apart and rows):
         return document_of(curves)
     screens = {row.model: curves.screens[row.model] for row in rows if curves.screens}
     heading, table, *notes = document_of(replace(curves, rows=rows, screens=screens))
-    unranked = Notes([f"{row.model}: {row.equation}" for row in apart], "Not ranked")
-    return [heading, table, *notes[:1], unranked, *notes[1:]]
+    listing = Notes([f"{row.model}: {row.equation}" for row in apart], "Not ranked")
+    return [heading, table, *notes[:1], listing, *notes[1:]]
 
 
 _PANELS: dict[str, Callable[[Question], Document]] = {

@@ -12,7 +12,8 @@ from goodfit.api.fit_result import Fit
 from goodfit.data.files.numbers import is_symbol
 from goodfit.data.source import Kind
 from goodfit.design.evaluation import evaluate
-from goodfit.diagnostics.plot_data.axes import Trace
+from goodfit.design.variables import label_of
+from goodfit.diagnostics.plot_data.axes import Abscissa, Trace, straightened, traces_of
 from goodfit.diagnostics.plot_data.calibration import is_yes_no
 from goodfit.diagnostics.plot_data.interactive import interactive_plot, thin_keeping_extremes
 from goodfit.errors import GoodfitError
@@ -26,7 +27,7 @@ _COUNTS = ("poisson", "quasipoisson", "negative_binomial")
 
 
 class PageAxis(NamedTuple):
-    """`column` is the position of the table's column that the axis shows untransformed, if any.
+    """`column` is the position of the table's column that the axis follows, if any.
 
     A dragged value is written with `decimal` and `unit`. With no `decimal` it cannot be dragged.
     With `is_whole` it is a count.
@@ -97,6 +98,10 @@ def plot_without_fit(table: PageTable, x_name: str, y_name: str) -> PagePlot | N
 def plot_of_fit(fit: Fit, question: Question) -> PagePlot:
     table = table_of(question)
     abscissa, points, traces = interactive_plot(fit._fitted, question.span, question.logx)
+    abscissa = straightened(abscissa, fit._solution)
+    if abscissa.term:
+        points |= {"column": points["x"], "x": _along(abscissa, points["x"])}
+        traces = list(traces_of(fit._solution, abscissa, points))
     if question.sigma != "":
         points["sigma"] = points["weight"] ** -0.5
     label = fit.estimates.response
@@ -106,17 +111,30 @@ def plot_of_fit(fit: Fit, question: Question) -> PagePlot:
     if name is not None and is_yes_no(fit._solution) and points["y"].max() == 1:
         yes = question.rows[points["row"][points["y"].argmax()] - 1][table.names.index(name)]
         y_axis = PageAxis(f"probability that {name} is {yes.strip()}", "boolean", y_axis.column)
-    if abscissa.along == "column":
+    if abscissa.term:
+        x_axis = PageAxis(
+            label_of(abscissa.term.expression), column=table.names.index(abscissa.column)
+        )
+    elif abscissa.along == "column":
         x_axis = _column_axis(table, abscissa.column)
     else:
         x_axis = PageAxis(f"predicted {y_axis.label}", y_axis.kind)
     plot = PagePlot(x_axis, y_axis, points, traces, abscissa.levels)
     if question.exclude:
-        plot = plot._replace(left_out=_left_out(fit, table, plot, question.exclude))
+        plot = plot._replace(left_out=_left_out(fit, table, plot, abscissa, question.exclude))
     return plot.with_log_axes(question)
 
 
-def _left_out(fit: Fit, table: PageTable, plot: PagePlot, numbers: Sequence[int]) -> PointColumns:
+def _along(abscissa: Abscissa, values: Floats) -> Floats:
+    """A column's values as the x axis shows them."""
+    if abscissa.term is None:
+        return values
+    return np.asarray(evaluate(abscissa.term.expression, {abscissa.column: values}), float)
+
+
+def _left_out(
+    fit: Fit, table: PageTable, plot: PagePlot, abscissa: Abscissa, numbers: Sequence[int]
+) -> PointColumns:
     """Where these rows lie on the plot's axes. One with no place, as log(0) has none, is absent."""
     rows = np.array(numbers) - 1
     x = y = np.full(len(rows), np.nan)
@@ -128,7 +146,7 @@ def _left_out(fit: Fit, table: PageTable, plot: PagePlot, numbers: Sequence[int]
                 [_predicted(fit, {k: [v[row]] for k, v in columns.items()}) for row in rows]
             )
         else:
-            x = table.readable(table.names[plot.x_axis.column])[rows]
+            x = _along(abscissa, table.readable(table.names[plot.x_axis.column])[rows])
     return pick({"row": rows + 1, "x": x, "y": y}, np.flatnonzero(np.isfinite(x + y)))
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Literal
 
 from goodfit.api.fit_attributes import Interval
 from goodfit.api.fit_result import Fit
@@ -14,6 +15,7 @@ from goodfit.diagnostics.plot_data.calibration import is_yes_no
 from goodfit.errors import GoodfitError, RowError, kind_of
 from goodfit.formula.syntax import names_in
 from goodfit.inference.predict import weights_for_new_rows
+from goodfit.inference.smearing import back_transform_of
 from goodfit.numerics.digits import interval_texts
 from goodfit.render.dispatch import html_fragment
 from goodfit.render.document import Element, Heading, Paragraph
@@ -90,14 +92,18 @@ def _form(question: Question, name: str) -> CellKind:
 def _predict(fit: Fit, question: Question) -> Iterator[Element]:
     kinds = fit.predictors | dict.fromkeys(weight_columns(fit), "number")
     new = {name: [_input(question, name, kind)] for name, kind in kinds.items()} or [0]
-    point = fit.predict(new).row(0, named=True)
+    back = None
+    with suppress(GoodfitError):  # Not every left side can be undone.
+        back = back_transform_of(fit._with_smearing)
+    scale: Literal["model", "response"] = "response" if back else "model"
+    point = fit.predict(new, scale=scale).row(0, named=True)
     if (estimate := point["predicted"]) is None:
         raise GoodfitError("The data do not determine a prediction here.")
     limits: dict[Interval, tuple[float, ...]] = {}
     for interval in _SUBJECTS:
         with suppress(GoodfitError):  # Not every kind of fit has intervals.
-            limits[interval] = _limits(fit.predict(new, interval).row(0, named=True))
-    name = plain_name(fit.estimates.response)
+            limits[interval] = _limits(fit.predict(new, interval, scale=scale).row(0, named=True))
+    name = back.transform.column if back else plain_name(fit.estimates.response)
     kind = _form(question, name)
     if is_yes_no(fit._solution):
         name = plot_of_fit(fit, question).y_axis.label
@@ -110,6 +116,12 @@ def _predict(fit: Fit, question: Question) -> Iterator[Element]:
                 f"{_SUBJECTS[interval]} should lie between {low} and {high} "
                 f"(95% {interval} interval)."
             )
+    if back:
+        (fitted,) = _texts("number", fit.predict(new)["predicted"][0])
+        yield Paragraph(
+            f"The model gives {fit.estimates.response} ≈ {fitted}. The estimate above is the mean "
+            f"of {name}, which allows for the scatter, so it is not just that value converted back."
+        )
     if point["extrapolated"]:
         yield Paragraph(_OUTSIDE)
 

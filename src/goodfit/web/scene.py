@@ -12,7 +12,8 @@ import numpy as np
 import goodfit as gf
 from goodfit.api.fit_result import Fit
 from goodfit.data.files.numbers import is_missing_mark
-from goodfit.errors import GoodfitError, RowError
+from goodfit.errors import GoodfitError, Note, RowError
+from goodfit.estimators.curves.menu import CURVES
 from goodfit.formula.syntax import quoted
 from goodfit.formula.writing import signed_sum
 from goodfit.numerics.digits import significant
@@ -20,9 +21,10 @@ from goodfit.render.meaning import meaning
 from goodfit.render.records.calculator import screen_lines
 from goodfit.render.trend import describe_trend
 from goodfit.results.scores import Score
-from goodfit.web.choice import call_for, has_words, is_yes_no, picked_model, takes_curves
+from goodfit.web.choice import call_for, has_words, is_yes_no, picked_model, ranking, takes_curves
 from goodfit.web.controls import describe_error
 from goodfit.web.grid import column_kind, reading_json, table_of
+from goodfit.web.own_model import OWN
 from goodfit.web.parameters import parameter_rows
 from goodfit.web.picture import PagePlot, plot_of_fit, plot_without_fit
 from goodfit.web.prediction import is_invertible, weight_columns
@@ -55,6 +57,8 @@ def scene_of(question: Question) -> dict[str, object]:
                 _input(question, name) for name in (*call.fit.predictors, *weight_columns(call.fit))
             ],
         }
+        if question.curve == "best" and scene["takes_curves"] and not question.family:
+            scene["best"] = _about_best(question)
         if question.own_line and picture.x_axis.column is not None:
             scene["own_line"] = _own_line(picture, question.own_line)
     except GoodfitError as error:
@@ -66,6 +70,24 @@ def scene_of(question: Question) -> dict[str, object]:
         scene["reading"] = reading_json(table.reading())
         scene["notes"] = table.source.notes(_picked_names(question))
     return scene
+
+
+def _about_best(question: Question) -> dict[str, str]:
+    """Its title, and why a typed formula has given way to it."""
+    curves = ranking(question)
+    best = curves.rows[0].model
+    if best == OWN:
+        return {"title": "your formula"}
+    why: list[str] = [
+        Note("Your formula is not ranked. ", c.reason) for c in curves.left_out if c.model == OWN
+    ]
+    why += [
+        f"Your formula (R² = {r2_text(row.r2)}) is number {place} by AICc, which charges for each "
+        "coefficient. See Compare curves."
+        for place, row in enumerate(curves.rows, 1)
+        if row.model == OWN
+    ]
+    return {"title": CURVES[best].title, "note": Note(*why)}
 
 
 def _picked_names(question: Question) -> list[str]:
@@ -94,7 +116,7 @@ def r2_text(r2: float) -> str:
         return significant(r2, 4).replace("-", "−")
     places = next((p for p in range(4, 9) if round(r2, p) < 1), None)
     if places is None:
-        return "1" if r2 == 1 else "≈ 1"
+        return "1" if r2 == 1 else "0.99999999…"
     return f"{round(r2, places) + 0.0:.{places}f}".replace("-", "−")
 
 
@@ -111,7 +133,13 @@ def _sum_of_squares(value: float) -> dict[str, object]:
 
 def _result(fit: Fit, reading_notes: Sequence[str]) -> dict[str, object]:
     facts = {"Points": f"{fit.n:,}", "Adjusted R²": r2_text(fit.adj_r2)}
-    if not math.isnan(fit.r2_log):
+    headline = "R² =", r2_text(fit.r2)
+    shown = fit.screen.statistics if fit.screen else {}
+    if "r²" in shown:
+        headline = "r² =", r2_text(shown["r²"])
+    if "r²" in shown and not math.isnan(fit.r2_log):
+        facts["R² on the scale of y"] = r2_text(fit.r2)
+    elif not math.isnan(fit.r2_log):
         facts["Calculator's R²"] = r2_text(fit.r2_log)
     elif not math.isnan(fit.r2_uncentered):
         facts["Uncentred R²"] = r2_text(fit.r2_uncentered)
@@ -121,6 +149,7 @@ def _result(fit: Fit, reading_notes: Sequence[str]) -> dict[str, object]:
         facts["AUC"] = r2_text(fit.estimates.auc)
     return {
         "r2": r2_text(fit.r2),
+        "headline": headline,
         "r": _correlation(fit),
         "equation": fit.equation,
         "trend": describe_trend(fit.estimates),
@@ -141,7 +170,8 @@ def _correlation(fit: Fit) -> str:
     """Only a line has an r with a sign."""
     if math.isnan(fit.r) or not (fit.estimates.is_line or fit.estimates.trend):
         return ""
-    return f"{'r' if math.isnan(fit.r2_log) else 'r of ln y'} = {r2_text(fit.r)}"
+    size = f"{'−' if fit.r < 0 else ''}{r2_text(abs(fit.r))}"
+    return f"{'r' if math.isnan(fit.r2_log) else 'r of ln y'} = {size}"
 
 
 def _input(question: Question, name: str) -> dict[str, object]:

@@ -16,6 +16,7 @@ from goodfit.data.files.workbooks import sheet_names
 from goodfit.data.readings import clean_cell
 from goodfit.errors import GoodfitError, Note, Option, counted, kind_of
 from goodfit.web.controls import whole_number
+from goodfit.web.first_columns import first_columns
 from goodfit.web.grid import check_size, reading_json, values_of
 
 _ROW_NAMES = "Unnamed: 0"
@@ -55,7 +56,7 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, object]:
     if not usable:
         raise GoodfitError(f"No column of '{upload.name}' holds numbers, dates or text.")
     names, kinds = list(usable), list(usable.values())
-    check_size(table.n, max(2, len(names)))
+    check_size(table.n, len(names))
     source = table.source
     rows, held = (
         _written_cells(source, names)
@@ -76,8 +77,7 @@ def cells_of(data: bytes, options: Mapping[str, str]) -> dict[str, object]:
         "names": names,
         "rows": rows,
         "reading": reading_json(held),
-        "kinds": kinds,
-        "indexes": indexes,
+        "picked": first_columns(names, kinds, rows, indexes),
         "is_series": is_series,
         "sheet": source.files.first.sheet if isinstance(source, CellSource) else "",
         "notes": notes,
@@ -115,6 +115,10 @@ def _layout_notes(table: Table, names: Sequence[str]) -> list[str]:
     if not isinstance(source, CellSource):
         return list(source.notes(names))
     notes = [note for note in source.notes([]) if kind_of(note) != "totals"]
+    for at, note in enumerate(notes):
+        if any(option.name == "sheet" for option in Note(note).options):  # the menu has no numbers
+            read = f"Read the sheet '{source.files.first.sheet}'. Choose another under "
+            notes[at] = Note(read, Option("sheet"), ".")
     if totals := source.interpretation.total_rows:
         notes.append(
             Note(

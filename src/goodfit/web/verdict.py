@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from goodfit.api.fit_result import Fit
 from goodfit.errors import Invocation, Note, rows_text
+from goodfit.formula.parser import parse_model
+from goodfit.formula.syntax import Name
 from goodfit.render.spelling import respell
 from goodfit.results.adequacy import Remedy
 from goodfit.web.choice import call_for, choices_for
@@ -37,6 +39,10 @@ def _remedy(remedy: Remedy, question: Question) -> dict[str, object]:
     choices = choices_for(option.value, question)
     if not remedy.changes.keys() <= {"exclude", "weights"}:
         choices["calculator"] = False
+    if option.value.model != call_for(question).model and not isinstance(
+        parse_model(option.value.model).left, Name
+    ):
+        choices |= {"logx": False, "logy": False}  # the axes now show the transformed columns
     is_rows = "exclude" in remedy.changes
     return {
         "kind": remedy.kind,

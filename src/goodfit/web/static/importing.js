@@ -7,27 +7,11 @@ import { Channel, post } from "./server.js";
 import { currentModel, edit, reframed, replaceTable, state, watch, withRows } from "./state.js";
 
 const LAYOUT = ["header", "sheet", "table", "keep_totals"]; // these need the source read again
-const YES_NO = /^\s*(yes|no|y|n|true|false|pass|fail)?\s*$/i;
 const channel = new Channel($("#data"));
 const form = $("#reading form");
+const dialog = $("#opening");
+let opening = null; // the new source that the dialog waits for
 let refused = null; // a source that gave no table, but may with another layout
-
-/** The last column of measurements, or of yes and no, against the first that can be an axis. */
-function firstChoice({ names, kinds, rows, indexes }) {
-  const variety = (at) => new Set(rows.map((row) => row[at]).filter(Boolean)).size;
-  const all = names.map((_, at) => at);
-  const data = all.filter((at) => !indexes.includes(at));
-  const columns = data.length > 1 ? data : all;
-  const numbers = columns.filter((at) => kinds[at] === "number");
-  // Among many columns, one with few values is more likely a code than a measurement.
-  const measured = columns.length > 2 ? numbers.findLast((at) => variety(at) > 3) : undefined;
-  const last = columns.at(-1);
-  const isOutcome = numbers.length === 1 && rows.every((row) => YES_NO.test(row[last]));
-  const response = isOutcome && variety(last) > 1 ? last : (measured ?? numbers.at(-1) ?? last);
-  const others = columns.filter((at) => at !== response);
-  const isAlong = (at) => kinds[at] !== "text" && !/^id$/i.test(names[at]) && variety(at) > 1;
-  return { response, predictors: [others.find(isAlong) ?? others[0]] };
-}
 
 /**
  * The table's corrected rows, with the rows that another layout adds or drops at either end.
@@ -48,9 +32,9 @@ const partOf = ({ sheet, layout }) => JSON.stringify([sheet, layout.table ?? ""]
 
 /** Each sheet or table of a source keeps its corrections while another is shown. */
 function adopt(from, table) {
-  const { names, rows, reading, notes, sheets, sheet } = table;
+  const { names, rows, reading, notes, sheets, sheet, picked } = table;
   const source = { ...from, names, rows, notes, sheets, sheet };
-  const fresh = { names, rows, reading, source, ...firstChoice(table) };
+  const fresh = { names, rows, reading, source, ...picked };
   if (from.content !== state.source?.content) return replaceTable(fresh);
   if (partOf(source) === partOf(state.source)) {
     const corrected = withCorrections(table);
@@ -71,6 +55,7 @@ const copyOf = (file) =>
 
 /** `otherwise` is called in place of showing an error or a lone column. */
 function read(source, otherwise = null) {
+  const isNew = source === opening;
   const { name, separator, layout } = source;
   const query = new URLSearchParams({ name, separator, ...layout });
   channel.ask(
@@ -80,6 +65,8 @@ function read(source, otherwise = null) {
       return post(`read?${query}`, source.content, signal);
     },
     (table) => {
+      if (isNew && (source !== opening || !dialog.open)) return; // it was cancelled
+      if (isNew) dialog.close();
       if (otherwise && (table.error || table.is_series)) return otherwise();
       if (!table.error) return adopt(source, table);
       refused = { ...source, sheets: table.sheets ?? [] };
@@ -89,12 +76,22 @@ function read(source, otherwise = null) {
   );
 }
 
+/** The page takes no edits meanwhile, since the new table would replace them. */
+function open(content, name, separator = "", otherwise = null) {
+  opening = { content, name, separator, layout: {} };
+  say($("#opening p"), `Opening ${name}…`);
+  dialog.showModal();
+  read(opening, otherwise);
+}
+
+export const isOpening = () => dialog.open;
+
 export function readText(text, separator, otherwise) {
-  read({ content: new Blob([text]), name: "the pasted text", separator, layout: {} }, otherwise);
+  open(new Blob([text]), "the pasted text", separator, otherwise);
 }
 
 export function readFile(file) {
-  if (file) read({ content: file, name: file.name, separator: "", layout: {} });
+  if (file) open(file, file.name);
 }
 
 const offerSheets = whenChanged((sheets) => {
@@ -147,6 +144,7 @@ export function startImporting() {
     readFile(target.files[0]);
     target.value = "";
   };
+  $("#opening button").onclick = () => dialog.close();
   form.onchange = onField;
   form.onsubmit = (event) => event.preventDefault();
   watch(["rows", "source", "options"], () => {

@@ -2,7 +2,7 @@
 
 import { CURVES } from "./curves.js";
 import { $, $$, assign, element, say } from "./dom.js";
-import { hasOwnLine, hasSquares, isCloud, isMovable, measure, plot } from "./plot.js";
+import { hasOwnLine, hasSquares, isCloud, isMovable, measure, plot, wantsSquares } from "./plot.js";
 import { change, edit, reframed, state, watch } from "./state.js";
 
 function entry(kind, label, r2) {
@@ -21,7 +21,7 @@ function hint() {
     return `${count(picture.rows.length)} points are drawn. The fit uses all ${count(picture.count)}.`;
   }
   if (measure() === "own")
-    return "Drag your line, or its ends. Can you beat the fit? Can you get below zero?";
+    return "Drag your line, or its ends. Can you match the fit? Can you get below zero?";
   if (picture.x_axis.column === null)
     return "The nearer the points are to the diagonal, the better the fit.";
   if (isCloud()) return "There are too many points to drag. Edit them in the table.";
@@ -34,36 +34,34 @@ function hint() {
     : "Drag a point. Click to add one, and double-click to remove one.";
 }
 
-/** One's own line starts along the fit, with its ends well inside the view. */
+/** One's own line starts level, at the mean, with its ends well inside the view. */
 function startOwnLine() {
-  const [xs, ys] = plot.scene.picture.curves[0];
   const { start, end } = plot.scales.x;
   const ends = [0.22, 0.78].flatMap((share) => {
     const x = plot.scales.x.value(start + share * (end - start));
-    const y = ys[xs.findIndex((value) => value >= x)] ?? plot.scene.result.mean;
-    return [x, plot.scales.y.inView(y)];
+    return [x, plot.scales.y.inView(plot.scene.result.mean)];
   });
   change({ ownLine: ends });
 }
 
 export function showLegend() {
   if (!plot.scene) return;
-  const { result, own_line, curve, family, picture } = plot.scene;
+  const { result, own_line, curve, family, picture, best } = plot.scene;
   const name = CURVES[curve]?.title ?? (family === "binomial" ? "S curve" : "Model");
-  const isBest = curve && state.curve === "best";
   const entries = [];
   if (result) {
-    entries.push(entry("from-curve", isBest ? `Best: ${name}` : name, result.r2));
+    entries.push(entry("from-curve", best ? `Best: ${best.title}` : name, result.r2));
     if (measure() === "mean") entries.push(entry("from-mean", "Mean", "0"));
     if (measure() === "own" && own_line) entries.push(entry("from-own", "My line", own_line.r2));
     entries.push(...picture.levels.map((level, at) => entry(`level group-${at}`, level)));
   }
   $("#legend").replaceChildren(...entries);
+  say($("#best-note"), best?.note);
   for (const button of $$("[data-measure]")) {
     assign(button, { "aria-pressed": button.dataset.measure === measure() });
   }
   $("[data-measure=own]").disabled = !hasOwnLine();
-  $("#show-squares").checked = state.squares;
+  $("#show-squares").checked = wantsSquares();
   $("#show-squares").disabled = !hasSquares();
   for (const name of ["x", "y"]) {
     $(`#log${name}`).disabled = !picture[`${name}_axis`].can_be_log && !state[`log${name}`];

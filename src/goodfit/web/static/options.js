@@ -46,6 +46,7 @@ function draw() {
     const expression = typeof value === "string" && value ? [[value, value]] : [];
     offerColumns(fields[name], value, [...expression, ["", "none"]]);
   }
+  for (const option of fields.sigma) option.disabled = option.index === state.response;
   for (const name in MENUS) fields[name].value = state[name];
   fields.calculator.checked = state.calculator;
   const isInForce = (key) => String(state[key]) !== String(MODEL_DEFAULTS[key]);
@@ -71,5 +72,5 @@ export function startOptions() {
     opener.ariaExpanded = !form.hidden;
   };
   form.onchange = onField;
-  watch(["names", ...Object.keys(LABELS)], draw);
+  watch(["names", "response", ...Object.keys(LABELS)], draw);
 }

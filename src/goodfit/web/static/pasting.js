@@ -1,14 +1,18 @@
 // Paste. On a cell the text lands there, as in a spreadsheet. Elsewhere it is a new table.
 
 import { $, counted, say } from "./dom.js";
-import { readFile, readText } from "./importing.js";
+import { EXAMPLES } from "./examples.js";
+import { isOpening, readFile, readText } from "./importing.js";
 import { MOST } from "./limits.js"; // written by the server
+import { withNames } from "./renaming.js";
 import { edit, namesUpTo, reframed, state, watch, withCells, withConventions } from "./state.js";
 import { placeOf } from "./table.js";
 
 // A spreadsheet puts quotes round a cell that holds a tab or a line break.
 const CELL = /(?:"([^"]*(?:""[^"]*)*)"|([^\t\n]*))(\t|\n|$)/y;
 const LETTER = /\p{L}/u;
+const NUMBER = /^[-+−]?[\d.,]*\d(e[-+]?\d+)?%?$/i;
+const THOUSANDS = /^[-+−]?\d{1,3}([ ,]\d{2,3})?[ ,]\d{3}([.,]\d+)?$/;
 const offer = $("#paste-as-table");
 
 function linesOf(pasted, html) {
@@ -25,7 +29,18 @@ function linesOf(pasted, html) {
   return text.endsWith("\n") && !isCounted ? lines.slice(0, -1) : lines;
 }
 
-/** The table grows to take the block. Pasted on the names, a first line of words is names. */
+/** A list of numbers on one line, such as 1, 2, 3, becomes a column. 1,5 and 1 250 are no lists. */
+function withListAsColumn(text) {
+  const line = text.replace(/^[\s{[]+|[\s}\]]+$/g, "");
+  const items = line.split(/[ ;]/.test(line) ? / *[,;] +| *;| +/ : /,/);
+  const isList = items.length > (/[ ;]/.test(line) ? 1 : 2) && !THOUSANDS.test(line);
+  return isList && items.every((item) => NUMBER.test(item)) ? items.join("\n") : text;
+}
+
+/**
+ * The table grows to take the block. Pasted on the names, a first line of words is names, and its
+ * columns replace the old ones whole.
+ */
 function land({ row, column }, lines) {
   const heading = row < 0 && LETTER.test(lines[0]) ? lines[0] : [];
   const [top, body] = [Math.max(row, 0), lines.slice(heading.length ? 1 : 0)];
@@ -37,28 +52,33 @@ function land({ row, column }, lines) {
     const most = `${counted(MOST.cells, "cell")} in ${MOST.columns} columns`;
     return say($("#reading-error"), `The table would have ${size}. The page takes up to ${most}.`);
   }
+  while (heading.length && body.length && body.length < height) body.push(heading.map(() => ""));
   const cells = body.flatMap((line, down) =>
     line.map((text, across) => [top + down, column + across, text]),
   );
   // A column that is wholly new is read afresh, and follows the table where it leaves a doubt.
   const isNew = (at) => body.length === height && at >= column && at < end;
   edit({
-    names: namesUpTo(width).map((name, at) => heading[at - column] || name),
+    ...withNames(state, namesUpTo(width).map((name, at) => heading[at - column] || name)),
     rows: withCells(cells, width),
     reading: withConventions((held, at) => (isNew(at) ? null : held)),
     ...reframed(),
   });
 }
 
+const isSame = (rows, others) => rows.length === others.length && String(rows) === String(others);
+
 function onPaste(event) {
+  if (isOpening()) return;
   const place = placeOf(event.target);
   if (!place && event.target.matches?.("input:not([type])")) return;
-  const [text, html] = ["plain", "html"].map((type) => event.clipboardData.getData(`text/${type}`));
+  const [plain, html] = ["plain", "html"].map((type) => event.clipboardData.getData(`text/${type}`));
+  const isCells = /<table/i.test(html); // from a spreadsheet, where 1,5 is one cell
+  const text = isCells || /[\t\r\n]/.test(plain.trim()) ? plain : withListAsColumn(plain);
   if (!(place ? text : text.trim())) return readFile(event.clipboardData.files[0]);
   if (place && !/[\t\r\n]/.test(text)) return; // part of one cell
   event.preventDefault();
-  // From a spreadsheet, 1,5 is one cell.
-  const asTable = (otherwise) => readText(text, /<table/i.test(html) ? "tab" : "", otherwise);
+  const asTable = (otherwise) => readText(text, isCells ? "tab" : "", otherwise);
   if (!place) return asTable();
   const lines = linesOf(text, html);
   const inPlace = () => {
@@ -66,9 +86,11 @@ function onPaste(event) {
     offer.hidden = lines.length < 3;
     offer.onclick = () => asTable();
   };
-  // A cleared table has nothing to keep, so a block that comes with its names is read as a file is.
+  // A cleared table or an example has nothing to keep, so a whole table is read as a file is.
   const isCleared = !state.rows.length && String(state.names) === "x,y";
-  if (isCleared && place.row <= 0 && !place.column && LETTER.test(lines[0])) asTable(inPlace);
+  const isExample = EXAMPLES.some(({ table }) => isSame(table.rows, state.rows));
+  const isWhole = LETTER.test(lines[0]) ? place.row <= 0 : isExample && place.row < 0;
+  if ((isCleared || isExample) && isWhole && !place.column && lines.length > 1) asTable(inPlace);
   else inPlace();
 }
 

@@ -5,6 +5,7 @@ import { $, assign, keep, shape, whenChanged } from "./dom.js";
 import { state } from "./state.js";
 
 const MOST_MOVABLE = 500; // with more, the points are a cloud
+const MOST_SQUARES = 150;
 const LINE_STEPS = 100; // a straight line bends on a log axis
 const canvas = $("#canvas");
 
@@ -32,6 +33,12 @@ export const measure = () => (state.measure === "own" && !hasOwnLine() ? "curve"
 export const isCloud = () => plot.scene.picture.rows.length > MOST_MOVABLE;
 // On a log axis a square's area would not be its miss squared.
 export const hasSquares = () => !isCloud() && !plot.scene.picture.y_axis.is_log;
+
+/** Until the user chooses: many squares would hide the points, as would those of yes and no. */
+export function wantsSquares() {
+  const { rows, y_axis } = plot.scene.picture;
+  return state.squares ?? (rows.length <= MOST_SQUARES && y_axis.kind !== "boolean");
+}
 
 export function isMovable() {
   const { x_axis, y_axis } = plot.scene.picture;
@@ -112,7 +119,7 @@ function drawMisses() {
   const stems = misses.map(({ across, top, side }) => `M${across} ${top}v${side}`);
   assign($("#stems"), { d: stems.join("") });
   // One path for each colour, so that where squares overlap they do not add up to a blot.
-  const squares = (state.squares && hasSquares() ? misses : []).map(
+  const squares = (wantsSquares() && hasSquares() ? misses : []).map(
     ({ left, top, side }) => `M${left} ${top}h${side}v${side}h${-side}z`,
   );
   const groups = measure() === "curve" ? used.map((at) => picture.group?.[at]) : null;

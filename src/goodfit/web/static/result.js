@@ -7,20 +7,28 @@ const PARTS = [
   /`(?:\\.|[^`\\])*`/u, // a name in backticks
   /"(?:\\.|[^"\\])*"/u, // a level
   /\^-?(?:[\d.]+e[-+]\d+|[\p{L}\d_.]+)(?![-+]\d|[\p{L}\d_.(^])/u, // a simple power
-  / [-+] |[*-]/u,
+  / [-+=] |[*-]/u,
 ];
 const TYPESET = new RegExp(`(${PARTS.map((part) => part.source).join("|")})`, "u");
 
-/** Each term is a block, so that a line breaks between terms where it can. */
+/** Each term is a block of blocks, so that a line breaks between terms, or else between factors. */
 function typeset(equation) {
-  const terms = [element("span", { class: "term" })];
+  const block = (...inside) => element("span", { class: "term" }, ...inside);
+  const terms = [block(block())];
   let depth = 0;
   equation.split(TYPESET).forEach((part, at) => {
     const isPlain = at % 2 === 0;
     if (isPlain) depth += part.split("(").length - part.split(")").length;
-    const startsTerm = !isPlain && part[0] === " " && depth === 0;
-    if (startsTerm) terms.push(" ", element("span", { class: "term" }));
-    terms.at(-1).append(...(isPlain ? [part] : styled(startsTerm ? part.trimStart() : part)));
+    if (!isPlain && part === " = ") {
+      terms.at(-1).lastChild.append(" =");
+      return terms.at(-1).append(" ", block());
+    }
+    const startsBlock = !isPlain && part[0] === " ";
+    if (startsBlock && depth === 0) terms.push(" ", block(block()));
+    else if (startsBlock) terms.at(-1).append(" ", block());
+    const pieces = isPlain ? [part] : styled(startsBlock ? part.trimStart() : part);
+    terms.at(-1).lastChild.append(...pieces);
+    if (part === "*" && depth === 0) terms.at(-1).append(block());
   });
   return terms;
 }
@@ -32,7 +40,7 @@ function styled(part) {
     // The sign is kept, unseen, for a copy of the text and for a screen reader.
     return [element("sup", {}, element("span", {}, "^"), part.slice(1).replaceAll("-", "−"))];
   }
-  return part === "*" ? [element("wbr"), "·"] : [part.replace("-", "−")];
+  return [part.replace("-", "−").replace("*", "·")];
 }
 
 function bar(from, label, sum, longest) {
@@ -76,7 +84,8 @@ export function showResult(scene) {
   const { result } = scene;
   $("#answer").hidden = !result;
   if (!result) return;
-  say($("#r2"), result.r2);
+  say($("#r2-label"), result.headline[0]);
+  say($("#r2"), result.headline[1]);
   $("#equation").replaceChildren(...typeset(result.equation));
   say($("#r"), result.r);
   say($("#screen"), result.screen?.join("\n"));

@@ -3,7 +3,6 @@
 import { store } from "./storage.js";
 
 const MOST_UNDONE = 100;
-const MOST_SQUARES = 150; // more would hide the points, until the user asks for them
 
 /** What the fit depends on, as it is for a new table. Each key is sent with every request. */
 export const MODEL_DEFAULTS = {
@@ -40,11 +39,12 @@ const WORK_DEFAULTS = {
 
 export const state = {
   ...WORK_DEFAULTS,
-  squares: true,
+  squares: null, // until the user chooses
   panel: null,
   inputs: {},
   target: "",
   theme: null,
+  editedAt: 0, // when the table itself last changed
   framing: 0, // goes up whenever the plot should frame the points afresh
 };
 
@@ -68,6 +68,9 @@ export function watch(keys, listener) {
 
 /** A change that is no step of its own: one of view, or one that follows from the last edit. */
 export function change(changes, isEdit = false) {
+  if (isEdit && ["names", "rows"].some((key) => key in differences(changes))) {
+    state.editedAt = Date.now();
+  }
   Object.assign(state, changes);
   for (const { keys, listener } of listeners) {
     if (keys.some((key) => key in changes)) listener();
@@ -105,9 +108,11 @@ function travel(from, to) {
 
 export const undo = () => travel(past, future);
 export const redo = () => travel(future, past);
+export const cancelGesture = () => travel(past, []);
+export const beforeGesture = () => past.at(-1);
 
 export function replaceTable(table) {
-  const view = { squares: table.rows.length <= MOST_SQUARES, inputs: {}, target: "" };
+  const view = { squares: null, inputs: {}, target: "" };
   edit({ ...WORK_DEFAULTS, ...view, ...table, ...reframed() });
 }
 

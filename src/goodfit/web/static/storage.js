@@ -1,5 +1,5 @@
 // Keeps each tab's state through a reload. IndexedDB, since localStorage holds only 5 MB.
-// A tab writes only to a record of its own. A new tab starts from the one that was last edited.
+// A tab writes only to a record of its own. A new tab starts from the last edited table.
 
 const PAUSE_MS = 300;
 const MOST_KEPT = 5; // records, beside those of the tabs that are open
@@ -54,7 +54,12 @@ function save() {
   if (!unsaved || !database) return;
   const page = records("readwrite");
   page.put(unsaved, ownKey);
-  if (isEdited) page.put(ownKey, "edited");
+  // A click in a tab with an older table must not hide a newer one. The time is in localStorage,
+  // which can be read at once while the page closes.
+  if (isEdited && unsaved.editedAt >= Number(localStorage.getItem("editedAt"))) {
+    page.put(ownKey, "edited");
+    localStorage.setItem("editedAt", unsaved.editedAt);
+  }
   page.transaction.commit();
   sessionStorage.setItem("record", ownKey);
   [unsaved, isEdited] = [null, false];

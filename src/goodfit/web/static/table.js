@@ -2,8 +2,9 @@
 
 import { $, assign, counted, element, say } from "./dom.js";
 import { plot } from "./plot.js";
-import { currentGesture, edit, endGesture, namesUpTo, reframed, replaceTable } from "./state.js";
-import { state, toggleRow, watch, withCells, withRows } from "./state.js";
+import { withNames } from "./renaming.js";
+import { beforeGesture, cancelGesture, currentGesture, edit, endGesture } from "./state.js";
+import { namesUpTo, reframed, replaceTable, state, toggleRow, watch, withCells, withRows } from "./state.js";
 
 const SPARE_ROWS = 8; // built beyond each edge of the view
 const FEWEST_SHOWN = 8;
@@ -191,11 +192,26 @@ function addColumn() {
 
 function onInput({ target }) {
   const { row, column } = placeOf(target);
+  // From the names as they were, since a half-typed one may be an unknown of the formula.
   const changes =
     row < 0
-      ? { names: state.names.with(column, target.value) }
+      ? withNames(isTyping() ? beforeGesture() : state, state.names.with(column, target.value))
       : { rows: withCells([[row, column, target.value]]) };
   edit({ ...changes, ...reframed() }, "typing");
+}
+
+function cancelTyping(row, column) {
+  cancelGesture();
+  focusCell(row, column);
+}
+
+/** A first click selects the whole cell, so that typing replaces it. A second places the caret. */
+function onPress(event) {
+  entryColumn = null;
+  if (!placeOf(event.target) || event.target === document.activeElement) return;
+  event.preventDefault();
+  event.target.focus();
+  event.target.select();
 }
 
 function onKey(event) {
@@ -215,7 +231,7 @@ function onKey(event) {
     ArrowRight:
       !event.shiftKey && selectionStart === value.length && (() => focusCell(row, column + 1)),
     Delete: event.ctrlKey && row >= 0 && (() => removeRow(row)),
-    Escape: () => $("#open").focus(),
+    Escape: isTyping() ? () => cancelTyping(row, column) : () => $("#open").focus(),
   };
   if (!actions[event.key]) return;
   event.preventDefault();
@@ -227,7 +243,7 @@ export function startTable() {
   sheet.addEventListener("input", onInput);
   sheet.addEventListener("keydown", onKey);
   sheet.addEventListener("focusout", endGesture);
-  sheet.addEventListener("pointerdown", () => (entryColumn = null));
+  sheet.addEventListener("mousedown", onPress);
   sheet.addEventListener("scroll", draw);
   const resizing = new ResizeObserver(() => {
     height = head.getBoundingClientRect().height || height;
