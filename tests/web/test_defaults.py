@@ -95,3 +95,9 @@ def test_messages_use_the_pages_own_words(monkeypatch):
 )
 def test_an_option_with_a_value_becomes_an_instruction(note, reworded):
     assert reword(note) == reworded
+
+
+def test_a_formula_for_the_best_curve_is_not_called_worse():
+    cells = table({"x": [2, 4, 6, 8, 10, 12], "y": [20, 9, 6, 11, 21, 30]})
+    best = ask("fit", cells, curve="best", formula="y ~ x + x^2")["best"]
+    assert best == {"title": "Quadratic", "note": "Your formula fits just as well."}

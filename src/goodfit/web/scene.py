@@ -82,8 +82,10 @@ def _about_best(question: Question) -> dict[str, str]:
         Note("Your formula is not ranked. ", c.reason) for c in curves.left_out if c.model == OWN
     ]
     why += [
-        f"Your formula (R² = {r2_text(row.r2)}) is number {place} by AICc, which charges for each "
-        "coefficient. See Compare curves."
+        "Your formula fits just as well."
+        if round(row.delta_aicc, 2) == 0
+        else f"Your formula (R² = {r2_text(row.r2)}) is number {place} by AICc, which charges for "
+        "each coefficient. See Compare curves."
         for place, row in enumerate(curves.rows, 1)
         if row.model == OWN
     ]
