@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,9 @@ class Overfitting(Criterion[Misses]):
             said += f": much of the gap is row {state.row}, which the others predict badly"
         details = {"press": state.press}
         fault = "the model has more terms than the rows can support"
-        return self.found(status, predicted, math.nan, f"{said}.", fault, advice, details)
+        check = self.found(status, predicted, math.nan, f"{said}.", fault, advice, details)
+        # "No sign of it" beside a poor predicted R² needs the reason, which is in the message.
+        return replace(check, brief="") if r2 - predicted >= _GAP_THAT_MATTERS else check
 
     def _is_experiment(self, state: Misses) -> bool:
         """A replicated design: its terms were chosen beforehand, and its tests are sound."""

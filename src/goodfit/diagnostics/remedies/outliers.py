@@ -50,7 +50,8 @@ def find_outliers(sample: Sample) -> Outliers:
         return NO_OUTLIERS
     robust = mm_regression(basis.T, residuals, subsamples=30, tolerance=1e-2)
     distances = np.abs(residuals - robust.coefficients @ basis)
-    scale = max(robust.scale, _rounding(sample)) or float(residuals.std())
+    rounding = _rounding(sample)
+    scale = max(robust.scale, rounding) or float(residuals.std())
     suspects = np.argsort(-distances, kind="stable")[:most]
     # With few rows for each coefficient, the robust scale is itself swollen by the outliers.
     is_small = n < _ROWS_FOR_A_SCALE * sample.space.rank
@@ -59,7 +60,7 @@ def find_outliers(sample: Sample) -> Outliers:
     if not len(suspects):
         return NO_OUTLIERS
     sizes = np.unique(np.geomspace(1, len(suspects), _MOST_SIZES).round()).astype(int).tolist()
-    gains = {k: _gains(sample, suspects[:k]) for k in sizes}
+    gains = {k: _gains(sample, suspects[:k], rounding) for k in sizes}
     # A wide spread takes in ordinary rows cheaply, so of sets that gain alike the least is named.
     by = 0 if max(gains.values())[0] > sample.least_gain or not len(rejected) else 1
     best = max(each[by] for each in gains.values())
@@ -69,10 +70,10 @@ def find_outliers(sample: Sample) -> Outliers:
 
 
 def _rounding(sample: Sample) -> float:
-    """Half a unit of y's last decimal. Rounded values can lie on a line by chance."""
+    """Half a unit of the last decimal that most y have. Round values lie on a line by chance."""
     y = sample.block.observed
     units = (10.0**-places for places in range(7))
-    unit = next((u for u in units if np.abs(y / u - np.round(y / u)).max() < 1e-6), 0)
+    unit = next((u for u in units if np.mean(np.abs(y / u - np.round(y / u)) < 1e-6) > 0.8), 0)
     return unit / 2 if sample.rows.weights is None and sample.is_least_squares else 0.0
 
 
@@ -106,14 +107,15 @@ def _shift(basis: Floats, residuals: Floats, rows: Integers) -> Floats | None:
     return solved if len(rows) > len(basis) else part @ solved
 
 
-def _gains(sample: Sample, rows: Integers) -> tuple[float, float]:
+def _gains(sample: Sample, rows: Integers, rounding: float) -> tuple[float, float]:
     n, k, basis = sample.n, len(rows), sample.space.basis
     shift = _shift(basis, sample.residuals, rows)
     if shift is None:
         return -math.inf, -math.inf
     residuals, keep = sample.residuals - shift @ basis, without(n, rows)
     inside = sample.dependence.among(keep).log_variance(residuals[keep])
-    inside = max(inside + math.log((n - k) / (sample.df - k)), sample.log_variance - 50)
+    least = max(sample.log_variance - 50, 2 * math.log(rounding / math.sqrt(3) or 1e-300))
+    inside = max(inside + math.log((n - k) / (sample.df - k)), least)
     # They are widely spread, or else a group that is off by one amount, at the cost of its mean.
     outside = math.log(float(np.mean(residuals[rows] ** 2)) or 1e-300)
     if k >= _FEWEST_IN_A_GROUP:

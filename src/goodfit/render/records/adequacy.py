@@ -54,9 +54,15 @@ def _words(verdict: str) -> str:
     return verdict.replace("_", " ")
 
 
+def verdict_after(remedy: Remedy) -> str:
+    if remedy.verdict == "too_few_points":
+        return "There are then too few points for a verdict"
+    return f"The verdict is then {remedy.verdict}"
+
+
 def _remedy(remedy: Remedy, place: int, is_told: bool) -> Document:
     lead = "" if is_told else f"{'Another remedy' if place else 'A remedy'}: {remedy.text} "
-    then = f"{lead}The verdict is then {_words(remedy.verdict)}:"
+    then = f"{lead}{verdict_after(remedy)}:"
     return [Paragraph(then), Lines([remedy.command])]
 
 
