@@ -6,6 +6,7 @@ from goodfit.api.fit_result import Fit
 from goodfit.errors import Invocation, Note, rows_text
 from goodfit.formula.parser import parse_model
 from goodfit.formula.syntax import Name
+from goodfit.render.records.adequacy import verdict_after
 from goodfit.render.spelling import respell
 from goodfit.results.adequacy import Remedy
 from goodfit.web.choice import call_for, choices_for
@@ -46,7 +47,7 @@ def _remedy(remedy: Remedy, question: Question) -> dict[str, object]:
     is_rows = "exclude" in remedy.changes
     return {
         "kind": remedy.kind,
-        "text": Note(remedy.text, f" The verdict is then {remedy.verdict.replace('_', ' ')}."),
+        "text": Note(remedy.text, f" {verdict_after(remedy)}."),
         "label": f"Leave out {rows_text(remedy.rows)}" if is_rows else "Apply",
         "choices": choices,
     }
