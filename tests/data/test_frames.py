@@ -88,7 +88,7 @@ def test_nor_of_the_dot_in_groups(model):
 
 def test_nor_of_the_pages_first_choice(tmp_path):
     XY.to_parquet(path := tmp_path / "table.parquet")
-    assert cells_of(path.read_bytes(), {})["indexes"] == [2]
+    assert cells_of(path.read_bytes(), {})["picked"] == {"response": 1, "predictors": [0]}
 
 
 ORDER = ["low", "mid", "high"]

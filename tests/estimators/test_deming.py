@@ -77,7 +77,7 @@ def test_the_command_takes_a_ratio(shared, methods):
         ({"ratio": 2, "curve": "linear"}, "goes with curve"),
         ({"curve": "deming", "ratio": 0}, "above 0"),
         ({"curve": "deming", "ratio": "2"}, "above 0"),
-        ({"curve": "deming", "sigma": 1}, "known errors"),
+        ({"curve": "deming", "sigma": 1}, "takes no sigma"),
         ({"curve": "deming", "fixed": {"b": 0}}, "fixed values"),
         ({"curve": "deming", "errors": "HC3"}, "Deming"),
         ({"curve": "deming", "method": "robust"}, "method of its own"),

@@ -90,7 +90,8 @@ def test_walds_limits_are_labelled(bod, tmp_path):
 
 def test_on_the_command_line(shared):
     words = "fit", shared / "casebook/BOD.csv", BOD
-    assert "(profile likelihood):" in output_of(*words, "--confint")
+    assert output_of(*words, "--confint").count("profile") == 1
+    assert "(profile likelihood):" in output_of(*words, "--confint", "--level", 0.9)
     assert "(Wald):" in output_of(*words, "--confint-method", "wald")
     assert as_json(*words, "--confint", "--level", 0.99)["confint"][1]["method"] == "profile"
 

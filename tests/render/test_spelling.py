@@ -62,12 +62,12 @@ def test_python_keeps_its_own_spelling():
         (["It is odd; use ", Option("where"), " if not. Look."], "It is odd. Look."),
         (["Make it text (with ", Option("as_text"), ")."], "Make it text."),
         ([Option("level"), " is 2. Give less."], "level is 2. Give less."),
-        (["Odd. Give ", Option("decimal", ","), "."], "Odd. Give 'Decimal mark' as 1,5."),
-        (["Odd. Give ", Option("missing", []), "."], "Odd. Give 'Missing is' as nothing."),
+        (["Odd. Give ", Option("decimal", ","), "."], "Odd. Set “Decimal mark” to 1,5."),
+        (["Odd. Give ", Option("missing", []), "."], "Odd. Set “Missing mark” to nothing."),
     ],
 )
 def test_the_page_names_its_controls_and_drops_other_advice(parts, shown):
-    with spelling(controls.spell_reading_control):
+    with spelling(controls.spell_reading_control, controls.reword):
         assert respell(Note(*parts)) == shown
 
 

@@ -43,7 +43,7 @@ class _DemingLine(Curve):
                 f"{self.subject} takes no ",
                 "bounds or fixed values" if hints.bounds else Option("sigma"),
                 ".",
-                " Leave them out, and say how the errors of y and x compare with ",
+                " Instead, say how the errors of y and x compare with ",
                 Option("ratio"),
                 ".",
             )
