@@ -4,10 +4,11 @@ import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
-from scipy.optimize import curve_fit
+from scipy.optimize import curve_fit, minimize_scalar
 
 import goodfit as gf
 from goodfit.data.threads import tuned
+from goodfit.estimators.solvers import objective
 from goodfit.estimators.solvers.subsample import HELD_ROWS
 
 ROWS = 3 * HELD_ROWS + 12
@@ -71,6 +72,43 @@ def test_passes_follow_a_curved_valley():
     values, errors = by_scipy(wave, truth, data)
     assert fit.converged
     assert_allclose((list(fit.coef.values()) - values) / errors, 0, atol=1e-3)
+
+
+def least_squares_of_a_multiple(column, y, near):
+    """Of a*column(b), for b within a fifth of `near`: a is solved exactly."""
+
+    def squares(b):
+        values = column(b)
+        return np.sum((y - values * (values @ y) / (values @ values)) ** 2)
+
+    bounds = sorted([0.8 * near, 1.2 * near])
+    return minimize_scalar(squares, bounds=bounds, options={"xatol": 1e-11}).fun
+
+
+@pytest.mark.parametrize("typed", [False, True])
+@pytest.mark.parametrize("rows", [ROWS, 450_000])
+@pytest.mark.parametrize("truth", [lambda x: np.sin(3 * x), lambda x: 5 * x / (1 + x)])
+def test_a_curve_that_suits_the_data_badly_converges_in_few_passes(truth, rows, typed, monkeypatch):
+    rng = np.random.default_rng(1)
+    x = rng.lognormal(0, 1, rows)
+    y = truth(x) + rng.normal(0, 0.4, rows)
+    passes, fold_rows = [], objective.fold_rows
+    monkeypatch.setattr(objective, "fold_rows", lambda *a: passes.append(1) or fold_rows(*a))
+    model, curve = ("y = a*x^b", None) if typed else ("y ~ x", "power")
+    fit = gf.fit(model, {"x": x, "y": y}, curve=curve)
+    least = least_squares_of_a_multiple(lambda b: x**b, y, fit.coef["b"])
+    assert fit.converged
+    assert fit.ss_res == pytest.approx(least, rel=1e-12)
+    assert len(passes) <= 12
+
+
+def test_a_ranking_follows_the_bins_where_the_sample_misses_the_tail():
+    rng = np.random.default_rng(2)
+    x = rng.lognormal(0, 1, 450_000)
+    y = 5 * x / (1 + x) + rng.normal(0, 0.4, len(x))
+    fit = gf.rank_curves("y ~ x", {"x": x, "y": y}).fits["exponential"]
+    least = least_squares_of_a_multiple(lambda k: np.exp(k * x), y, np.log(fit.coef["b"]))
+    assert fit.ss_res == pytest.approx(least, rel=1e-12)
 
 
 def test_an_exact_curve_stays_exact():

@@ -31,7 +31,7 @@ from goodfit.reducers.fold import Adapted
 NOT_POSITIVE = "not_positive"  # the kind of error for an x of 0 or less
 STANDARD, LAB = "standard", "lab"  # the menus that can be ranked
 POSITIVE = (0.0, math.inf)
-_SHARED_ROWS = 400_000  # from which a pass costs more than a descent on the bins
+_LARGE_ROWS = 400_000  # from which a pass costs more than a descent on `summary`
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class CurveData:
                 kind="one_predictor",
             )
         self.x: Expr = design.bases[0].expression
-        self.summary: Points | None = None
+        self.is_shared = False  # by several searches, which makes `summary` worth its pass
         self.label = design.bases[0].label
         self.shown = bare(parse_expression(self.label))
         self.setting: NonlinearProblem = _CurveProblem(
@@ -86,14 +86,21 @@ class CurveData:
 
     @cached_property
     def condensed(self) -> Points:
-        merged = None if self.summary is None else merge_bins(self.summary)
+        merged = merge_bins(self.summary) if self.is_shared and self.is_large else None
         return merged or bin_means(self.setting, self.x, self.gathered.points)
 
-    def share_pass(self) -> None:
-        """One pass for all the families: their minima on its `summary` are all but the table's."""
+    @property
+    def is_large(self) -> bool:
+        """Whether it has a `summary`."""
         totals = self.gathered.totals
-        if self.gathered.tally.used > _SHARED_ROWS and 0 < totals.high[0] - totals.low[0] < np.inf:
-            self.summary = even_bin_means(self.setting, self.x, totals.low[0], totals.high[0])
+        span = totals.high[0] - totals.low[0]
+        return bool(self.gathered.tally.used > _LARGE_ROWS and 0 < span < np.inf)
+
+    @cached_property
+    def summary(self) -> Points:
+        """The means of fine bins, on which a curve's minimum is all but the table's."""
+        totals = self.gathered.totals
+        return even_bin_means(self.setting, self.x, totals.low[0], totals.high[0])
 
     @cached_property
     def distinct(self) -> int:

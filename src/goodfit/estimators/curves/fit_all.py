@@ -47,8 +47,7 @@ def fit_all_curves(
             f"{data.setting.response.label} is constant, so there is no variation for one curve "
             "to explain better than another."
         )
-    if not fit and sum(isinstance(curve, NonlinearCurve) for curve in curves.values()) > 1:
-        data.share_pass()
+    data.is_shared = sum(isinstance(curve, NonlinearCurve) for curve in curves.values()) > 1
     solutions: dict[str, Solution] = {}
     failures: dict[str, GoodfitError] = {}
     for name, family in curves.items():

@@ -25,7 +25,7 @@ from goodfit.estimators.solvers.levenberg_marquardt import (
     refine_gauss_newton,
 )
 from goodfit.estimators.solvers.multistart import finish_from
-from goodfit.estimators.solvers.objective import in_memory
+from goodfit.estimators.solvers.objective import Objective, in_memory
 from goodfit.estimators.solvers.subsample import Points
 from goodfit.estimators.solvers.variable_projection import (
     Trial,
@@ -40,7 +40,8 @@ from goodfit.model.solution import Solution
 from goodfit.numerics.arrays import Floats, Integers
 
 _SCREENED_ROWS = 256
-_SAME, _CLOSE = 1e-9, 2e-3
+_SAME, _CLOSE = 1e-9, 1.002
+_FAR = 0.04  # of the residuals' norm; chance alone puts a sample's minimum about half as far
 
 
 class SearchData(NamedTuple):
@@ -55,6 +56,10 @@ class SearchData(NamedTuple):
     def squares(self, shape: WorkingForm, candidates: Floats, rows: int = _SCREENED_ROWS) -> Floats:
         """The sum of squares for each row of values of the shape's nonlinear parameters."""
         return screen_candidates(shape.program, self.points.thin(rows), shape.padded(candidates))
+
+    def norm(self, shape: WorkingForm, values: Floats) -> float:
+        """Of the residuals at these values of all its parameters."""
+        return in_memory(shape.program, self.points).at(values).norm
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,11 @@ class NonlinearCurve(Curve):
         if is_loose or (not first.converged and gathered.tally.used > BINS):
             means = axis.standardised(data.condensed)
             on_means = self._best(ground._replace(points=means, condensed=True))
-            searches = [on_means] if is_loose else [*searches, on_means]
+            # Two searches that run off to the same limit need only one pass between them.
+            is_same = not (gathered.whole or on_means[1].converged) and (
+                ground.norm(on_means[0], on_means[1].local.values) < _CLOSE * first.local.norm
+            )
+            searches = [on_means] if is_loose or is_same else [*searches, on_means]
         attempts = []
         for shape, outcome, trials in searches:
             near = outcome.local.values
@@ -131,8 +140,8 @@ class NonlinearCurve(Curve):
             )
             # Passes are not spent on following a curve that is on its way to a limit.
             if outcome.converged:
-                outcome = minimise(objective, _nearer(shape.program, ground, near))
-            elif len(searches) > 1 and not gathered.whole:
+                outcome = _minimise_all_rows(objective, shape, ground, near)
+            elif not (gathered.whole or is_loose):
                 outcome = outcome._replace(local=objective.at(near))
             else:
                 outcome = refine_gauss_newton(objective, objective.at(near))
@@ -195,17 +204,29 @@ class NonlinearCurve(Curve):
         )
 
 
-def _nearer(program: Program, ground: SearchData, near: Floats) -> Floats:
-    """The minimum on the table's summary, if there is one and the sample agrees with it."""
-    if ground.data.summary is None:
-        return near
-    means = ground.axis.standardised(ground.data.summary)
-    rough = projected_descent(program, means, near, 40, 1e-13)
-    found = minimise(in_memory(program, means), rough.values, steps=10)
+def _minimise_all_rows(
+    objective: Objective, shape: WorkingForm, ground: SearchData, near: Floats
+) -> SolverResult:
+    """From the sample's minimum, by way of the bins' if they are shared or the sample misled."""
+    data = ground.data
+    if not data.is_large or not (data.is_shared or _is_far(objective, near)):
+        return minimise(objective, near)
+    means = ground.axis.standardised(data.summary)
+    rough = projected_descent(shape.program, means, near, 100, 1e-13)
+    found = minimise(in_memory(shape.program, means), rough.values, steps=10)
+    values = found.local.values
     # Bins of one width are too coarse where x is very skewed, or the curve very quick.
-    sample = in_memory(program, ground.points)
-    is_close = sample.at(found.local.values).norm < sample.at(near).norm * (1 + _CLOSE)
-    return found.local.values if found.converged and is_close else near
+    is_close = ground.norm(shape, values) < _CLOSE * ground.norm(shape, near)
+    if not is_close and objective.at(near).norm < objective.at(values).norm:
+        return minimise(objective, near)
+    if not found.converged:
+        return found._replace(local=objective.at(values))
+    return minimise(objective, values)
+
+
+def _is_far(objective: Objective, values: Floats) -> bool:
+    local = objective.at(values)
+    return local.norm < math.inf and directions(objective, local).offset > _FAR * local.norm
 
 
 def valleys(squares: Floats, most: int) -> Integers:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,9 +17,14 @@ from goodfit.numerics.damped_least_squares import minimise_squares
 
 # What is left of the way to the minimum, in standard errors.
 _CONVERGED, _WORTH_A_PASS, _WORTH_A_STEP = 1e-4, 1e-5, 1e-11
+_UNSEEN = 1e-7  # of the residuals' norm: a step this short changes their squares only by rounding
+# The share of the way that a step leaves: below the first it needs no correction, and above the
+# second the points that corrected it are stale.
+_QUICK, _STALLED = 0.05, 0.8
+_NEARBY = 1.01  # a failed step that raises the norm by less still shows which way to go
 _DEPENDENT = 1e-13
 _STEPS, _PASSES = 1500, 40
-_POLISHES, _BLIND_STEPS = 60, 4
+_POLISHES, _BLIND_STEPS, _RETRIES = 60, 4, 2
 
 
 class JacobianSpaces(NamedTuple):
@@ -91,19 +97,21 @@ def minimise(
     outcome = refine_gauss_newton(objective, objective.at(start), limits)
     if outcome.stationary or outcome.local.norm == math.inf:
         return outcome
-    local = outcome.local
     if objective.costly and limits is None:
-        local = _along_valley(objective, local)
-        if (outcome := refine_gauss_newton(objective, local)).stationary:
-            return outcome
+        for local in _along_valley(objective, outcome.local):
+            if (outcome := refine_gauss_newton(objective, local)).stationary:
+                return outcome
     steps = _PASSES if objective.costly else steps
     return refine_gauss_newton(
         objective, levenberg_marquardt(objective, outcome.local, limits, steps), limits
     )
 
 
-def _along_valley(objective: Objective, local: Local) -> Local:
-    """Variable projection by passes: after each step, the linear parameters are solved again."""
+def _along_valley(objective: Objective, local: Local) -> Iterator[Local]:
+    """Variable projection by passes: after each step, the linear parameters are solved again.
+
+    It yields where it ends, and before that the first point within a standard error of the floor.
+    """
     linear = objective.program.linear
 
     def projected(at: Local) -> tuple[float, Floats]:
@@ -116,18 +124,22 @@ def _along_valley(objective: Objective, local: Local) -> Local:
         values[linear] += change / sizes
         return math.hypot(*(residuals - columns @ change).tolist()), values
 
-    share, step = 1.0, directions(objective, local).step
+    share, step, is_near = 1.0, directions(objective, local).step, False
     for _ in range(_PASSES // 2):
         norm, values = projected(objective.at(local.values + share * step))
         if norm < local.norm and (trial := objective.at(values)).norm < local.norm:
             local, share = trial, min(2 * share, 1.0)
             ways = directions(objective, local)
             step = ways.step
-            if ways.offset <= _CONVERGED * local.norm / math.sqrt(objective.rows):
+            error = local.norm / math.sqrt(objective.rows)
+            if ways.offset <= _CONVERGED * error:
                 break
+            if ways.offset < error and not is_near:
+                is_near = True
+                yield local
         elif (share := share / 4) < 1e-3:
             break
-    return local
+    yield local
 
 
 def refine_gauss_newton(
@@ -136,24 +148,44 @@ def refine_gauss_newton(
     limits: BoxBounds | None = None,
     precision: float = _WORTH_A_STEP,
 ) -> SolverResult:
-    """The sum of squares is flat in its last half of the digits, so this follows the gradient."""
+    """The sum of squares is flat in its last half of the digits, so this follows the gradient.
+
+    Where each step costs a pass, the `others` that were visited correct it.
+    """
     if local.norm == math.inf:
         return SolverResult(local, False, False)
     ways, root_rows = directions(objective, local, limits), math.sqrt(objective.rows)
+    others: list[tuple[Floats, JacobianSpaces]] = []
+    retries = _RETRIES if objective.costly else 0
+
+    def is_stationary() -> bool:
+        share = max(_CONVERGED / root_rows, _UNSEEN)
+        return ways.offset <= share * local.norm + objective.rounding(local)
+
     for _ in range(_PASSES if objective.costly else _POLISHES):
         goal = precision * local.norm / root_rows
         if objective.costly:
             goal = _WORTH_A_PASS * local.norm / root_rows + objective.rounding(local) / 20
         if ways.offset <= goal:
             break
-        values = local.values + ways.step
+        values = _anderson(local, ways, others) if others else local.values + ways.step
         trial = objective.at(values if limits is None else limits.clip(values))
-        if not trial.norm <= local.norm + objective.rounding(local):
+        is_lower = trial.norm <= local.norm + objective.rounding(local)
+        if not (is_lower or (retries and trial.norm < _NEARBY * local.norm)):
             break
         onward = directions(objective, trial, limits)
-        if not onward.offset < ways.offset:
+        if is_lower and onward.offset < ways.offset:
+            if onward.offset > _STALLED * ways.offset:
+                others.clear()
+            if objective.costly and (others or onward.offset > _QUICK * ways.offset):
+                others.append((local.values, ways))
+            local, ways = trial, onward
+        elif retries and not is_stationary():
+            others.append((trial.values, onward))
+            retries -= 1
+        else:
             break
-        local, ways = trial, onward
+        del others[: -len(values)]
     for _ in range(_BLIND_STEPS if objective.lopsided else 0):
         # Progress cannot be seen under the heavy rows' rounding, but the steps are still sound.
         if not _CONVERGED * local.norm / root_rows < ways.offset <= objective.rounding(local):
@@ -163,9 +195,22 @@ def refine_gauss_newton(
         if not trial.norm <= local.norm + objective.rounding(local):
             break
         local, ways = trial, directions(objective, trial, limits)
-    stationary = ways.offset <= _CONVERGED * local.norm / root_rows + objective.rounding(local)
     held = np.count_nonzero(at_limits(local.values, limits))
-    return SolverResult(local, stationary, ways.blind.shape[1] <= held)
+    return SolverResult(local, is_stationary(), ways.blind.shape[1] <= held)
+
+
+def _anderson(
+    local: Local, ways: JacobianSpaces, others: list[tuple[Floats, JacobianSpaces]]
+) -> Floats:
+    """Anderson's acceleration: the mix of these points' steps that leaves the least to do.
+
+    Where the curve suits the data badly, Gauss–Newton's own steps creep or overshoot.
+    """
+    jacobian, step = local.triangle[:, :-1], ways.step
+    changes = np.array([other.step - step for _, other in others])
+    moves = np.array([values - local.values for values, _ in others])
+    shares = np.linalg.lstsq(jacobian @ changes.T, -jacobian @ step)[0]
+    return local.values + step + shares @ (moves + changes)  # type: ignore[no-any-return]
 
 
 def levenberg_marquardt(

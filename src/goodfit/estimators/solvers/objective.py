@@ -105,9 +105,13 @@ def over_source(
     lopsided = totals.weight / rows > _LOPSIDED * math.exp(totals.log_weights / rows)
     quick = near.is_well_conditioned and not lopsided
 
+    seen: dict[bytes, Local] = {}
+
     def at(values: Floats) -> Local:
-        fold = _Triangle(response, expression, parameters, values, totals.mean, quick)
-        return Local(values, *fold_rows(source, row_filter, fold)[1])
+        if (key := values.tobytes()) not in seen:
+            fold = _Triangle(response, expression, parameters, values.copy(), totals.mean, quick)
+            seen[key] = Local(fold.values, *fold_rows(source, row_filter, fold)[1])
+        return seen[key]
 
     program = program_of(expression, parameters)
     return Objective(at, program, rows, math.sqrt(totals.raw_squares), True, lopsided)
