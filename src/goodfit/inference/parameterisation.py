@@ -69,6 +69,7 @@ def _ordered_pairs(curve: DeclaredCurve, names: list[str], values: Floats) -> li
     return [(greater, lesser)] if values[greater] >= values[lesser] else []
 
 
+@np.errstate(over="ignore")
 def _in_letters(
     fitted: FittedModel, curve: Curve, working: NonlinearFunction
 ) -> tuple[Expr, tuple[str, ...]] | None:

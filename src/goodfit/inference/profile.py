@@ -13,6 +13,7 @@ import numpy as np
 from goodfit.design.row_filter import fold_rows
 from goodfit.design.rows import Rows
 from goodfit.errors import GoodfitError, listed
+from goodfit.estimators.generalised.scoring import scoring_at
 from goodfit.estimators.glm import Glm
 from goodfit.estimators.solvers.bounds import BoxBounds
 from goodfit.estimators.solvers.objective import in_memory, over_source
@@ -21,7 +22,6 @@ from goodfit.estimators.solvers.subsample import gather
 from goodfit.estimators.solvers.variable_projection import screen_candidates
 from goodfit.formula.derivatives import program_of
 from goodfit.inference.parameterisation import parameterisation_of
-from goodfit.model.links import LINKS
 from goodfit.model.measures import tests_of
 from goodfit.model.nonlinear_function import as_nonlinear
 from goodfit.model.residuals import FittedModel, whitened_runs
@@ -178,14 +178,14 @@ class _Scoring:
         jacobian = derive()
         eta = eta + solution.function.baseline + jacobian.times(solution.whitener @ change)
         mu = glm.inverse_link(eta)
-        roots = np.sqrt((1.0 if rows.weights is None else rows.weights) / glm.family.variance(mu))
-        weighted_slope = roots * LINKS[glm.link_name].derivative(eta, mu)
+        scoring = scoring_at(glm.family, glm.link_name, y, eta, mu, rows.weights, newton=True)
+        roots = np.sqrt(scoring.weights)
         sums = np.zeros((len(change) + 1,) * 2)
         for part, whitened in whitened_runs(solution, jacobian):
-            whitened *= weighted_slope[part]
+            whitened *= roots[part]
             sums[:-1, :-1] += whitened @ whitened.T
-            sums[:-1, -1] += whitened @ (roots[part] * (y[part] - mu[part]))
-        sums[-1, -1] = glm.family.deviance(y, mu, rows.weights)
+            sums[:-1, -1] += whitened @ (roots[part] * scoring.residuals[part])
+        sums[-1, -1] = glm.family.deviance(y, mu, rows.weights) + scoring.lost_deviance
         return sums / solution.dispersion
 
 

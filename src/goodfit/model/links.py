@@ -18,7 +18,8 @@ _LARGEST_EXPONENT, _SUREST = 340.0, -math.log(_EPSILON)  # a mean's square must 
 class Link(NamedTuple):
     """`derivative` is dμ/dη, and `curvature` is d²μ/dη² over it; both are given η and μ.
 
-    `written` is the inverse as an equation's text.
+    `written` is the inverse as an equation's text. `tail` is for a probability too near 0 or 1 to
+    hold: the logarithm of what is left, and its first two derivatives by η.
     """
 
     link: Callable[[Floats], Floats]
@@ -26,6 +27,7 @@ class Link(NamedTuple):
     derivative: Callable[[Floats, Floats], Floats]
     curvature: Callable[[Floats, Floats], Floats | float]
     written: str
+    tail: Callable[[Floats], tuple[Floats, Floats, Floats]] | None = None
 
 
 def _probability(values: Floats) -> Floats:
@@ -55,6 +57,23 @@ def _normal_cdf(eta: Floats) -> Floats:
     from scipy.special import ndtr
 
     return _probability(ndtr(eta))
+
+
+def _logistic_tail(eta: Floats) -> tuple[Floats, Floats, Floats]:
+    return -np.abs(eta), -np.sign(eta), np.zeros_like(eta)
+
+
+def _normal_tail(eta: Floats) -> tuple[Floats, Floats, Floats]:
+    from scipy.special import erfcx, log_ndtr
+
+    far = np.abs(eta)
+    hazard = math.sqrt(2 / math.pi) / erfcx(far / math.sqrt(2))
+    return log_ndtr(-far), -np.sign(eta) * hazard, hazard * (far - hazard)
+
+
+def _gumbel_tail(eta: Floats) -> tuple[Floats, Floats, Floats]:
+    is_low, upper = eta < 0, -_exp(eta)
+    return np.where(is_low, eta, upper), np.where(is_low, 1, upper), np.where(is_low, 0, upper)
 
 
 LINKS = {
@@ -92,6 +111,7 @@ LINKS = {
         derivative=lambda eta, mu: mu * (1 - mu),
         curvature=lambda eta, mu: 1 - 2 * mu,
         written="1/(1 + exp(-({})))",
+        tail=_logistic_tail,
     ),
     "probit": Link(
         link=_probit,
@@ -99,6 +119,7 @@ LINKS = {
         derivative=lambda eta, mu: _density(np.exp(-eta * eta / 2) / math.sqrt(2 * math.pi)),
         curvature=lambda eta, mu: -eta,
         written="(1 + erf(({})/sqrt(2)))/2",
+        tail=_normal_tail,
     ),
     "cloglog": Link(
         link=lambda mu: np.log(-np.log1p(-mu)),
@@ -106,6 +127,7 @@ LINKS = {
         derivative=lambda eta, mu: _density(np.exp(eta - _exp(eta))),
         curvature=lambda eta, mu: 1 - np.exp(np.minimum(eta, math.log(_SUREST))),
         written="1 - exp(-exp({}))",
+        tail=_gumbel_tail,
     ),
     "cauchit": Link(
         link=lambda mu: np.tan(math.pi * (mu - 0.5)),

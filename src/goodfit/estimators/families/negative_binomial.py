@@ -34,7 +34,7 @@ class NegativeBinomial(Poisson):
         return 1 + 2 * mu / self.theta
 
     def unit_deviance(self, y: Floats, mu: Floats) -> Floats:
-        return 2 * (y_log_ratio(y, mu) - self._log_power(y + self.theta, y - mu, mu))
+        return 2 * (y_log_ratio(y, mu) - self._log_power(y + self.theta, y, mu))
 
     def log_probability_at_mean(self, y: Floats) -> Floats:
         if math.isinf(self.theta):
@@ -55,9 +55,15 @@ class NegativeBinomial(Poisson):
     def probability_of_zero(self, mu: Floats) -> Floats:
         return np.exp(-self._log_power(self.theta, mu, 0.0))
 
-    def _log_power(self, power: Floats | float, gap: Floats, base: Floats | float) -> Floats:
-        """power·ln(1 + gap/(base + θ)), which tends to `gap` for a power near θ."""
-        return gap if math.isinf(self.theta) else power * np.log1p(gap / (base + self.theta))
+    def _log_power(self, power: Floats | float, top: Floats, base: Floats | float) -> Floats:
+        """power·ln((top + θ)/(base + θ)), which tends to top − base for a power near θ."""
+        gap = top - base
+        if math.isinf(self.theta):
+            return gap
+        # Over the smaller of the two, so that the ratio is never a difference from 1.
+        return power * np.copysign(
+            np.log1p(np.abs(gap) / (np.minimum(top, base) + self.theta)), gap
+        )
 
     def quantile(self, p: float, mu: Floats, dispersion: Floats | float) -> Floats:
         if math.isinf(self.theta):

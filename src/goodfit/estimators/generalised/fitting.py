@@ -104,7 +104,7 @@ def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe)
     triangle[:-1, -1] = triangle[:-1, :-1] @ (moments.coefficients + last_step)
     working, reported = back_transform(found)
     totals = fitted.sums.measured.totals
-    sums = _sums(fitted, totals)
+    sums = _sums(fitted, totals, to_double(working)[:, -1] - moments.coefficients)
     deviance = max(fitted.sums.deviance, 0.0) if sums.ss_res else 0.0
     dispersion = 1.0
     if family.has_dispersion:
@@ -154,14 +154,15 @@ def _solution(frame: ModelFrame, irls: Irls, fitted: Fitted, describe: Describe)
     )
 
 
-def _sums(fitted: Fitted, totals: GlmTotals) -> Sums:
+def _sums(fitted: Fitted, totals: GlmTotals, last_step: Floats) -> Sums:
     found, weight = fitted.found, fitted.sums.weight
     mean, rank = fitted.sums.response / weight, int(np.count_nonzero(found.factors.kept[:-1]))
     raw_squares = totals.ss_tot + weight * mean**2
-    # The sums were taken before the last step, which moves the residuals by about its size.
+    # The sums were taken before the last step. It moves each mean by √variance times its share.
+    length = np.linalg.norm(to_double(found.factors.triangle)[:-1, :-1] @ last_step)
+    variance = fitted.moments.family.variance(np.linspace(*fitted.sums.means)).max()
+    rounding = 2 * float(length) * math.sqrt(variance) + 1000 * EXACT * math.sqrt(raw_squares)
     is_settled = fitted.converged and fitted.diverging is None
-    moved = 100 * fitted.size * math.sqrt(raw_squares) if is_settled else 0.0
-    rounding = moved + 1000 * EXACT * math.sqrt(raw_squares)
     is_exact = found.tally.used == rank and is_settled
     return Sums(
         n=found.tally.used,

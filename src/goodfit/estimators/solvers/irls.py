@@ -26,6 +26,7 @@ from goodfit.estimators.solvers.irls_convergence import (
     is_diverging,
     is_on_edge,
     relative_offset,
+    unexplained,
 )
 from goodfit.estimators.solvers.wls import (
     check_magnitudes,
@@ -61,7 +62,6 @@ class Fitted(NamedTuple):
     sums: StepSums
     found: DesignFactorisation
     step: Floats
-    size: float
     converged: bool
     diverging: tuple[Floats, Floats] | None = None
 
@@ -131,11 +131,11 @@ class Irls:
                 converged = stops and not is_on_edge(moments, sums)
                 growth = (earlier, step.root) if diverges and earlier is not None else None
                 converged &= growth is not None or not diverges
-                return Fitted(moments, sums, found, step.change, size, converged, growth)
+                return Fitted(moments, sums, found, step.change, converged, growth)
             # Measuring costs time, so it waits for a step that may be the last.
             expected = size * min(size / last_size, 1) if last and last_size else size
             measurer = None
-            is_flat = step.gain <= tolerance**2 * products[-1, -1]
+            is_flat = step.gain <= tolerance**2 * unexplained(sums, products)
             if found or stops or is_flat or expected <= nearly or gives_up:
                 measurer = self._measurer(moments, tally, sums, products)
             # Scoring converges only linearly under another link, and may even oscillate.
@@ -223,7 +223,7 @@ class Irls:
                 products[:-1, -1] -= ridge * now
                 step = self._solve(products)
                 trial = replace(trial, coefficients=now + step.change)
-                if step.gain <= _ROUGHLY**2 * products[-1, -1] and not np.isscalar(now):
+                if step.gain <= _ROUGHLY**2 * unexplained(sums, products) and not np.isscalar(now):
                     return trial, 2 * sums.deviance / sums.weight
         except RowError:  # the pass names the first such row, which the sample may have skipped
             pass

@@ -17,6 +17,7 @@ from goodfit.numerics.arrays import Floats
 # rows' worth of deviance, below which the likelihood is flat. Cauchy's tail flattens slowly.
 FLAT_GAIN = {"logit": 1e-6, "probit": 1e-6, "cloglog": 1e-6, "log": 1e-6, "cauchit": 1e-3}
 _GROWTH, _EDGE = 1.3, 1e-8
+_SWOLLEN = 3  # times the deviance
 
 
 class IrlsStep(NamedTuple):
@@ -32,12 +33,18 @@ class IrlsStep(NamedTuple):
         return np.asarray(np.add.reduce(self.root * self.root, axis=1))
 
 
+def unexplained(sums: StepSums, products: Floats) -> float:
+    """What a step's gain is a share of: Pearson's χ², unless a few wild rows have swollen it."""
+    return min(float(products[-1, -1]), _SWOLLEN * max(sums.deviance, 0.0))
+
+
 def relative_offset(
     moments: WorkingGram, sums: StepSums, products: Floats, step: IrlsStep, theta_step: float
 ) -> float:
     assert moments.coefficients is not None
     # Pearson's χ² vanishes in an exact fit, where the step is measured against rounding.
-    scale = products[-1, -1] + 1e-12 * products.diagonal()[:-1].dot(moments.coefficients**2)
+    scale = unexplained(sums, products)
+    scale += 1e-12 * products.diagonal()[:-1].dot(moments.coefficients**2)
     scale += 0 if moments.family.has_dispersion else 1e-3 * sums.weight
     share = step.gain / (scale or 1)
     if isinstance(moments.family, NegativeBinomial) and theta_step:

@@ -11,6 +11,7 @@ import numpy as np
 from goodfit.design.rows import Rows
 from goodfit.estimators.families.family import Family, total
 from goodfit.estimators.families.negative_binomial import NegativeBinomial
+from goodfit.estimators.generalised.scoring import Scoring, scoring_at
 from goodfit.estimators.generalised.totals import Measured, Measurer
 from goodfit.estimators.solvers.normal_equations import GramFold, GramState
 from goodfit.model.links import LINKS
@@ -19,15 +20,13 @@ from goodfit.numerics.double_double import to_double
 from goodfit.reducers.gram import add_parts
 from goodfit.reducers.matrix import Coded, Matrix
 
-_LEAST_INFORMATION = 0.01  # a row's observed information, as a share of its expected
-
 
 class _Columns(NamedTuple):
     """The shifted columns, whose target is the working residual, and what that came from."""
 
     dense: Any
     coded: tuple[Coded, ...]
-    weights: Floats
+    scoring: Scoring
     y: Floats
     eta: Floats
     mu: Floats
@@ -56,7 +55,8 @@ class WorkingGram(GramFold):
         return self.shifts  # the coefficients belong to these
 
     def shifted(self, rows: Rows) -> tuple[Any, tuple[Coded, ...], Floats | None]:
-        return self.working(rows)[:3]
+        dense, coded, scoring, *_ = self.working(rows)
+        return dense, coded, scoring.weights
 
     @np.errstate(all="ignore")
     def working(self, rows: Rows) -> _Columns:
@@ -75,20 +75,12 @@ class WorkingGram(GramFold):
             if offset is not None:
                 eta += offset
             mu = link.inverse(eta)
-        weights = slope = link.derivative(eta, mu)
-        target = (y - mu) / slope
-        if self.link != family.canonical_link:
-            per_variance = slope / family.variance(mu)
-            weights = per_variance * slope
-            if self.newton:
-                bend = link.curvature(eta, mu) - per_variance * family.variance_slope(mu)
-                share = np.maximum(1 - target * bend, _LEAST_INFORMATION)
-                weights, target = weights * share, target / share
+        scoring = scoring_at(family, self.link, y, eta, mu, rows.weights, self.newton)
+        target = scoring.residuals
         if self.coefficients is None:
             target += eta if offset is None else eta - offset
         dense[columns.dense_target :] = target
-        weights = weights if rows.weights is None else weights * rows.weights
-        return _Columns(dense, coded, weights, y, eta, mu)
+        return _Columns(dense, coded, scoring, y, eta, mu)
 
 
 def _double(values: Any) -> Any:
@@ -125,18 +117,18 @@ class WorkingPass:
     @np.errstate(all="ignore")
     def step(self, rows: Rows) -> StepSums:
         moments, family, prior = self.moments, self.moments.family, rows.weights
-        dense, coded, weights, y, eta, mu = moments.working(rows)
+        dense, coded, (weights, _, (least, greatest), lost), y, eta, mu = moments.working(rows)
         if self.checks_y and (outside := family.outside(y, prior)).any():
             value = float(y[at := int(outside.argmax())])
             raise rows.error(at, f"'{moments.label}' is {value:.12g}", family.remedy(value))
         low, high = family.mean_range
-        least, greatest = float(mu.min()), float(mu.max())
         theta = np.zeros(3)
         if self.fits_theta and isinstance(family, NegativeBinomial):
             theta = family.theta_terms(y, mu, prior)
+            theta[0] -= lost / (2 * family.theta)  # that deviance is in proportion to θ
         return StepSums(
             (moments.products(dense, coded, weights), 0.0),
-            family.deviance(y, mu, prior) if low < least and greatest < high else math.nan,
+            family.deviance(y, mu, prior) + lost if low < least and greatest < high else math.nan,
             rows.size if prior is None else float(prior.sum()),
             total(y, prior),
             (least, greatest),
