@@ -15,7 +15,7 @@ _SURE = 1e-10  # a probability this near 0 or 1 has lost digits, and may have be
 _HUGE = 1e140
 
 
-class Scoring(NamedTuple):
+class WorkingValues(NamedTuple):
     """The working weights and residuals, whose product is the score.
 
     `means` are the least and greatest μ. `lost_deviance` is what μ is too coarse to show.
@@ -35,7 +35,7 @@ def scoring_at(
     mu: Floats,
     prior: Floats | None,
     newton: bool,
-) -> Scoring:
+) -> WorkingValues:
     """With `newton`, the weights are the observed information, and not the expected."""
     link = LINKS[link_name]
     weights = slope = link.derivative(eta, mu)
@@ -61,4 +61,4 @@ def scoring_at(
     elif link_name == "log" and means[1] > _HUGE:
         # A mean this large may have been clipped, and from there the deviance is straight in η.
         lost = -2 * total(weights * residuals * (eta - np.log(mu)) * (mu > _HUGE), prior)
-    return Scoring(weights if prior is None else weights * prior, residuals, means, lost)
+    return WorkingValues(weights if prior is None else weights * prior, residuals, means, lost)

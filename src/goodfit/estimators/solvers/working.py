@@ -11,7 +11,7 @@ import numpy as np
 from goodfit.design.rows import Rows
 from goodfit.estimators.families.family import Family, total
 from goodfit.estimators.families.negative_binomial import NegativeBinomial
-from goodfit.estimators.generalised.scoring import Scoring, scoring_at
+from goodfit.estimators.generalised.scoring import WorkingValues, scoring_at
 from goodfit.estimators.generalised.totals import Measured, Measurer
 from goodfit.estimators.solvers.normal_equations import GramFold, GramState
 from goodfit.model.links import LINKS
@@ -26,7 +26,7 @@ class _Columns(NamedTuple):
 
     dense: Any
     coded: tuple[Coded, ...]
-    scoring: Scoring
+    scoring: WorkingValues
     y: Floats
     eta: Floats
     mu: Floats
