@@ -68,8 +68,10 @@ def test_the_fit_and_its_limits_follow_the_true_likelihood(family, link, rows, f
 
 
 @pytest.mark.parametrize(("family", "link"), DEVIANCES)
-def test_the_rows_are_not_thought_to_have_changed(family, link):
+def test_the_rows_are_read_again_and_the_far_one_is_named(family, link):
     x, y = far_rows(family, 150_000, 60)
     fit = gf.fit("y ~ x", {"x": x, "y": y}, family=family, link=link)
     assert np.sum(fit.residuals**2) == approx(fit.ss_res, rel=1e-4)
-    assert fit.check().verdict in ("adequate", "doubtful", "inadequate")
+    result = fit.check()
+    assert result.verdict == "inadequate"
+    assert [check.rows for check in result.checks if check.name == "influence"] == [(len(x),)]
